@@ -1,0 +1,37 @@
+# How Assay's own targets are declared. Nothing here reaches a consumer's targets.
+
+# Adds each subfolder of `folder` that has a CMakeLists.txt.
+function(assay_add_parts folder)
+  file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH part)
+    add_subdirectory("${part}")
+  endforeach()
+endfunction()
+
+# The language level, warnings and include root that all of Assay's own code shares.
+function(assay_own_code target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PRIVATE "${Assay_SOURCE_DIR}")
+  # Fused multiply-add would make a record's figures depend on the compiler that verifies it.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                           -ffp-contract=off $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ${ASSAY_UNITY}
+                                             UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# assay_part(<name> SOURCES <file>... LINKS <target>...): one folder's static library, assay_<name>.
+# Its links are what the folder may include.
+function(assay_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_library(assay_${name} STATIC ${arg_SOURCES})
+  assay_own_code(assay_${name})
+  target_link_libraries(assay_${name} PUBLIC ${arg_LINKS})
+endfunction()
+
+# Puts a target where `assay` looks for its companions: lib/assay/ beside bin/, in every configuration.
+function(assay_companion target)
+  set(folder "$<1:${Assay_BINARY_DIR}/lib/assay>")
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${folder}"
+                                             LIBRARY_OUTPUT_DIRECTORY "${folder}" DEBUG_POSTFIX "")
+endfunction()

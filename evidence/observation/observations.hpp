@@ -1,0 +1,48 @@
+#pragma once
+
+#include "evidence/observation/build.hpp"
+#include "evidence/observation/cpu_profile.hpp"
+#include "evidence/observation/experiment.hpp"
+#include "evidence/observation/failure.hpp"
+#include "evidence/observation/host.hpp"
+#include "evidence/observation/identity.hpp"
+#include "evidence/observation/workload.hpp"
+
+namespace assay {
+
+// Everything that the harness hands over about one case. The record is a pure function of it.
+struct Observations {
+  std::string schema = "assay.observations/1";
+  Identity identity;
+  WorkloadFacts workload;
+  Plan plan;
+  std::optional<HostFacts> host;
+  std::optional<BuildFacts> build;
+  std::optional<BuildFacts> baseline_build;
+  std::optional<BuildFacts> profiled_build;
+  std::optional<ExperimentLog> comparison;
+  std::optional<ExperimentLog> paired_execution;
+  std::optional<Failure> failure;
+  std::optional<Failure> profiling_failure;
+
+  // Traces, each stored in a file of its own that may be withheld.
+  std::optional<CpuProfile> cpu_profile;  // of the profiled arm, or of the candidate
+  std::optional<CpuProfile> baseline_cpu_profile;
+
+  void describe(auto& field) {
+    field("schema", schema, "The format and its version.");
+    field("identity", identity, "Which source, run and case this is.");
+    field("workload", workload, "What was measured.");
+    field("plan", plan, "How it was to be measured and judged.");
+    field("host", host, "The machine.");
+    field("build", build, "The timed program; the candidate's in a comparison.");
+    field("baseline_build", baseline_build, "The baseline's program.");
+    field("profiled_build", profiled_build, "The profiled program, if not the timed one.");
+    field("comparison", comparison, "Baseline (reference) against candidate (subject).");
+    field("paired_execution", paired_execution, "Unprofiled (reference) against profiled (subject).");
+    field("failure", failure, "Why the workload could not be measured.");
+    field("profiling_failure", profiling_failure, "Why profiling stopped; it changes no gate's verdict.");
+  }
+};
+
+}  // namespace assay

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+
+#include "evidence/json/fields.hpp"
+
+namespace assay {
+
+enum class Pairing { alternate, duet, lockstep };
+constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep"); }
+
+enum class ProfileKind { none, cpu };
+constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu"); }
+
+// What the user asked of the sampler.
+struct SamplerRequest {
+  std::optional<double> rate_hz;
+  std::optional<std::string> event;
+  std::optional<std::string> engine;
+
+  void describe(auto& field) {
+    field("rate_hz", rate_hz, "Samples per second; absent lets Assay choose.");
+    field("event", event, "What the sampler counts; absent means CPU time.");
+    field("engine", engine, "The sampling engine; absent takes the best that works.");
+  }
+};
+
+// How a case is measured and judged.
+struct Plan {
+  std::string metric = "wall_time";
+  std::optional<bool> higher_is_better;
+  double max_slowdown = 0.02;
+  std::vector<std::string> budgets;
+  bool require_same_output = false;
+  std::optional<Pairing> pairing;
+  bool concurrent = false;
+  bool exclusive = false;
+  std::optional<double> time_s;
+  std::optional<std::int64_t> pairs;
+  std::optional<std::int64_t> calls;
+  std::int64_t warmups = 1;
+  double timeout_s = 300;
+  std::int64_t seed = 0;
+  std::optional<ProfileKind> profile;
+  SamplerRequest sampler;
+
+  void describe(auto& field) {
+    field("metric", metric, "What the arms are compared by.");
+    field("higher_is_better", higher_is_better, "The metric's direction, if the user gave it.");
+    field("max_slowdown", max_slowdown, "The gate's tolerance, as a fraction: 0.02 is 2%.");
+    field("budgets", budgets, "Absolute limits, as written: median<5ms.");
+    field("require_same_output", require_same_output,
+          "Whether differing output between arms fails the case.");
+    field("pairing", pairing, "The pairing that the user asked for; absent means auto.");
+    field("concurrent", concurrent, "Whether two copies of the command may run at once.");
+    field("exclusive", exclusive,
+          "Whether two copies of a benchmark or callable must never be alive at once.");
+    field("time_s", time_s, "The measuring time that the user set, in seconds.");
+    field("pairs", pairs, "The exact number of pairs that the user set.");
+    field("calls", calls, "The timed calls per process that the user set.");
+    field("warmups", warmups, "Pairs that run first and are left out of every figure.");
+    field("timeout_s", timeout_s, "The limit for one process, in seconds.");
+    field("seed", seed, "The seed of the schedule; below 2^53.");
+    field("profile", profile, "The kind of profile asked for; absent takes the command's default.");
+    field("sampler", sampler, "What was asked of the sampler.");
+  }
+};
+
+}  // namespace assay

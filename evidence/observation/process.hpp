@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+
+#include "evidence/json/fields.hpp"
+
+namespace assay {
+
+// One stretch of timed calls inside a benchmark or callable process.
+struct Turn {
+  std::int64_t calls = 0;
+  std::int64_t wall_ns = 0;
+  std::int64_t cpu_ns = 0;
+  std::int64_t waits = 0;
+
+  void describe(auto& field) {
+    field("calls", calls, "Timed calls or iterations.");
+    field("wall_ns", wall_ns, "Their wall time, in nanoseconds.");
+    field("cpu_ns", cpu_ns, "Their CPU time on all threads, in nanoseconds.");
+    field("waits", waits, "Voluntary context switches meanwhile.");
+  }
+};
+
+struct Output {
+  std::int64_t bytes = 0;
+  std::string sha256;
+
+  void describe(auto& field) {
+    field("bytes", bytes, "Bytes written.");
+    field("sha256", sha256, "Their SHA-256.");
+  }
+};
+
+// One fresh process, from launch to exit.
+struct Process {
+  std::int64_t wall_ns = 0;
+  std::optional<std::int64_t> user_ns;
+  std::optional<std::int64_t> system_ns;
+  std::optional<std::int64_t> peak_rss_bytes;
+  std::optional<std::int64_t> waits;
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  std::optional<Output> standard_output;
+  std::optional<Output> standard_error;
+  std::optional<std::int64_t> setup_ns;
+  std::optional<int> threads;
+  std::vector<Turn> turns;
+  std::optional<std::int64_t> batch_size;
+  std::optional<std::int64_t> failed_checks;
+  std::optional<std::string> label;
+  std::map<std::string, double> values;
+
+  // The wall time of each batch of a callable's calls. Stored apart, in calls.bin.
+  std::vector<std::int64_t> batches_ns;
+
+  void describe(auto& field) {
+    field("wall_ns", wall_ns, "From launch to exit, in nanoseconds.");
+    field("user_ns", user_ns, "CPU time in user mode, awaited children included, in nanoseconds.");
+    field("system_ns", system_ns, "CPU time in the kernel, awaited children included, in nanoseconds.");
+    field("peak_rss_bytes", peak_rss_bytes,
+          "Peak resident memory of the process or its largest child, in bytes.");
+    field("waits", waits, "Voluntary context switches.");
+    field("exit_code", exit_code, "Its exit code; absent if a signal ended it.");
+    field("signal", signal, "The signal that ended it.");
+    field("stdout", standard_output, "What it wrote to standard output.");
+    field("stderr", standard_error, "What it wrote to standard error.");
+    field("setup_ns", setup_ns, "From launch to its first timed call, in nanoseconds.");
+    field("threads", threads, "The most threads that it was seen to have.");
+    field("turns", turns, "Its timed turns, in order. Empty for a command, which is timed whole.");
+    field("batch_size", batch_size, "Calls per entry of calls.bin; present for callables.");
+    field("failed_checks", failed_checks,
+          "Calls whose result failed its check; absent if there is no check.");
+    field("label", label, "The label that the benchmark set.");
+    field("values", values, "Other metrics by name, such as counter:items_per_second or instructions.");
+  }
+};
+
+}  // namespace assay

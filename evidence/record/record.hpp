@@ -1,0 +1,95 @@
+#pragma once
+
+#include "evidence/json/value.hpp"
+#include "evidence/limitation/limitation.hpp"
+#include "evidence/observation/raw_files.hpp"
+#include "evidence/record/experiment.hpp"
+
+namespace assay {
+
+inline constexpr std::string_view kRecordFile = "record.json";
+
+// The rules that derived a record. A change to a released one gets a new name, and the old one stays, so that
+// old records still verify.
+struct Methods {
+  std::string schedule = "splitmix64-blocks/1";
+  std::string statistics = "paired/1";
+  std::string limitations = "rules/1";
+  std::string text = "plain/1";
+
+  bool operator==(const Methods&) const = default;
+
+  void describe(auto& field) {
+    field("schedule", schedule, "How the order follows from the seed.");
+    field("statistics", statistics, "How figures and verdicts follow from the observations.");
+    field("limitations", limitations, "The set of limitation rules.");
+    field("text", text, "The templates of the sentences.");
+  }
+};
+
+struct WorkloadSummary : WorkloadFacts {
+  std::int64_t warmups = 0;
+  std::int64_t repetitions = 0;
+  std::int64_t successes = 0;
+  std::int64_t failures = 0;
+
+  void describe(auto& field) {
+    WorkloadFacts::describe(field);
+    field("warmups", warmups, "Warm-up pairs, left out of every figure.");
+    field("repetitions", repetitions, "Measured processes of the unprofiled arm, or of the candidate.");
+    field("successes", successes, "Their calls that succeeded. A command's process is one call.");
+    field("failures", failures, "Calls and processes that failed, in any arm.");
+  }
+};
+
+struct Record {
+  std::string schema = "assay.evidence/1";
+  std::string purpose;
+  Verdict verdict = Verdict::failed;
+  std::string conclusion;
+  std::optional<Failure> failure;
+  Identity identity;
+  WorkloadSummary workload;
+  std::optional<Comparison> comparison;
+  std::optional<PairedExecution> paired_execution;
+  std::vector<BudgetResult> budgets;
+  Limitations limitations;
+  std::optional<BuildFacts> build;
+  std::optional<BuildFacts> baseline_build;
+  std::optional<HostFacts> host;
+  Methods methods;
+  std::vector<HashedFile> artifacts;
+
+  void describe(auto& field) {
+    field("schema", schema, "The format and its version.");
+    field("purpose", purpose, "What the record is for.");
+    field("verdict", verdict, "The outcome for this case.");
+    field("conclusion", conclusion, "What is and is not supported, for this workload alone.");
+    field("failure", failure, "Why the verdict is `failed`.");
+    field("identity", identity, "Which source, run and case this is.");
+    field("workload", workload, "What was measured.");
+    field("comparison", comparison, "Baseline against candidate.");
+    field("paired_execution", paired_execution,
+          "Unprofiled against profiled; the ratio is the profiler's overhead.");
+    field("budgets", budgets, "Absolute limits, and whether they hold.");
+    field("limitations", limitations, "What cannot be concluded, and why.");
+    field("build", build, "The timed program; the candidate's in a comparison.");
+    field("baseline_build", baseline_build, "The baseline's program.");
+    field("host", host, "The machine.");
+    field("methods", methods, "The versions of the rules that derived this record.");
+    field("artifacts", artifacts, "The raw files that everything above is derived from.");
+  }
+};
+
+// The one function from observations to a record. It reads no clock, file or environment. Throws Error if the
+// observations contradict themselves, as when their order does not follow from their seed.
+Record make_record(const Observations& observations, std::vector<HashedFile> artifacts);
+
+std::vector<HashedFile> artifacts_of(const RawFiles& files);
+
+json::Value to_json(const Record& record);
+
+// Strict. Throws Error naming the field that breaks the schema, or saying to upgrade Assay.
+Record record_from_json(const json::Value& value);
+
+}  // namespace assay

@@ -1,0 +1,13 @@
+#include "evidence/json/codec.hpp"
+#include "evidence/record/record.hpp"
+
+namespace assay {
+
+json::Value to_json(const Record& record) { return json::encode(record); }
+
+Record record_from_json(const json::Value& value) {
+  require_schema(value.at("schema").as_string(), Record{}.schema);
+  return json::decode<Record>(value);
+}
+
+}  // namespace assay

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+namespace fs = std::filesystem;
+
+inline constexpr std::int64_t kMaxFileBytes = std::int64_t{1} << 30;
+
+// Throws Error if the file is unreadable or larger than `max_bytes`.
+std::string read_file(const fs::path& path, std::int64_t max_bytes = kMaxFileBytes);
+
+// For /proc, /sys and caches, where absence is ordinary.
+std::optional<std::string> try_read_file(const fs::path& path);
+
+// Readers see the old content or the whole new content, whatever happens to this process or the disk.
+void write_file_atomically(const fs::path& path, std::string_view content);
+
+// A new private folder, removed with its content on destruction.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path(),
+                           std::string_view prefix = "assay-");
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace assay

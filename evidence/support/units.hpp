@@ -1,0 +1,21 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+using Seconds = std::chrono::duration<double>;
+
+// Each parser throws Error with an example of what it takes.
+Seconds parse_duration(std::string_view text);  // "250ms", "1.5s", "5m"; also ns, us, µs, min, h
+double parse_bytes(std::string_view text);      // "200MiB", "1.5GB", "4096"
+double parse_percent(std::string_view text);    // "2%" gives 0.02
+
+std::string format_ns(double nanoseconds);  // "12.3 ms"
+std::string format_bytes(double bytes);     // "4.50 MiB"
+std::string format_count(double count);     // "12", "0.25", "1.23 M"
+std::string format_change(double ratio);    // 1.012 gives "+1.2%"
+
+}  // namespace assay

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+struct Option {
+  std::string name;        // with its dashes: "--out"
+  std::string value_name;  // "DIR"; empty for a flag
+  std::string help;
+  bool repeatable = false;
+};
+
+// A parsed command line. Options are asked for by their name with its dashes.
+struct Arguments {
+  std::map<std::string, std::vector<std::string>> options;
+  std::vector<std::string> operands;
+
+  bool has(const std::string& name) const { return options.contains(name); }
+  std::optional<std::string> value(const std::string& name) const {
+    return has(name) ? std::optional(options.at(name).back()) : std::nullopt;
+  }
+  std::vector<std::string> values(const std::string& name) const {
+    return has(name) ? options.at(name) : std::vector<std::string>{};
+  }
+};
+
+struct Subcommand {
+  std::string name;
+  std::string summary;   // empty hides it from the help
+  std::string operands;  // as the help shows them: "PATH"; empty if there are none
+  std::vector<Option> options;
+  int (*run)(const Arguments&) = nullptr;  // returns the exit code; an Error that it throws exits with 2
+};
+
+// Parses the words after the subcommand's name. Throws Error on an unknown or malformed option. Absent if
+// help was asked for, and printed.
+std::optional<Arguments> parse_arguments(const Subcommand& subcommand, const std::vector<std::string>& words);
+
+}  // namespace assay
