@@ -21,6 +21,8 @@ void refuse_repeated_keys(const Object& object) {
 // Receives the parser's events. `open_` holds the containers not yet closed, outermost first.
 class Builder {
  public:
+  explicit Builder(bool keys_may_repeat) : keys_may_repeat_(keys_may_repeat) {}
+
   bool null() { return add({}); }
   bool boolean(bool value) { return add(value); }
   bool number_integer(std::int64_t value) { return add(value); }
@@ -38,7 +40,7 @@ class Builder {
     return true;
   }
   bool end_object() {
-    refuse_repeated_keys(open_.back().as_object());
+    if (!keys_may_repeat_) refuse_repeated_keys(open_.back().as_object());
     return close();
   }
   bool end_array() { return close(); }
@@ -71,6 +73,7 @@ class Builder {
     return true;
   }
 
+  bool keys_may_repeat_;
   std::vector<Value> open_;
   Value root_;
 };
@@ -102,14 +105,20 @@ std::string made_strict(std::string_view text) {
   return strict;
 }
 
-}  // namespace
-
-Value parse(std::string_view text) {
-  Builder builder;
+Value build(std::string_view text, bool keys_may_repeat) {
+  // The parser takes a NUL for the end of the text, which would hide whatever follows it.
+  if (const auto at = text.find('\0'); at != std::string_view::npos) {
+    throw Error("byte {} is NUL, so this is not JSON in UTF-8", at + 1);
+  }
+  Builder builder(keys_may_repeat);
   nlohmann::json::sax_parse(text, &builder);
   return builder.take();
 }
 
-Value parse_lenient(std::string_view text) { return parse(made_strict(valid_utf8(text))); }
+}  // namespace
+
+Value parse(std::string_view text) { return build(text, false); }
+
+Value parse_lenient(std::string_view text) { return build(made_strict(valid_utf8(text)), true); }
 
 }  // namespace assay::json

@@ -66,8 +66,8 @@ inline constexpr int kMaxDepth = 64;
 // nesting beyond kMaxDepth.
 Value parse(std::string_view text);
 
-// The same for other tools' output, which may hold bare NaN and Infinity (read as null), and raw control
-// bytes or invalid UTF-8 in strings.
+// The same for other tools' output, which may hold bare NaN and Infinity (read as null), repeated keys
+// (all kept), and raw control bytes or invalid UTF-8 in strings.
 Value parse_lenient(std::string_view text);
 
 enum class Layout { indented, compact };

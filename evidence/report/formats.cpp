@@ -1,0 +1,25 @@
+#include "evidence/report/report.hpp"
+#include "evidence/support/error.hpp"
+#include "evidence/support/suggestion.hpp"
+#include "evidence/support/text.hpp"
+
+namespace assay {
+
+// Each is defined in <name>_report.cpp.
+
+const std::vector<ReportFormat>& report_formats() {
+  static const std::vector<ReportFormat> formats{};
+  return formats;
+}
+
+const ReportFormat& report_format_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const auto& format : report_formats()) {
+    if (format.name == name) return format;
+    names.emplace_back(format.name);
+  }
+  throw Error("'{}' is not a format.{} The formats are {}.", printable(name), did_you_mean(name, names),
+              join(names, ", "));
+}
+
+}  // namespace assay

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "evidence/record/store.hpp"
+
+namespace assay {
+
+// What a report is about: one case or many.
+struct Report {
+  std::vector<Evidence> cases;  // never empty; a trace that was withheld is absent from the observations
+
+  // Cases that the run lists but holds no comparison of.
+  std::vector<std::string> added;
+  std::vector<std::string> removed;
+  std::vector<std::string> skipped;
+
+  std::string path;    // what a reader passes to `assay verify`
+  std::string digest;  // what `assay verify` prints for that path; empty if unknown
+};
+
+struct ReportOptions {
+  Arm arm = Arm::subject;  // whose profile, in a format that holds only one
+  bool colour = false;     // for terminals
+  int width = 100;
+};
+
+// A format is a file <name>_report.cpp that defines one such function, and a row in formats.cpp. The function
+// throws Error, before it writes anything, if the evidence lacks what the format needs.
+using ReportWriter = void (*)(const Report& report, const ReportOptions& options, std::ostream& out);
+
+struct ReportFormat {
+  std::string_view name;
+  ReportWriter write = nullptr;
+  bool reads_traces = false;  // if not, the traces may be left unread
+  bool binary = false;        // never written to a terminal
+};
+
+const std::vector<ReportFormat>& report_formats();
+
+// Throws Error, listing the formats, if there is none of that name.
+const ReportFormat& report_format_named(std::string_view name);
+
+}  // namespace assay
