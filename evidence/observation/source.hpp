@@ -4,18 +4,55 @@
 
 namespace assay {
 
+// A file that defines the measurement rather than the code under test.
+struct HarnessFile {
+  std::string path;
+  std::string sha256;
+  std::optional<std::string> baseline_sha256_before;
+  std::optional<std::string> baseline_sha256_after;
+
+  void describe(auto& field) {
+    field("path", path, "Relative to the top of the repository.");
+    field("sha256", sha256, "SHA-256 of the candidate's file.");
+    field("baseline_sha256_before", baseline_sha256_before,
+          "SHA-256 of the baseline's own file; absent if it had none.");
+    field("baseline_sha256_after", baseline_sha256_after,
+          "SHA-256 of the file that the baseline was built with; absent if there was none.");
+  }
+};
+
+struct HarnessFacts {
+  std::optional<std::string> commit;
+  std::vector<HarnessFile> files;
+  std::optional<bool> differs_between_arms;
+
+  void describe(auto& field) {
+    field("commit", commit, "The last commit that changed one of these files.");
+    field("files", files, "The files that the user declared as the harness.");
+    field("differs_between_arms", differs_between_arms,
+          "Whether the arms were built with different harness files; absent without a baseline.");
+  }
+};
+
 // What git says about the source. All absent outside a repository.
 struct SourceFacts {
   std::optional<std::string> source_commit;
   std::optional<bool> dirty;
   std::optional<std::string> diff_sha256;
+  std::optional<std::string> against;
   std::optional<std::string> baseline_commit;
+  std::optional<bool> baseline_dirty;
+  std::optional<HarnessFacts> harness;
 
   void describe(auto& field) {
     field("source_commit", source_commit, "The commit that was checked out.");
     field("dirty", dirty, "Whether tracked files differed from that commit.");
     field("diff_sha256", diff_sha256, "SHA-256 of that difference, if there was one.");
+    field("against", against, "The baseline as the user named it: a revision or a build folder.");
     field("baseline_commit", baseline_commit, "The commit that the baseline was built from.");
+    field("baseline_dirty", baseline_dirty,
+          "Whether the source of a baseline build folder differed from that commit.");
+    field("harness", harness, "The files that define the measurement.");
   }
 };
 

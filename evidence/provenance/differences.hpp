@@ -1,0 +1,44 @@
+#pragma once
+
+#include "evidence/observation/observations.hpp"
+
+namespace assay {
+
+enum class DifferenceKind { compiler, configuration, option, compile_flags, link_flags, library, dependency };
+constexpr auto names_of(DifferenceKind) {
+  return enum_names("compiler", "configuration", "option", "compile_flags", "link_flags", "library",
+                    "dependency");
+}
+
+// One way in which two programs were not built alike.
+struct BuildDifference {
+  DifferenceKind kind = DifferenceKind::compiler;
+  std::string subject;
+  std::string baseline;
+  std::string candidate;
+
+  void describe(auto& field) {
+    field("kind", kind, "What differs.");
+    field("subject", subject, "The targets, option or library that it concerns; empty for the whole build.");
+    field("baseline", baseline, "What only the baseline has; empty if nothing.");
+    field("candidate", candidate, "What only the candidate has; empty if nothing.");
+  }
+};
+
+// The differences that can change speed, apart from the source itself. Each arm's own folders, debug
+// information and warnings make none.
+std::vector<BuildDifference> build_differences(const BuildFacts& baseline, const BuildFacts& candidate);
+
+// The same for a comparison's two arms; none if there is no baseline.
+std::vector<BuildDifference> build_differences(const Observations& observations);
+
+// "compile flags of codec: only the candidate has -DFAST".
+std::string describe_difference(const BuildDifference& difference);
+
+// Whether both arms have the same code, libraries, inputs and arguments.
+bool arms_are_identical(const Observations& observations);
+
+// Whether the arms' declared inputs differ in content.
+bool inputs_differ(const WorkloadFacts& workload);
+
+}  // namespace assay

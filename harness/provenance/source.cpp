@@ -1,0 +1,60 @@
+#include "harness/provenance/source.hpp"
+
+#include <set>
+
+#include "evidence/support/error.hpp"
+#include "evidence/support/sha256.hpp"
+#include "harness/provenance/git.hpp"
+#include "harness/provenance/paths.hpp"
+
+namespace assay {
+namespace {
+
+void add_files_below(const fs::path& path, std::set<fs::path>& files) {
+  if (fs::is_regular_file(path)) files.insert(path);
+  if (!fs::is_directory(fs::symlink_status(path)) || is_present(path / "CMakeCache.txt")) return;
+  for (const auto& entry : entries_of(path)) {
+    if (entry.filename() != ".git" && entry.filename() != "assay-evidence") add_files_below(entry, files);
+  }
+}
+
+}  // namespace
+
+SourceFacts describe_source(const fs::path& folder) {
+  const Git git(folder);
+  SourceFacts facts;
+  facts.source_commit = git.line({"rev-parse", "--verify", "--quiet", "HEAD"});
+  if (!facts.source_commit) return facts;
+
+  // Unlike `git diff`, this neither refreshes the index nor depends on the user's diff settings.
+  const ToolResult diff = git.run({"diff-index", "--patch", "--binary", "--full-index", "--submodule=diff",
+                                   "--ignore-submodules=untracked", *facts.source_commit, "--"});
+  if (!diff.ok()) return facts;
+  facts.dirty = !diff.out.empty();
+  if (*facts.dirty) facts.diff_sha256 = sha256(diff.out);
+  return facts;
+}
+
+HarnessFacts describe_harness(const fs::path& source, const std::vector<fs::path>& files) {
+  const fs::path top = Git(source).top().value_or(resolved(source));
+  Git::Words last_change{"rev-list", "-1", "HEAD", "--"};
+  std::set<fs::path> found;
+  for (const auto& file : files) {
+    const fs::path path = resolved(file);
+    if (!is_present(path)) throw Error("the harness file {} does not exist", file.string());
+    if (!is_within(path, top)) {
+      throw Error("the harness file {} lies outside the project, {}", file.string(), top.string());
+    }
+    add_files_below(path, found);
+    last_change.push_back(path.lexically_relative(top));
+  }
+
+  HarnessFacts facts;
+  if (!files.empty()) facts.commit = Git(top).line(last_change);
+  for (const auto& path : found) {
+    facts.files.push_back({.path = path.lexically_relative(top), .sha256 = sha256_of_file(path)});
+  }
+  return facts;
+}
+
+}  // namespace assay

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "evidence/observation/source.hpp"
+#include "evidence/support/files.hpp"
+
+namespace assay {
+
+// The commit of the repository around `folder`, and how its tracked files differ. Writes nothing, not even
+// to the index. Empty outside a repository, or without git.
+SourceFacts describe_source(const fs::path& folder);
+
+// The hashes of harness files, and of every file below those that are folders. Paths are stored relative to
+// the top of the repository around `source`. Throws Error if one is missing or lies outside it.
+HarnessFacts describe_harness(const fs::path& source, const std::vector<fs::path>& files);
+
+}  // namespace assay
