@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+
+#include "evidence/json/fields.hpp"
+
+namespace assay {
+
+// The best source of names that a module had.
+enum class SymbolSource { debug_info, symbol_table, exported_names, none };
+constexpr auto names_of(SymbolSource) {
+  return enum_names("debug_info", "symbol_table", "exported_names", "none");
+}
+
+struct ProfileModule {
+  std::string path;
+  std::optional<std::string> build_id;
+  SymbolSource symbols = SymbolSource::none;
+
+  void describe(auto& field) {
+    field("path", path, "The executable or library.");
+    field("build_id", build_id, "Its GNU build id, in hexadecimal.");
+    field("symbols", symbols, "Where its names came from; none if the file was gone or had changed.");
+  }
+};
+
+// One source line of one function. An inlined call has a frame of its own.
+struct ProfileFrame {
+  std::string function;
+  std::optional<int> module;
+  std::optional<std::string> file;
+  std::optional<int> line;
+  bool inlined = false;
+  bool named = true;
+
+  bool operator==(const ProfileFrame&) const = default;
+
+  void describe(auto& field) {
+    field("function", function,
+          "The demangled name, module+0xoffset where there is none, or a state in brackets.");
+    field("module", module, "An index into modules; absent for generated code and for states.");
+    field("file", file, "The source file; absent without debug information.");
+    field("line", line,
+          "The line in that file: of the sample in the innermost frame, of the call in others.");
+    field("inlined", inlined, "Whether the function was inlined into the next frame.");
+    field("named", named, "False if no symbol covers the address.");
+  }
+};
+
+struct ProfileStack {
+  std::vector<int> frames;
+  bool complete = true;
+
+  bool operator==(const ProfileStack&) const = default;
+
+  void describe(auto& field) {
+    field("frames", frames, "Indexes into frames, innermost first.");
+    field("complete", complete, "False if callers may be missing.");
+  }
+};
+
+// The distinct stacks of a profile of any kind, with names.
+struct CallStacks {
+  std::vector<ProfileModule> modules;
+  std::vector<ProfileFrame> frames;
+  std::vector<ProfileStack> stacks;
+
+  void describe(auto& field) {
+    field("modules", modules, "The files whose code appears in a stack.");
+    field("frames", frames, "The distinct frames.");
+    field("stacks", stacks, "The distinct stacks.");
+  }
+};
+
+}  // namespace assay
