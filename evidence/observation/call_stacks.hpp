@@ -7,15 +7,15 @@
 namespace assay {
 
 // The best source of names that a module had.
-enum class SymbolSource { debug_info, symbol_table, exported_names, none };
-constexpr auto names_of(SymbolSource) {
+enum class NameSource { debug_info, symbol_table, exported_names, none };
+constexpr auto names_of(NameSource) {
   return enum_names("debug_info", "symbol_table", "exported_names", "none");
 }
 
 struct ProfileModule {
   std::string path;
   std::optional<std::string> build_id;
-  SymbolSource symbols = SymbolSource::none;
+  NameSource symbols = NameSource::none;
 
   void describe(auto& field) {
     field("path", path, "The executable or library.");
