@@ -1,0 +1,17 @@
+#include "harness/profilers/profiler.hpp"
+
+#include "evidence/support/error.hpp"
+#include "harness/profilers/cpu_profiler.hpp"
+
+namespace assay {
+
+std::unique_ptr<Profiler> make_profiler(const ProfilerSetup& setup) {
+  switch (setup.kind) {
+    case ProfileKind::cpu:
+      return make_cpu_profiler(setup);
+    default:
+      throw Error("there is no profiler for \"{}\"", name_of(setup.kind));
+  }
+}
+
+}  // namespace assay
