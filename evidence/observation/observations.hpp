@@ -29,6 +29,19 @@ struct Observations {
   std::optional<CpuProfile> cpu_profile;  // of the profiled arm, or of the candidate
   std::optional<CpuProfile> baseline_cpu_profile;
 
+  // A case holds one experiment. Null if it never began.
+  const ExperimentLog* experiment() const {
+    return comparison ? &*comparison : paired_execution ? &*paired_execution : nullptr;
+  }
+
+  const char* arm_name(Arm arm) const {
+    if (comparison) return arm == Arm::reference ? "baseline" : "candidate";
+    return arm == Arm::reference ? "unprofiled" : "profiled";
+  }
+
+  // The arm that absolute figures and budgets are about: the candidate, or the unprofiled one.
+  Arm main_arm() const { return comparison ? Arm::subject : Arm::reference; }
+
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
     field("identity", identity, "Which source, run and case this is.");

@@ -11,13 +11,13 @@ struct Turn {
   std::int64_t calls = 0;
   std::int64_t wall_ns = 0;
   std::int64_t cpu_ns = 0;
-  std::int64_t waits = 0;
+  std::optional<std::int64_t> waits;
 
   void describe(auto& field) {
     field("calls", calls, "Timed calls or iterations.");
     field("wall_ns", wall_ns, "Their wall time, in nanoseconds.");
     field("cpu_ns", cpu_ns, "Their CPU time on all threads, in nanoseconds.");
-    field("waits", waits, "Voluntary context switches meanwhile.");
+    field("waits", waits, "Voluntary context switches meanwhile; absent if another tool timed the turn.");
   }
 };
 
@@ -40,10 +40,12 @@ struct Process {
   std::optional<std::int64_t> waits;
   std::optional<int> exit_code;
   std::optional<int> signal;
+  std::optional<bool> cut_short;
   std::optional<Output> standard_output;
   std::optional<Output> standard_error;
   std::optional<std::int64_t> setup_ns;
-  std::optional<int> threads;
+  std::optional<std::int64_t> queued_ns;
+  std::optional<std::int64_t> other_threads_cpu_ns;
   std::vector<Turn> turns;
   std::optional<std::int64_t> batch_size;
   std::optional<std::int64_t> failed_checks;
@@ -62,10 +64,14 @@ struct Process {
     field("waits", waits, "Voluntary context switches.");
     field("exit_code", exit_code, "Its exit code; absent if a signal ended it.");
     field("signal", signal, "The signal that ended it.");
+    field("cut_short", cut_short,
+          "Whether it ended before its work was done, so that its times are not used.");
     field("stdout", standard_output, "What it wrote to standard output.");
     field("stderr", standard_error, "What it wrote to standard error.");
     field("setup_ns", setup_ns, "From launch to its first timed call, in nanoseconds.");
-    field("threads", threads, "The most threads that it was seen to have.");
+    field("queued_ns", queued_ns, "Time that its main thread waited for a CPU, in nanoseconds.");
+    field("other_threads_cpu_ns", other_threads_cpu_ns,
+          "CPU time of its other threads while it was timed, in nanoseconds.");
     field("turns", turns, "Its timed turns, in order. Empty for a command, which is timed whole.");
     field("batch_size", batch_size, "Calls per entry of calls.bin; present for callables.");
     field("failed_checks", failed_checks,

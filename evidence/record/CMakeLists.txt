@@ -1,3 +1,2 @@
-assay_part(record
-  SOURCES record_json.cpp store.cpp
-  LINKS assay_observation)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+assay_part(record SOURCES ${sources} LINKS assay_observation assay_stats)

@@ -60,6 +60,17 @@ struct Record {
   Methods methods;
   std::vector<HashedFile> artifacts;
 
+  // A record holds one experiment. Null if it never began.
+  const Experiment* experiment() const {
+    if (comparison) return &*comparison;
+    return paired_execution ? &*paired_execution : nullptr;
+  }
+
+  // The candidate, or the unprofiled arm. Needs an experiment.
+  const std::optional<ArmSummary>& main_arm() const {
+    return comparison ? comparison->subject : paired_execution->reference;
+  }
+
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
     field("purpose", purpose, "What the record is for.");

@@ -1,0 +1,124 @@
+#include "evidence/record/conclusion.hpp"
+
+#include <fmt/core.h>
+
+#include "evidence/record/metric.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+using Sentences = std::vector<std::string>;
+
+std::string interval_text(const Estimate& value, auto format) {
+  if (value.low && value.high) {
+    return *value.low == *value.high ? "exact" : format(*value.low) + " to " + format(*value.high);
+  }
+  if (value.low) return "at least " + format(*value.low);
+  return value.high ? "at most " + format(*value.high) : "no interval";
+}
+
+void conclude_comparison(const Experiment& comparison, Sentences& sentences) {
+  if (!comparison.ratio) {
+    sentences.emplace_back("No pair was completed, so nothing can be said about a change.");
+    return;
+  }
+  const std::string tolerance =
+      fmt::format("the tolerance of {:g}%", comparison.max_slowdown.value_or(0) * 100);
+  const char* worse = comparison.unit == Unit::nanoseconds ? "slower" : "worse";
+  if (comparison.assessment == Verdict::regression) {
+    sentences.push_back(
+        fmt::format("The candidate is {} than the baseline by more than {}.", worse, tolerance));
+  } else if (comparison.assessment == Verdict::pass) {
+    sentences.push_back(
+        fmt::format("The candidate is not {} than the baseline by more than {}.", worse, tolerance));
+  } else {
+    sentences.push_back(fmt::format("It is not shown whether the candidate stays within {}.", tolerance));
+  }
+  sentences.push_back(fmt::format("Its {} reads {} ({}) over {} in {}.", comparison.metric,
+                                  format_ratio(comparison, comparison.ratio->estimate),
+                                  format_interval(comparison), counted(comparison.pairs, "pair"),
+                                  name_of(comparison.pairing)));
+  if (comparison.assessment != Verdict::pass) return;
+  if (comparison.change == Change::faster) sentences.emplace_back("An improvement is shown.");
+  if (comparison.change == Change::slower)
+    sentences.push_back(fmt::format("It is shown to be slightly {}.", worse));
+}
+
+void conclude_run(const Experiment& run, Sentences& sentences) {
+  if (run.reference && run.reference->per_call) {
+    const PerCall& calls = *run.reference->per_call;
+    sentences.push_back(fmt::format("Unprofiled, the median call took {}, over {} in {}.",
+                                    format_ns(calls.median_ns), counted(calls.n, "call"),
+                                    counted(run.reference->processes, "process")));
+  }
+  if (!run.subject) return;
+  if (run.assessment != Verdict::measured) {
+    sentences.emplace_back("The cost of profiling is inconclusive.");
+  } else if (run.change == Change::slower) {
+    sentences.push_back(
+        fmt::format("Profiling cost {} ({}).", format_change(run.ratio->estimate), format_interval(run)));
+  } else {
+    sentences.push_back(fmt::format("Profiling cost at most {}.", format_change(*run.ratio->high)));
+  }
+}
+
+void conclude_budget(const BudgetResult& budget, Sentences& sentences) {
+  const char* outcome = budget.assessment == Verdict::pass         ? "holds"
+                        : budget.assessment == Verdict::regression ? "is exceeded"
+                                                                   : "is not decided";
+  std::string reading = "it was not measured";
+  if (budget.value) {
+    reading = fmt::format("{} ({})", format_value(budget.value->estimate, budget.unit),
+                          format_interval(*budget.value, budget.unit));
+  }
+  sentences.push_back(fmt::format("The budget {} {}: {}.", budget.budget, outcome, reading));
+}
+
+std::string scope_of(const Limitations& limitations) {
+  std::vector<std::string> codes;
+  for (const auto& limitation : limitations) codes.push_back(limitation.code);
+  return "This holds for this workload, build and machine alone" +
+         (codes.empty() ? "." : ", and within these limitations: " + join(codes, ", ") + ".");
+}
+
+}  // namespace
+
+std::string format_ratio(const Experiment& experiment, double value) {
+  if (experiment.ratio->scale == Scale::ratio) return format_change(value);
+  return (value >= 0 ? "+" : "") + format_value(value, experiment.unit);
+}
+
+std::string format_interval(const Experiment& experiment) {
+  return interval_text(*experiment.ratio, [&](double bound) { return format_ratio(experiment, bound); });
+}
+
+std::string format_interval(const Estimate& value, Unit unit) {
+  return interval_text(value, [&](double bound) { return format_value(bound, unit); });
+}
+
+std::string write_purpose(const Observations& observations) {
+  const std::string& name = observations.workload.name;
+  if (observations.workload.baseline_command) {
+    return fmt::format("Whether the candidate does worse than the baseline on \"{}\", by more than {:g}%.",
+                       name, observations.plan.max_slowdown * 100);
+  }
+  if (observations.plan.profile == ProfileKind::none) return fmt::format("How long \"{}\" takes.", name);
+  return fmt::format("How long \"{}\" takes, where the time goes, and what profiling costs.", name);
+}
+
+std::string write_conclusion(const Record& record) {
+  if (record.failure) {
+    return fmt::format("The workload failed: {} No claim about its performance is supported.",
+                       record.failure->message);
+  }
+  Sentences sentences;
+  if (record.comparison) conclude_comparison(*record.comparison, sentences);
+  if (record.paired_execution) conclude_run(*record.paired_execution, sentences);
+  for (const auto& budget : record.budgets) conclude_budget(budget, sentences);
+  sentences.push_back(scope_of(record.limitations));
+  return join(sentences, " ");
+}
+
+}  // namespace assay

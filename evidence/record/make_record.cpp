@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "evidence/record/arm_summary.hpp"
+#include "evidence/record/assessment.hpp"
+#include "evidence/record/budget.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/record/experiment_limitations.hpp"
+#include "evidence/record/measure.hpp"
+#include "evidence/record/record.hpp"
+#include "evidence/record/schedule.hpp"
+#include "evidence/support/error.hpp"
+
+namespace assay {
+namespace {
+
+std::int64_t clamped_count(double count) { return static_cast<std::int64_t>(std::clamp(count, 0.0, 0x1p53)); }
+
+WorkloadSummary summarise_workload(const Observations& observations) {
+  WorkloadSummary summary{observations.workload};
+  const ExperimentLog* log = observations.experiment();
+  double successes = 0;
+  double failures = 0;
+  if (log != nullptr) {
+    summary.warmups = std::ssize(log->warmups);
+    // A case that failed while warming up has only its warm-ups to count.
+    for (const Pair& pair : log->pairs.empty() && observations.failure ? log->warmups : log->pairs) {
+      for (const Arm arm : kArms) {
+        if (pair[arm]) failures += pair[arm]->failed_checks.value_or(0);
+      }
+      const auto& process = pair[observations.main_arm()];
+      if (!is_usable(process)) continue;
+      summary.repetitions += log->pairs.empty() ? 0 : 1;
+      successes += static_cast<double>(timed_part(*process).calls) - process->failed_checks.value_or(0);
+    }
+  }
+  summary.successes = clamped_count(successes);
+  summary.failures = clamped_count(observations.failure ? std::max(failures, 1.0) : failures);
+  return summary;
+}
+
+void add_experiment(const Observations& observations, Record& record) {
+  if (observations.comparison && observations.paired_execution) {
+    throw Error("observations.json: a case holds a comparison or a paired_execution, not both");
+  }
+  check_schedule(*observations.experiment(), observations.plan.seed);
+  Experiment experiment = assess_experiment(observations);
+  experiment.reference = summarise_arm(observations, Arm::reference);
+  experiment.subject = summarise_arm(observations, Arm::subject);
+  if (observations.comparison) {
+    record.comparison = Comparison{std::move(experiment)};
+  } else {
+    record.paired_execution = PairedExecution{std::move(experiment)};
+  }
+}
+
+Verdict verdict_of(const Observations& observations, const Record& record) {
+  const ExperimentLog* log = observations.experiment();
+  if (observations.failure || log == nullptr) return Verdict::failed;
+  Verdict verdict = record.comparison ? record.comparison->assessment : Verdict::measured;
+  if (!record.comparison && log->ending == Ending::interrupted) verdict = Verdict::inconclusive;
+  for (const auto& budget : record.budgets) verdict = std::max(verdict, budget.assessment);
+  return verdict;
+}
+
+}  // namespace
+
+Record make_record(const Observations& observations, std::vector<HashedFile> artifacts) {
+  Record record;
+  record.purpose = write_purpose(observations);
+  record.failure = observations.failure;
+  record.identity = observations.identity;
+  record.workload = summarise_workload(observations);
+  record.build = observations.build;
+  record.baseline_build = observations.baseline_build;
+  record.host = observations.host;
+  record.artifacts = std::move(artifacts);
+  if (observations.experiment() != nullptr) add_experiment(observations, record);
+  record.budgets = assess_budgets(observations);
+  record.verdict = verdict_of(observations, record);
+
+  add_experiment_limitations(observations, record, record.limitations);
+  record.conclusion = write_conclusion(record);
+  return record;
+}
+
+}  // namespace assay

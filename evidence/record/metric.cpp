@@ -1,0 +1,60 @@
+#include "evidence/record/metric.hpp"
+
+#include "evidence/support/error.hpp"
+#include "evidence/support/suggestion.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+struct MetricFamily {
+  std::string_view name;      // a name that ends in a colon takes an argument
+  std::string_view argument;  // as the help shows it
+  Unit unit;
+  std::string_view read_from;
+};
+
+constexpr std::array kMetricFamilies{
+    MetricFamily{kWallTime, "", Unit::nanoseconds, "wall time"},
+    MetricFamily{kCpuTime, "", Unit::nanoseconds, "user and system CPU time"},
+    MetricFamily{kPeakRss, "", Unit::bytes, "the peak resident memory of each process"},
+    MetricFamily{kManualTime, "", Unit::nanoseconds,
+                 "the time per iteration that the benchmark reports itself"},
+    MetricFamily{kInstructions, "", Unit::count, "user-mode instructions per call"},
+    MetricFamily{kCounterPrefix, "NAME", Unit::count, "a Google Benchmark counter"},
+    MetricFamily{"output:", "REGEX", Unit::count, "the last number that the regex captured from the output"},
+};
+
+}  // namespace
+
+Metric parse_metric(std::string_view text) {
+  std::vector<std::string> choices;
+  for (const auto& family : kMetricFamilies) {
+    choices.push_back(fmt::format("{}{}", family.name, family.argument));
+    const bool has_argument = text.starts_with(family.name) && text.size() > family.name.size();
+    if (family.argument.empty() ? text != family.name : !has_argument) continue;
+    Metric metric{std::string(text), family.unit, false, std::string(family.read_from)};
+    if (family.name.starts_with(kOutput)) {
+      metric.name = kOutput;
+      metric.pattern = text.substr(family.name.size());
+    }
+    metric.higher_is_better = metric.name.ends_with("_per_second");
+    return metric;
+  }
+  throw Error("'{}' is not a metric.{} The metrics are {}.", printable(text), did_you_mean(text, choices),
+              join(choices, ", "));
+}
+
+Metric metric_of(const Plan& plan) {
+  Metric metric = parse_metric(plan.metric);
+  metric.higher_is_better = plan.higher_is_better.value_or(metric.higher_is_better);
+  return metric;
+}
+
+std::string format_value(double value, Unit unit) {
+  if (unit == Unit::nanoseconds) return format_ns(value);
+  return unit == Unit::bytes ? format_bytes(value) : format_count(value);
+}
+
+}  // namespace assay

@@ -1,0 +1,95 @@
+#include "evidence/record/pairing_choice.hpp"
+
+#include "evidence/record/measure.hpp"
+#include "evidence/record/validity.hpp"
+#include "evidence/support/error.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+constexpr double kFineShareOfError = 0.8;
+
+bool both_fit_in_memory(const Observations& observations) {
+  constexpr double kHeadroom = 1.25;
+  const auto& warmups = observations.experiment()->warmups;
+  if (!observations.host || !observations.host->available_memory_bytes || warmups.empty()) return true;
+  double needed = 0;
+  for (const Arm arm : kArms) {
+    if (warmups.back()[arm]) needed += warmups.back()[arm]->peak_rss_bytes.value_or(0);
+  }
+  return needed * kHeadroom <= *observations.host->available_memory_bytes;
+}
+
+PairingChoice alternate_because(const std::string& reason) {
+  return {Pairing::alternate, fmt::format("Whole processes alternate, because {}.", reason)};
+}
+
+PairingChoice choose_from_warmups(const Observations& observations) {
+  const ExperimentLog& log = *observations.experiment();
+  const bool by_turns = log.timing == Timing::turns;
+  const Pairing fine = by_turns && !has_costly_turn_setup(log) ? Pairing::lockstep : Pairing::duet;
+  if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
+  if (const auto problem = check_validity(observations, fine, 0)) {
+    return {Pairing::alternate, "Whole processes alternate. " + problem->text};
+  }
+  if (!both_fit_in_memory(observations)) return alternate_because("two would not fit in memory together");
+  if (observations.workload.kind == WorkloadKind::command && !observations.plan.concurrent) {
+    PairingChoice choice = alternate_because("the command was not declared safe to run twice at once");
+    choice.concurrency_would_help = true;
+    return choice;
+  }
+
+  std::string reason =
+      "Short turns on one core are the most precise pairing, and solo runs show nothing that they hide.";
+  if (fine == Pairing::duet && by_turns) {
+    reason = fmt::format(
+        "Each turn would repeat {} of set-up, so both arms run one long turn at once on one core.",
+        format_ns(*log.turn_setup_ns));
+  } else if (fine == Pairing::duet) {
+    reason = "The command may run twice at once, and solo runs show one thread that does not wait.";
+  }
+  return {fine, reason, kFineShareOfError, true};
+}
+
+}  // namespace
+
+bool has_costly_turn_setup(const ExperimentLog& log) {
+  constexpr std::int64_t kCostlyNs = 2'000'000;
+  return log.turn_setup_ns.value_or(0) > kCostlyNs;
+}
+
+std::optional<std::string> obstacle_to(Pairing pairing, const Observations& observations) {
+  if (pairing == Pairing::alternate) return std::nullopt;
+  const Timing timing = observations.experiment()->timing;
+  const WorkloadFacts& workload = observations.workload;
+  if (timing == Timing::imported) return "the results were imported";
+  if (!metric_of(observations.plan).is_time()) return "the metric is neither wall_time nor cpu_time";
+  if (observations.plan.exclusive) return "the workload is exclusive";
+  if (workload.setup || workload.cleanup) {
+    if (!observations.plan.concurrent) return "set-up or clean-up commands surround each process";
+  }
+  if (timing == Timing::library) {
+    return "Google Benchmark has to time this case itself (it is threaded, manually timed or has a MinTime, "
+           "or the "
+           "library is linked statically without assay_add_benchmarks)";
+  }
+  if (pairing == Pairing::lockstep && timing != Timing::turns) return "a command cannot take turns";
+  return std::nullopt;
+}
+
+PairingChoice choose_pairing(const Observations& observations) {
+  const ExperimentLog& log = *observations.experiment();
+  if (observations.plan.pairing) return {*observations.plan.pairing, "This pairing was asked for."};
+  if (!observations.comparison) return alternate_because("absolute times come from processes that run alone");
+
+  PairingChoice choice = choose_from_warmups(observations);
+  if (!log.fell_back_after) return choice;
+  const auto problem = check_validity(observations, choice.pairing, *log.fell_back_after);
+  if (!problem) throw Error("observations.json: no check explains fell_back_after");
+  return {Pairing::alternate,
+          fmt::format("Assay began with {} and fell back. {}", name_of(choice.pairing), problem->text),
+          1 - kFineShareOfError};
+}
+
+}  // namespace assay

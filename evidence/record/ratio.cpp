@@ -1,0 +1,140 @@
+#include "evidence/record/ratio.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/record/measure.hpp"
+
+namespace assay {
+namespace {
+
+// About twice the noise that one pair usually has.
+double usual_clip(Pairing pairing) {
+  return pairing == Pairing::lockstep ? 0.015 : pairing == Pairing::duet ? 0.03 : 0.06;
+}
+
+bool all_positive(const stats::Values& values) {
+  return std::all_of(values.begin(), values.end(), [](double value) { return value > 0; });
+}
+
+// A stranger's observations may hold any number, and a record only finite ones.
+double bounded_exp(double exponent) { return std::exp(std::clamp(exponent, -600.0, 600.0)); }
+
+Estimate mapped(const Estimate& value, auto function) {
+  Estimate result{function(value.estimate)};
+  if (value.low) result.low = function(*value.low);
+  if (value.high) result.high = function(*value.high);
+  return result;
+}
+
+// Weighs each pair by its calls, so that a long process counts for as much as it took.
+double total_of(const PairedValues& values, const stats::Values& arm) {
+  double total = 0;
+  double calls = 0;
+  for (std::size_t i = 0; i < arm.size(); ++i) {
+    const double weight = std::max<std::int64_t>(timed_part(*values.pairs[i]->reference).calls, 1);
+    total += arm[i] * weight;
+    calls += weight;
+  }
+  return total / calls;
+}
+
+Ratio exact_ratio(double reference, double subject) {
+  Ratio ratio;
+  ratio.scale = reference > 0 && subject >= 0 ? Scale::ratio : Scale::difference;
+  ratio.estimate = ratio.scale == Scale::ratio ? subject / reference : subject - reference;
+  ratio.low = ratio.high = ratio.of_totals = ratio.estimate;
+  ratio.method = "exact/1";
+  ratio.estimates = "counts on which all repetitions of each arm agreed";
+  return ratio;
+}
+
+Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
+                       stats::ErrorRates errors) {
+  constexpr double kTrimmedRounds = 0.2;
+  stats::Values logs;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
+    const stats::Values rounds =
+        pairing == Pairing::lockstep ? round_log_ratios(*values.pairs[i], metric) : stats::Values{};
+    logs.push_back(rounds.empty() ? std::log(values.subject[i]) - std::log(values.reference[i])
+                                  : stats::trimmed_mean(rounds, kTrimmedRounds));
+  }
+  const auto [centre, clip] = stats::clipped_centre(logs, usual_clip(pairing), errors);
+  Ratio ratio{mapped(centre, bounded_exp)};
+  ratio.clip = clip;
+  ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
+  ratio.method = "clipped-betting/1";
+  ratio.estimates =
+      fmt::format("the centre of the pairs' log ratios, with deviations clipped at ±{:.2g}%", clip * 100);
+  if (pairing == Pairing::lockstep)
+    ratio.estimates += "; a pair's log ratio is the 20% trimmed mean of its rounds'";
+  return ratio;
+}
+
+Ratio difference_by_betting(const PairedValues& values, const PairedValues& warmups,
+                            stats::ErrorRates errors) {
+  // The clip needs a scale that does not depend on the pairs.
+  double size = 0;
+  if (!warmups.pairs.empty()) size = std::max(std::abs(warmups.reference[0]), std::abs(warmups.subject[0]));
+  stats::Values differences;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i)
+    differences.push_back(values.subject[i] - values.reference[i]);
+  const auto [centre, clip] = stats::clipped_centre(differences, size > 0 ? size / 4 : 1, errors);
+  Ratio ratio{centre, Scale::difference};
+  ratio.of_totals = stats::mean(differences);
+  ratio.method = "clipped-betting/1";
+  ratio.estimates =
+      fmt::format("the centre of the pairs' differences, with deviations clipped at ±{:.2g}", clip);
+  return ratio;
+}
+
+}  // namespace
+
+PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing) {
+  PairedValues values;
+  for (const Pair& pair : pairs) {
+    if (pair.pairing != pairing || !is_usable(pair.reference) || !is_usable(pair.subject)) continue;
+    const auto reference = metric_value(*pair.reference, metric, pairing);
+    const auto subject = metric_value(*pair.subject, metric, pairing);
+    if (!reference || !subject) continue;
+    values.pairs.push_back(&pair);
+    values.reference.push_back(*reference);
+    values.subject.push_back(*subject);
+  }
+  return values;
+}
+
+bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric) {
+  // A count that is really a coin toss in both arms agrees four times, yet differs between them, under 1% of
+  // the time.
+  constexpr std::size_t kFewestAgreeing = 4;
+  if (metric.unit == Unit::nanoseconds || metric.name == kPeakRss || values.empty()) return false;
+  const auto agreeing = [&](const stats::Values& list) {
+    return static_cast<std::size_t>(std::count(list.begin(), list.end(), values[0]));
+  };
+  return agreeing(values) == values.size() && values.size() + agreeing(warmups) >= kFewestAgreeing;
+}
+
+std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                    stats::ErrorRates errors) {
+  const PairedValues values = paired_values(log.pairs, metric, pairing);
+  if (values.pairs.empty()) return std::nullopt;
+  const PairedValues warmups = paired_values(log.warmups, metric, Pairing::alternate);
+
+  Ratio ratio;
+  if (is_exact_count(values.reference, warmups.reference, metric) &&
+      is_exact_count(values.subject, warmups.subject, metric)) {
+    ratio = exact_ratio(values.reference[0], values.subject[0]);
+  } else if (all_positive(values.reference) && all_positive(values.subject)) {
+    ratio = ratio_by_betting(values, metric, pairing, errors);
+  } else {
+    ratio = difference_by_betting(values, warmups, errors);
+  }
+  ratio.low_level = 1 - errors.low;
+  ratio.high_level = 1 - errors.high;
+  return ratio;
+}
+
+}  // namespace assay

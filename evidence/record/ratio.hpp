@@ -1,0 +1,27 @@
+#pragma once
+
+#include "evidence/observation/observations.hpp"
+#include "evidence/record/metric.hpp"
+#include "evidence/stats/betting.hpp"
+
+namespace assay {
+
+// The pairs that a ratio rests on, with each arm's value of the metric.
+struct PairedValues {
+  std::vector<const Pair*> pairs;
+  stats::Values reference;
+  stats::Values subject;
+};
+
+// The pairs of this pairing in which both processes are usable and have the metric.
+PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing);
+
+// Subject over reference, with its interval. Absent without a pair.
+std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                    stats::ErrorRates errors);
+
+// Whether `values` are counts that agree often enough, with each other and with `warmups`, to need no
+// statistics.
+bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric);
+
+}  // namespace assay

@@ -1,0 +1,194 @@
+#include "evidence/record/validity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "evidence/record/measure.hpp"
+#include "evidence/record/schedule.hpp"
+
+namespace assay {
+namespace {
+
+constexpr const char* kUseAlternate = "Use the pairing auto or alternate, which runs each process alone.";
+
+struct Checked {
+  const Observations& observations;
+  const ExperimentLog& log;
+  Pairing pairing;
+  std::span<const Pair> pairs;
+  Metric metric = parse_metric(kWallTime);
+
+  const char* name(Arm arm) const { return observations.arm_name(arm); }
+
+  // The lower median of `measure` over an arm's solo processes, warm-ups included; 0 if there are none.
+  double typical_solo(Arm arm, auto measure) const {
+    stats::Values values;
+    for (const auto list : {std::span(log.warmups), pairs}) {
+      for (const Pair& pair : list) {
+        if (pair.pairing == Pairing::alternate && is_usable(pair[arm])) values.push_back(measure(*pair[arm]));
+      }
+    }
+    std::sort(values.begin(), values.end());
+    return values.empty() ? 0 : values[(values.size() - 1) / 2];
+  }
+};
+
+double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+// On one core, work spread over threads or child processes runs in sequence.
+std::optional<Limitation> check_parallelism(const Checked& checked) {
+  constexpr double kMostOffMainThread = 0.02;
+  constexpr double kMostCoresUsed = 1.05;
+  for (const Arm arm : kArms) {
+    const double off_main_thread = checked.typical_solo(arm, [](const Process& process) {
+      return share_of(process.other_threads_cpu_ns.value_or(0), timed_part(process).cpu_ns);
+    });
+    const double cores_used = checked.typical_solo(arm, [](const Process& process) {
+      const Turn timed = timed_part(process);
+      return share_of(timed.cpu_ns, timed.wall_ns);
+    });
+    if (off_main_thread <= kMostOffMainThread && cores_used <= kMostCoresUsed) continue;
+    return Limitation{
+        "parallel_work",
+        fmt::format("Run alone, the {} arm works on several threads or processes ({:.1f} cores busy), "
+                    "and sharing one core hides a gain or loss of parallelism.",
+                    checked.name(arm), cores_used),
+        kUseAlternate};
+  }
+  return std::nullopt;
+}
+
+// The share of a process's timed part spent neither running nor queued for a CPU.
+double waiting_share(const Process& process) {
+  const Turn timed = timed_part(process);
+  const std::int64_t unavoidable_waits = process.turns.empty() ? 1 : 0;  // exiting counts as one
+  if (timed.waits <= unavoidable_waits) return 0;
+  const double waiting_ns = static_cast<double>(timed.wall_ns) - timed.cpu_ns - process.queued_ns.value_or(0);
+  return std::max(0.0, share_of(waiting_ns, timed.wall_ns));
+}
+
+// A duet compares CPU time, which leaves out sleep and I/O. Lockstep keeps the wall time of a turn that
+// waits.
+std::optional<Limitation> check_waiting(const Checked& checked) {
+  constexpr double kMostWaiting = 0.05;
+  constexpr double kMostDifference = 0.005;
+  if (checked.pairing != Pairing::duet || checked.observations.plan.metric == kCpuTime) return std::nullopt;
+  const double reference = checked.typical_solo(Arm::reference, waiting_share);
+  const double subject = checked.typical_solo(Arm::subject, waiting_share);
+  if (std::max(reference, subject) <= kMostWaiting && std::abs(subject - reference) <= kMostDifference) {
+    return std::nullopt;
+  }
+  return Limitation{
+      "waiting",
+      fmt::format("Run alone, the {} arm waits for {:.1f}% of its time and the {} arm for {:.1f}%, and "
+                  "a duet compares CPU time, which leaves waiting out.",
+                  checked.name(Arm::reference), reference * 100, checked.name(Arm::subject), subject * 100),
+      kUseAlternate};
+}
+
+Limitation cache_interference(const std::string& fact) {
+  return {"cache_interference", fact + " The arms disturb each other's caches, which distorts their ratio.",
+          kUseAlternate};
+}
+
+// A median with its standard error.
+struct Typical {
+  double value;
+  double error;
+
+  explicit Typical(const stats::Values& values)
+      : value(stats::median(values)),
+        error(1.25 * stats::robust_deviation(values) / std::sqrt(values.size())) {}
+};
+
+// In lockstep a turn follows either the partner's turn or the arm's own. If that matters, the arms evict each
+// other's data. An equal, small cost in both arms cancels in the ratio.
+std::optional<Limitation> check_turn_order(const Checked& checked) {
+  constexpr std::size_t kFewestRounds = 20;
+  constexpr double kMostPenalty = 0.10;
+  constexpr double kMostDifference = 0.01;
+  constexpr double kStandardErrors = 4;
+
+  stats::Values neither;                      // rounds in which both arms follow the partner
+  std::map<Arm, stats::Values> after_itself;  // rounds in which this arm follows itself
+  for (std::size_t index = 0; index < checked.pairs.size(); ++index) {
+    const Pair& pair = checked.pairs[index];
+    if (pair.pairing != Pairing::lockstep || !is_usable(pair.reference) || !is_usable(pair.subject)) continue;
+    const stats::Values rounds = round_log_ratios(pair, checked.metric);
+    const double centre = rounds.empty() ? 0 : stats::median(rounds);
+    for (std::size_t round = 1; round < rounds.size(); ++round) {
+      const Arm first = first_in_round(checked.observations.plan.seed, index, round);
+      const Arm previous = other(first_in_round(checked.observations.plan.seed, index, round - 1));
+      (first == previous ? after_itself[first] : neither).push_back(rounds[round] - centre);
+    }
+  }
+  if (std::min({neither.size(), after_itself[Arm::reference].size(), after_itself[Arm::subject].size()}) <
+      kFewestRounds) {
+    return std::nullopt;
+  }
+
+  const Typical plain(neither);
+  const Typical reference_warm(after_itself[Arm::reference]);
+  const Typical subject_warm(after_itself[Arm::subject]);
+  const double reference_penalty = reference_warm.value - plain.value;
+  const double subject_penalty = plain.value - subject_warm.value;
+  const double doubt =
+      kStandardErrors * std::hypot(reference_warm.error, subject_warm.error, 2 * plain.error);
+  if (std::max(reference_penalty, subject_penalty) - doubt <= kMostPenalty &&
+      std::abs(reference_penalty - subject_penalty) - doubt <= kMostDifference) {
+    return std::nullopt;
+  }
+  return cache_interference(fmt::format(
+      "After its partner's turn rather than its own, the {} arm is {:.1f}% slower and the {} arm {:.1f}%.",
+      checked.name(Arm::reference), std::expm1(reference_penalty) * 100, checked.name(Arm::subject),
+      std::expm1(subject_penalty) * 100));
+}
+
+// For each solo pair that follows a finely paired one: how many times longer `arm` took when paired.
+// Neighbours in time are compared, because a shared machine's speed drifts.
+stats::Values paired_over_solo(const Checked& checked, Arm arm) {
+  const Metric cpu_time = parse_metric(kCpuTime);
+  stats::Values ratios;
+  for (std::size_t index = 1; index < checked.pairs.size(); ++index) {
+    const Pair& paired = checked.pairs[index - 1];
+    const Pair& solo = checked.pairs[index];
+    if (paired.pairing != checked.pairing || solo.pairing != Pairing::alternate) continue;
+    if (!is_usable(paired[arm]) || !is_usable(solo[arm])) continue;
+    ratios.push_back(share_of(metric_value(*paired[arm], cpu_time, paired.pairing).value_or(0),
+                              metric_value(*solo[arm], cpu_time, solo.pairing).value_or(0)));
+  }
+  return ratios;
+}
+
+std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
+  constexpr std::size_t kFewestSoloPairs = 3;
+  constexpr double kMostSlowdown = 1.15;
+  for (const Arm arm : kArms) {
+    stats::Values ratios = paired_over_solo(checked, arm);
+    if (ratios.size() < kFewestSoloPairs) continue;
+    // A single solo run is often off by more than the threshold, so nearly all of them have to agree.
+    if (stats::quantile_in_place(ratios, 0.1) <= kMostSlowdown) continue;
+    return cache_interference(fmt::format("The {} arm takes {:.0f}% longer paired than alone.",
+                                          checked.name(arm), (stats::median(ratios) - 1) * 100));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
+                                         std::size_t pair_count) {
+  if (pairing == Pairing::alternate) return std::nullopt;
+  const ExperimentLog& log = *observations.experiment();
+  const Checked checked{observations, log, pairing,
+                        std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
+  for (const auto check : {check_parallelism, check_waiting, check_turn_order, check_paired_against_solo}) {
+    if (auto problem = check(checked)) return problem;
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay

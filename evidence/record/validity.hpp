@@ -1,0 +1,15 @@
+#pragma once
+
+// Lockstep and duet are precise, but blind to some kinds of slowdown. These checks look for them, mostly in
+// the solo runs that are mixed in.
+
+#include "evidence/limitation/limitation.hpp"
+#include "evidence/observation/observations.hpp"
+
+namespace assay {
+
+// The first reason why `pairing` would mislead, judged from the warm-ups and the first `pair_count` pairs.
+std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
+                                         std::size_t pair_count);
+
+}  // namespace assay

@@ -1,0 +1,53 @@
+// write_schemas FOLDER [--check]: writes the JSON Schema of every file that Assay writes, or checks that the
+// folder holds them.
+
+#include "evidence/json/schema.hpp"
+#include "evidence/record/suite.hpp"
+#include "evidence/support/error.hpp"
+#include "evidence/support/files.hpp"
+#include "evidence/support/text.hpp"
+
+namespace assay {
+namespace {
+
+using Schemas = std::map<std::string, std::string>;
+
+// "assay.evidence/1" is described in evidence-1.schema.json.
+template <class Document>
+void add(Schemas& schemas) {
+  const std::string name = Document{}.schema;
+  const std::string file = replace_all(replace_all(name, "assay.", ""), "/", "-") + ".schema.json";
+  schemas[file] = json::write(json::schema<Document>(name));
+}
+
+int write_schemas(const fs::path& folder, bool check_only) {
+  Schemas schemas;
+  add<Record>(schemas);
+  add<Suite>(schemas);
+  add<Observations>(schemas);
+  add<CpuProfile>(schemas);
+
+  int stale = 0;
+  for (const auto& [file, text] : schemas) {
+    if (try_read_file(folder / file) == text) continue;
+    if (check_only) {
+      fmt::print("{} is out of date; build the target `schemas`\n", file);
+      stale = 1;
+    } else {
+      write_file_atomically(folder / file, text);
+    }
+  }
+  return stale;
+}
+
+}  // namespace
+}  // namespace assay
+
+int main(int argc, char** argv) {
+  try {
+    return argc < 2 ? 2 : assay::write_schemas(argv[1], argc > 2);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}
