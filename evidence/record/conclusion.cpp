@@ -76,6 +76,15 @@ void conclude_budget(const BudgetResult& budget, Sentences& sentences) {
   sentences.push_back(fmt::format("The budget {} {}: {}.", budget.budget, outcome, reading));
 }
 
+void conclude_profile(const std::vector<AttributionRow>& rows, Sentences& sentences) {
+  for (const AttributionRow& row : hottest(rows, 1)) {
+    const auto percent = [](double share) { return fmt::format("{:.1f}%", share); };
+    sentences.push_back(fmt::format("The most samples fell in {} itself: {} ({}).", abbreviate(row.symbol, 120),
+                                    percent(row.self_share_percent.estimate),
+                                    interval_text(row.self_share_percent, percent)));
+  }
+}
+
 std::string scope_of(const Limitations& limitations) {
   std::vector<std::string> codes;
   for (const auto& limitation : limitations) codes.push_back(limitation.code);
@@ -117,6 +126,7 @@ std::string write_conclusion(const Record& record) {
   if (record.comparison) conclude_comparison(*record.comparison, sentences);
   if (record.paired_execution) conclude_run(*record.paired_execution, sentences);
   for (const auto& budget : record.budgets) conclude_budget(budget, sentences);
+  if (record.sampled_cpu_attribution) conclude_profile(*record.sampled_cpu_attribution, sentences);
   sentences.push_back(scope_of(record.limitations));
   return join(sentences, " ");
 }

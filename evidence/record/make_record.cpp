@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "evidence/profile/profile_limitations.hpp"
+#include "evidence/provenance/limitations.hpp"
 #include "evidence/record/arm_summary.hpp"
 #include "evidence/record/assessment.hpp"
 #include "evidence/record/budget.hpp"
@@ -53,6 +55,12 @@ void add_experiment(const Observations& observations, Record& record) {
   }
 }
 
+void add_cpu_profile(const CpuProfile& profile, Record& record) {
+  record.profiler = summarise_profiler(profile);
+  record.sampled_cpu_attribution = attribute(profile);
+  for (auto& limitation : profile_limitations(profile)) record.limitations.push_back(std::move(limitation));
+}
+
 Verdict verdict_of(const Observations& observations, const Record& record) {
   const ExperimentLog* log = observations.experiment();
   if (observations.failure || log == nullptr) return Verdict::failed;
@@ -79,6 +87,8 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
   record.verdict = verdict_of(observations, record);
 
   add_experiment_limitations(observations, record, record.limitations);
+  add_provenance_limitations(observations, record.limitations);
+  if (observations.cpu_profile) add_cpu_profile(*observations.cpu_profile, record);
   record.conclusion = write_conclusion(record);
   return record;
 }

@@ -3,6 +3,8 @@
 #include "evidence/json/value.hpp"
 #include "evidence/limitation/limitation.hpp"
 #include "evidence/observation/raw_files.hpp"
+#include "evidence/profile/attribution.hpp"
+#include "evidence/profile/profiler_summary.hpp"
 #include "evidence/record/experiment.hpp"
 
 namespace assay {
@@ -53,6 +55,8 @@ struct Record {
   std::optional<Comparison> comparison;
   std::optional<PairedExecution> paired_execution;
   std::vector<BudgetResult> budgets;
+  std::optional<ProfilerSummary> profiler;
+  std::optional<std::vector<AttributionRow>> sampled_cpu_attribution;
   Limitations limitations;
   std::optional<BuildFacts> build;
   std::optional<BuildFacts> baseline_build;
@@ -83,6 +87,8 @@ struct Record {
     field("paired_execution", paired_execution,
           "Unprofiled against profiled; the ratio is the profiler's overhead.");
     field("budgets", budgets, "Absolute limits, and whether they hold.");
+    field("profiler", profiler, "How the profiled arm, or the candidate, was sampled.");
+    field("sampled_cpu_attribution", sampled_cpu_attribution, "Where its samples fell, by inclusive share.");
     field("limitations", limitations, "What cannot be concluded, and why.");
     field("build", build, "The timed program; the candidate's in a comparison.");
     field("baseline_build", baseline_build, "The baseline's program.");
