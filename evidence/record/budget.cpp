@@ -14,7 +14,6 @@ namespace assay {
 namespace {
 
 void parse_subject(std::string_view subject, const Plan& plan, Budget& budget) {
-  const auto percentile = subject.starts_with('p') ? parse_number(subject.substr(1)) : std::nullopt;
   budget.metric = parse_metric(kWallTime);
   if (subject == "median") {
     budget.statistic = Budget::Statistic::quantile;
@@ -22,10 +21,11 @@ void parse_subject(std::string_view subject, const Plan& plan, Budget& budget) {
     budget.statistic = Budget::Statistic::mean;
   } else if (subject == "max") {
     budget.statistic = Budget::Statistic::max;
-  } else if (percentile) {
-    if (*percentile <= 0 || *percentile >= 100) throw Error("a percentile lies between 0 and 100");
+  } else if (subject.starts_with('p') && parse_number(subject.substr(1))) {
+    const double percentile = parse_number(subject.substr(1)).value_or(0);
+    if (percentile <= 0 || percentile >= 100) throw Error("a percentile lies between 0 and 100");
     budget.statistic = Budget::Statistic::quantile;
-    budget.fraction = *percentile / 100;
+    budget.fraction = percentile / 100;
   } else if (subject == kOutput) {
     budget.metric = metric_of(plan);
     if (budget.metric.name != kOutput) throw Error("a budget on `output` needs the metric output:REGEX");

@@ -18,7 +18,7 @@ bool is_usable(const std::optional<Process>& process) {
 }
 
 Turn timed_part(const Process& process) {
-  Turn total;
+  Turn total{.waits = 0};
   if (process.turns.empty()) {
     total = {1, process.wall_ns, process.user_ns.value_or(0), process.waits.value_or(0)};
     add_wrapping(total.cpu_ns, process.system_ns.value_or(0));
@@ -27,7 +27,7 @@ Turn timed_part(const Process& process) {
     add_wrapping(total.calls, turn.calls);
     add_wrapping(total.wall_ns, turn.wall_ns);
     add_wrapping(total.cpu_ns, turn.cpu_ns);
-    add_wrapping(total.waits, turn.waits.value_or(0));
+    add_wrapping(*total.waits, turn.waits.value_or(0));
   }
   return total;
 }
