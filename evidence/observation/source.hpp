@@ -42,6 +42,7 @@ struct SourceFacts {
   std::optional<std::string> against;
   std::optional<std::string> baseline_commit;
   std::optional<bool> baseline_dirty;
+  std::optional<bool> baseline_up_to_date;
   std::optional<HarnessFacts> harness;
 
   void describe(auto& field) {
@@ -52,6 +53,9 @@ struct SourceFacts {
     field("baseline_commit", baseline_commit, "The commit that the baseline was built from.");
     field("baseline_dirty", baseline_dirty,
           "Whether the source of a baseline build folder differed from that commit.");
+    field("baseline_up_to_date", baseline_up_to_date,
+          "Whether Assay built the baseline's targets first. It leaves alone a build folder that shares the "
+          "candidate's source folder.");
     field("harness", harness, "The files that define the measurement.");
   }
 };

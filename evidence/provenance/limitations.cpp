@@ -144,6 +144,15 @@ ProvenanceFinding dirty_tree(const Observations& observations) {
       "Commit the changes and measure again."};
 }
 
+ProvenanceFinding baseline_source_unknown(const Observations& observations) {
+  if (observations.identity.baseline_up_to_date.value_or(true)) return std::nullopt;
+  return Limitation{
+      "baseline_source_unknown",
+      "The baseline is an earlier build of the candidate's own source folder. It was measured as "
+      "it was found, and the source that it was built from is not known.",
+      "Name the baseline by its revision, or give it a source folder of its own."};
+}
+
 ProvenanceFinding profiled_binary_differs(const Observations& observations) {
   if (!observations.profiled_build || !observations.build) return std::nullopt;
   const BuildFacts& timed = *observations.build;
@@ -232,9 +241,10 @@ ProvenanceFinding harness_changes(const Observations& observations) {
 }  // namespace
 
 void add_provenance_limitations(const Observations& observations, Limitations& limitations) {
-  for (const auto rule : {identical_arms, builds_differ, flags_not_compared, different_inputs,
-                          harness_changes, unoptimised_build, sanitised_build, profiled_binary_differs,
-                          dirty_tree, busy_host, stolen_time, cpu_quota, frequency_scaling}) {
+  for (const auto rule :
+       {identical_arms, builds_differ, flags_not_compared, different_inputs, harness_changes,
+        unoptimised_build, sanitised_build, profiled_binary_differs, dirty_tree, baseline_source_unknown,
+        busy_host, stolen_time, cpu_quota, frequency_scaling}) {
     if (auto limitation = rule(observations)) limitations.push_back(std::move(*limitation));
   }
 }

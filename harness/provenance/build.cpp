@@ -174,17 +174,6 @@ std::map<std::string, std::string> recorded_options(const CMakeCache& cache) {
   return options;
 }
 
-std::optional<std::string> configured_compiler(const CMakeCache& cache, const std::string& cmake_version,
-                                               const std::string& language) {
-  const fs::path file =
-      cache.build_folder() / "CMakeFiles" / cmake_version / fmt::format("CMake{}Compiler.cmake", language);
-  const std::string text = try_read_file(file).value_or("");
-  const auto id = keyed_value(text, fmt::format("set(CMAKE_{}_COMPILER_ID", language));
-  const auto version = keyed_value(text, fmt::format("set(CMAKE_{}_COMPILER_VERSION", language));
-  if (!id || !version) return std::nullopt;
-  return replace_all(replace_all(*id + " " + *version, "\"", ""), ")", "");
-}
-
 // The program's target and the libraries that it needs; none if CMake has not described the program.
 std::vector<ModelTarget> find_targets(const fs::path& program, const fs::path& folder,
                                       const BuildQuery& query, BuildFacts& build) {
@@ -215,10 +204,7 @@ void describe_cmake_build(const fs::path& program, const fs::path& folder, const
   // A program that the project only runs, such as /usr/bin/xz, owes nothing to its flags.
   if (targets.empty() && (in_source || !is_within(program, resolved(folder)))) return;
 
-  const std::string version =
-      fmt::format("{}.{}.{}", cache->value("CMAKE_CACHE_MAJOR_VERSION"),
-                  cache->value("CMAKE_CACHE_MINOR_VERSION"), cache->value("CMAKE_CACHE_PATCH_VERSION"));
-  build.cmake = version;
+  build.cmake = cache->cmake_version();
   build.generator = cache->value("CMAKE_GENERATOR");
   if (!build.configuration && !cache->is_multi_config())
     build.configuration = cache->value("CMAKE_BUILD_TYPE");
@@ -226,8 +212,7 @@ void describe_cmake_build(const fs::path& program, const fs::path& folder, const
   build.dependencies = find_dependencies(*cache, targets);
   if (targets.empty()) return;
   describe_lines(targets, *cache, build);
-  if (auto compiler = configured_compiler(*cache, version, build.lines.front().step))
-    build.compiler = compiler;
+  if (auto compiler = cache->compiler(build.lines.front().step)) build.compiler = compiler;
 }
 
 }  // namespace

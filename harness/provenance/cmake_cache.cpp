@@ -1,5 +1,9 @@
 #include "harness/provenance/cmake_cache.hpp"
 
+#include <fmt/core.h>
+
+#include <cctype>
+
 #include "evidence/support/text.hpp"
 #include "harness/provenance/paths.hpp"
 
@@ -29,6 +33,28 @@ std::string CMakeCache::value(const std::string& name) const {
 }
 
 bool CMakeCache::is_multi_config() const { return contains(value("CMAKE_GENERATOR"), "Multi-Config"); }
+
+bool CMakeCache::is_on(const std::string& name) const {
+  std::string text = value(name);
+  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return text == "ON" || text == "TRUE" || text == "YES" || text == "Y" ||
+         parse_number(text).value_or(0) != 0;
+}
+
+std::string CMakeCache::cmake_version() const {
+  return fmt::format("{}.{}.{}", value("CMAKE_CACHE_MAJOR_VERSION"), value("CMAKE_CACHE_MINOR_VERSION"),
+                     value("CMAKE_CACHE_PATCH_VERSION"));
+}
+
+std::optional<std::string> CMakeCache::compiler(const std::string& language) const {
+  const fs::path folder = build_folder() / "CMakeFiles" / cmake_version();
+  const std::string text =
+      try_read_file(folder / fmt::format("CMake{}Compiler.cmake", language)).value_or("");
+  const auto id = keyed_value(text, fmt::format("set(CMAKE_{}_COMPILER_ID", language));
+  const auto version = keyed_value(text, fmt::format("set(CMAKE_{}_COMPILER_VERSION", language));
+  if (!id || !version) return std::nullopt;
+  return replace_all(replace_all(*id + " " + *version, "\"", ""), ")", "");
+}
 
 std::string CMakeCache::cmake_program() const {
   const std::string program = value("CMAKE_COMMAND");

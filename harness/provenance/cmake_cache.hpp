@@ -25,6 +25,11 @@ struct CMakeCache {
   fs::path source_folder() const { return value("CMAKE_HOME_DIRECTORY"); }
   fs::path build_folder() const { return value("CMAKE_CACHEFILE_DIR"); }
   bool is_multi_config() const;
+  bool is_on(const std::string& name) const;
+  std::string cmake_version() const;
+
+  // CMake's name for a language's compiler, and its version: "GNU 12.2.0".
+  std::optional<std::string> compiler(const std::string& language) const;
 
   // The CMake that configured the folder, or the one on PATH if that is gone.
   std::string cmake_program() const;

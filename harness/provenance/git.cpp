@@ -21,17 +21,15 @@ Git::Git(fs::path folder)
   environment_["GIT_LITERAL_PATHSPECS"] = "1";
 }
 
-Git Git::with_private_tree(const fs::path& index, const fs::path& work_tree) const {
-  Git result = *this;
-  result.environment_["GIT_DIR"] = line({"rev-parse", "--absolute-git-dir"}).value_or(folder_);
-  result.environment_["GIT_INDEX_FILE"] = index;
-  result.environment_["GIT_WORK_TREE"] = work_tree;
-  result.folder_ = work_tree;
-  return result;
+Git::Git(const fs::path& git_dir, const fs::path& work_tree, const fs::path& index) : Git(work_tree) {
+  environment_["GIT_DIR"] = git_dir;
+  environment_["GIT_WORK_TREE"] = work_tree;
+  environment_["GIT_INDEX_FILE"] = index;
 }
 
 ToolResult Git::run(const Words& arguments, std::string input) const {
-  Words command{"git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false"};
+  Words command{
+      "git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   try {
     return run_tool(command, {.directory = folder_, .environment = environment_, .input = std::move(input)});

@@ -12,8 +12,9 @@ class Git {
 
   explicit Git(fs::path folder);
 
-  // The same, with a private index and work tree, so that the user's stay as they are.
-  Git with_private_tree(const fs::path& index, const fs::path& work_tree) const;
+  // Uses the objects and settings of the repository at `git_dir` on another work tree and index, so that the
+  // user's stay as they are.
+  Git(const fs::path& git_dir, const fs::path& work_tree, const fs::path& index);
 
   // A missing git or folder is reported as a failed result.
   ToolResult run(const Words& arguments, std::string input = {}) const;
