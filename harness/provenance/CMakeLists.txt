@@ -1,7 +1,8 @@
 assay_part(provenance
-  SOURCES build.cpp build_model.cpp cgroup.cpp cmake_cache.cpp dependencies.cpp elf_file.cpp file_facts.cpp
-          git.cpp host.cpp load_monitor.cpp paths.cpp redaction.cpp source.cpp text_redactor.cpp
-  LINKS assay_observation assay_process assay_dep::libdw)
+  SOURCES build.cpp build_model.cpp cgroup.cpp cmake_cache.cpp dependencies.cpp
+          elf_tables.cpp file_facts.cpp function_text.cpp git.cpp host.cpp load_monitor.cpp machine_code.cpp
+          paths.cpp redaction.cpp source.cpp text_redactor.cpp
+  LINKS assay_change assay_process assay_symbols)
 
 assay_part(baseline
   SOURCES baseline.cpp baseline_cache.cpp baseline_case.cpp checkout.cpp cmake_build.cpp mirrored_build.cpp

@@ -6,10 +6,10 @@
 #include "harness/provenance/baseline.hpp"
 #include "harness/provenance/baseline_cache.hpp"
 #include "harness/provenance/build.hpp"
-#include "harness/provenance/elf_file.hpp"
 #include "harness/provenance/file_facts.hpp"
 #include "harness/provenance/mirrored_build.hpp"
 #include "harness/provenance/paths.hpp"
+#include "harness/symbols/object_file.hpp"
 
 namespace assay {
 namespace {
@@ -42,7 +42,7 @@ class Counterparts {
   // Whether the file is compiled from the project, so that the candidate's must never stand in for it.
   bool is_built(const fs::path& path) const {
     if (target_making(path) != nullptr) return true;
-    return is_within(resolved(path), build_) && fs::is_regular_file(path) && ElfFile(path);
+    return is_within(resolved(path), build_) && ObjectFile::open(path);
   }
 
   bool is_source_file(const fs::path& path) const {

@@ -11,28 +11,16 @@
 #include "harness/provenance/dependencies.hpp"
 #include "harness/provenance/file_facts.hpp"
 #include "harness/provenance/paths.hpp"
+#include "harness/symbols/object_file.hpp"
 
 namespace assay {
 namespace {
 
-std::optional<fs::path> find_debug_file(const fs::path& program, const ProgramFacts& facts) {
-  const fs::path system = "/usr/lib/debug";
-  std::vector<fs::path> places;
-  if (facts.build_id && facts.build_id->size() > 2) {
-    places.push_back(system / ".build-id" / facts.build_id->substr(0, 2) /
-                     (facts.build_id->substr(2) + ".debug"));
-  }
-  if (facts.debug_link) {
-    const fs::path folder = program.parent_path();
-    for (const auto& place : {folder, folder / ".debug", system / folder.relative_path()}) {
-      places.push_back(place / *facts.debug_link);
-    }
-  }
-  for (const auto& file : places) {
-    if (file == program || !fs::is_regular_file(file)) continue;
-    if (inspect_program(file).build_id == facts.build_id) return file;
-  }
-  return std::nullopt;
+std::optional<fs::path> separate_debug_file(const fs::path& program) {
+  const auto file = ObjectFile::open(program);
+  const auto debug_file = file ? file->find_debug_file() : std::nullopt;
+  if (!debug_file) return std::nullopt;
+  return debug_file->path();
 }
 
 std::optional<fs::path> script_interpreter(const std::string& first_line, const BuildQuery& query) {
@@ -88,7 +76,7 @@ void describe_program(const fs::path& program, const BuildQuery& query, BuildFac
   build.instrumentation = facts.instrumentation;
   build.symbols = facts.symbols;
   const bool self_described = facts.symbols == SymbolSource::debug_info;
-  const auto debug_file = self_described ? std::nullopt : find_debug_file(program, facts);
+  const auto debug_file = self_described ? std::nullopt : separate_debug_file(program);
   if (debug_file) {
     build.debug_file = hash_file_cached(*debug_file);
     build.symbols = SymbolSource::debug_file;

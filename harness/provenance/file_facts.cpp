@@ -11,9 +11,10 @@
 #include <set>
 
 #include "evidence/json/codec.hpp"
+#include "evidence/support/descriptor.hpp"
 #include "evidence/support/sha256.hpp"
 #include "harness/process/installation.hpp"
-#include "harness/provenance/elf_file.hpp"
+#include "harness/provenance/elf_tables.hpp"
 #include "harness/provenance/paths.hpp"
 
 namespace assay {
@@ -56,24 +57,25 @@ Facts remembered(std::string_view kind, const fs::path& path, Compute compute) {
 
 // Leaves out what differs between two builds of one source in different folders: debug information, the
 // build id and the library search path.
-std::optional<std::string> hash_code(const ElfFile& elf) {
-  if (elf.sections().empty()) return std::nullopt;
+std::optional<std::string> hash_code(const ObjectFile& elf) {
+  constexpr std::array<GElf_Word, 6> kBookkeeping{SHT_NOTE,   SHT_STRTAB,      SHT_DYNAMIC,
+                                                  SHT_DYNSYM, SHT_GNU_verneed, SHT_GNU_verdef};
+  const auto sections = sections_of(elf);
+  if (sections.empty()) return std::nullopt;
   Sha256 hash;
-  for (const auto& section : elf.sections()) {
-    const bool bookkeeping = section.type == SHT_NOTE || section.type == SHT_STRTAB ||
-                             section.type == SHT_DYNAMIC || section.type == SHT_DYNSYM ||
-                             section.type == SHT_GNU_verneed || section.type == SHT_GNU_verdef;
-    if ((section.flags & SHF_ALLOC) == 0 || bookkeeping) continue;
-    hash.add(fmt::format("{} {}\n", section.name, section.size));
-    hash.add(section.bytes);
+  for (const auto& [name, header, bytes] : sections) {
+    const bool bookkeeping = std::count(kBookkeeping.begin(), kBookkeeping.end(), header.sh_type) != 0;
+    if ((header.sh_flags & SHF_ALLOC) == 0 || bookkeeping) continue;
+    hash.add(fmt::format("{} {}\n", name, header.sh_size));
+    hash.add(bytes);
   }
-  for (const auto& symbol : elf.symbols(SHT_DYNSYM)) {
+  for (const auto& symbol : symbols_of(elf, ".dynsym")) {
     hash.add(fmt::format("{} {}\n", symbol.name, symbol.address));
   }
   return hash.finish();
 }
 
-std::vector<std::string> find_instrumentation(const ElfFile& elf) {
+std::vector<std::string> find_instrumentation(const ObjectFile& elf) {
   constexpr std::array<std::pair<std::string_view, const char*>, 8> kSigns{
       {{"__asan_init", "AddressSanitizer"},
        {"__hwasan_init", "HWAddressSanitizer"},
@@ -84,8 +86,8 @@ std::vector<std::string> find_instrumentation(const ElfFile& elf) {
        {"llvm_gcov_init", "coverage"},
        {"__llvm_profile_write_file", "coverage"}}};
   std::set<std::string> found;
-  for (const auto table : {SHT_DYNSYM, SHT_SYMTAB}) {
-    for (const auto& symbol : elf.symbols(table)) {
+  for (const char* table : {".dynsym", ".symtab"}) {
+    for (const auto& symbol : symbols_of(elf, table)) {
       for (const auto& [sign, name] : kSigns) {
         if (symbol.name.starts_with(sign)) found.insert(name);
       }
@@ -94,8 +96,8 @@ std::vector<std::string> find_instrumentation(const ElfFile& elf) {
   return {found.begin(), found.end()};
 }
 
-std::vector<std::string> find_producers(const ElfFile& elf) {
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr),
+std::vector<std::string> find_producers(const ObjectFile& elf) {
+  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.handle(), DWARF_C_READ, nullptr),
                                                       dwarf_end);
   std::map<std::string, int> units;
   Dwarf_Die die;
@@ -114,23 +116,14 @@ std::vector<std::string> find_producers(const ElfFile& elf) {
   return producers;
 }
 
-std::vector<std::string> strings_of_section(const ElfFile& elf, std::string_view name) {
-  const ElfSection* section = elf.section(name);
-  auto strings = split(section != nullptr ? section->bytes : "", '\0');
-  std::erase(strings, "");
-  return strings;
-}
-
-ProgramFacts inspect_elf(const ElfFile& elf) {
-  ProgramFacts facts{.interpreter = elf.loader(), .build_id = elf.build_id(), .code_sha256 = hash_code(elf)};
+ProgramFacts inspect_elf(const ObjectFile& elf) {
+  ProgramFacts facts{.interpreter = loader_of(elf), .code_sha256 = hash_code(elf)};
   facts.format = facts.interpreter ? ProgramFormat::dynamic_elf : ProgramFormat::static_elf;
+  if (const std::string id = elf.build_id(); !id.empty()) facts.build_id = id;
   facts.instrumentation = find_instrumentation(elf);
-  facts.comments = strings_of_section(elf, ".comment");
-  if (const auto link = strings_of_section(elf, ".gnu_debuglink"); !link.empty()) {
-    facts.debug_link = link.front();
-  }
-  if (elf.section(".symtab") != nullptr) facts.symbols = SymbolSource::symbol_table;
-  if (elf.section(".debug_info") != nullptr || elf.section(".zdebug_info") != nullptr) {
+  if (const auto comments = elf.section(".comment")) facts.comments = split(comments->bytes(), '\0');
+  if (elf.section(".symtab")) facts.symbols = SymbolSource::symbol_table;
+  if (elf.section(".debug_info") || elf.section(".zdebug_info")) {
     facts.symbols = SymbolSource::debug_info;
     facts.producers = find_producers(elf);
   }
@@ -161,8 +154,8 @@ HashedFile hash_file_cached(const fs::path& path) {
 
 ProgramFacts inspect_program(const fs::path& path) {
   return remembered<ProgramFacts>("program", path, [&] {
-    const ElfFile elf(path);
-    return elf ? inspect_elf(elf) : inspect_other_program(path);
+    const auto elf = ObjectFile::open(path);
+    return elf ? inspect_elf(*elf) : inspect_other_program(path);
   });
 }
 

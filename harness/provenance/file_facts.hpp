@@ -11,7 +11,6 @@ struct ProgramFacts {
   std::optional<std::string> interpreter;
   std::optional<std::string> build_id;
   std::optional<std::string> code_sha256;
-  std::optional<std::string> debug_link;
   SymbolSource symbols = SymbolSource::none;
   std::vector<std::string> instrumentation;
   std::vector<std::string> comments;
@@ -22,7 +21,6 @@ struct ProgramFacts {
     field("interpreter", interpreter, "The dynamic loader, or a script's first line after #!.");
     field("build_id", build_id, "The linker's build id.");
     field("code_sha256", code_sha256, "SHA-256 of its code, data and imports.");
-    field("debug_link", debug_link, "The name of its separate debug file.");
     field("symbols", symbols, "The names that the file itself holds.");
     field("instrumentation", instrumentation, "Sanitisers and coverage counters.");
     field("comments", comments, "The tools that signed its .comment section.");
