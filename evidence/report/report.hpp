@@ -32,8 +32,7 @@ using ReportWriter = void (*)(const Report& report, const ReportOptions& options
 struct ReportFormat {
   std::string_view name;
   ReportWriter write = nullptr;
-  bool reads_traces = false;  // if not, the traces may be left unread
-  bool binary = false;        // never written to a terminal
+  bool binary = false;  // never written to a terminal
 };
 
 const std::vector<ReportFormat>& report_formats();
