@@ -1,0 +1,59 @@
+#pragma once
+
+#include "evidence/observation/build.hpp"
+#include "evidence/observation/host.hpp"
+
+namespace assay {
+
+enum class FigureKind { change, overhead, time };
+constexpr auto names_of(FigureKind) { return enum_names("change", "overhead", "time"); }
+
+// The figure of an experiment that a replay tries to reproduce.
+struct Figure {
+  FigureKind kind = FigureKind::change;
+  double estimate = 0;
+  std::vector<double> logs;
+
+  void describe(auto& field) {
+    field("kind", kind,
+          "A comparison's ratio, a profiler's overhead or, where there is no ratio, a call's time.");
+    field("estimate", estimate, "The ratio, or the median time of a call in nanoseconds.");
+    field("logs", logs, "Its natural logarithm in each pair or process.");
+  }
+};
+
+// What a case was measured on.
+struct Circumstances {
+  std::optional<HostFacts> host;
+  std::optional<BuildFacts> build;
+  std::optional<BuildFacts> baseline_build;
+  std::vector<HashedFile> inputs;
+  std::optional<std::vector<HashedFile>> baseline_inputs;
+
+  void describe(auto& field) {
+    field("host", host, "The machine.");
+    field("build", build, "The timed program; the candidate's in a comparison.");
+    field("baseline_build", baseline_build, "The baseline's program.");
+    field("inputs", inputs, "The declared inputs.");
+    field("baseline_inputs", baseline_inputs, "The baseline's inputs, if they are other files.");
+  }
+};
+
+// What a replay keeps of the record that it repeats, so that it verifies without that record.
+struct ReplayFacts {
+  std::string original_digest;
+  std::string original_run_id;
+  double tolerance = 0.05;
+  std::optional<Figure> figure;
+  Circumstances circumstances;
+
+  void describe(auto& field) {
+    field("original_digest", original_digest, "The digest of the record that is replayed.");
+    field("original_run_id", original_run_id, "Its run.");
+    field("tolerance", tolerance, "By how much the two figures may differ, as a fraction.");
+    field("figure", figure, "What it measured; absent if it has no figure that can be divided.");
+    field("circumstances", circumstances, "What it was measured on.");
+  }
+};
+
+}  // namespace assay

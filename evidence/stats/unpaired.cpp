@@ -1,0 +1,59 @@
+#include "evidence/stats/unpaired.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+namespace assay::stats {
+namespace {
+
+constexpr double kYuenTrim = 0.2;
+
+struct TrimmedError {
+  double variance = 0;  // of the trimmed mean
+  double freedom = 0;
+};
+
+TrimmedError trimmed_error(Values values) {
+  std::sort(values.begin(), values.end());
+  const auto dropped = static_cast<std::size_t>(kYuenTrim * values.size());
+  const double lowest = values[dropped];
+  const double highest = values[values.size() - 1 - dropped];
+  // Measured from the lowest, so that equal values have no variance at all.
+  for (double& value : values) value = std::clamp(value, lowest, highest) - lowest;
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  const double kept = values.size() - 2 * dropped;
+  return {squares / (kept * (kept - 1)), kept - 1};
+}
+
+}  // namespace
+
+Estimate unpaired_difference(const Values& reference, const Values& subject, double error_rate) {
+  Estimate difference{trimmed_mean(subject, kYuenTrim) - trimmed_mean(reference, kYuenTrim)};
+  if (reference.size() < 2 || subject.size() < 2) return difference;
+
+  const TrimmedError a = trimmed_error(reference);
+  const TrimmedError b = trimmed_error(subject);
+  const double variance = a.variance + b.variance;
+  double half_width = 0;
+  if (variance > 0) {
+    const double share = a.variance / variance;
+    const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
+    half_width = quantile(complement(boost::math::students_t(freedom), error_rate)) * std::sqrt(variance);
+  }
+  difference.low = difference.estimate - half_width;
+  difference.high = difference.estimate + half_width;
+  return difference;
+}
+
+Estimate exponential_of(const Estimate& logarithm) {
+  const auto bounded = [](double exponent) { return std::exp(std::clamp(exponent, -600.0, 600.0)); };
+  Estimate result{bounded(logarithm.estimate)};
+  if (logarithm.low) result.low = bounded(*logarithm.low);
+  if (logarithm.high) result.high = bounded(*logarithm.high);
+  return result;
+}
+
+}  // namespace assay::stats
