@@ -88,6 +88,7 @@ bool PerfEvent::set_period(uint64_t period) const {
 }
 
 bool PerfEvent::take_record(std::span<uint64_t> words) {
+  if (page_ == nullptr) return false;
   const uint64_t tail = page_->data_tail;
   if (tail == ring_head(*page_)) return false;
   const auto* ring =

@@ -69,7 +69,10 @@ inline perf_event_attr perf_attributes(const SamplerSettings& settings) {
   attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD;
   switch (settings.event) {
     case Event::page_faults:
-      attributes.config = PERF_COUNT_SW_PAGE_FAULTS;
+      // Counted when a fault is resolved, and joined by an event for major faults. The count of all faults is
+      // taken
+      // on entry, where a pending signal can make the kernel give up and retry the fault for ever.
+      attributes.config = PERF_COUNT_SW_PAGE_FAULTS_MIN;
       break;
     case Event::instructions:
       attributes.config = PERF_COUNT_HW_INSTRUCTIONS;

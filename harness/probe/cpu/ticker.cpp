@@ -22,6 +22,7 @@ constexpr uint64_t kLongestTimerDelayNs = 20'000'000;
 struct ThreadTicks {
   TickSource source = TickSource::none;
   PerfEvent event;
+  PerfEvent major_faults;
   int timer = 0;
   uint64_t weight_ns = 0;
   uint32_t ticks_left = 0;
@@ -40,9 +41,19 @@ uint64_t first_delay_ns(ThreadTicks& ticks) {
   return std::max(kShortestPeriodNs, ticks.jitter.between(1, ticker.settings.period_ns()));
 }
 
-bool open_perf_event(ThreadTicks& ticks) {
+bool open_counting_events(ThreadTicks& ticks) {
   perf_event_attr attributes = perf_attributes(ticker.settings);
-  if (!is_time(ticker.settings.event)) return ticks.event.open(attributes, kSmallPage, kTickSignal);
+  if (!ticks.event.open(attributes, kSmallPage, kTickSignal)) return false;
+  if (ticker.settings.event != Event::page_faults) return true;
+  attributes.config = PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+  if (ticks.major_faults.open(attributes, kSmallPage, kTickSignal)) return true;
+  ticks.event.close();
+  return false;
+}
+
+bool open_perf_event(ThreadTicks& ticks) {
+  if (!is_time(ticker.settings.event)) return open_counting_events(ticks);
+  perf_event_attr attributes = perf_attributes(ticker.settings);
   attributes.sample_period = first_delay_ns(ticks);
   ticks.weight_ns = ticker.settings.period_ns();
   ticks.ticks_left = 1;
@@ -92,11 +103,10 @@ bool is_probe_code(uintptr_t address) {
   return !kIsLinkedProbe && probe != nullptr && probe->contains(address);
 }
 
-/// The oldest record is the one that raised the signal. Its weight is 0 if the handler itself raised it.
-Tick event_tick(ThreadTicks& ticks) {
-  Tick tick;
+/// The oldest record is the one that raised the signal. The weight stays 0 if the handler itself raised it.
+void read_event(PerfEvent& event, Tick& tick) {
   std::array<uint64_t, 3> words{};
-  while (ticks.event.take_record(words)) {
+  while (event.take_record(words)) {
     const auto [header, first, second] = words;
     const uint32_t type = std::bit_cast<perf_event_header>(header).type;
     if (type == PERF_RECORD_LOST) tick.overlooked += second;
@@ -108,7 +118,6 @@ Tick event_tick(ThreadTicks& ticks) {
     tick.event_pc = first;
     tick.weight = second;
   }
-  return tick;
 }
 
 void on_tick(const siginfo_t& info, const ucontext_t& context) {
@@ -122,7 +131,9 @@ void on_tick(const siginfo_t& info, const ucontext_t& context) {
                    ticks.source == TickSource::timer ? timer_tick(info) : clock_tick(ticks));
     return;
   }
-  const Tick tick = event_tick(ticks);
+  Tick tick;
+  read_event(ticks.major_faults, tick);
+  read_event(ticks.event, tick);
   if (tick.weight != 0) ticker.handler(*thread, context, tick);
   ticks.event.discard_records();  // The events that the handler has just caused are not the host's.
 }
@@ -164,6 +175,7 @@ void stop_ticks(Thread& thread) {
   hold_ticks();
   if (ticks.source == TickSource::timer) system_call(SYS_timer_delete, ticks.timer);
   ticks.event.close();
+  ticks.major_faults.close();
   ticks.source = TickSource::none;
   release_ticks();
   withdraw_signal_stack(thread);
@@ -180,6 +192,7 @@ void ticks_after_fork_in_child() {
   adopt_tick_signal();
   for (const Thread& thread : thread_slots()) {
     thread_ticks[thread.index].event.close_inherited();
+    thread_ticks[thread.index].major_faults.close_inherited();
     thread_ticks[thread.index].source = TickSource::none;
   }
   if (const Thread* thread = current_thread()) withdraw_signal_stack(*thread);

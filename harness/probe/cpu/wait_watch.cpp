@@ -2,7 +2,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <charconv>
 #include <string_view>
 
 #include "harness/probe/core/system.hpp"
@@ -39,7 +38,9 @@ uintptr_t take_last_address(std::string_view& text) {
   const size_t mark = text.rfind('x');
   if (mark == std::string_view::npos) return 0;
   uintptr_t address = 0;
-  std::from_chars(text.data() + mark + 1, text.data() + text.size(), address, 16);
+  for (size_t i = mark + 1; i < text.size() && text[i] >= '0'; ++i) {
+    address = address * 16 + (text[i] <= '9' ? text[i] - '0' : text[i] - 'a' + 10);
+  }
   text.remove_suffix(text.size() - mark);
   return address;
 }

@@ -75,6 +75,9 @@ inline bool is_frameless_stub(uint64_t code) {
          (instruction & 0xffc0'03ff) == 0x9100'0210 || instruction == 0xd61f'0220;
 }
 
+/// Lazy binding needs no other instructions than those.
+inline bool is_binding_stub(uint64_t /*code*/) { return false; }
+
 /// The target of the call that `code`, the eight bytes before an address, ends in, if it is a direct one
 /// (`bl`).
 inline std::optional<uintptr_t> direct_call_target(uint64_t code, uintptr_t return_address) {

@@ -75,6 +75,12 @@ inline bool is_frameless_stub(uint64_t code) {
   return (code & 0xffff) == 0x25ff || (code & 0xff'ffff) == 0x25'fff2 || (code & 0xffff'ffff) == 0xfa1e'0ff3;
 }
 
+/// Whether `code` could be the part of such a stub that leads to lazy binding, pushing up to two words on the
+/// way.
+inline bool is_binding_stub(uint64_t code) {
+  return (code & 0xff) == 0x68 || (code & 0xff) == 0xe9 || (code & 0xffff) == 0x35ff;
+}
+
 /// Whether `code`, the eight bytes before an address, ends in a call instruction.
 inline bool ends_in_call(uint64_t code) {
   const auto byte_from_end = [code](unsigned distance) { return code >> (64 - 8 * distance) & 0xff; };

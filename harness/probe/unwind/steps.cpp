@@ -111,21 +111,34 @@ Step step_out_of_signal(uintptr_t context, Registers& registers, StackMemory& me
   return Step::moved;
 }
 
-Step step_out_of_stub(Registers& registers, StackMemory& memory) {
-  const std::optional<uintptr_t> return_address = machine::kHasLinkRegister
-                                                      ? register_value(registers, kReturnAddress)
-                                                      : memory.read(registers.values[kStackPointer]);
-  if (!return_address) return Step::failed;
-  if (!machine::kHasLinkRegister) registers.values[kStackPointer] += kWord;
+bool is_return_address(uintptr_t address) {
+  const std::optional<uint64_t> code = read_code(address - sizeof(uint64_t));
+  return code && machine::ends_in_call(*code);
+}
+
+Step return_to(uintptr_t return_address, Registers& registers) {
   registers.forget(kReturnAddress);
-  registers.pc = machine::plain_code_address(*return_address);
+  registers.pc = machine::plain_code_address(return_address);
   registers.was_interrupted = false;
   return Step::moved;
 }
 
-bool is_return_address(uintptr_t address) {
-  const std::optional<uint64_t> code = read_code(address - sizeof(uint64_t));
-  return code && machine::ends_in_call(*code);
+Step step_out_of_stub(uint64_t code, Registers& registers, StackMemory& memory) {
+  const bool is_frameless = machine::is_frameless_stub(code);
+  if (!registers.was_interrupted || !(is_frameless || machine::is_binding_stub(code))) return Step::failed;
+  if constexpr (machine::kHasLinkRegister) {
+    return registers.has(kReturnAddress) ? return_to(registers.values[kReturnAddress], registers)
+                                         : Step::failed;
+  }
+  constexpr int kMostPushedWords = 2;
+  for (int pushed = 0; pushed <= kMostPushedWords; ++pushed) {
+    const uintptr_t word = memory.read(registers.values[kStackPointer] + pushed * kWord).value_or(0);
+    if (!is_return_address(word)) continue;
+    registers.values[kStackPointer] += (pushed + 1) * kWord;
+    return_to(word, registers);
+    return is_frameless && pushed == 0 ? Step::moved : Step::guessed;
+  }
+  return Step::failed;
 }
 
 /// On both machines a frame pointer points at the caller's frame pointer, with the return address above it.
@@ -185,8 +198,7 @@ Step full_step(const Module* module, Registers& registers, StackMemory& memory) 
     return step_out_of_signal(registers.values[kStackPointer] + *offset, registers, memory);
   }
   if (has_table) return step_by_table(description, registers, memory);
-  if (registers.was_interrupted && machine::is_frameless_stub(code))
-    return step_out_of_stub(registers, memory);
+  if (const Step step = step_out_of_stub(code, registers, memory); step != Step::failed) return step;
   // The loader's entry point, which calls the libraries' constructors, has no table.
   if (module != nullptr && module->is_loader && !registers.was_interrupted) return Step::outermost;
   return step_by_frame_pointer(registers, memory);
