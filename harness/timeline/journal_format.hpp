@@ -1,5 +1,5 @@
 // How a process hands its timeline to the runner. A baseline may hold an older library, so a released row
-// never changes its meaning; readers skip rows and trailing fields that they do not know.
+// never changes its meaning; readers skip the kinds of row that they do not know.
 //
 // The runner names a folder in kFolderVariable. A process that records makes the folder, and in it a file
 // <unique>.journal of CSV rows. The first is kJournalVersion; each later one starts with its kind:
