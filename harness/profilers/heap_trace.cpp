@@ -165,10 +165,12 @@ class HeapImage {
 
   void read_flow(std::string_view bytes) {
     const auto flow = TraceFile::decode<probe::FlowRecord>(bytes);
-    HeapFrees row{stack_at(flow.freeing_stack), stack_at(flow.allocating_stack), amount_of(flow.freed),
-                  amount_of(flow.churn)};
+    HeapScope& scope = record_in(scopes_, flow.scope).rows;
+    HeapFrees row{stack_at(flow.freeing_stack), stack_at(flow.allocating_stack)};
+    if (row.allocating_stack) row.churn = amount_of(flow.blocks);
+    if (!row.allocating_stack || !scope.region) row.freed = amount_of(flow.blocks);
     row.freed.requested_bytes = 0;
-    record_in(scopes_, flow.scope).rows.frees.push_back(row);
+    scope.frees.push_back(row);
   }
 
   HeapProfile facts() const {

@@ -45,16 +45,24 @@ const void* definition_before_ours(const char* name) {
   return is_defined && file.dli_fbase != file_of(&next_allocator).dli_fbase ? first : nullptr;
 }
 
+bool belongs_to_runtime(const void* function) {
+  const FileName file = file_name_of(function);
+  return std::strncmp(file.data(), "libstdc++", 9) == 0 || std::strncmp(file.data(), "libc++", 6) == 0;
+}
+
 /// An operator new that is neither the allocator's nor the C++ runtime's, or null.
 const void* replaced_operator_new() {
   if (const void* first = definition_before_ours(kPlainNew)) return first;
   const void* next = dlsym(RTLD_NEXT, kPlainNew);
-  if (next == nullptr || belongs_to_allocator(next)) return nullptr;
-  const FileName name = file_name_of(next);
-  for (const char* runtime : {"libstdc++", "libc++"}) {
-    if (std::strstr(name.data(), runtime) == name.data()) return nullptr;
+  return next == nullptr || belongs_to_allocator(next) || belongs_to_runtime(next) ? nullptr : next;
+}
+
+/// The runtime's other unaligned operators call these.
+bool are_operators_plain() {
+  for (const char* name : {kPlainNew, "_Znam", "_ZdlPv", "_ZdaPv"}) {
+    if (definition_before_ours(name) != nullptr || !belongs_to_runtime(dlsym(RTLD_NEXT, name))) return false;
   }
-  return next;
+  return definition_before_ours("malloc") == nullptr && definition_before_ours("free") == nullptr;
 }
 
 }  // namespace
@@ -82,11 +90,12 @@ bool belongs_to_allocator(const void* function) {
   return file_of(function).dli_fbase == file_of(reinterpret_cast<void*>(next_allocator.malloc)).dli_fbase;
 }
 
-AllocatorFacts describe_allocator() {
+AllocatorFacts examine_allocator() {
   const AllocatorFacts facts{.allocator = file_name_of(reinterpret_cast<void*>(next_allocator.malloc)),
                              .malloc_owner = file_name_of(definition_before_ours("malloc")),
                              .new_owner = file_name_of(replaced_operator_new()),
                              .tells_real_size = next_allocator.usable_size != nullptr};
+  next_allocator.has_plain_operators = are_operators_plain();
   // A failed search leaves a message, which the host must not read, or be seen to free.
   while (dlerror() != nullptr) continue;
   return facts;

@@ -17,6 +17,8 @@ struct Allocator {
   void* (*pvalloc)(size_t) = nullptr;
   size_t (*usable_size)(void*) = nullptr;  ///< Null if the allocator has none.
   bool is_found = false;
+  /// Whether new and delete are the C++ runtime's, and lead straight to this malloc and free.
+  bool has_plain_operators = false;
 };
 
 inline constinit Allocator next_allocator;
@@ -30,7 +32,7 @@ inline bool has_next_allocator() { return next_allocator.is_found || find_next_a
 /// Whether the function is in the same file as the next malloc.
 bool belongs_to_allocator(const void* function);
 
-/// Calls the loader, which may allocate.
-AllocatorFacts describe_allocator();
+/// Also sets has_plain_operators. Calls the loader, which may allocate.
+AllocatorFacts examine_allocator();
 
 }  // namespace assay::probe

@@ -31,7 +31,7 @@ class FlatMap {
 
   /// Null if there is no memory for a new key.
   Value* find_or_insert(Key key) {
-    if (size_ >= capacity_ / 8 * 5 && !grow()) return find(key);
+    if (size_ >= capacity_ / (capacity_ < kLargeCapacity ? 4 : 2) && !grow()) return find(key);
     Slot& slot = slot_for(key);
     if (slot.is_empty()) {
       slot.key = key;
@@ -49,6 +49,11 @@ class FlatMap {
     return value;
   }
 
+  /// Starts to fetch the key's place, for a search that follows other work.
+  void prefetch(Key key) const {
+    if (slots_ != nullptr) __builtin_prefetch(&slots_[home_of(key)]);
+  }
+
   void clear() {
     unmap();
     *this = {};
@@ -63,6 +68,8 @@ class FlatMap {
   };
 
   static constexpr size_t kFirstCapacity = 512;
+  /// Smaller tables are kept sparser, which costs little memory and spares most searches a second step.
+  static constexpr size_t kLargeCapacity = 1 << 13;
 
   size_t home_of(Key key) const { return hash_key(key) >> shift_; }
   size_t wrap(size_t index) const { return index & (capacity_ - 1); }

@@ -97,14 +97,14 @@ struct AccountRecord {
   }
 };
 
-/// What one stack freed, in one scope, of what another allocated.
+/// What one stack freed in one scope. With an allocating stack it is churn. In a region it is then churn
+/// only: another thread may have freed it, so the region's own frees have records without one.
 struct FlowRecord {
   RecordHeader header;
   uint32_t scope;
-  uint32_t allocating_stack;  ///< 0 where there is no churn.
-  uint32_t freeing_stack;     ///< 0 if not recorded.
-  Tally freed;
-  Tally churn;
+  uint32_t allocating_stack;
+  uint32_t freeing_stack;  ///< 0 if not recorded.
+  Tally blocks;
 };
 
 }  // namespace assay::probe

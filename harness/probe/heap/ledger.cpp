@@ -105,7 +105,7 @@ void Ledger::release(const Block& block, const Place& place) {
 void Ledger::release_in_process(const Block& block, const Place& place) {
   const Tally tally = block.tally();
   if (block.process_account == 0) {
-    if (place.in_process_scope) add_flow(process_scope_, 0, place.stack, tally, {});
+    if (place.in_process_scope) add_flow({process_scope_, 0, place.stack}, tally);
     return;
   }
   AccountRecord& account = account_at(block.process_account);
@@ -113,12 +113,12 @@ void Ledger::release_in_process(const Block& block, const Place& place) {
   // A block that outlives the timed part was added by it, whoever tidies up afterwards.
   if (!place.in_process_scope) return;
   account.added -= tally;
-  add_flow(process_scope_, account.stack, place.stack, tally, tally);
+  add_flow({process_scope_, account.stack, place.stack}, tally);
 }
 
 void Ledger::release_in_regions(const Block& block, const Place& place) {
   const Tally tally = block.tally();
-  if (place.region != 0) add_flow(place.region, 0, place.stack, tally, {});
+  if (place.region != 0) add_flow({place.region, 0, place.stack}, tally);
   if (block.region_account == 0) return;
   AccountRecord& account = account_at(block.region_account);
   ScopeRecord& origin = scope_at(account.scope);
@@ -127,23 +127,21 @@ void Ledger::release_in_regions(const Block& block, const Place& place) {
   lower_live(account, origin, tally);
   account.added -= tally;
   const bool by_inner_region = origin.thread == place.thread && account.scope != place.region;
-  if (!by_inner_region) add_flow(account.scope, account.stack, place.stack, {}, tally);
+  if (!by_inner_region) add_flow({account.scope, account.stack, place.stack}, tally);
 }
 
-void Ledger::add_flow(uint32_t scope, uint32_t allocating_stack, uint32_t freeing_stack, const Tally& freed,
-                      const Tally& churn) {
-  FlowRecord** known = flows_.find_or_insert({both(scope, allocating_stack), freeing_stack});
-  if (known != nullptr && *known == nullptr) {
-    *known = append_record(
-        FlowRecord{.scope = scope, .allocating_stack = allocating_stack, .freeing_stack = freeing_stack},
-        kFlowRecord);
+void Ledger::add_flow(FlowKey key, const Tally& tally) {
+  uint32_t* known = flows_.find_or_insert(key);
+  if (known != nullptr && *known == 0) {
+    const FlowRecord* record =
+        append_record(FlowRecord{{}, key.scope, key.allocating_stack, key.freeing_stack}, kFlowRecord);
+    if (record != nullptr) *known = offset_of_record(record);
   }
-  if (known == nullptr || *known == nullptr) {
+  if (known == nullptr || *known == 0) {
     ++summary_->lost_events;
     return;
   }
-  (*known)->freed += freed;
-  (*known)->churn += churn;
+  static_cast<FlowRecord*>(record_at(*known))->blocks += tally;
 }
 
 uint32_t Ledger::enter_region(std::string_view name, uint32_t outer, uint64_t thread) {

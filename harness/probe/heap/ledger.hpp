@@ -30,6 +30,18 @@ struct Place {
   bool is_measured() const { return in_process_scope || region != 0; }
 };
 
+struct FlowKey {
+  uint32_t scope = 0;
+  uint32_t allocating_stack = 0;
+  uint32_t freeing_stack = 0;
+
+  bool operator==(const FlowKey&) const = default;
+};
+
+constexpr uint64_t hash_key(FlowKey key) {
+  return hash_key(WordPair{uint64_t{key.scope} << 32 | key.allocating_stack, key.freeing_stack});
+}
+
 /// Not thread-safe. Takes no lock and calls no allocator.
 class Ledger {
  public:
@@ -52,14 +64,13 @@ class Ledger {
   uint32_t charge(uint32_t scope, uint32_t stack, const Tally& tally);
   void release_in_process(const Block& block, const Place& place);
   void release_in_regions(const Block& block, const Place& place);
-  void add_flow(uint32_t scope, uint32_t allocating_stack, uint32_t freeing_stack, const Tally& freed,
-                const Tally& churn);
+  void add_flow(FlowKey key, const Tally& tally);
 
   HeapSummaryRecord* summary_ = nullptr;
   uint32_t process_scope_ = 0;
   FlatMap<uint64_t, AccountRecord*> accounts_;  ///< By scope and stack.
-  FlatMap<WordPair, FlowRecord*> flows_;        ///< By scope and both stacks.
-  FlatMap<WordPair, uint32_t> idle_regions_;    ///< By a 128-bit hash of the name.
+  FlatMap<FlowKey, uint32_t> flows_;
+  FlatMap<WordPair, uint32_t> idle_regions_;  ///< By a 128-bit hash of the name.
 };
 
 }  // namespace assay::probe

@@ -52,11 +52,20 @@ constexpr size_t alignment_in(NoThrow /*tag*/) { return 1; }
 constexpr size_t alignment_in(Alignment alignment) { return static_cast<size_t>(alignment); }
 constexpr size_t alignment_in(Alignment alignment, NoThrow /*tag*/) { return static_cast<size_t>(alignment); }
 
+/// In the sampled mode, the jumps through the runtime's operators and back would be most of the cost.
+template <typename... Extra>
+bool may_skip_runtime() {
+  return !(std::is_same_v<Extra, Alignment> || ...) && next_allocator.has_plain_operators;
+}
+
 /// `Form` tells the single and the array form apart. `Extra` are the parameters after the size.
 template <char Form, typename... Extra>
 class NewHook {
  public:
   static void* call(const char* name, size_t size, Extra... extra) {
+    if (may_skip_runtime<Extra...>() && size != 0 && skips_allocation(size)) {
+      if (void* address = next_allocator.malloc(size)) return address;
+    }
     const auto over_malloc = next_.over_malloc.load(std::memory_order_relaxed);
     if (over_malloc != nullptr && size != 0 && alignment_in(extra...) == 1)
       return over_malloc(size, extra...);
@@ -99,6 +108,7 @@ template <char Form, typename... Extra>
 class DeleteHook {
  public:
   static void call(const char* name, void* address, Extra... extra) {
+    if (may_skip_runtime<Extra...>() && skips_free(address)) return next_allocator.free(address);
     if (const auto over_malloc = next_.over_malloc.load(std::memory_order_relaxed))
       return over_malloc(address, extra...);
     const auto of_allocator = next_.of_allocator.load(std::memory_order_relaxed);

@@ -68,14 +68,20 @@ void release_unseen(const Block& block) {
   recorder->ledger.release(block, {.in_process_scope = is_in_scope()});
 }
 
-void remember_block(void* address, const Block& block) {
+/// Null if there is no room for it.
+Block* remember_block(void* address, const Block& block) {
   Block* slot = recorder->blocks.find_or_insert(key_of(address));
   if (slot == nullptr) {
     ++recorder->ledger.summary().lost_events;
-    return;
+    return nullptr;
+  }
+  if (slot->weight != 0) {
+    release_unseen(*slot);
+  } else {
+    count_sampled_address(address, 1);
   }
   *slot = block;
-  count_sampled_address(address, 1);
+  return slot;
 }
 
 Block take_known_block(void* address) {
@@ -107,7 +113,7 @@ HeapSettings read_heap_settings() {
       .is_read = true,
       .free_stacks = number_from_environment(kFreeStacksVariable, 1) != 0,
       .sample_bytes = sample_bytes == 0 ? 0 : std::clamp(sample_bytes, kLeastSampleBytes, kMostSampleBytes),
-      .allocator = describe_allocator()};
+      .allocator = examine_allocator()};
   if (number_from_environment(kOwnCostVariable, 0) != 0)
     settings.clock_cost_ns = Turn::measure_clock_cost_ns();
   return settings;
@@ -177,14 +183,13 @@ void record_allocation(void* address, size_t requested) {
   Block block{.requested = is_for_new ? hook_state.new_size : requested, .weight = weight};
   block.slack = std::min<uint64_t>(real_size(address, requested) - block.requested, UINT32_MAX);
   Turn turn = take_turn();
-  if (const Block stale = take_known_block(address); stale.weight != 0) release_unseen(stale);
+  recorder->blocks.prefetch(key_of(address));
   Place place = place_without_stack();
   if (place.is_measured()) {
     ++recorder->ledger.summary().events;
     add_stack(place, turn);
-    recorder->ledger.allocate(block, place);
   }
-  remember_block(address, block);
+  if (Block* known = remember_block(address, block)) recorder->ledger.allocate(*known, place);
 }
 
 void record_free(void* address) {

@@ -22,8 +22,10 @@ inline ASSAY_PROBE_TLS uint64_t bytes_to_next_point = 0;
 /// How many live sampled blocks have an address of each hash. A count that reaches its limit stays there.
 inline constinit std::array<uint8_t, size_t{1} << kFilterBits> sampled_addresses{};
 
+/// Neighbours in the heap are neighbours here, so the filter takes 1/64 of the cache that the blocks take.
 inline uint8_t& filter_count_of(const void* address) {
-  return sampled_addresses[scatter(reinterpret_cast<uintptr_t>(address)) >> (64 - kFilterBits)];
+  const uintptr_t line = reinterpret_cast<uintptr_t>(address) / 64;
+  return sampled_addresses[(line + (line >> kFilterBits)) % sampled_addresses.size()];
 }
 
 /// The quick way past an allocation. If it returns false, draw_weight decides.

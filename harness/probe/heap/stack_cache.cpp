@@ -90,6 +90,38 @@ class CheckList {
   size_t count_ = 0;
 };
 
+uint64_t word_found(const Check& check, uintptr_t base) {
+  uintptr_t word = 0;
+  __builtin_memcpy(&word, reinterpret_cast<const void*>(base + check.offset), sizeof(word));
+  return word - (base & intptr_t{check.relative_mask});
+}
+
+/// The end of `checks` if all hold. Most of the time of an event goes here.
+const Check* first_failing(std::span<const Check> checks, uintptr_t base) {
+  const Check* check = checks.data();
+#pragma GCC unroll 4
+  for (; check != checks.data() + checks.size(); ++check) {
+    if (word_found(*check, base) != check->word) break;
+  }
+  return check;
+}
+
+/// For a fiber's or a signal handler's stack, whose bounds are unknown. Null if a word cannot be read.
+[[gnu::noinline]] const Check* first_failing(std::span<const Check> checks, uintptr_t base,
+                                             StackMemory memory) {
+  for (const Check& check : checks) {
+    if (!memory.read(base + check.offset)) return nullptr;
+    if (word_found(check, base) != check.word) return &check;
+  }
+  return checks.data() + checks.size();
+}
+
+uint32_t reach_of(std::span<const Check> checks) {
+  int32_t reach = 0;
+  for (const Check& check : checks) reach = std::max(reach, check.offset);
+  return reach;
+}
+
 std::span<Frame> without_own_frames(std::span<Frame> frames) {
   const uint32_t own_module = frame_module(frames.front());
   const auto end = std::remove_if(frames.begin(), frames.end(),
@@ -116,20 +148,16 @@ WordPair wide_hash(std::span<const Frame> frames, StackEnd end) {
 
 [[gnu::noinline]] uint32_t StackCache::look_up(const machine::Registers& start) {
   const uintptr_t base = start.values[machine::kStackPointer];
-  StackMemory memory = StackMemory::of_this_thread(base);
+  const StackMemory memory = StackMemory::of_this_thread(base);
   WordPair edge = kRootEdge;
   size_t checks_before = 0;
   while (const Path* path = paths_.find(edge)) {
-    const Check* check = path->checks;
-    const Check* const end = check + path->length;
-    for (; check != end; ++check) {
-      const std::optional<uintptr_t> word = memory.read(base + check->offset);
-      if (!word) return unwind_and_record();
-      edge.second = *word - (base & intptr_t{check->relative_mask});
-      if (edge.second != check->word) break;
-    }
-    if (check == end) return path->stack != 0 ? path->stack : unwind_and_record();
-    edge.first = reinterpret_cast<uintptr_t>(check);
+    const std::span checks(path->checks, path->length);
+    const bool is_plain = memory.is_plain(base) && memory.is_plain(base + path->reach);
+    const Check* check = is_plain ? first_failing(checks, base) : first_failing(checks, base, memory);
+    if (check == checks.data() + checks.size()) return path->stack != 0 ? path->stack : unwind_and_record();
+    if (check == nullptr) return unwind_and_record();
+    edge = {reinterpret_cast<uintptr_t>(check), word_found(*check, base)};
     checks_before += check - path->checks + 1;
   }
   return learn(start, edge, checks_before);
@@ -148,7 +176,8 @@ WordPair wide_hash(std::span<const Frame> frames, StackEnd end) {
   const std::span<const Check> remaining = list.checks().subspan(checks_before);
   const Check* kept = keep(remaining);
   Path* path = kept != nullptr ? paths_.find_or_insert(edge) : nullptr;
-  if (path != nullptr) *path = {kept, static_cast<uint32_t>(remaining.size()), is_decided ? stack : 0};
+  if (path == nullptr) return stack;
+  *path = {kept, static_cast<uint32_t>(remaining.size()), reach_of(remaining), is_decided ? stack : 0};
   return stack;
 }
 

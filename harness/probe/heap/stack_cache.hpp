@@ -35,6 +35,7 @@ class StackCache {
   struct Path {
     const Check* checks;
     uint32_t length;
+    uint32_t reach;  ///< Their largest offset.
     uint32_t stack;
   };
 
