@@ -35,6 +35,13 @@ const auto one_zone = [] {
   barrier();
 };
 
+const std::string kComputedName = "solve the system";
+
+const auto one_zone_with_computed_name = [] {
+  ASSAY_ZONE(kComputedName);
+  barrier();
+};
+
 const auto two_clock_reads = [] {
   now_ns();
   barrier();
@@ -62,14 +69,15 @@ struct ZoneCost {
 };
 
 // Zones and bare clock reads take turns. A round is long enough to hold its share of calls to the writer.
-ZoneCost measure_zones() {
+template <class Body>
+ZoneCost measure_zones(Body zone) {
   constexpr int kRounds = 101;
   constexpr int kCalls = 65536;
   std::vector<double> clocks;
   std::vector<double> beyond;
   for (int round = 0; round < kRounds; ++round) {
     clocks.push_back(ns_per_call(kCalls, two_clock_reads));
-    beyond.push_back(ns_per_call(kCalls, one_zone) - clocks.back());
+    beyond.push_back(ns_per_call(kCalls, zone) - clocks.back());
   }
   return {median(clocks), median(beyond)};
 }
@@ -80,12 +88,15 @@ bool check_zone_costs() {
   bool is_met = report("a disabled zone, with the loop around it", median(disabled), "ns", 2);
 
   timeline::enable();
-  const ZoneCost alone = measure_zones();
+  const ZoneCost alone = measure_zones(one_zone);
   report("two clock reads", alone.clocks_ns, "ns");
   is_met &= report("an enabled zone, beyond two clock reads", alone.beyond_ns, "ns", 15);
-  auto other = std::async(std::launch::async, measure_zones);
-  const double together = measure_zones().beyond_ns;
-  report("the same in two threads at once, writer included", std::max(together, other.get().beyond_ns), "ns");
+  report("the same with a name that is no literal", measure_zones(one_zone_with_computed_name).beyond_ns,
+         "ns");
+  auto other = std::async(std::launch::async, [] { return measure_zones(one_zone); });
+  const double together = measure_zones(one_zone).beyond_ns;
+  report("a literal, in two threads at once beside the writer", std::max(together, other.get().beyond_ns),
+         "ns");
   is_met &= report("dropped meanwhile", static_cast<double>(timeline::dropped()), "", 0);
   timeline::clear();
   return is_met;

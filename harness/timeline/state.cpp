@@ -10,6 +10,7 @@ namespace detail {
 
 std::atomic<Mode> mode = Mode::off;
 constinit thread_local ThreadState* current_thread = nullptr;
+constinit thread_local ZoneRing* current_ring = nullptr;
 
 namespace {
 
@@ -53,13 +54,13 @@ Globals& globals() {
 void end_thread(void* thread) {
   const std::unique_ptr<ThreadState> ended(static_cast<ThreadState*>(thread));
   current_thread = nullptr;
-  if (ended->ring != nullptr) state().zones.retire(ended->ring);
+  if (current_ring != nullptr) state().zones.retire(std::exchange(current_ring, nullptr));
 }
 
 void restart_in_child() {
   unlock_names();
   globals().state = new State(state().journal.folder(), &state());
-  if (current_thread != nullptr) current_thread->ring = nullptr;
+  current_ring = nullptr;
 }
 
 // The lowest priority that a program may use: before its static constructors, and after its destructors.
@@ -77,7 +78,7 @@ const Options& current_options() { return globals().settings.load(std::memory_or
 
 ThreadState& this_thread() {
   if (current_thread == nullptr) {
-    current_thread = new ThreadState{nullptr, ++globals().threads};
+    current_thread = new ThreadState{++globals().threads};
     ::pthread_setspecific(globals().thread_key, current_thread);
   }
   return *current_thread;

@@ -22,7 +22,6 @@ struct State {
 };
 
 struct ThreadState {
-  ZoneRing* ring = nullptr;  // from its first zone
   std::uint32_t number = 0;
   NameCache names;
   std::string tag;
@@ -30,6 +29,9 @@ struct ThreadState {
 
 // Null until this_thread is called. Constant initialisation spares each access a guard.
 extern constinit thread_local ThreadState* current_thread;
+
+// Null until the thread's first zone.
+extern constinit thread_local ZoneRing* current_ring;
 
 ThreadState& this_thread();
 State& state();

@@ -15,19 +15,20 @@ namespace assay::timeline::detail {
 class ZoneRing {
  public:
   // The entries are left uninitialised, so that only the pages in use become resident.
-  explicit ZoneRing(std::size_t capacity)
+  ZoneRing(std::size_t capacity, std::uint32_t thread)
       : capacity_(std::bit_ceil(std::clamp<std::size_t>(capacity, kBatches, std::size_t{1} << 30))),
         entries_(new ZoneEntry[capacity_]),
+        thread_(thread),
         checkpoint_(batch()) {}
 
   // The producer stops at a checkpoint after this many entries, to look for room and call the consumer.
   std::uint64_t batch() const { return capacity_ / kBatches; }
 
   // Producer. False at a checkpoint.
-  bool try_push(const ZoneEntry& entry) {
+  bool try_push(std::uint32_t name, std::int64_t start_ns, std::int64_t end_ns) {
     const std::uint64_t next = head_.load(std::memory_order_relaxed);
     if (next == checkpoint_) return false;
-    entries_[next & (capacity_ - 1)] = entry;
+    entries_[next & (capacity_ - 1)] = {start_ns, end_ns, name, thread_};
     head_.store(next + 1, std::memory_order_release);
     return true;
   }
@@ -59,6 +60,7 @@ class ZoneRing {
 
   const std::size_t capacity_;
   const std::unique_ptr<ZoneEntry[]> entries_;
+  const std::uint32_t thread_;
   std::uint64_t checkpoint_;
   std::atomic<std::uint64_t> head_ = 0;
   std::atomic<std::int64_t> dropped_ = 0;

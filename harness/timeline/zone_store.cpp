@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 
@@ -53,7 +52,7 @@ ZoneStore::ZoneStore(Journal& journal) : journal_(journal) { ::sem_init(&work_, 
 
 ZoneRing* ZoneStore::add_ring() {
   journal_.open();
-  auto ring = std::make_unique<ZoneRing>(current_options().zones_per_thread);
+  auto ring = std::make_unique<ZoneRing>(current_options().zones_per_thread, this_thread().number);
   const std::lock_guard lock(mutex_);
   Lane& lane = lanes_[lanes_made_++];
   live_[ring.get()] = &lane;
@@ -81,10 +80,8 @@ void ZoneStore::wake_writer() noexcept {
     static_cast<ZoneStore*>(store)->run_writer();
     return nullptr;
   };
-  const int program_errno = errno;
   if (!has_writer_.load() && !has_writer_.exchange(true)) has_writer_ = start_quiet_thread(run, this);
   ::sem_post(&work_);
-  errno = program_errno;
 }
 
 void ZoneStore::run_writer() {

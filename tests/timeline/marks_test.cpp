@@ -180,6 +180,17 @@ TEST_F(Marks, AZonesNameMayBeAReusedBuffer) {
   EXPECT_THAT(recorded_names(), ElementsAre("ab", "cd", "", "ab"));
 }
 
+TEST_F(Marks, TheMacroRemembersOnlyALiteral) {
+  for (const int i : {0, 1}) {
+    const char letter[] = {static_cast<char>('a' + i), '\0'};
+    { ASSAY_ZONE("literal"); }
+    { ASSAY_ZONE(letter); }
+    { ASSAY_ZONE("step " + std::to_string(i)); }
+    { ASSAY_ZONE(i == 0 ? "x" : "y"); }
+  }
+  EXPECT_THAT(recorded_names(), ElementsAre("literal", "a", "step 0", "x", "literal", "b", "step 1", "y"));
+}
+
 TEST_F(Marks, AZoneMayEndInAnotherThread) {
   auto zone = std::make_unique<Zone>("moved");
   machine.now_ns += 70;

@@ -3,6 +3,8 @@
 
 #include <assay/timeline/sample.hpp>
 #include <atomic>
+#include <ctime>
+#include <type_traits>
 
 namespace assay::timeline {
 namespace detail {
@@ -10,31 +12,47 @@ namespace detail {
 enum class Mode : unsigned char { off, system_clock, injected_clock };
 extern std::atomic<Mode> mode;
 
-struct OpenZone {
-  std::int64_t start_ns = 0;
-  std::uint32_t name = 0;  // 0: not recorded
-};
+// The number of a name, from 1; or 0 if the zone has been counted as dropped.
+std::uint32_t number_of_zone(std::string_view name) noexcept;
+std::int64_t injected_time_ns() noexcept;
+void store_zone(std::uint32_t name, std::int64_t start_ns, std::int64_t end_ns) noexcept;
 
-OpenZone begin_zone(std::string_view name) noexcept;
-void end_zone(OpenZone zone) noexcept;
+inline std::int64_t zone_time_ns(Mode current) noexcept {
+  if (__builtin_expect(current != Mode::system_clock, 0)) return injected_time_ns();
+  timespec time;
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+}
+
+// Where one use of ASSAY_ZONE keeps the number of its name, if that is a literal.
+using ZoneSite = std::atomic<std::uint32_t>;
 
 }  // namespace detail
 
 // Times its own lifetime, if recording is on when it begins. The name may be any string, even a temporary
-// one. A thread locks and allocates only the first time that it uses a name.
+// one. A thread locks and allocates only for its first zone, and the first time that it uses a name.
 class Zone {
  public:
-  explicit Zone(std::string_view name) noexcept {
-    if (detail::mode.load(std::memory_order_relaxed) != detail::Mode::off) open_ = detail::begin_zone(name);
+  [[gnu::always_inline]] explicit Zone(std::string_view name, detail::ZoneSite* site = nullptr) noexcept
+      : mode_(detail::mode.load(std::memory_order_relaxed)) {
+    if (mode_ == detail::Mode::off) return;
+    if (site != nullptr) name_ = site->load(std::memory_order_acquire);
+    if (name_ == 0) {
+      name_ = detail::number_of_zone(name);
+      if (site != nullptr) site->store(name_, std::memory_order_release);
+    }
+    start_ns_ = detail::zone_time_ns(mode_);
   }
   Zone(const Zone&) = delete;
   Zone& operator=(const Zone&) = delete;
-  ~Zone() {
-    if (open_.name != 0) detail::end_zone(open_);
+  [[gnu::always_inline]] ~Zone() {
+    if (name_ != 0) detail::store_zone(name_, start_ns_, detail::zone_time_ns(mode_));
   }
 
  private:
-  detail::OpenZone open_;
+  detail::Mode mode_;
+  std::uint32_t name_ = 0;
+  std::int64_t start_ns_ = 0;
 };
 
 // A zone that also reads memory at both ends. It costs as much as two marks.
@@ -52,7 +70,16 @@ class MemoryZone {
 
 }  // namespace assay::timeline
 
-// A Zone from here to the end of the scope.
-#define ASSAY_ZONE(name) const ::assay::timeline::Zone ASSAY_ZONE_VARIABLE(__COUNTER__)(name)
+// A Zone from here to the end of the scope. With a string literal it is cheapest: the name is looked up once.
+#define ASSAY_ZONE(name)                                                                    \
+  const ::assay::timeline::Zone ASSAY_ZONE_VARIABLE(__COUNTER__)(                           \
+      name, #name[0] == '"' && ::std::is_array_v<::std::remove_reference_t<decltype(name)>> \
+                ? ASSAY_ZONE_SITE                                                           \
+                : nullptr)
+#define ASSAY_ZONE_SITE                                       \
+  [] {                                                        \
+    static ::assay::timeline::detail::ZoneSite assay_site{0}; \
+    return &assay_site;                                       \
+  }()
 #define ASSAY_ZONE_VARIABLE(number) ASSAY_ZONE_PASTE(assay_zone_, number)
 #define ASSAY_ZONE_PASTE(a, b) a##b
