@@ -153,7 +153,7 @@ Finding unequal_iterations(const Facts& facts) {
 }
 
 Finding differing_outputs(const Facts& facts) {
-  if (!outputs_differ(facts.observations)) return {};
+  if (std::none_of(facts.log.pairs.begin(), facts.log.pairs.end(), outputs_differ)) return {};
   const bool varies = facts.main_arm && facts.main_arm->stdout_varies.value_or(false);
   return Limitation{
       "outputs_differ",
@@ -210,15 +210,12 @@ constexpr std::array kExperimentRules{
 
 }  // namespace
 
-bool outputs_differ(const Observations& observations) {
-  if (observations.workload.kind != WorkloadKind::command) return false;
-  const auto& pairs = observations.experiment()->pairs;
-  return std::any_of(pairs.begin(), pairs.end(), [](const Pair& pair) {
-    if (!is_usable(pair.reference) || !is_usable(pair.subject)) return false;
-    const auto& reference = pair.reference->standard_output;
-    const auto& subject = pair.subject->standard_output;
-    return reference && subject && reference->sha256 != subject->sha256;
-  });
+bool outputs_differ(const Pair& pair) {
+  if (!is_usable(pair.reference) || !is_usable(pair.subject)) return false;
+  if (!pair.reference->turns.empty()) return false;  // a benchmark prints its timings
+  const auto& reference = pair.reference->standard_output;
+  const auto& subject = pair.subject->standard_output;
+  return reference && subject && reference->sha256 != subject->sha256;
 }
 
 void add_experiment_limitations(const Observations& observations, const Record& record,

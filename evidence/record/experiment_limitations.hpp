@@ -9,6 +9,6 @@ void add_experiment_limitations(const Observations& observations, const Record& 
                                 Limitations& limitations);
 
 // Whether the two arms of a command are shown to print different things.
-bool outputs_differ(const Observations& observations);
+bool outputs_differ(const Pair& pair);
 
 }  // namespace assay

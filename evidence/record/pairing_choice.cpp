@@ -25,39 +25,51 @@ PairingChoice alternate_because(const std::string& reason) {
   return {Pairing::alternate, fmt::format("Whole processes alternate, because {}.", reason)};
 }
 
+// Why turns would be too far apart to share the machine's moods, as a clause; absent if they are close.
+std::optional<std::string> why_turns_are_coarse(const ExperimentLog& log) {
+  constexpr double kCostlySetupNs = 2e6;
+  constexpr double kLongCallNs = 20e6;
+  if (log.turn_setup_ns > kCostlySetupNs)
+    return "Each turn would repeat " + format_ns(*log.turn_setup_ns) + " of set-up";
+  for (const Process* process : solo_processes(log.warmups, Arm::reference)) {
+    const double call_ns = *metric_value(*process, parse_metric(kWallTime), Pairing::alternate);
+    if (call_ns > kLongCallNs) return "One call takes " + format_ns(call_ns);
+  }
+  return std::nullopt;
+}
+
+PairingChoice fine_choice(Pairing pairing, std::string reason) {
+  return {pairing, std::move(reason), kFineShareOfError, true};
+}
+
 PairingChoice choose_from_warmups(const Observations& observations) {
   const ExperimentLog& log = *observations.experiment();
-  const bool by_turns = log.timing == Timing::turns;
-  const Pairing fine = by_turns && !has_costly_turn_setup(log) ? Pairing::lockstep : Pairing::duet;
+  const Pairing fine = log.timing == Timing::turns ? Pairing::lockstep : Pairing::duet;
   if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
   if (const auto problem = check_validity(observations, fine, 0)) {
     return {Pairing::alternate, "Whole processes alternate. " + problem->text};
   }
   if (!both_fit_in_memory(observations)) return alternate_because("two would not fit in memory together");
-  if (observations.workload.kind == WorkloadKind::command && !observations.plan.concurrent) {
-    PairingChoice choice = alternate_because("the command was not declared safe to run twice at once");
-    choice.concurrency_would_help = true;
-    return choice;
-  }
 
-  std::string reason =
-      "Short turns on one core are the most precise pairing, and solo runs show nothing that they hide.";
-  if (fine == Pairing::duet && by_turns) {
-    reason = fmt::format(
-        "Each turn would repeat {} of set-up, so both arms run one long turn at once on one core.",
-        format_ns(*log.turn_setup_ns));
-  } else if (fine == Pairing::duet) {
-    reason = "The command may run twice at once, and solo runs show one thread that does not wait.";
+  if (fine == Pairing::lockstep) {
+    const auto coarse = why_turns_are_coarse(log);
+    if (coarse && !check_validity(observations, Pairing::duet, 0)) {
+      return fine_choice(Pairing::duet, *coarse + ", so both arms run one long turn at once, on one core.");
+    }
+    return fine_choice(
+        fine,
+        "Short turns on one core are the most precise pairing, and solo runs show nothing that they hide.");
   }
-  return {fine, reason, kFineShareOfError, true};
+  if (observations.plan.concurrent) {
+    return fine_choice(
+        fine, "The command may run twice at once, and solo runs show one thread that does not wait.");
+  }
+  PairingChoice choice = alternate_because("the command was not declared safe to run twice at once");
+  choice.concurrency_would_help = true;
+  return choice;
 }
 
 }  // namespace
-
-bool has_costly_turn_setup(const ExperimentLog& log) {
-  constexpr std::int64_t kCostlyNs = 2'000'000;
-  return log.turn_setup_ns.value_or(0) > kCostlyNs;
-}
 
 std::optional<std::string> obstacle_to(Pairing pairing, const Observations& observations) {
   if (pairing == Pairing::alternate) return std::nullopt;
@@ -69,11 +81,7 @@ std::optional<std::string> obstacle_to(Pairing pairing, const Observations& obse
   if (workload.setup || workload.cleanup) {
     if (!observations.plan.concurrent) return "set-up or clean-up commands surround each process";
   }
-  if (timing == Timing::library) {
-    return "Google Benchmark has to time this case itself (it is threaded, manually timed or has a MinTime, "
-           "or the "
-           "library is linked statically without assay_add_benchmarks)";
-  }
+  if (timing == Timing::library) return std::string(kWhyLibraryTimes);
   if (pairing == Pairing::lockstep && timing != Timing::turns) return "a command cannot take turns";
   return std::nullopt;
 }

@@ -4,6 +4,11 @@
 
 namespace assay {
 
+inline constexpr std::string_view kWhyLibraryTimes =
+    "Google Benchmark has to time this case itself (it is threaded, manually timed or has a MinTime, or the "
+    "library is "
+    "linked statically without assay_add_benchmarks)";
+
 struct PairingChoice {
   Pairing pairing = Pairing::alternate;
   std::string reason;
@@ -19,8 +24,5 @@ PairingChoice choose_pairing(const Observations& observations);
 
 // Why the workload cannot be paired like this at all, as a clause; absent if it can.
 std::optional<std::string> obstacle_to(Pairing pairing, const Observations& observations);
-
-// Whether each turn of a benchmark repeats so much set-up that short turns would be far apart.
-bool has_costly_turn_setup(const ExperimentLog& log);
 
 }  // namespace assay

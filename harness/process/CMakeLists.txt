@@ -1,4 +1,4 @@
-assay_part(spawn SOURCES spawn.cpp LINKS Boost::headers Boost::filesystem Threads::Threads)
+assay_part(spawn SOURCES spawn.cpp LINKS Boost::headers Threads::Threads)
 
 assay_part(process
   SOURCES environment.cpp installation.cpp interrupt.cpp tool.cpp

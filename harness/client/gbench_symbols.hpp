@@ -1,0 +1,16 @@
+#pragma once
+
+// The members of benchmark::State that Assay hooks. CMakeLists.txt reads these names too, one a line.
+
+// StartKeepRunning and FinishKeepRunning bracket the timed loop in every version.
+#define ASSAY_GBENCH_START "_ZN9benchmark5State16StartKeepRunningEv"
+#define ASSAY_GBENCH_FINISH "_ZN9benchmark5State17FinishKeepRunningEv"
+#define ASSAY_GBENCH_PAUSE "_ZN9benchmark5State11PauseTimingEv"
+#define ASSAY_GBENCH_RESUME "_ZN9benchmark5State12ResumeTimingEv"
+
+// The constructor of 1.6 and 1.7, whose first argument is the iteration count. From 1.8 a flag sets the
+// count.
+// clang-format off
+#define ASSAY_GBENCH_CONSTRUCT "_ZN9benchmark5StateC1ElRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerEPNS6_23PerfCountersMeasurementE"
+#define ASSAY_GBENCH_CONSTRUCT_UNSIGNED "_ZN9benchmark5StateC1EmRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerEPNS6_23PerfCountersMeasurementE"
+// clang-format on

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "harness/runner/rig.hpp"
+#include "harness/runner/shape.hpp"
+
+namespace assay {
+
+struct ListedCase {
+  std::string name;
+  std::string description;
+};
+
+// What trial processes showed about a case.
+struct Calibration {
+  Timing timing = Timing::process;
+  Pace pace;
+  bool marks_timed_part = false;  // its processes connect to the runner, and tell the probe what is timed
+  bool toggles_valgrind = false;
+};
+
+// Thrown by `calibrate` for a case that skips itself.
+struct CaseSkipped {};
+
+// What differs between kinds of workload. One adapter serves one case; its methods throw WorkloadFailure.
+class Adapter {
+ public:
+  virtual ~Adapter() = default;
+
+  // The cases in an arm's program. `filter` is a POSIX extended regex, negated by a leading `-`.
+  virtual std::vector<ListedCase> list_cases(Rig& rig, Arm arm, const std::optional<std::string>& filter) = 0;
+
+  virtual Calibration calibrate(Rig& rig, std::span<const Arm> arms) = 0;
+
+  // Makes the launch run the case in this shape, writing any file of its own under `results`.
+  virtual void configure(Launch& launch, const Shape& shape, const fs::path& results) const = 0;
+
+  // Adds what the process wrote there.
+  virtual void collect(Rig& rig, Arm arm, Process& process) const = 0;
+};
+
+// `workload` must outlive the adapter.
+std::unique_ptr<Adapter> make_adapter(const WorkloadFacts& workload);
+
+// Each is defined in a file of its own.
+std::unique_ptr<Adapter> make_command_adapter(const WorkloadFacts& workload);
+std::unique_ptr<Adapter> make_gbench_adapter(const WorkloadFacts& workload);
+std::unique_ptr<Adapter> make_callable_adapter(const WorkloadFacts& workload);
+
+// Runs a process of the arm from set-up to clean-up. `meanwhile`, if any, gives it its orders.
+Process run_trial(Rig& rig, Arm arm, const Launch& launch, const std::function<void()>& meanwhile = {});
+
+Turn turn_of(const protocol::Report& report);
+
+// Sets the pace's times per call from one turn.
+void learn_call_cost(const protocol::Report& report, Pace& pace);
+
+// The slower of two arms' paces, with whatever either fixes.
+Pace slower_pace(const Pace& one, const Pace& other);
+
+}  // namespace assay

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "harness/runner/pacer.hpp"
+#include "harness/runner/pairings.hpp"
+#include "harness/runner/progress_line.hpp"
+
+namespace assay {
+
+// One case's experiment: calibration, warm-ups, then pairs until the pacer stops. Whatever happens to the
+// workload ends up in the observations, not in an exception.
+class ExperimentRun {
+ public:
+  // Called after each pair with the CPU time that the workload's processes have used.
+  using PairListener = std::function<void(std::int64_t workload_cpu_ns)>;
+
+  // `observations` holds the workload, plan and host; it and `stage` must outlive this. Throws Error if the
+  // plan asks for what this machine cannot do.
+  ExperimentRun(Stage& stage, Observations& observations);
+
+  // Measures until the experiment ends or has taken `time` in all; see Pacer::next. Throws Error if the plan
+  // does not suit the workload, and CaseSkipped.
+  void measure(std::optional<Seconds> time, const PairListener& listener);
+
+  // Profiles both arms of a comparison that shows a change, and hands over every profile.
+  void finish();
+
+  std::int64_t workload_cpu_ns() const { return rig_.used_cpu_ns(); }
+
+ private:
+  void prepare();
+  void warm_up();
+  void run_and_keep(PairOrder order, std::vector<Pair>& pairs);
+  void note_failure(const WorkloadFailure& failure);
+  void add_profiler(Arm arm);
+  PairOrder order_for(Pairing pairing, Length length, Arm first) const;
+  void profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time);
+  void require_same_output() const;
+  void announce_extension();
+  void show_progress();
+
+  Observations& observations_;
+  ExperimentLog& log_;
+  Rig rig_;
+  CaseSetup setup_;
+  std::vector<Arm> arms_;  // those that still run
+  std::map<Arm, std::unique_ptr<Profiler>> profilers_;
+  std::optional<Pacer> pacer_;
+  ProgressLine progress_;
+  bool announced_extension_ = false;
+};
+
+}  // namespace assay

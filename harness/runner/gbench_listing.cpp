@@ -1,0 +1,67 @@
+#include "harness/runner/gbench_listing.hpp"
+
+#include <set>
+
+#include "evidence/support/error.hpp"
+#include "evidence/support/text.hpp"
+#include "harness/runner/case_filter.hpp"
+
+namespace assay {
+namespace {
+
+constexpr const char* kMatchesNothing = "--benchmark_filter=^assay matches nothing$";
+
+std::vector<std::string> listing_lines(Rig& rig, Arm arm, const Command& flags) {
+  constexpr std::size_t kMostLines = 1'000'000;
+  std::vector<std::string> lines;
+  Launch launch = rig.launch_for(arm);
+  launch.arguments.emplace_back("--benchmark_list_tests=true");
+  launch.arguments.insert(launch.arguments.end(), flags.begin(), flags.end());
+  launch.stdout_reader = [&](std::string_view line) {
+    if (!line.empty() && lines.size() < kMostLines) lines.emplace_back(line);
+  };
+  rig.start(arm, launch);
+  try {
+    rig.await_exit(arm);
+  } catch (const Interrupted&) {
+    rig.abandon();  // the reader must not outlive `lines`
+    throw;
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::vector<ListedCase> list_benchmarks(Rig& rig, Arm arm, const std::optional<std::string>& filter) {
+  // The library reports a bad regex and exits with 0, so the filter is applied here.
+  const CaseFilter selection(filter.value_or(""));
+  const auto lines = listing_lines(rig, arm, {});
+
+  // Lines that are printed anyway are no names, and nor are those that change from run to run.
+  std::vector<std::string> chatter;
+  try {
+    chatter = listing_lines(rig, arm, {kMatchesNothing});
+  } catch (const WorkloadFailure&) {
+    // Some programs fail when nothing matches.
+  }
+  const auto again = chatter.empty() ? lines : listing_lines(rig, arm, {});
+  std::set<std::string> unseen(again.begin(), again.end());
+  for (const auto& line : chatter) unseen.erase(line);
+
+  std::vector<ListedCase> cases;
+  for (const auto& line : lines) {
+    if (unseen.erase(line) > 0 && selection.selects(line)) cases.push_back({line, ""});
+  }
+  return cases;
+}
+
+bool takes_iteration_flag(Rig& rig, Arm arm) {
+  try {
+    listing_lines(rig, arm, {"--benchmark_min_time=1x"});
+  } catch (const WorkloadFailure&) {
+    return false;
+  }
+  return !contains(rig.stage().slot(arm).stderr_tail(), "\"1x\"");  // older versions complain of the value
+}
+
+}  // namespace assay

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "evidence/observation/workload.hpp"
+#include "harness/process/environment.hpp"
+#include "harness/runner/output_sink.hpp"
+
+namespace assay {
+
+// Everything about starting one process.
+struct Launch {
+  std::string program;  // an absolute path
+  Command arguments;    // from argv[0]
+  std::string directory;
+  Environment environment;
+  int cpu = -1;  // the only CPU that it may use
+  bool uses_channel = false;
+  bool keep_descendants = false;
+  bool read_scheduler_times = false;
+  bool count_instructions = false;
+  OutputSink::LineReader stdout_reader;
+  OutputSink::LineReader stderr_reader;
+};
+
+// Makes the two programs' paths, their argv[0], and their environments equally long. All of these sit on the
+// stack or are copied to the heap, and what they shift can change speed by several percent.
+void equalise(Launch& one, Launch& other);
+
+// Puts `library` in front of LD_PRELOAD.
+void add_preload(const fs::path& library, Environment& environment);
+
+}  // namespace assay

@@ -1,0 +1,51 @@
+#include "harness/runner/output_sink.hpp"
+
+#include "evidence/support/text.hpp"
+
+namespace assay {
+
+void OutputSink::reset(LineReader reader) {
+  bytes_ = 0;
+  tail_.clear();
+  line_.clear();
+  reader_ = std::move(reader);
+}
+
+void OutputSink::add(std::string_view bytes) {
+  hash_.add(bytes);
+  bytes_ += std::ssize(bytes);
+  tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), kTailBytes));
+  if (tail_.size() > kTailBytes) tail_.erase(0, tail_.size() - kTailBytes);
+  if (reader_) read_lines(bytes);
+}
+
+void OutputSink::read_lines(std::string_view bytes) {
+  for (;;) {
+    const auto end = bytes.find('\n');
+    line_ += bytes.substr(0, std::min(end, kMaxLineBytes - line_.size()));
+    if (end == std::string_view::npos) return;
+    if (line_.ends_with('\r')) line_.pop_back();
+    reader_(line_);
+    line_.clear();
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+Output OutputSink::finish() {
+  if (reader_ && !line_.empty()) read_lines("\n");
+  static const std::string empty_digest = sha256("");
+  return {bytes_, bytes_ == 0 ? empty_digest : hash_.finish()};
+}
+
+std::string OutputSink::tail() const {
+  std::string_view text = trim(tail_);
+  // A cut line could hold the rest of a secret, which redaction would not recognise.
+  if (bytes_ > std::ssize(tail_)) {
+    const auto line_end = text.find('\n');
+    const auto cut = line_end != std::string_view::npos ? line_end : text.find(' ');
+    if (cut != std::string_view::npos) text.remove_prefix(cut + 1);
+  }
+  return std::string(text);
+}
+
+}  // namespace assay

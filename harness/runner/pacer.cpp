@@ -1,0 +1,168 @@
+#include "harness/runner/pacer.hpp"
+
+#include <algorithm>
+
+#include "evidence/record/budget.hpp"
+#include "evidence/record/measure.hpp"
+#include "evidence/record/pairing_choice.hpp"
+#include "evidence/record/undecided.hpp"
+#include "evidence/stats/betting.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::int64_t kFinePairsPerSoloPair = 8;
+constexpr std::int64_t kSoloPairsBeforePass = 3;  // what the check of paired against solo times needs
+constexpr std::size_t kMostPairs = 20'000;        // bounds the size of the evidence
+
+bool all_have(const std::vector<BudgetResult>& budgets, auto holds) {
+  return std::all_of(budgets.begin(), budgets.end(),
+                     [&](const BudgetResult& each) { return holds(each.assessment); });
+}
+
+// With nothing to gate or profile, a case is done once its time is known to about 1%.
+bool time_is_known(const Observations& observations) {
+  constexpr double kWidest = 1.02;
+  stats::Values times;
+  for (const Process* process : solo_processes(observations.experiment()->pairs, Arm::reference)) {
+    times.push_back(*metric_value(*process, parse_metric(kWallTime), Pairing::alternate));
+  }
+  if (times.empty()) return false;
+  const Estimate median = stats::quantile_interval(times, 0.5, {});
+  return median.low && median.at_most(*median.low * kWidest);
+}
+
+}  // namespace
+
+Pacer::Pacer(Observations& observations)
+    : observations_(observations),
+      log_(observations.comparison ? *observations.comparison : *observations.paired_execution),
+      pairing_(choose_pairing(observations).pairing),
+      may_fall_back_(choose_pairing(observations).may_fall_back),
+      fewest_pairs_(fewest_pairs(observations)) {}
+
+void Pacer::count_new_pairs() {
+  if (observations_.profiling_failure) pairing_ = Pairing::alternate;  // one arm is left
+  for (; counted_ < log_.pairs.size(); ++counted_) ++counts_[log_.pairs[counted_].pairing];
+  // Looking is valid at any moment, but takes longer with every pair.
+  constexpr std::size_t kLooksPerDoubling = 24;
+  if (counted_ < next_look_) return;
+  next_look_ = counted_ + 1 + counted_ / kLooksPerDoubling;
+  look();
+}
+
+void Pacer::look() {
+  if (last_look_ == counted_) return;
+  last_look_ = counted_;
+  is_invalid_ = validity_problem(observations_, pairing_).has_value();
+  if (is_invalid_ && may_fall_back_) {
+    log_.fell_back_after = std::ssize(log_.pairs);
+    pairing_ = Pairing::alternate;
+    may_fall_back_ = is_invalid_ = false;
+    fewest_pairs_ = fewest_pairs(observations_);
+    ran_extended_ = false;
+  }
+  standing_ = assess_experiment(observations_);
+  budgets_ = assess_budgets(observations_);
+  time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
+}
+
+bool Pacer::is_decided(bool profile_has_enough) const {
+  const bool budget_exceeded =
+      !all_have(budgets_, [](Verdict verdict) { return verdict != Verdict::regression; });
+  const bool budgets_hold = all_have(budgets_, [](Verdict verdict) { return verdict == Verdict::pass; });
+  if (observations_.comparison) {
+    if (budget_exceeded || standing_.assessment == Verdict::regression) return true;
+    // More pairs cannot mend a pairing that the user insisted on.
+    if (is_invalid_ && pairs() >= 2 * fewest_pairs_) return true;
+    return budgets_hold && standing_.assessment == Verdict::pass;
+  }
+  if (!budget_exceeded && !budgets_hold) return false;
+  if (standing_.ratio && !observations_.profiling_failure)
+    return profile_has_enough && standing_.assessment == Verdict::measured;
+  return !budgets_.empty() || time_is_known_ || observations_.profiling_failure;
+}
+
+bool Pacer::needs_more_time() const {
+  if (pairs() < fewest_pairs_) return true;
+  const Experiment* comparison = observations_.comparison ? &standing_ : nullptr;
+  // More time narrows an interval. It does not help where stalls or a failed check forbid a pass.
+  if (comparison != nullptr && comparison->ratio) {
+    const Worsening worsening = worsening_of(*comparison);
+    if (is_invalid_ || worsening.value.at_most(worsening.limit)) comparison = nullptr;
+  }
+  return is_worrying_undecided(observations_, comparison, budgets_);
+}
+
+NextPair Pacer::routine_pair() const {
+  if (pairing_ == Pairing::alternate) return {};
+  const std::int64_t solo_pairs = counts_.at(Pairing::alternate);
+  const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
+  const bool solo_is_due = pairs() >= kFinePairsPerSoloPair / 2 + solo_pairs * kFinePairsPerSoloPair;
+  const Length length = pairing_ == Pairing::lockstep ? Length::brief : Length::normal;
+  return {solo_is_due || only_budgets_are_open ? Pairing::alternate : pairing_, length};
+}
+
+// Every experiment needs a solo pair for its absolute figures. A pass also has to survive a look for what
+// brief or paired processes hide.
+std::optional<NextPair> Pacer::owed_pair(bool before_pass) {
+  if (before_pass && log_.timing == Timing::turns && standing_.unit == Unit::nanoseconds &&
+      !std::exchange(ran_extended_, true)) {
+    return NextPair{pairing_, Length::extended};
+  }
+  const bool is_fine = pairing_ != Pairing::alternate;
+  if (counts_.at(Pairing::alternate) >= (before_pass && is_fine ? kSoloPairsBeforePass : 1))
+    return std::nullopt;
+  const bool follows_solo = !log_.pairs.empty() && log_.pairs.back().pairing == Pairing::alternate;
+  return NextPair{follows_solo ? pairing_ : Pairing::alternate, routine_pair().length};
+}
+
+std::optional<NextPair> Pacer::end(Ending ending) {
+  log_.ending = ending;
+  return std::nullopt;
+}
+
+std::optional<NextPair> Pacer::next_of_fixed(std::int64_t wanted) {
+  if (pairs() >= wanted) look();  // a last check may yet fall back
+  if (pairs() >= wanted) {
+    const auto owed = owed_pair(false);
+    return owed ? owed : end(Ending::pairs_done);
+  }
+  NextPair next = routine_pair();
+  if (pairing_ == Pairing::alternate) return next;
+  // The same checks as before any pass, fitted in between the pairs that were asked for.
+  const std::int64_t solo_pairs = counts_.at(Pairing::alternate);
+  const bool follows_fine = !log_.pairs.empty() && log_.pairs.back().pairing == pairing_;
+  const bool solo_is_due = pairs() >= kFinePairsPerSoloPair / 2 + solo_pairs * kFinePairsPerSoloPair ||
+                           (follows_fine && wanted - pairs() <= kSoloPairsBeforePass - solo_pairs);
+  next.pairing = solo_is_due ? Pairing::alternate : pairing_;
+  if (!solo_is_due && pairs() + 1 == wanted && observations_.comparison) next.length = Length::extended;
+  return next;
+}
+
+std::optional<NextPair> Pacer::next(std::optional<Seconds> time, bool profile_has_enough) {
+  count_new_pairs();
+  if (observations_.plan.pairs) return next_of_fixed(*observations_.plan.pairs);
+
+  const Seconds spent{log_.duration_ns / 1e9};
+  const bool is_late = pairs() > 0 && (spent >= time.value_or(kUsualTime) || counted_ >= kMostPairs);
+  const bool is_extended = !time && spent < kLongestTime && counted_ < kMostPairs && needs_more_time();
+  if ((is_late && !is_extended) || is_decided(profile_has_enough)) {
+    look();  // never stop on a stale look
+    const bool decided = is_decided(profile_has_enough);
+    if (decided || (is_late && !is_extended)) {
+      const auto owed = owed_pair(standing_.assessment == Verdict::pass);
+      return owed ? owed : end(decided ? Ending::decided : Ending::time_up);
+    }
+  }
+  return routine_pair();
+}
+
+Seconds Pacer::least_time() const {
+  const double pairs_so_far = std::max<std::size_t>(log_.warmups.size() + log_.pairs.size(), 1);
+  const std::int64_t to_come =
+      std::max<std::int64_t>(observations_.plan.pairs.value_or(fewest_pairs_) - pairs(), 0);
+  return Seconds(log_.duration_ns / 1e9 * (1 + to_come / pairs_so_far));
+}
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#include "harness/runner/progress_line.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "evidence/support/text.hpp"
+#include "harness/process/environment.hpp"
+
+namespace assay {
+
+int terminal_width(int descriptor) {
+  winsize size{};
+  if (::ioctl(descriptor, TIOCGWINSZ, &size) != 0 || environment_variable("TERM") == "dumb") return 0;
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+ProgressLine::ProgressLine() : width_(terminal_width(STDERR_FILENO)) {}
+
+bool ProgressLine::is_due() const {
+  return width_ > 0 && std::chrono::steady_clock::now() - shown_at_ >= std::chrono::milliseconds(100);
+}
+
+void ProgressLine::show(std::string_view text) {
+  fmt::print(stderr, "\r{}\x1b[K", abbreviate(printable(text), std::max(width_ - 1, 1)));
+  is_showing_ = true;
+  shown_at_ = std::chrono::steady_clock::now();
+}
+
+void ProgressLine::clear() {
+  if (std::exchange(is_showing_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+}  // namespace assay

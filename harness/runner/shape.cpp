@@ -1,0 +1,96 @@
+#include "harness/runner/shape.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+namespace assay {
+namespace {
+
+double tune(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
+const double kLockstepTurnNs = tune("TUNE_TURN", 500e3);
+constexpr double kShortestBatchNs = 2e3;  // reading the clock then costs about 1%
+constexpr std::int64_t kLargestBatch = 4096;
+constexpr std::int64_t kSoloTurns = 4;
+
+std::int64_t how_many_fit(double room, double each) {
+  return std::llround(std::clamp(room / std::max(each, 0.01), 1.0, 1e9));
+}
+
+std::int64_t largest_divisor(std::int64_t number, std::int64_t at_most) {
+  std::int64_t divisor = std::min(number, at_most);
+  while (number % divisor != 0) --divisor;
+  return divisor;
+}
+
+// A process runs at least as long as it takes to set up, or most of the time would measure nothing.
+double process_ns(const Pace& pace, Length length) {
+  constexpr double kLongestNs = 300e6;
+  const double usual_ns = length == Length::brief    ? tune("TUNE_BRIEF", 8e6)
+                          : length == Length::normal ? 50e6
+                                                     : kLongestNs;
+  return std::clamp(pace.process_setup_ns + pace.turn_setup_ns, usual_ns, kLongestNs);
+}
+
+double turn_ns(const Pace& pace, Pairing pairing, double whole_ns) {
+  if (pace.turns) return whole_ns / *pace.turns;
+  if (pairing == Pairing::duet) return whole_ns;
+  const double usual_ns = pairing == Pairing::lockstep ? kLockstepTurnNs : whole_ns / kSoloTurns;
+  return std::clamp(2 * pace.turn_setup_ns, usual_ns, whole_ns);
+}
+
+std::int64_t batch_size_for(const Pace& pace) {
+  if (!pace.times_batches) return 1;
+  const auto ideal = static_cast<std::int64_t>(
+      std::min<double>(std::ceil(kShortestBatchNs / std::max(pace.call_ns, 0.01)), kLargestBatch));
+  return pace.calls_per_process ? largest_divisor(*pace.calls_per_process, ideal) : ideal;
+}
+
+}  // namespace
+
+Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
+  constexpr double kLongestWarmUpNs = 100e6;
+  constexpr std::int64_t kMostTurns = 2000;
+  const double whole_ns =
+      pace.calls_per_process ? *pace.calls_per_process * pace.cost_ns : process_ns(pace, length);
+
+  Shape shape;
+  shape.batch_size = batch_size_for(pace);
+  const std::int64_t batches =
+      how_many_fit(turn_ns(pace, pairing, whole_ns), pace.cost_ns * shape.batch_size);
+  shape.calls_per_turn = pace.calls_per_turn.value_or(batches * shape.batch_size);
+
+  if (pace.calls_per_process && !pace.calls_per_turn && !pace.turns) {
+    shape.calls = *pace.calls_per_process;
+    if (pairing == Pairing::duet) shape.calls_per_turn = shape.calls;
+    if (!pace.times_batches) shape.calls_per_turn = largest_divisor(shape.calls, shape.calls_per_turn);
+    return shape;
+  }
+  const double one_turn_ns = shape.calls_per_turn * pace.cost_ns + pace.turn_setup_ns;
+  std::int64_t turns = std::min(how_many_fit(whole_ns, one_turn_ns), kMostTurns);
+  if (pairing == Pairing::lockstep) turns += turns % 2;  // so that each arm goes first equally often
+  shape.calls = shape.calls_per_turn * pace.turns.value_or(turns);
+  const bool may_warm_up =
+      !pace.turns && pace.turn_setup_ns < whole_ns / kSoloTurns && one_turn_ns <= kLongestWarmUpNs;
+  shape.warmup_turns = may_warm_up && pairing != Pairing::duet ? 1 : 0;
+  return shape;
+}
+
+Shape counting_shape(const Pace& pace) {
+  constexpr double kCountingNs = 1e6;
+  // A power of ten keeps the count of calls, and so the share of the loop's own instructions, the same
+  // between runs.
+  const auto calls =
+      std::llround(std::pow(10, std::floor(std::log10(how_many_fit(kCountingNs, pace.cost_ns)))));
+  Shape shape;
+  shape.calls_per_turn = pace.calls_per_turn.value_or(pace.calls_per_process.value_or(calls));
+  shape.calls = shape.calls_per_turn * pace.turns.value_or(1);
+  shape.batch_size = pace.times_batches ? largest_divisor(shape.calls, 1000) : 1;
+  shape.warmup_turns = pace.turns || pace.calls_per_process ? 0 : 1;
+  return shape;
+}
+
+}  // namespace assay

@@ -1,0 +1,42 @@
+#pragma once
+
+// How many calls a benchmark or callable process makes, and in what turns. Both arms always get the same
+// shape.
+
+#include "evidence/observation/plan.hpp"
+
+namespace assay {
+
+// What calibration found, for the slower arm.
+struct Pace {
+  double call_ns = 0;                             // the timed part of one call
+  double cost_ns = 0;                             // one call with its untimed check or pause
+  double process_setup_ns = 0;                    // from launch to the first turn
+  double turn_setup_ns = 0;                       // repeated before each turn
+  bool times_batches = false;                     // a callable, which also lets turns differ in length
+  std::optional<std::int64_t> calls_per_process;  // each of these three if the user fixed it
+  std::optional<std::int64_t> calls_per_turn;
+  std::optional<std::int64_t> turns;
+};
+
+// Many brief processes decide soonest. A long one sees stalls that they are too short for.
+enum class Length { brief, normal, extended };
+
+struct Shape {
+  std::int64_t warmup_turns = 0;
+  std::int64_t calls = 1;  // timed, in all
+  std::int64_t calls_per_turn = 1;
+  std::int64_t batch_size = 1;
+
+  std::int64_t turns() const { return (calls + calls_per_turn - 1) / calls_per_turn; }
+  std::int64_t calls_in_turn(std::int64_t turn) const {
+    return std::min(calls_per_turn, calls - turn * calls_per_turn);
+  }
+};
+
+Shape shape_for(const Pace& pace, Pairing pairing, Length length);
+
+// One short turn, for counts that do not vary.
+Shape counting_shape(const Pace& pace);
+
+}  // namespace assay
