@@ -1,6 +1,7 @@
 #include "harness/runner/pacer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "evidence/record/budget.hpp"
 #include "evidence/record/measure.hpp"
