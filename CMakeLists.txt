@@ -23,6 +23,7 @@ include(cmake/internal/Parts.cmake)
 
 assay_add_parts(evidence)
 assay_add_parts(harness)
+include(cmake/Assay.cmake)
 
 if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_BENCH)
   enable_testing()

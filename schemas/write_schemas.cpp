@@ -1,6 +1,7 @@
 // write_schemas FOLDER [--check]: writes the JSON Schema of every file that Assay writes, or checks that the
 // folder holds them.
 
+#include "evidence/audit/envelope.hpp"
 #include "evidence/json/schema.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/support/error.hpp"
@@ -26,6 +27,8 @@ int write_schemas(const fs::path& folder, bool check_only) {
   add<Suite>(schemas);
   add<Observations>(schemas);
   add<CpuProfile>(schemas);
+  schemas["signature-1.schema.json"] = json::write(json::schema<Envelope>("A signature's DSSE envelope"));
+  schemas["statement-1.schema.json"] = json::write(json::schema<Statement>("A signature's payload"));
 
   int stale = 0;
   for (const auto& [file, text] : schemas) {

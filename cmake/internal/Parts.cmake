@@ -29,9 +29,13 @@ function(assay_part name)
   target_link_libraries(assay_${name} PUBLIC ${arg_LINKS})
 endfunction()
 
-# Puts a target where `assay` looks for its companions: lib/assay/ beside bin/, in every configuration.
+# The folder that holds bin/ and lib/assay/, laid out as an installation is.
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+set(ASSAY_OUTPUT_ROOT "${Assay_BINARY_DIR}$<${multi_config}:/$<CONFIG>>")
+
+# Puts a target where `assay` looks for its companions.
 function(assay_companion target)
-  set(folder "$<1:${Assay_BINARY_DIR}/lib/assay>")
+  set(folder "${ASSAY_OUTPUT_ROOT}/lib/assay")
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${folder}"
                                              LIBRARY_OUTPUT_DIRECTORY "${folder}" DEBUG_POSTFIX "")
 endfunction()

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "evidence/observation/build.hpp"
+#include "evidence/observation/compared_function.hpp"
 #include "evidence/observation/cpu_profile.hpp"
 #include "evidence/observation/experiment.hpp"
 #include "evidence/observation/failure.hpp"
 #include "evidence/observation/host.hpp"
 #include "evidence/observation/identity.hpp"
+#include "evidence/observation/imported.hpp"
+#include "evidence/observation/replay.hpp"
 #include "evidence/observation/workload.hpp"
 
 namespace assay {
@@ -22,8 +25,15 @@ struct Observations {
   std::optional<BuildFacts> profiled_build;
   std::optional<ExperimentLog> comparison;
   std::optional<ExperimentLog> paired_execution;
+  std::optional<std::vector<ComparedFunction>> compared_functions;
   std::optional<Failure> failure;
   std::optional<Failure> profiling_failure;
+  std::optional<ImportFacts> imported;
+  std::optional<ReplayFacts> replay;
+
+  // The difference that `identity.diff_sha256` names, if the user asked to store it. It has a file of its
+  // own.
+  std::optional<std::string> source_patch;
 
   // Traces, each stored in a file of its own that may be withheld.
   std::optional<CpuProfile> cpu_profile;  // of the profiled arm, or of the candidate
@@ -53,8 +63,11 @@ struct Observations {
     field("profiled_build", profiled_build, "The profiled program, if not the timed one.");
     field("comparison", comparison, "Baseline (reference) against candidate (subject).");
     field("paired_execution", paired_execution, "Unprofiled (reference) against profiled (subject).");
+    field("compared_functions", compared_functions, "How the most sampled functions differ between arms.");
     field("failure", failure, "Why the workload could not be measured.");
     field("profiling_failure", profiling_failure, "Why profiling stopped; it changes no gate's verdict.");
+    field("imported", imported, "The other tool's files, if Assay did not measure.");
+    field("replay", replay, "The record that this case repeats.");
   }
 };
 

@@ -6,8 +6,9 @@
 
 namespace assay {
 
-enum class Pairing { alternate, duet, lockstep };
-constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep"); }
+// `unpaired` only describes imported results; it cannot be asked for.
+enum class Pairing { alternate, duet, lockstep, unpaired };
+constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep", "unpaired"); }
 
 enum class ProfileKind { none, cpu };
 constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu"); }

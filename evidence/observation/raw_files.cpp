@@ -6,8 +6,6 @@
 namespace assay {
 namespace {
 
-constexpr std::string_view kCallsFile = "calls.bin";
-
 // The table of traces: calls `visit` with each one's file name and member.
 void for_each_trace(auto& observations, auto visit) {
   visit("cpu-profile.json", observations.cpu_profile);
@@ -31,6 +29,7 @@ RawFiles to_raw_files(const Observations& observations) {
   RawFiles files;
   files.emplace(kObservationsFile, json::write(json::encode(observations), json::Layout::compact));
   if (auto calls = write_calls_file(observations)) files.emplace(kCallsFile, std::move(*calls));
+  if (observations.source_patch) files.emplace(kPatchFile, *observations.source_patch);
   for_each_trace(observations, [&](const char* name, const auto& trace) {
     if (trace) files.emplace(name, json::write(json::encode(*trace), json::Layout::compact));
   });
@@ -47,6 +46,10 @@ Observations from_raw_files(const RawFiles& files) {
     read_calls_file(calls == files.end() ? std::string_view() : calls->second, observations);
   } catch (const Error& error) {
     throw Error("{}: {}", kCallsFile, error.what());
+  }
+
+  if (const auto patch = files.find(std::string(kPatchFile)); patch != files.end()) {
+    observations.source_patch = patch->second;
   }
 
   for_each_trace(observations, [&]<class Trace>(const char* name, std::optional<Trace>& trace) {

@@ -8,6 +8,8 @@ namespace assay {
 using RawFiles = std::map<std::string, std::string>;
 
 inline constexpr std::string_view kObservationsFile = "observations.json";
+inline constexpr std::string_view kCallsFile = "calls.bin";
+inline constexpr std::string_view kPatchFile = "source.patch";
 
 // The same observations always give the same bytes.
 RawFiles to_raw_files(const Observations& observations);

@@ -1,2 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(record SOURCES ${sources} LINKS assay_observation assay_profile assay_provenance_rules assay_stats)
+assay_part(record
+  SOURCES ${sources}
+  LINKS assay_change assay_observation assay_profile assay_provenance_rules assay_replay assay_stats)

@@ -35,7 +35,6 @@ std::string measured_as(const ExperimentLog& log, const Metric& metric, Pairing 
   std::string text = is_cpu_time ? "CPU time" : "wall time";
   if (log.timing == Timing::process) text += " of the whole process";
   if (log.timing == Timing::library) text += " per iteration, as Google Benchmark reports it";
-  if (log.timing == Timing::imported) text += ", as the other tool reported it";
   if (log.timing == Timing::turns)
     text += is_cpu_time ? " per call" : " per call, less what other programs took";
   if (pairing == Pairing::duet) text += ", with both arms running at once on one core";

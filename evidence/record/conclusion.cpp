@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evidence/change/change_text.hpp"
+#include "evidence/record/imported.hpp"
 #include "evidence/record/metric.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
@@ -79,8 +81,8 @@ void conclude_budget(const BudgetResult& budget, Sentences& sentences) {
 void conclude_profile(const std::vector<AttributionRow>& rows, Sentences& sentences) {
   for (const AttributionRow& row : hottest(rows, 1)) {
     const auto percent = [](double share) { return fmt::format("{:.1f}%", share); };
-    sentences.push_back(fmt::format("The most samples fell in {} itself: {} ({}).", abbreviate(row.symbol, 120),
-                                    percent(row.self_share_percent.estimate),
+    sentences.push_back(fmt::format("The most samples fell in {} itself: {} ({}).",
+                                    abbreviate(row.symbol, 120), percent(row.self_share_percent.estimate),
                                     interval_text(row.self_share_percent, percent)));
   }
 }
@@ -123,9 +125,16 @@ std::string write_conclusion(const Record& record) {
                        record.failure->message);
   }
   Sentences sentences;
-  if (record.comparison) conclude_comparison(*record.comparison, sentences);
-  if (record.paired_execution) conclude_run(*record.paired_execution, sentences);
+  if (record.replay) sentences.push_back(conclude_replay(*record.replay));
+  if (record.imported) {
+    sentences.push_back(conclude_import(record));
+  } else if (record.comparison) {
+    conclude_comparison(*record.comparison, sentences);
+  } else if (record.paired_execution) {
+    conclude_run(*record.paired_execution, sentences);
+  }
   for (const auto& budget : record.budgets) conclude_budget(budget, sentences);
+  if (record.change_attribution) sentences.push_back(change_sentence(*record.change_attribution));
   if (record.sampled_cpu_attribution) conclude_profile(*record.sampled_cpu_attribution, sentences);
   sentences.push_back(scope_of(record.limitations));
   return join(sentences, " ");

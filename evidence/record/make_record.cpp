@@ -5,8 +5,11 @@
 #include "evidence/record/arm_summary.hpp"
 #include "evidence/record/assessment.hpp"
 #include "evidence/record/budget.hpp"
+#include "evidence/record/change_sections.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/experiment_limitations.hpp"
+#include "evidence/record/figure.hpp"
+#include "evidence/record/imported.hpp"
 #include "evidence/record/measure.hpp"
 #include "evidence/record/record.hpp"
 #include "evidence/record/schedule.hpp"
@@ -40,14 +43,22 @@ WorkloadSummary summarise_workload(const Observations& observations) {
   return summary;
 }
 
-void add_experiment(const Observations& observations, Record& record) {
-  if (observations.comparison && observations.paired_execution) {
-    throw Error("observations.json: a case holds a comparison or a paired_execution, not both");
-  }
+Experiment assess_own(const Observations& observations) {
   check_schedule(*observations.experiment(), observations.plan.seed);
   Experiment experiment = assess_experiment(observations);
   experiment.reference = summarise_arm(observations, Arm::reference);
   experiment.subject = summarise_arm(observations, Arm::subject);
+  return experiment;
+}
+
+void add_experiment(const Observations& observations, Record& record) {
+  if (observations.comparison && observations.paired_execution) {
+    throw Error("observations.json: a case holds a comparison or a paired_execution, not both");
+  }
+  if (observations.imported.has_value() != (observations.experiment()->timing == Timing::imported)) {
+    throw Error("observations.json: `imported` and the experiment's timing disagree");
+  }
+  Experiment experiment = observations.imported ? assess_import(observations) : assess_own(observations);
   if (observations.comparison) {
     record.comparison = Comparison{std::move(experiment)};
   } else {
@@ -86,8 +97,18 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
   record.budgets = assess_budgets(observations);
   record.verdict = verdict_of(observations, record);
 
-  add_experiment_limitations(observations, record, record.limitations);
-  add_provenance_limitations(observations, record.limitations);
+  record.imported = observations.imported;
+  if (const auto& original = observations.replay) {
+    record.replay = assess_replay(*original, figure_of(observations, record), circumstances_of(observations));
+  }
+
+  if (observations.imported) {
+    add_import_limitations(observations, record, record.limitations);
+  } else {
+    add_experiment_limitations(observations, record, record.limitations);
+    add_change_sections(observations, record);
+    add_provenance_limitations(observations, record.limitations);
+  }
   if (observations.cpu_profile) add_cpu_profile(*observations.cpu_profile, record);
   record.conclusion = write_conclusion(record);
   return record;

@@ -53,14 +53,7 @@ Ratio exact_ratio(double reference, double subject) {
 
 Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
                        stats::ErrorRates errors) {
-  constexpr double kTrimmedRounds = 0.2;
-  stats::Values logs;
-  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
-    const stats::Values rounds =
-        pairing == Pairing::lockstep ? round_log_ratios(*values.pairs[i], metric) : stats::Values{};
-    logs.push_back(rounds.empty() ? std::log(values.subject[i]) - std::log(values.reference[i])
-                                  : stats::trimmed_mean(rounds, kTrimmedRounds));
-  }
+  const stats::Values logs = pair_log_ratios(values, metric, pairing);
   const auto [centre, clip] = stats::clipped_centre(logs, usual_clip(pairing), errors);
   Ratio ratio{mapped(centre, bounded_exp)};
   ratio.clip = clip;
@@ -104,6 +97,18 @@ PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric,
     values.subject.push_back(*subject);
   }
   return values;
+}
+
+stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing) {
+  constexpr double kTrimmedRounds = 0.2;
+  stats::Values logs;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
+    const stats::Values rounds =
+        pairing == Pairing::lockstep ? round_log_ratios(*values.pairs[i], metric) : stats::Values{};
+    logs.push_back(rounds.empty() ? std::log(values.subject[i]) - std::log(values.reference[i])
+                                  : stats::trimmed_mean(rounds, kTrimmedRounds));
+  }
+  return logs;
 }
 
 bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric) {

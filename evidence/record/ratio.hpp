@@ -16,6 +16,9 @@ struct PairedValues {
 // The pairs of this pairing in which both processes are usable and have the metric.
 PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing);
 
+// For each pair, the log of subject over reference. The values must be positive.
+stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing);
+
 // Subject over reference, with its interval. Absent without a pair.
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
                                     stats::ErrorRates errors);

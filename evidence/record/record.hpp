@@ -1,11 +1,14 @@
 #pragma once
 
+#include "evidence/change/change_attribution.hpp"
 #include "evidence/json/value.hpp"
 #include "evidence/limitation/limitation.hpp"
 #include "evidence/observation/raw_files.hpp"
 #include "evidence/profile/attribution.hpp"
 #include "evidence/profile/profiler_summary.hpp"
+#include "evidence/provenance/differences.hpp"
 #include "evidence/record/experiment.hpp"
+#include "evidence/replay/replay.hpp"
 
 namespace assay {
 
@@ -55,11 +58,15 @@ struct Record {
   std::optional<Comparison> comparison;
   std::optional<PairedExecution> paired_execution;
   std::vector<BudgetResult> budgets;
+  std::optional<ChangeAttribution> change_attribution;
   std::optional<ProfilerSummary> profiler;
   std::optional<std::vector<AttributionRow>> sampled_cpu_attribution;
+  std::optional<ImportFacts> imported;
+  std::optional<Replay> replay;
   Limitations limitations;
   std::optional<BuildFacts> build;
   std::optional<BuildFacts> baseline_build;
+  std::optional<std::vector<BuildDifference>> build_differences;
   std::optional<HostFacts> host;
   Methods methods;
   std::vector<HashedFile> artifacts;
@@ -87,11 +94,15 @@ struct Record {
     field("paired_execution", paired_execution,
           "Unprofiled against profiled; the ratio is the profiler's overhead.");
     field("budgets", budgets, "Absolute limits, and whether they hold.");
+    field("change_attribution", change_attribution, "Functions by their change in time per call.");
     field("profiler", profiler, "How the profiled arm, or the candidate, was sampled.");
     field("sampled_cpu_attribution", sampled_cpu_attribution, "Where its samples fell, by inclusive share.");
+    field("imported", imported, "The other tool's files, if Assay did not measure.");
+    field("replay", replay, "Whether this record reproduces an earlier one.");
     field("limitations", limitations, "What cannot be concluded, and why.");
     field("build", build, "The timed program; the candidate's in a comparison.");
     field("baseline_build", baseline_build, "The baseline's program.");
+    field("build_differences", build_differences, "Each way in which the two were not built alike.");
     field("host", host, "The machine.");
     field("methods", methods, "The versions of the rules that derived this record.");
     field("artifacts", artifacts, "The raw files that everything above is derived from.");

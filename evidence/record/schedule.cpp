@@ -25,7 +25,6 @@ Arm first_in_round(std::int64_t seed, std::size_t pair_index, std::size_t round)
 }
 
 void check_schedule(const ExperimentLog& log, std::int64_t seed) {
-  if (log.timing == Timing::imported) return;
   std::map<Pairing, std::size_t> seen;
   for (std::size_t i = 0; i < log.pairs.size(); ++i) {
     const Pair& pair = log.pairs[i];

@@ -12,20 +12,6 @@
 namespace assay {
 namespace {
 
-// A short name that is safe in any file system, archive and shell.
-std::string folder_name(std::string_view name) {
-  std::string safe;
-  for (const unsigned char c : name.substr(0, 64)) {
-    if (c < 0x80 && (std::isalnum(c) != 0 || c == '_')) {
-      safe += static_cast<char>(c);
-    } else if (!safe.empty() && safe.back() != '-') {
-      safe += '-';
-    }
-  }
-  if (safe.ends_with('-')) safe.pop_back();
-  return safe.empty() ? "case" : safe;
-}
-
 void make_folders(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -42,6 +28,19 @@ fs::path publish(const fs::path& staged, const fs::path& parent, const std::stri
 }
 
 }  // namespace
+
+std::string safe_folder_name(std::string_view name) {
+  std::string safe;
+  for (const unsigned char c : name.substr(0, 64)) {
+    if (c < 0x80 && (std::isalnum(c) != 0 || c == '_')) {
+      safe += static_cast<char>(c);
+    } else if (!safe.empty() && safe.back() != '-') {
+      safe += '-';
+    }
+  }
+  if (safe.ends_with('-')) safe.pop_back();
+  return safe.empty() ? "case" : safe;
+}
 
 std::vector<HashedFile> artifacts_of(const RawFiles& files) {
   std::vector<HashedFile> artifacts;
@@ -63,14 +62,14 @@ Evidence store_evidence(const Observations& observations, const fs::path& out) {
   evidence.record = make_record(evidence.observations, artifacts_of(files));
 
   prepare_output_folder(out);
-  const fs::path run_folder = out / folder_name(observations.identity.run_id);
+  const fs::path run_folder = out / safe_folder_name(observations.identity.run_id);
   make_folders(run_folder);
   const TemporaryFolder staging(run_folder, ".partial-");
   const fs::path staged = staging.path() / "case";
   make_folders(staged);
   for (const auto& [name, content] : files) write_file_atomically(staged / name, content);
   write_file_atomically(staged / kRecordFile, json::write(to_json(evidence.record)));
-  evidence.folder = publish(staged, run_folder, folder_name(observations.workload.name));
+  evidence.folder = publish(staged, run_folder, safe_folder_name(observations.workload.name));
   return evidence;
 }
 

@@ -12,6 +12,9 @@ struct Evidence {
   Observations observations;
 };
 
+// A short name that is safe in any file system, archive and shell.
+std::string safe_folder_name(std::string_view name);
+
 // Makes the output folder if need be, so that it ignores itself in git. Throws Error if it is not writable.
 void prepare_output_folder(const fs::path& out);
 

@@ -6,9 +6,16 @@
 namespace assay {
 
 // Each is defined in <name>_report.cpp.
+void write_folded_report(const Report&, const ReportOptions&, std::ostream&);
+void write_pprof_report(const Report&, const ReportOptions&, std::ostream&);
+void write_speedscope_report(const Report&, const ReportOptions&, std::ostream&);
 
 const std::vector<ReportFormat>& report_formats() {
-  static const std::vector<ReportFormat> formats{};
+  static const std::vector<ReportFormat> formats{
+      {.name = "folded", .write = write_folded_report, .reads_traces = true},
+      {.name = "pprof", .write = write_pprof_report, .reads_traces = true, .binary = true},
+      {.name = "speedscope", .write = write_speedscope_report, .reads_traces = true},
+  };
   return formats;
 }
 

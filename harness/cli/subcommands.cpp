@@ -3,7 +3,24 @@
 namespace assay {
 
 // Each is defined in <name>_command.cpp.
+Subcommand run_command();
+Subcommand compare_command();
+Subcommand verify_command();
+Subcommand pack_command();
+Subcommand sign_command();
+Subcommand doctor_command();
+Subcommand ctest_command();
 
-std::vector<Subcommand> subcommands() { return {}; }
+std::vector<Subcommand> subcommands() {
+  return {
+      run_command(),  //
+      compare_command(),
+      verify_command(),
+      pack_command(),
+      sign_command(),
+      doctor_command(),
+      ctest_command(),
+  };
+}
 
 }  // namespace assay

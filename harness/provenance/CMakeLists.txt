@@ -1,5 +1,5 @@
 assay_part(provenance
-  SOURCES build.cpp build_model.cpp cgroup.cpp cmake_cache.cpp dependencies.cpp
+  SOURCES build.cpp build_model.cpp cgroup.cpp cmake_cache.cpp code_comparison.cpp dependencies.cpp
           elf_tables.cpp file_facts.cpp function_text.cpp git.cpp host.cpp load_monitor.cpp machine_code.cpp
           paths.cpp redaction.cpp source.cpp text_redactor.cpp
   LINKS assay_change assay_process assay_symbols)

@@ -1,0 +1,68 @@
+#include "evidence/record/change_sections.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "evidence/change/change_text.hpp"
+#include "evidence/record/ratio.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+std::optional<CallTime> call_time(const ExperimentLog& log, Pairing pairing, std::string_view metric_name) {
+  constexpr double kErrorEachSide = 0.025;
+  constexpr double kLargestRatio = 1e12;  // keeps a stranger's observations from overflowing a product
+  const Metric metric = parse_metric(metric_name);
+  const auto ratio = estimate_ratio(log, metric, pairing, {kErrorEachSide, kErrorEachSide});
+  if (!ratio || ratio->scale != Scale::ratio || ratio->high.value_or(ratio->estimate) > kLargestRatio) {
+    return std::nullopt;
+  }
+  stats::Values solo = paired_values(log.pairs, metric, Pairing::alternate).reference;
+  if (solo.empty()) solo = paired_values(log.pairs, metric, pairing).reference;
+  return CallTime{stats::median(std::move(solo)), *ratio};
+}
+
+// Added sleep or lost parallelism changes wall time and leaves CPU time, and so a CPU profile, as it was.
+std::optional<Limitation> change_off_cpu(const ExperimentLog& log, Pairing pairing,
+                                         const ChangeAttribution& cpu) {
+  const auto wall = call_time(log, pairing, kWallTime);
+  if (!wall || cpu.event != SampledEvent::cpu_time || !(wall->ratio.above(1) || wall->ratio.below(1))) {
+    return std::nullopt;
+  }
+  const double wall_change_ns = wall->baseline_ns * (wall->ratio.estimate - 1);
+  if (wall_change_ns == 0 || cpu.change_ns.estimate / wall_change_ns >= 0.5) return std::nullopt;
+  return Limitation{
+      "change_off_cpu",
+      fmt::format("Wall time changed by {} a call, and CPU time accounts for less than half of that. "
+                  "The rest is waiting or parallelism, which a CPU profile does not show.",
+                  format_ns(std::abs(wall_change_ns))),
+      "Profile with --event wall-time."};
+}
+
+}  // namespace
+
+void add_change_sections(const Observations& observations, Record& record) {
+  if (observations.build && observations.baseline_build)
+    record.build_differences = build_differences(observations);
+  if (!record.comparison || !observations.cpu_profile || !observations.baseline_cpu_profile) return;
+
+  const ExperimentLog& log = *observations.comparison;
+  const Pairing pairing = record.comparison->pairing;
+  const bool wall = observations.cpu_profile->sampler.event == SampledEvent::wall_time;
+  const auto time = call_time(log, pairing, wall ? kWallTime : kCpuTime);
+  if (!time) return;
+  const auto compared = observations.compared_functions.value_or(std::vector<ComparedFunction>{});
+  record.change_attribution =
+      attribute_change(*observations.baseline_cpu_profile, *observations.cpu_profile, *time, compared);
+  if (!record.change_attribution) return;
+
+  if (auto off_cpu = change_off_cpu(log, pairing, *record.change_attribution)) {
+    record.limitations.push_back(std::move(*off_cpu));
+  } else {
+    add_change_limitations(*record.change_attribution, compared, record.limitations);
+  }
+}
+
+}  // namespace assay

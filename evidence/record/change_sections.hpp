@@ -1,0 +1,10 @@
+#pragma once
+
+#include "evidence/record/record.hpp"
+
+namespace assay {
+
+// Fills `build_differences` and `change_attribution`, with their limitations. Needs the record's comparison.
+void add_change_sections(const Observations& observations, Record& record);
+
+}  // namespace assay

@@ -1,0 +1,48 @@
+#include "evidence/record/figure.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/record/measure.hpp"
+#include "evidence/record/ratio.hpp"
+
+namespace assay {
+namespace {
+
+Figure ratio_figure(const Observations& observations, const Experiment& experiment) {
+  const Metric metric = parse_metric(experiment.metric);
+  const PairedValues values = paired_values(observations.experiment()->pairs, metric, experiment.pairing);
+  return {observations.comparison ? FigureKind::change : FigureKind::overhead, experiment.ratio->estimate,
+          pair_log_ratios(values, metric, experiment.pairing)};
+}
+
+Figure time_figure(const Observations& observations, const PerCall& per_call) {
+  Figure figure{FigureKind::time, per_call.median_ns};
+  for (const Process* process : solo_processes(observations.experiment()->pairs, observations.main_arm())) {
+    figure.logs.push_back(std::log(stats::median(call_times_ns(*process))));
+  }
+  return figure;
+}
+
+}  // namespace
+
+std::optional<Figure> figure_of(const Observations& observations, const Record& record) {
+  const Experiment* experiment = record.experiment();
+  if (experiment == nullptr || observations.experiment() == nullptr || record.failure) return std::nullopt;
+  Figure figure;
+  if (experiment->ratio && experiment->ratio->scale == Scale::ratio) {
+    figure = ratio_figure(observations, *experiment);
+  } else if (!record.comparison && record.main_arm() && record.main_arm()->per_call) {
+    figure = time_figure(observations, *record.main_arm()->per_call);
+  }
+  const bool finite =
+      std::all_of(figure.logs.begin(), figure.logs.end(), [](double x) { return std::isfinite(x); });
+  return finite && !figure.logs.empty() ? std::optional(std::move(figure)) : std::nullopt;
+}
+
+Circumstances circumstances_of(const Observations& observations) {
+  return {observations.host, observations.build, observations.baseline_build, observations.workload.inputs,
+          observations.workload.baseline_inputs};
+}
+
+}  // namespace assay

@@ -1,0 +1,16 @@
+#pragma once
+
+// The figure that a case stands on, value by value: for replays, and for plots.
+
+#include "evidence/observation/replay.hpp"
+#include "evidence/record/record.hpp"
+
+namespace assay {
+
+// The record's ratio or, if it has none, its median call. Absent if it failed, or its metric is not always
+// positive.
+std::optional<Figure> figure_of(const Observations& observations, const Record& record);
+
+Circumstances circumstances_of(const Observations& observations);
+
+}  // namespace assay
