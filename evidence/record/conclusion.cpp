@@ -66,18 +66,6 @@ void conclude_run(const Experiment& run, Sentences& sentences) {
   }
 }
 
-void conclude_budget(const BudgetResult& budget, Sentences& sentences) {
-  const char* outcome = budget.assessment == Verdict::pass         ? "holds"
-                        : budget.assessment == Verdict::regression ? "is exceeded"
-                                                                   : "is not decided";
-  std::string reading = "it was not measured";
-  if (budget.value) {
-    reading = fmt::format("{} ({})", format_value(budget.value->estimate, budget.unit),
-                          format_interval(*budget.value, budget.unit));
-  }
-  sentences.push_back(fmt::format("The budget {} {}: {}.", budget.budget, outcome, reading));
-}
-
 void conclude_profile(const std::vector<AttributionRow>& rows, Sentences& sentences) {
   for (const AttributionRow& row : hottest(rows, 1)) {
     const auto percent = [](double share) { return fmt::format("{:.1f}%", share); };
@@ -109,6 +97,18 @@ std::string format_interval(const Estimate& value, Unit unit) {
   return interval_text(value, [&](double bound) { return format_value(bound, unit); });
 }
 
+std::string budget_text(const BudgetResult& budget) {
+  const char* outcome = budget.assessment == Verdict::pass         ? "holds"
+                        : budget.assessment == Verdict::regression ? "is exceeded"
+                                                                   : "is not decided";
+  std::string reading = "it was not measured";
+  if (budget.value) {
+    reading = fmt::format("{} ({})", format_value(budget.value->estimate, budget.unit),
+                          format_interval(*budget.value, budget.unit));
+  }
+  return fmt::format("{} {}: {}", budget.budget, outcome, reading);
+}
+
 std::string write_purpose(const Observations& observations) {
   const std::string& name = observations.workload.name;
   if (observations.workload.baseline_command) {
@@ -133,7 +133,7 @@ std::string write_conclusion(const Record& record) {
   } else if (record.paired_execution) {
     conclude_run(*record.paired_execution, sentences);
   }
-  for (const auto& budget : record.budgets) conclude_budget(budget, sentences);
+  for (const auto& budget : record.budgets) sentences.push_back("The budget " + budget_text(budget) + ".");
   if (record.change_attribution) sentences.push_back(change_sentence(*record.change_attribution));
   if (record.sampled_cpu_attribution) conclude_profile(*record.sampled_cpu_attribution, sentences);
   sentences.push_back(scope_of(record.limitations));

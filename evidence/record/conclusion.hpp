@@ -9,6 +9,9 @@ std::string write_purpose(const Observations& observations);
 // Plain sentences from everything else in the record.
 std::string write_conclusion(const Record& record);
 
+// "median<5ms holds: 3.20 ms (3.10 ms to 3.30 ms)".
+std::string budget_text(const BudgetResult& budget);
+
 // "+1.20%", or "+3" for a difference.
 std::string format_ratio(const Experiment& experiment, double value);
 

@@ -16,7 +16,7 @@ void declare(CLI::App& app, const Option& option) {
     app.add_flag(option.name)->description(option.help)->disable_flag_override();
     return;
   }
-  app.add_option(option.name)
+  app.add_option(option.short_name.empty() ? option.name : option.short_name + "," + option.name)
       ->description(option.help)
       ->option_text(option.value_name)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);

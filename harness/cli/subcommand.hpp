@@ -12,6 +12,7 @@ struct Option {
   std::string value_name;  // "DIR"; empty for a flag
   std::string help;
   bool repeatable = false;
+  std::string short_name = {};  // "-B"
 };
 
 // A parsed command line. Options are asked for by their name with its dashes.

@@ -14,12 +14,7 @@ Subcommand ctest_command();
 std::vector<Subcommand> subcommands() {
   return {
       run_command(),  //
-      compare_command(),
-      verify_command(),
-      pack_command(),
-      sign_command(),
-      doctor_command(),
-      ctest_command(),
+      compare_command(), verify_command(), pack_command(), sign_command(), doctor_command(), ctest_command(),
   };
 }
 

@@ -1,0 +1,3 @@
+# Included from CTestCustom.cmake: after the tests, prints the summary that assay:close left, if it left one.
+list(APPEND CTEST_CUSTOM_POST_TEST
+     "sh -c 'cat \"$0\" 2>/dev/null && rm \"$0\" || true' \"${CMAKE_CURRENT_LIST_DIR}/summary.txt\"")

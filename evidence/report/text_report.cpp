@@ -1,0 +1,261 @@
+#include "evidence/report/text_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "evidence/change/change_text.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/record/metric.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kLabelWidth = 12;
+
+std::size_t by_detail(Detail detail, std::size_t glance, std::size_t screen, std::size_t full) {
+  return detail == Detail::glance ? glance : detail == Detail::screen ? screen : full;
+}
+
+std::string styled(std::string_view text, std::string_view code, const ReportOptions& options) {
+  return options.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string verdict_text(Verdict verdict, std::size_t width, const ReportOptions& options) {
+  constexpr std::array kColours{"1;36", "1;32", "1;33", "1;31", "1;31"};
+  return styled(fmt::format("{:<{}}", name_of(verdict), width), kColours[static_cast<std::size_t>(verdict)],
+                options);
+}
+
+// Lines under a label in the margin. Users' text passes through `printable`.
+class Sheet {
+ public:
+  explicit Sheet(const ReportOptions& options) : options_(options) {}
+
+  std::size_t room() const { return std::max<int>(options_.width - kLabelWidth, 20); }
+
+  // Shows `label` unless the line before has the same.
+  void line(std::string_view label, std::string_view text) {
+    const std::string margin = fmt::format("  {:<{}}", label == label_ ? "" : label, kLabelWidth - 2);
+    text_ += styled(margin, "2", options_) + printable(text) + "\n";
+    label_ = label;
+  }
+
+  void paragraph(std::string_view label, std::string_view text) {
+    for (std::string_view indent; !text.empty(); indent = "  ") {
+      const std::size_t fits = room() - indent.size();
+      const std::size_t end =
+          text.size() <= fits ? text.size() : std::min(text.rfind(' ', fits), text.find(' ', fits));
+      line(label, fmt::format("{}{}", indent, text.substr(0, end)));
+      text = end < text.size() ? text.substr(end + 1) : "";
+    }
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  const ReportOptions& options_;
+  std::string_view label_;
+  std::string text_;
+};
+
+void add_failure(const Failure& failure, Detail detail, Sheet& sheet) {
+  const bool is_one_of_two = failure.arm == "baseline" || failure.arm == "candidate";
+  sheet.paragraph("cause", (is_one_of_two ? "In the " + *failure.arm + ": " : "") + failure.message);
+  const auto lines = split_lines(failure.stderr_tail);
+  const std::size_t shown = std::min(lines.size(), by_detail(detail, 4, 12, lines.size()));
+  for (std::size_t i = lines.size() - shown; i < lines.size(); ++i)
+    sheet.line("stderr", replace_all(lines[i], "\t", "  "));
+}
+
+void add_arm(std::string_view label, const Experiment& experiment, const std::optional<ArmSummary>& arm,
+             Sheet& sheet) {
+  if (!arm) return;
+  std::vector<std::string> parts;
+  if (experiment.metric != kWallTime && arm->metric_median) {
+    parts.push_back(format_value(*arm->metric_median, experiment.unit) + " " + experiment.metric);
+  }
+  if (const auto& calls = arm->per_call) {
+    parts.push_back(fmt::format("{} median of {} ({} to {})", format_ns(calls->median_ns),
+                                counted(calls->n, "call"), format_ns(calls->min_ns),
+                                format_ns(calls->max_ns)));
+  }
+  if (arm->cpu_ms && !arm->setup_ms) parts.push_back("CPU " + format_ns(*arm->cpu_ms * 1e6));
+  if (arm->peak_rss_bytes) parts.push_back("peak " + format_bytes(*arm->peak_rss_bytes));
+  if (!parts.empty()) sheet.paragraph(label, join(parts, ", "));
+}
+
+void add_counters(const ArmSummary& arm, Sheet& sheet) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : arm.values) {
+    if (name.starts_with(kCounterPrefix))
+      parts.push_back(name.substr(kCounterPrefix.size()) + " " + format_count(value));
+  }
+  if (arm.label) parts.push_back("label: " + *arm.label);
+  sheet.paragraph("counters", join(parts, ", "));
+}
+
+std::string ratio_text(const Experiment& experiment) {
+  return fmt::format("{} ({})", format_ratio(experiment, experiment.ratio->estimate),
+                     format_interval(experiment));
+}
+
+void add_comparison(const Record& record, Detail detail, Sheet& sheet) {
+  const Experiment& comparison = *record.comparison;
+  if (comparison.ratio) {
+    sheet.paragraph("change",
+                    fmt::format("{} in {}{}; tolerance {:g}%", ratio_text(comparison), comparison.metric,
+                                comparison.higher_is_better ? ", where higher is better" : "",
+                                comparison.max_slowdown.value_or(0) * 100));
+  }
+  if (record.change_attribution) {
+    for (const auto& line : change_lines(*record.change_attribution, by_detail(detail, 2, 4, 15)))
+      sheet.line("where", line);
+  }
+  if (detail == Detail::glance) return;
+  add_arm("baseline", comparison, comparison.reference, sheet);
+  add_arm("candidate", comparison, comparison.subject, sheet);
+  if (record.imported) return;
+  const bool explains = detail == Detail::full || comparison.pairing == Pairing::alternate;
+  sheet.paragraph(
+      "pairing",
+      fmt::format("{}, {} in {}. {}", name_of(comparison.pairing), counted(comparison.pairs, "pair"),
+                  format_ns(comparison.duration_s * 1e9), explains ? comparison.pairing_reason : ""));
+}
+
+void add_run(const Experiment& run, Sheet& sheet) {
+  add_arm("time", run, run.reference, sheet);
+  if (!run.ratio) return;
+  const std::string reading = fmt::format("{} over {}", ratio_text(run), counted(run.pairs, "pair"));
+  sheet.paragraph("overhead",
+                  run.assessment == Verdict::measured ? reading : "inconclusive: profiling read " + reading);
+}
+
+void add_hotspots(const Record& record, Detail detail, Sheet& sheet) {
+  const auto rows = hottest(*record.sampled_cpu_attribution, by_detail(detail, 3, 8, 25));
+  if (rows.empty()) return;
+  const ProfilerSummary& profiler = *record.profiler;
+  sheet.line("hotspots", fmt::format("{:<19}{:>6}  {} of {}, {} engine", "  self (95% range)", "total",
+                                     counted(profiler.trace.samples, "sample"), name_of(profiler.event),
+                                     name_of(profiler.engine)));
+  for (const AttributionRow& row : rows) {
+    const Estimate& self = row.self_share_percent;
+    const std::string range = fmt::format("({:.1f}-{:.1f})", self.low.value_or(0), self.high.value_or(100));
+    const std::string figures =
+        fmt::format("{:5.1f}% {:<12}{:5.1f}%  ", self.estimate, range, row.share_percent);
+    const std::string place =
+        abbreviate(fs::path(row.source.value_or(row.module.value_or(""))).filename().string(), 30);
+    const std::size_t room = std::max<int>(sheet.room() - figures.size() - place.size() - 2, 16);
+    sheet.line("hotspots", fmt::format("{}{}  {}", figures, abbreviate(row.symbol, room), place));
+  }
+}
+
+void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
+  // These hold for nearly every record, so the screen goes to the others.
+  constexpr std::array<std::string_view, 4> kRoutine{"batched_calls", "code_layout", "rare_stalls",
+                                                     "dirty_tree"};
+  std::size_t room =
+      by_detail(detail, record.verdict == Verdict::inconclusive ? 1 : 0, 3, record.limitations.size());
+  std::vector<std::string> only_named;
+  for (const Limitation& limitation : record.limitations) {
+    const bool is_routine = std::find(kRoutine.begin(), kRoutine.end(), limitation.code) != kRoutine.end();
+    if (room == 0 || (is_routine && detail != Detail::full)) {
+      only_named.push_back(limitation.code);
+    } else {
+      sheet.paragraph("limits",
+                      fmt::format("{}: {} {}", limitation.code, limitation.text, limitation.remedy));
+      --room;
+    }
+  }
+  if (!only_named.empty()) sheet.paragraph("limits", join(only_named, ", ") + " (see `assay report`)");
+}
+
+std::string suite_row(const SuiteCase& row, const ReportOptions& options) {
+  Experiment experiment{.unit = Unit::count, .ratio = row.ratio};
+  const std::string change = row.ratio
+                                 ? fmt::format("{:>8} {:<22}", format_ratio(experiment, row.ratio->estimate),
+                                               "(" + format_interval(experiment) + ")")
+                                 : "";
+  const std::string figures =
+      fmt::format("{:>9}  {}", row.median_ns ? format_ns(*row.median_ns) : "", change);
+  return fmt::format("  {}{}{}\n", verdict_text(row.verdict, 13, options), figures,
+                     abbreviate(printable(row.name), std::max<int>(options.width - 15 - figures.size(), 20)));
+}
+
+void add_names(std::string_view label, std::vector<std::string> names, Detail detail, Sheet& sheet) {
+  const std::size_t most = by_detail(detail, 5, 5, names.size());
+  const std::string rest = names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
+  names.resize(std::min(names.size(), most));
+  sheet.paragraph(label, join(names, ", ") + rest);
+}
+
+}  // namespace
+
+std::string case_text(const Record& record, Detail detail, const ReportOptions& options) {
+  Sheet sheet(options);
+  if (record.failure) {
+    add_failure(*record.failure, detail, sheet);
+  } else if (record.comparison) {
+    add_comparison(record, detail, sheet);
+  } else if (record.paired_execution) {
+    add_run(*record.paired_execution, sheet);
+  }
+  if (!record.failure) {
+    if (record.experiment() != nullptr && record.main_arm() && detail != Detail::glance)
+      add_counters(*record.main_arm(), sheet);
+    for (const BudgetResult& budget : record.budgets) sheet.paragraph("budget", budget_text(budget));
+  }
+  const bool shows_profile =
+      record.sampled_cpu_attribution && record.profiler && (!record.comparison || detail == Detail::full);
+  if (shows_profile) add_hotspots(record, detail, sheet);
+  if (!record.failure || detail == Detail::full) add_limitations(record, detail, sheet);
+  if (detail == Detail::full || record.replay) sheet.paragraph("in short", record.conclusion);
+  return fmt::format("{}  {}\n{}", verdict_text(record.verdict, 10, options),
+                     styled(printable(record.workload.name), "1", options), sheet.text());
+}
+
+std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& options) {
+  std::map<Verdict, std::int64_t, std::greater<>> counts;
+  for (const SuiteCase& row : suite.cases) ++counts[row.verdict];
+  std::vector<std::string> tally;
+  for (const auto& [verdict, count] : counts) tally.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  std::string text = fmt::format("{}  suite of {}: {}", verdict_text(suite.verdict, 10, options),
+                                 counted(std::ssize(suite.cases), "case"),
+                                 tally.empty() ? "nothing was measured" : join(tally, ", "));
+  if (suite.geometric_mean) text += "; geometric mean " + format_change(*suite.geometric_mean);
+  text += "\n";
+
+  const std::size_t shown = std::min(suite.cases.size(), by_detail(detail, 12, 12, suite.cases.size()));
+  for (std::size_t i = 0; i < shown; ++i) text += suite_row(suite.cases[i], options);
+  if (shown < suite.cases.size())
+    text += fmt::format("  and {} more, none of them worse\n", suite.cases.size() - shown);
+  Sheet sheet(options);
+  add_names("removed", suite.removed, detail, sheet);
+  add_names("added", suite.added, detail, sheet);
+  add_names("skipped", suite.skipped, detail, sheet);
+  return text + sheet.text();
+}
+
+std::string location_line(const std::string& path, const ReportOptions& options) {
+  Sheet sheet(options);
+  sheet.line("evidence", path);
+  return sheet.text();
+}
+
+void write_text_report(const Report& report, const ReportOptions& options, std::ostream& out) {
+  std::vector<SuiteCase> rows;
+  for (const Evidence& evidence : report.cases) {
+    if (!rows.empty()) out << "\n";
+    out << case_text(evidence.record, Detail::full, options);
+    rows.push_back(suite_case_of(evidence.record, ""));
+  }
+  if (rows.size() == 1 && report.removed.empty()) return;
+  out << "\n"
+      << suite_text(make_suite({"", report.added, report.removed, report.skipped}, rows), Detail::full,
+                    options);
+}
+
+}  // namespace assay

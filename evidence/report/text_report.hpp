@@ -1,0 +1,19 @@
+#pragma once
+
+#include "evidence/record/suite.hpp"
+#include "evidence/report/report.hpp"
+
+namespace assay {
+
+// `glance` leaves room for a few cases on a screen; `screen` fits one; `full` leaves nothing out.
+enum class Detail { glance, screen, full };
+
+std::string case_text(const Record& record, Detail detail, const ReportOptions& options);
+
+// The table of cases, worst first, and the suite's verdict.
+std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& options);
+
+// Where the evidence is, aligned with a case's lines.
+std::string location_line(const std::string& path, const ReportOptions& options);
+
+}  // namespace assay

@@ -1,0 +1,217 @@
+#include "harness/cli/measure_options.hpp"
+
+#include <algorithm>
+
+#include "evidence/support/shell_words.hpp"
+#include "evidence/support/text.hpp"
+
+namespace assay {
+namespace {
+
+// Calls `use` with each value of the option, and puts the option's name in front of any Error.
+void for_each_value(const Arguments& arguments, const std::string& name,
+                    const std::function<void(const std::string&)>& use) {
+  for (const auto& value : arguments.values(name)) {
+    try {
+      use(value);
+    } catch (const Error& error) {
+      throw Error("{}: {}", name, error.what());
+    }
+  }
+}
+
+std::int64_t whole_number(const std::string& text, std::int64_t least, std::int64_t most) {
+  const auto number = parse_integer(text);
+  if (!number || *number < least || *number > most) {
+    throw Error("'{}' is not a whole number from {} to {}", printable(text), least, most);
+  }
+  return *number;
+}
+
+double positive_seconds(const std::string& text) {
+  constexpr double kYear = 365 * 24 * 3600;
+  const double seconds = parse_duration(text).count();
+  if (seconds <= 0 || seconds > kYear) throw Error("'{}' is not between nothing and a year", printable(text));
+  return seconds;
+}
+
+std::optional<Pairing> parse_pairing(const std::string& text) {
+  if (text == "auto") return std::nullopt;
+  const auto pairing = enum_named<Pairing>(text);
+  if (!pairing || pairing == Pairing::unpaired)
+    throw Error("'{}' is not one of auto, lockstep, duet, alternate", printable(text));
+  return pairing;
+}
+
+std::vector<ProfileKind> profiles_of(const Arguments& arguments) {
+  std::vector<ProfileKind> profiles;
+  for_each_value(arguments, "--profile", [&](const std::string& list) {
+    for (const auto& name : split(list, ',')) {
+      const auto kind = enum_named<ProfileKind>(name);
+      if (!kind) throw Error("'{}' is not one of {}", printable(name), all_names<ProfileKind>());
+      if (std::find(profiles.begin(), profiles.end(), *kind) == profiles.end()) profiles.push_back(*kind);
+    }
+  });
+  return profiles;
+}
+
+SamplerRequest sampler_of(const Arguments& arguments) {
+  SamplerRequest sampler{.event = arguments.value("--event"), .engine = arguments.value("--engine")};
+  for_each_value(arguments, "--rate",
+                 [&](const auto& text) { sampler.rate_hz = whole_number(text, 1, 100'000); });
+  return sampler;
+}
+
+Plan plan_of(const Arguments& arguments) {
+  const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
+  Plan plan;
+  plan.seed = random_seed();
+  with("--metric", [&](const auto& text) { plan.metric = text; });
+  with("--max-slowdown", [&](const auto& text) { plan.max_slowdown = parse_percent(text); });
+  with("--pairing", [&](const auto& text) { plan.pairing = parse_pairing(text); });
+  with("--time", [&](const auto& text) { plan.time_s = positive_seconds(text); });
+  with("--timeout", [&](const auto& text) { plan.timeout_s = positive_seconds(text); });
+  with("--pairs", [&](const auto& text) { plan.pairs = whole_number(text, 1, 100'000); });
+  with("--calls", [&](const auto& text) { plan.calls = whole_number(text, 1, 1'000'000'000); });
+  with("--warmups", [&](const auto& text) { plan.warmups = whole_number(text, 0, 10'000); });
+  with("--seed", [&](const auto& text) { plan.seed = whole_number(text, 0, (std::int64_t{1} << 53) - 1); });
+  if (arguments.has("--higher-is-better")) plan.higher_is_better = true;
+  if (arguments.has("--lower-is-better")) plan.higher_is_better = false;
+  plan.budgets = arguments.values("--budget");
+  plan.require_same_output = arguments.has("--require-same-output");
+  plan.concurrent = arguments.has("--concurrent");
+  plan.exclusive = arguments.has("--exclusive");
+  plan.sampler = sampler_of(arguments);
+  return plan;
+}
+
+// A folder stands for every file below it.
+void add_inputs(const fs::path& path, std::vector<HashedFile>& inputs) {
+  std::vector<std::string> files;
+  if (!fs::is_directory(path)) return inputs.push_back({path.string()});
+  for (const auto& entry : fs::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file()) files.push_back(entry.path().string());
+  }
+  std::sort(files.begin(), files.end());
+  for (auto& file : files) inputs.push_back({std::move(file)});
+}
+
+WorkloadFacts workload_of(const Arguments& arguments) {
+  const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
+  WorkloadFacts workload;
+  workload.description = arguments.value("--description");
+  if (arguments.has("--gbench")) workload.kind = WorkloadKind::gbench;
+  if (arguments.has("--callables")) workload.kind = WorkloadKind::callable;
+  const fs::path directory =
+      fs::weakly_canonical(fs::absolute(arguments.value("--working-directory").value_or(".")));
+  workload.working_directory = directory.string();
+  with("--inputs",
+       [&](const auto& path) { add_inputs((directory / path).lexically_normal(), workload.inputs); });
+  with("--environment", [&](const std::string& setting) {
+    const auto equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos) throw Error("'{}' is not NAME=VALUE", printable(setting));
+    workload.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  });
+  // NAME passes on the variable from our own environment, and NAME=VALUE sets it.
+  with("--secret-environment", [&](const std::string& setting) {
+    const auto equals = setting.find('=');
+    workload.secret_environment.push_back(setting.substr(0, equals));
+    if (equals != std::string::npos)
+      workload.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  });
+  with("--setup", [&](const auto& line) { workload.setup = command_of_line(line); });
+  with("--cleanup", [&](const auto& line) { workload.cleanup = command_of_line(line); });
+  return workload;
+}
+
+void refuse_together(const Arguments& arguments, const char* one, const char* other) {
+  if (arguments.has(one) && arguments.has(other)) throw Error("{} and {} exclude each other", one, other);
+}
+
+}  // namespace
+
+std::vector<Option> with_measure_options(std::vector<Option> own) {
+  own.insert(
+      own.end(),
+      {
+          {"--out", "DIR", "Where evidence goes (./assay-evidence)"},
+          {"--gbench", "", "The program is a Google Benchmark binary: one record per case"},
+          {"--callables", "", "The program holds Assay callables; needed only behind a wrapper"},
+          {"--filter", "RE", "Only the cases that match this POSIX extended regex; a leading - negates"},
+          {"--time", "10s", "Measuring time per case; stops sooner once decided"},
+          {"--suite-time", "5m", "Measuring time for all cases together, spent on the undecided"},
+          {"--pairs", "N", "Exactly N pairs of processes, with no early stop"},
+          {"--calls", "N", "Timed calls in each benchmark or callable process"},
+          {"--warmups", "N", "Pairs that run first and do not count (1)"},
+          {"--timeout", "5m", "The limit for one process"},
+          {"--max-slowdown", "2%", "The gate's tolerance; 0% asks for any slowdown"},
+          {"--budget", "LIMIT", "An absolute limit, such as median<5ms, p99<20ms or peak_rss<200MiB", true},
+          {"--metric", "NAME",
+           "wall_time, cpu_time, peak_rss, instructions, manual_time, counter:NAME or output:REGEX"},
+          {"--higher-is-better", "",
+           "The metric's direction; the default for counters that end in _per_second"},
+          {"--lower-is-better", "", "The default for every other metric"},
+          {"--require-same-output", "", "Fail if the arms print different standard output"},
+          {"--pairing", "NAME", "auto, lockstep, duet or alternate"},
+          {"--concurrent", "", "Two copies of the command may run at once, which is far more precise"},
+          {"--exclusive", "", "Two copies of a benchmark or callable must never be alive at once"},
+          {"--profile", "KIND", "One of " + all_names<ProfileKind>() + "; each kind gets a record of its own",
+           true},
+          {"--rate", "HZ", "Samples per second; by default the rate that costs about 2%"},
+          {"--event", "NAME", "What the sampler counts; `assay doctor` lists what works here"},
+          {"--engine", "NAME", "The sampler's engine: auto, perf or timer"},
+          {"--setup", "COMMAND", "Run before each process, untimed"},
+          {"--cleanup", "COMMAND", "Run after each process, untimed"},
+          {"--inputs", "PATH", "A file or folder that the workload reads; its hashes are recorded", true},
+          {"--harness", "PATH", "A file or folder that defines the measurement; laid over the baseline",
+           true},
+          {"--working-directory", "DIR", "Where the workload runs"},
+          {"--environment", "NAME=VALUE", "A variable for the workload; it is recorded", true},
+          {"--secret-environment", "NAME", "A variable whose value is never recorded", true},
+          {"--name", "NAME", "The workload's name in the record"},
+          {"--description", "TEXT", "What the workload does"},
+          {"--issue", "REF", "The number or URL of the issue that the evidence is for"},
+          {"--seed", "N", "The seed of the schedule (random)"},
+      });
+  return own;
+}
+
+Command command_of_line(const std::string& line) {
+  Command command = split_shell_words(line);
+  if (command.empty()) throw Error("the command is empty");
+  return command;
+}
+
+SuiteRequest suite_request_of(const Arguments& arguments) {
+  refuse_together(arguments, "--gbench", "--callables");
+  refuse_together(arguments, "--higher-is-better", "--lower-is-better");
+  refuse_together(arguments, "--suite-time", "--time");
+  refuse_together(arguments, "--suite-time", "--pairs");
+
+  SuiteRequest request{.out = arguments.value("--out").value_or("assay-evidence")};
+  for_each_value(arguments, "--suite-time",
+                 [&](const auto& text) { request.total_time = Seconds(positive_seconds(text)); });
+  request.program.filter = arguments.value("--filter");
+  request.program.profiles = profiles_of(arguments);
+  CaseRequest& shared = request.program.shared;
+  shared.workload = workload_of(arguments);
+  shared.plan = plan_of(arguments);
+  shared.issue = arguments.value("--issue");
+  for (const auto& path : arguments.values("--harness")) shared.harness.push_back(fs::absolute(path));
+  return request;
+}
+
+void complete_workload(const Arguments& arguments, const std::string& name, ProgramRequest& program) {
+  WorkloadFacts& workload = program.shared.workload;
+  workload.name = arguments.value("--name").value_or(name);
+  program.prefix_names = arguments.has("--name");
+  if (workload.kind != WorkloadKind::command) return;
+  const auto path = find_program(workload.command.at(0), workload.working_directory);
+  if (path && has_callables(*path)) {
+    workload.kind = WorkloadKind::callable;
+  } else if (program.filter) {
+    throw Error("--filter selects benchmarks or callables; for a Google Benchmark binary add --gbench");
+  }
+}
+
+}  // namespace assay

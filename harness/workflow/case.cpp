@@ -1,0 +1,200 @@
+#include "harness/workflow/case.hpp"
+
+#include <ctime>
+#include <random>
+
+#include "evidence/record/budget.hpp"
+#include "evidence/support/sha256.hpp"
+#include "evidence/support/text.hpp"
+#include "harness/client/turn_clock.hpp"
+#include "harness/process/installation.hpp"
+#include "harness/process/interrupt.hpp"
+#include "harness/provenance/build.hpp"
+#include "harness/provenance/code_comparison.hpp"
+#include "harness/provenance/git.hpp"
+#include "harness/provenance/host.hpp"
+#include "harness/provenance/source.hpp"
+#include "harness/runner/machine_lock.hpp"
+
+namespace assay {
+namespace {
+
+std::string utc_text(std::time_t time, const char* format) {
+  std::tm parts{};
+  ::gmtime_r(&time, &parts);
+  std::array<char, 40> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+}
+
+std::string now_in_iso_8601() {
+  const std::int64_t milliseconds = client::read_clock(CLOCK_REALTIME) / 1'000'000;
+  return fmt::format("{}.{:03}Z", utc_text(milliseconds / 1000, "%Y-%m-%dT%H:%M:%S"), milliseconds % 1000);
+}
+
+void hash_inputs(std::vector<HashedFile>& inputs) {
+  for (auto& input : inputs) {
+    if (!fs::is_regular_file(input.path)) throw Error("the input {} is not a file", printable(input.path));
+    input.sha256 = sha256_of_file(input.path);
+    input.bytes = static_cast<std::int64_t>(fs::file_size(input.path));
+  }
+}
+
+Redaction redaction_of(const CaseRequest& request) {
+  Redaction redaction;
+  if (request.baseline) {
+    redaction = redaction_for(*request.baseline);
+  } else {
+    const WorkloadFacts& workload = request.workload;
+    const auto program = find_program(workload.command.at(0), workload.working_directory);
+    redaction.build = request.build_folder;
+    if (!redaction.build && program) redaction.build = enclosing_build_folder(*program);
+    if (redaction.build) redaction.source = source_folder_of(*redaction.build);
+    if (!redaction.source) redaction.source = Git(workload.working_directory).top();
+  }
+  for (const auto& name : request.workload.secret_environment) {
+    const auto declared = request.workload.environment.find(name);
+    if (declared != request.workload.environment.end()) redaction.secret_values.push_back(declared->second);
+    if (const auto inherited = environment_variable(name.c_str()))
+      redaction.secret_values.push_back(*inherited);
+  }
+  return redaction;
+}
+
+Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
+  Identity identity;
+  if (redaction.source) {
+    identity = {describe_source(*redaction.source)};
+    if (!request.harness.empty()) identity.harness = describe_harness(*redaction.source, request.harness);
+  }
+  identity.issue = request.issue;
+  identity.started_at = now_in_iso_8601();
+  identity.run_id = request.run_id;
+  identity.case_id = sha256(redact(request.workload.name, redaction)).substr(0, 16);
+  identity.suite_size = request.suite_size;
+  identity.assay_version = assay_version();
+  return identity;
+}
+
+}  // namespace
+
+std::string new_run_id() {
+  return fmt::format("{}-{:06x}", utc_text(std::time(nullptr), "%Y%m%dT%H%M%SZ"),
+                     std::random_device()() >> 8);
+}
+
+std::int64_t random_seed() { return std::random_device()(); }
+
+void check_plan(const Plan& plan, const WorkloadFacts& workload) {
+  const bool is_command = workload.kind == WorkloadKind::command;
+  std::vector<Metric> metrics{metric_of(plan)};
+  for (const auto& budget : plan.budgets) metrics.push_back(parse_budget(budget, plan).metric);
+  for (const Metric& metric : metrics) {
+    if (!metric.pattern.empty()) OutputPattern{metric.pattern};
+    const bool needs_gbench = metric.name == kManualTime || metric.name.starts_with(kCounterPrefix);
+    if (needs_gbench && workload.kind != WorkloadKind::gbench) {
+      throw Error("the metric {} comes from Google Benchmark; add --gbench", printable(metric.name));
+    }
+    if (metric.name == kInstructions && metrics[0].name != kInstructions) {
+      throw Error("counting instructions disturbs timing, so a budget on them needs --metric instructions");
+    }
+  }
+  if (plan.concurrent && plan.exclusive) throw Error("a workload cannot be both concurrent and exclusive");
+  if (is_command && plan.pairing == Pairing::duet && !plan.concurrent) {
+    throw Error("a duet runs two copies of the command at once; if that is safe, say so with --concurrent");
+  }
+  if (is_command && plan.pairing == Pairing::lockstep) {
+    throw Error(
+        "a command cannot take turns; lockstep needs --gbench or callables. For a command use --concurrent");
+  }
+  if (is_command && plan.calls)
+    throw Error("--calls is for benchmarks and callables; for a command use --pairs");
+  if (!is_command && plan.require_same_output) throw Error("--require-same-output is for commands");
+}
+
+CaseRun::CaseRun(Stage& stage, CaseRequest request)
+    : request_(std::move(request)), redaction_(redaction_of(request_)) {
+  check_plan(request_.plan, request_.workload);
+  observations_.identity = identity_of(request_, redaction_);
+  observations_.workload = request_.workload;
+  observations_.plan = request_.plan;
+  observations_.host = describe_host();
+  hash_inputs(observations_.workload.inputs);
+  if (observations_.workload.baseline_inputs) hash_inputs(*observations_.workload.baseline_inputs);
+  try {
+    describe_programs();
+    experiment_.emplace(stage, observations_);
+  } catch (const WorkloadFailure& failure) {
+    fail(failure);
+  }
+}
+
+void CaseRun::describe_programs() {
+  const WorkloadFacts& workload = observations_.workload;
+  const auto describe = [&](Arm arm, const std::optional<fs::path>& build_folder) {
+    const ArmProgram program = resolve_arm(workload, arm);
+    return describe_build(
+        {program.program, program.directory, program.environment, build_folder, request_.configuration});
+  };
+  if (!workload.baseline_command) {
+    observations_.build = describe(Arm::reference, request_.build_folder);
+    if (workload.profiled_command) observations_.profiled_build = describe(Arm::subject, std::nullopt);
+    return;
+  }
+  observations_.build = describe(Arm::subject, request_.build_folder);
+  observations_.baseline_build = describe(
+      Arm::reference, request_.baseline ? std::optional(request_.baseline->build_folder) : std::nullopt);
+  refuse_candidate_libraries(*observations_.baseline_build, *observations_.build);
+  if (request_.baseline) add_baseline_facts(*request_.baseline, observations_);
+}
+
+void CaseRun::fail(const WorkloadFailure& failure) {
+  experiment_.reset();
+  observations_.comparison.reset();
+  observations_.paired_execution.reset();
+  observations_.failure = failure.failure;
+  if (observations_.workload.baseline_command)
+    observations_.failure->arm = failure.arm == Arm::reference ? "baseline" : "candidate";
+}
+
+std::int64_t CaseRun::own_cpu_ns(std::int64_t workload_cpu_ns) const {
+  return client::read_clock(CLOCK_PROCESS_CPUTIME_ID) + workload_cpu_ns - cpu_before_ns_;
+}
+
+void CaseRun::measure(std::optional<Seconds> time) {
+  if (!experiment_) return;
+  // Other cases run between sittings, so the load is that of the last one.
+  cpu_before_ns_ += own_cpu_ns(experiment_->workload_cpu_ns());
+  LoadMonitor load;
+  experiment_->measure(time, [&](std::int64_t workload_cpu_ns) { load.sample(own_cpu_ns(workload_cpu_ns)); });
+  load.finish(*observations_.host, own_cpu_ns(experiment_->workload_cpu_ns()));
+}
+
+Seconds CaseRun::time_spent() const {
+  return Seconds(experiment_ ? observations_.experiment()->duration_ns / 1e9 : 0);
+}
+
+bool CaseRun::is_out_of_time() const {
+  return experiment_ && observations_.experiment()->ending == Ending::time_up;
+}
+
+Observations CaseRun::finish() {
+  if (experiment_) experiment_->finish();
+  experiment_.reset();
+  compare_sampled_code(observations_);
+  for (const auto& name : observations_.workload.secret_environment)
+    observations_.workload.environment.erase(name);
+  redact(observations_, redaction_);
+  return std::move(observations_);
+}
+
+Observations observe_case(CaseRequest request) {
+  catch_interrupts();
+  const MachineLock lock;
+  Stage stage;
+  const auto time_s = request.plan.time_s;
+  CaseRun run(stage, std::move(request));
+  run.measure(time_s ? std::optional(Seconds(*time_s)) : std::nullopt);
+  return run.finish();
+}
+
+}  // namespace assay

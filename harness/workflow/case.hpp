@@ -1,0 +1,63 @@
+#pragma once
+
+#include "harness/provenance/baseline.hpp"
+#include "harness/runner/experiment_run.hpp"
+
+namespace assay {
+
+// One case to measure. It is a comparison if the workload has a baseline command.
+struct CaseRequest {
+  WorkloadFacts workload;  // inputs need only their paths
+  Plan plan;
+  std::string run_id;
+  std::int64_t suite_size = 1;
+  std::optional<std::string> issue;
+  std::optional<fs::path> build_folder;  // absent looks for one above the program
+  std::string configuration;
+  std::vector<fs::path> harness;
+  std::optional<Baseline> baseline;  // if Assay built the arms
+};
+
+// A new id, which sorts by time: "20260131T120000Z-1a2b3c".
+std::string new_run_id();
+
+// A seed that a JSON number holds exactly.
+std::int64_t random_seed();
+
+// Throws Error if the plan contradicts itself or the workload.
+void check_plan(const Plan& plan, const WorkloadFacts& workload);
+
+// A case from its provenance to its finished observations. Measuring may be spread over several sittings.
+class CaseRun {
+ public:
+  // Throws Error if the request is unusable, as when an input is missing.
+  CaseRun(Stage& stage, CaseRequest request);
+
+  // See ExperimentRun::measure.
+  void measure(std::optional<Seconds> time);
+  // For a case that could not even be listed.
+  void fail(const WorkloadFailure& failure);
+
+  Seconds time_spent() const;
+  // Whether only time kept it from a verdict.
+  bool is_out_of_time() const;
+
+  // The observations, redacted and ready to store.
+  Observations finish();
+
+ private:
+  void describe_programs();
+  std::int64_t own_cpu_ns(std::int64_t workload_cpu_ns) const;
+
+  CaseRequest request_;
+  Observations observations_;
+  Redaction redaction_;
+  std::optional<ExperimentRun> experiment_;
+  std::int64_t cpu_before_ns_ = 0;
+};
+
+// Measures one case in one sitting, waiting for its turn on the machine. Throws Error, CaseSkipped, and
+// Interrupted if nothing had begun.
+Observations observe_case(CaseRequest request);
+
+}  // namespace assay

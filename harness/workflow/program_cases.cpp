@@ -1,0 +1,77 @@
+#include "harness/workflow/program_cases.hpp"
+
+#include <set>
+
+#include "evidence/support/text.hpp"
+#include "harness/provenance/elf_file.hpp"
+
+namespace assay {
+namespace {
+
+std::vector<std::string> names_only_in(const std::vector<ListedCase>& these,
+                                       const std::vector<ListedCase>& those) {
+  std::set<std::string> known;
+  for (const auto& each : those) known.insert(each.name);
+  std::vector<std::string> names;
+  for (const auto& each : these) {
+    if (!known.contains(each.name)) names.push_back(each.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program) {
+  const WorkloadFacts& workload = program.shared.workload;
+  Rig rig(stage, workload, Seconds(program.shared.plan.timeout_s));
+  const auto adapter = make_adapter(workload);
+  const Arm candidate = workload.baseline_command ? Arm::subject : Arm::reference;
+
+  ProgramCases listed{adapter->list_cases(rig, candidate, program.filter)};
+  if (listed.cases.empty()) {
+    rig.fail(candidate, FailureKind::nothing_measured,
+             program.filter
+                 ? fmt::format("The filter '{}' matches no case in {}.", *program.filter, workload.command[0])
+                 : fmt::format("{} has no case to measure.", workload.command[0]));
+  }
+  if (workload.baseline_command) {
+    const auto baseline_cases = adapter->list_cases(rig, Arm::reference, program.filter);
+    listed.added = names_only_in(listed.cases, baseline_cases);
+    listed.removed = names_only_in(baseline_cases, listed.cases);
+  } else if (program.shared.baseline) {
+    listed.added = names_only_in(listed.cases, {});  // the baseline lacks the whole program
+  }
+  return listed;
+}
+
+std::string full_case_name(const ProgramRequest& program, const std::string& listed_name) {
+  const WorkloadFacts& workload = program.shared.workload;
+  return program.prefix_names && workload.kind != WorkloadKind::command ? workload.name + "/" + listed_name
+                                                                        : listed_name;
+}
+
+std::vector<CaseRequest> case_requests(const ProgramRequest& program, const ListedCase& listed,
+                                       bool is_added) {
+  CaseRequest request = program.shared;
+  WorkloadFacts& workload = request.workload;
+  workload.name = full_case_name(program, listed.name);
+  if (workload.kind != WorkloadKind::command) workload.case_name = listed.name;
+  if (!listed.description.empty()) workload.description = listed.description;
+  if (is_added) {
+    workload.baseline_command.reset();
+    workload.baseline_working_directory.reset();
+    workload.baseline_inputs.reset();
+    request.plan.profile = ProfileKind::none;
+  }
+  if (program.profiles.empty()) return {request};
+
+  std::vector<CaseRequest> requests;
+  for (const ProfileKind profile : program.profiles) requests.emplace_back(request).plan.profile = profile;
+  return requests;
+}
+
+bool has_callables(const fs::path& program) {
+  return ElfFile(program).section(ASSAY_CALLABLES_SECTION) != nullptr;
+}
+
+}  // namespace assay
