@@ -29,6 +29,7 @@ int write_schemas(const fs::path& folder, bool check_only) {
   add<CpuProfile>(schemas);
   schemas["signature-1.schema.json"] = json::write(json::schema<Envelope>("A signature's DSSE envelope"));
   schemas["statement-1.schema.json"] = json::write(json::schema<Statement>("A signature's payload"));
+  add<HeapProfile>(schemas);
 
   int stale = 0;
   for (const auto& [file, text] : schemas) {

@@ -5,6 +5,7 @@
 #include "evidence/observation/cpu_profile.hpp"
 #include "evidence/observation/experiment.hpp"
 #include "evidence/observation/failure.hpp"
+#include "evidence/observation/heap_profile.hpp"
 #include "evidence/observation/host.hpp"
 #include "evidence/observation/identity.hpp"
 #include "evidence/observation/imported.hpp"
@@ -38,6 +39,8 @@ struct Observations {
   // Traces, each stored in a file of its own that may be withheld.
   std::optional<CpuProfile> cpu_profile;  // of the profiled arm, or of the candidate
   std::optional<CpuProfile> baseline_cpu_profile;
+  std::optional<HeapProfile> heap_profile;
+  std::optional<HeapProfile> baseline_heap_profile;
 
   // A case holds one experiment. Null if it never began.
   const ExperimentLog* experiment() const {

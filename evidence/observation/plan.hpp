@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/json/fields.hpp"
+#include "evidence/observation/heap_request.hpp"
 
 namespace assay {
 
@@ -10,8 +11,8 @@ namespace assay {
 enum class Pairing { alternate, duet, lockstep, unpaired };
 constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep", "unpaired"); }
 
-enum class ProfileKind { none, cpu };
-constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu"); }
+enum class ProfileKind { none, cpu, heap };
+constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu", "heap"); }
 
 // What the user asked of the sampler.
 struct SamplerRequest {
@@ -44,6 +45,7 @@ struct Plan {
   std::int64_t seed = 0;
   std::optional<ProfileKind> profile;
   SamplerRequest sampler;
+  HeapRequest heap;
 
   void describe(auto& field) {
     field("metric", metric, "What the arms are compared by.");
@@ -64,6 +66,7 @@ struct Plan {
     field("seed", seed, "The seed of the schedule; below 2^53.");
     field("profile", profile, "The kind of profile asked for; absent takes the command's default.");
     field("sampler", sampler, "What was asked of the sampler.");
+    field("heap", heap, "What was asked of the heap profiler.");
   }
 };
 

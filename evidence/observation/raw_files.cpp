@@ -10,6 +10,8 @@ namespace {
 void for_each_trace(auto& observations, auto visit) {
   visit("cpu-profile.json", observations.cpu_profile);
   visit("baseline-cpu-profile.json", observations.baseline_cpu_profile);
+  visit("heap-profile.json", observations.heap_profile);
+  visit("baseline-heap-profile.json", observations.baseline_heap_profile);
 }
 
 template <class Document>

@@ -67,10 +67,11 @@ stats::Values values_in(const std::vector<Pair>& pairs, Arm arm, const Budget& b
 void estimate_budget(const Observations& observations, const Budget& budget, BudgetResult& result) {
   const ExperimentLog& log = *observations.experiment();
   if (ran_under_valgrind(log) && budget.metric.unit != Unit::count) return;
-  const stats::Values values = values_in(log.pairs, observations.main_arm(), budget);
+  const Arm arm = budget.metric.needs_heap_profile ? Arm::subject : observations.main_arm();
+  const stats::Values values = values_in(log.pairs, arm, budget);
   if (values.empty()) return;
   const stats::ErrorRates errors = gate_error_rates(observations, budget.is_minimum);
-  const stats::Values warmups = values_in(log.warmups, observations.main_arm(), budget);
+  const stats::Values warmups = values_in(log.warmups, arm, budget);
 
   if (is_exact_count(values, warmups, budget.metric)) {
     result.value = {values[0], values[0], values[0]};

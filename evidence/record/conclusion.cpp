@@ -116,6 +116,8 @@ std::string write_purpose(const Observations& observations) {
                        name, observations.plan.max_slowdown * 100);
   }
   if (observations.plan.profile == ProfileKind::none) return fmt::format("How long \"{}\" takes.", name);
+  if (observations.plan.profile == ProfileKind::heap)
+    return fmt::format("How long \"{}\" takes, what it allocates, and what profiling costs.", name);
   return fmt::format("How long \"{}\" takes, where the time goes, and what profiling costs.", name);
 }
 
@@ -136,6 +138,7 @@ std::string write_conclusion(const Record& record) {
   for (const auto& budget : record.budgets) sentences.push_back("The budget " + budget_text(budget) + ".");
   if (record.change_attribution) sentences.push_back(change_sentence(*record.change_attribution));
   if (record.sampled_cpu_attribution) conclude_profile(*record.sampled_cpu_attribution, sentences);
+  if (record.heap) sentences.push_back(join(heap_sentences(*record.heap), " "));
   sentences.push_back(scope_of(record.limitations));
   return join(sentences, " ");
 }

@@ -9,6 +9,7 @@
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/experiment_limitations.hpp"
 #include "evidence/record/figure.hpp"
+#include "evidence/record/heap_record.hpp"
 #include "evidence/record/imported.hpp"
 #include "evidence/record/measure.hpp"
 #include "evidence/record/record.hpp"
@@ -110,6 +111,7 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
     add_provenance_limitations(observations, record.limitations);
   }
   if (observations.cpu_profile) add_cpu_profile(*observations.cpu_profile, record);
+  if (observations.heap_profile) add_heap_profile(observations, record);
   record.conclusion = write_conclusion(record);
   return record;
 }

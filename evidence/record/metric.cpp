@@ -1,5 +1,6 @@
 #include "evidence/record/metric.hpp"
 
+#include "evidence/heap/heap_metric.hpp"
 #include "evidence/support/error.hpp"
 #include "evidence/support/suggestion.hpp"
 #include "evidence/support/text.hpp"
@@ -26,9 +27,17 @@ constexpr std::array kMetricFamilies{
     MetricFamily{"output:", "REGEX", Unit::count, "the last number that the regex captured from the output"},
 };
 
+Metric metric_from(const HeapMetric& heap) {
+  return {.name = heap.full_name(),
+          .unit = heap.quantity == HeapQuantity::count ? Unit::count : Unit::bytes,
+          .read_from = std::string(heap.read_from) + (heap.region ? ", in the region " + *heap.region : ""),
+          .needs_heap_profile = true};
+}
+
 }  // namespace
 
 Metric parse_metric(std::string_view text) {
+  if (const auto heap = heap_metric_named(text)) return metric_from(*heap);
   std::vector<std::string> choices;
   for (const auto& family : kMetricFamilies) {
     choices.push_back(fmt::format("{}{}", family.name, family.argument));
@@ -42,6 +51,7 @@ Metric parse_metric(std::string_view text) {
     metric.higher_is_better = metric.name.ends_with("_per_second");
     return metric;
   }
+  for (const auto& family : kHeapMetricFamilies) choices.emplace_back(family.name);
   throw Error("'{}' is not a metric.{} The metrics are {}.", printable(text), did_you_mean(text, choices),
               join(choices, ", "));
 }

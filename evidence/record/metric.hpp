@@ -17,8 +17,9 @@ struct Metric {
   std::string name;  // but for the first three above, its key in `Process::values`
   Unit unit = Unit::nanoseconds;
   bool higher_is_better = false;
-  std::string read_from;  // completes "measured as ..."
-  std::string pattern;    // for `output`: the regex that captures it
+  std::string read_from;            // completes "measured as ..."
+  std::string pattern;              // for `output`: the regex that captures it
+  bool needs_heap_profile = false;  // only processes that run under the heap profiler have it
 
   bool is_time() const { return name == kWallTime || name == kCpuTime; }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/change/change_attribution.hpp"
+#include "evidence/heap/heap_summary.hpp"
 #include "evidence/json/value.hpp"
 #include "evidence/limitation/limitation.hpp"
 #include "evidence/observation/raw_files.hpp"
@@ -63,6 +64,7 @@ struct Record {
   std::optional<std::vector<AttributionRow>> sampled_cpu_attribution;
   std::optional<ImportFacts> imported;
   std::optional<Replay> replay;
+  std::optional<HeapSummary> heap;
   Limitations limitations;
   std::optional<BuildFacts> build;
   std::optional<BuildFacts> baseline_build;
@@ -99,6 +101,7 @@ struct Record {
     field("sampled_cpu_attribution", sampled_cpu_attribution, "Where its samples fell, by inclusive share.");
     field("imported", imported, "The other tool's files, if Assay did not measure.");
     field("replay", replay, "Whether this record reproduces an earlier one.");
+    field("heap", heap, "What the profiled arm, or the candidate, allocated and freed.");
     field("limitations", limitations, "What cannot be concluded, and why.");
     field("build", build, "The timed program; the candidate's in a comparison.");
     field("baseline_build", baseline_build, "The baseline's program.");

@@ -6,15 +6,17 @@
 namespace assay {
 
 // Each is defined in <name>_report.cpp.
+void write_text_report(const Report&, const ReportOptions&, std::ostream&);
 void write_folded_report(const Report&, const ReportOptions&, std::ostream&);
 void write_pprof_report(const Report&, const ReportOptions&, std::ostream&);
 void write_speedscope_report(const Report&, const ReportOptions&, std::ostream&);
 
 const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
-      {.name = "folded", .write = write_folded_report, .reads_traces = true},
-      {.name = "pprof", .write = write_pprof_report, .reads_traces = true, .binary = true},
-      {.name = "speedscope", .write = write_speedscope_report, .reads_traces = true},
+      {.name = "text", .write = write_text_report},
+      {.name = "folded", .write = write_folded_report},
+      {.name = "pprof", .write = write_pprof_report, .binary = true},
+      {.name = "speedscope", .write = write_speedscope_report},
   };
   return formats;
 }

@@ -44,3 +44,5 @@ target_link_options(assay_probe_linked INTERFACE LINKER:-u,assay_probe_link LINK
                                                  LINKER:--eh-frame-hdr)
 target_link_libraries(assay_probe_linked INTERFACE ${CMAKE_DL_LIBS} pthread)
 add_library(Assay::probe ALIAS assay_probe_linked)
+
+add_subdirectory(heap)

@@ -1,5 +1,6 @@
 assay_part(profilers
   SOURCES attachment.cpp cpu_profiler.cpp cpu_samples.cpp profiler.cpp sampler_choice.cpp sampler_support.cpp
           trace_file.cpp
-  LINKS assay_process assay_profile assay_symbols Threads::Threads)
-add_dependencies(assay_profilers assay_probe)
+          heap_profiler.cpp heap_trace.cpp
+  LINKS assay_heap assay_process assay_profile assay_symbols Threads::Threads)
+add_dependencies(assay_profilers assay_probe assay_heap_probe)

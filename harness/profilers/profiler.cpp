@@ -2,6 +2,7 @@
 
 #include "evidence/support/error.hpp"
 #include "harness/profilers/cpu_profiler.hpp"
+#include "harness/profilers/heap_profiler.hpp"
 
 namespace assay {
 
@@ -9,6 +10,8 @@ std::unique_ptr<Profiler> make_profiler(const ProfilerSetup& setup) {
   switch (setup.kind) {
     case ProfileKind::cpu:
       return make_cpu_profiler(setup);
+    case ProfileKind::heap:
+      return make_heap_profiler(setup);
     default:
       throw Error("there is no profiler for \"{}\"", name_of(setup.kind));
   }

@@ -30,6 +30,7 @@ class Profiler {
 struct ProfilerSetup {
   ProfileKind kind = ProfileKind::cpu;
   SamplerRequest sampler;
+  HeapRequest heap;
   fs::path executable;           // the program that will be launched
   bool timed_part_only = false;  // for callables, and benchmarks whose hooks are in place
 };

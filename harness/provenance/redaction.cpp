@@ -98,6 +98,8 @@ void redact(Observations& observations, const Redaction& redaction) {
   visitor("observations", observations);
   visitor("trace", observations.cpu_profile);
   visitor("trace", observations.baseline_cpu_profile);
+  visitor("trace", observations.heap_profile);
+  visitor("trace", observations.baseline_heap_profile);
 }
 
 std::string redact(std::string_view text, const Redaction& redaction) {

@@ -53,9 +53,11 @@ ExperimentRun::ExperimentRun(Stage& stage, Observations& observations)
 
 void ExperimentRun::add_profiler(Arm arm) {
   const Plan& plan = observations_.plan;
-  profilers_[arm] =
-      make_profiler({plan.profile.value_or(ProfileKind::cpu), plan.sampler,
-                     resolve_arm(observations_.workload, arm).program, setup_.calibration.marks_timed_part});
+  profilers_[arm] = make_profiler({.kind = plan.profile.value_or(ProfileKind::cpu),
+                                   .sampler = plan.sampler,
+                                   .executable = resolve_arm(observations_.workload, arm).program,
+                                   .timed_part_only = setup_.calibration.marks_timed_part,
+                                   .heap = plan.heap});
 }
 
 void ExperimentRun::prepare() {

@@ -23,6 +23,9 @@ class StackMemory {
     return word;
   }
 
+  /// Whether the word at `address` lies in the part that needs no check. That part has no gaps.
+  bool is_plain(uintptr_t address) const { return address - low_ < span_; }
+
   /// Where the bytes of `address` are to be found. Checks nothing.
   const void* locate(uintptr_t address) const { return reinterpret_cast<const void*>(address + shift_); }
 

@@ -1,0 +1,84 @@
+#include "evidence/record/heap_record.hpp"
+
+#include <algorithm>
+
+#include "evidence/heap/heap_limitations.hpp"
+#include "evidence/record/budget.hpp"
+#include "evidence/support/text.hpp"
+
+namespace assay {
+namespace {
+
+std::optional<HeapMetric> heap_metric_in(const std::string& budget, const Plan& plan) {
+  return heap_metric_named(parse_budget(budget, plan).metric.name);
+}
+
+std::vector<HeapMetric> gated_heap_metrics(const Plan& plan) {
+  std::vector<HeapMetric> metrics;
+  if (const auto metric = heap_metric_named(plan.metric)) metrics.push_back(*metric);
+  for (const std::string& budget : plan.budgets) {
+    if (const auto metric = heap_metric_in(budget, plan)) metrics.push_back(*metric);
+  }
+  return metrics;
+}
+
+std::optional<HeapMetric> first_exceeded(const Record& record, const Plan& plan) {
+  for (const BudgetResult& budget : record.budgets) {
+    const auto metric = heap_metric_in(budget.budget, plan);
+    if (metric && budget.assessment == Verdict::regression) return metric;
+  }
+  return std::nullopt;
+}
+
+// Those of the baseline, if the candidate does not share them.
+void add_heap_limitations(const HeapProfile& profile, std::string_view prefix, Limitations& limitations) {
+  for (Limitation& limitation : heap_limitations(profile)) {
+    const auto is_same = [&](const Limitation& other) { return other.code == limitation.code; };
+    if (std::any_of(limitations.begin(), limitations.end(), is_same)) continue;
+    limitation.text.insert(0, prefix);
+    limitations.push_back(std::move(limitation));
+  }
+}
+
+void note_missing_region(const HeapProfile& profile, const Plan& plan, Limitations& limitations) {
+  for (const HeapMetric& metric : gated_heap_metrics(plan)) {
+    if (find_heap_scope(profile, metric.region) != nullptr) continue;
+    std::vector<std::string> names;
+    for (const HeapScope& scope : profile.regions) names.push_back(*scope.region);
+    limitations.push_back(
+        {"heap_region_not_entered",
+         "The region \"" + *metric.region + "\" was never entered, so " + metric.full_name() +
+             " is not judged.",
+         names.empty() ? "Mark it with assay::HeapRegion."
+                       : "The regions that were entered are " + abbreviate(join(names, ", "), 200) + "."});
+    return;
+  }
+}
+
+}  // namespace
+
+bool gates_on_heap(const Plan& plan) { return !gated_heap_metrics(plan).empty(); }
+
+void add_heap_profile(const Observations& observations, Record& record) {
+  const HeapProfile& profile = *observations.heap_profile;
+  const std::optional<HeapProfile>& baseline = observations.baseline_heap_profile;
+  check_heap_profile(profile);
+  add_heap_limitations(profile, "", record.limitations);
+  if (baseline) {
+    check_heap_profile(*baseline);
+    add_heap_limitations(*baseline, "In the baseline: ", record.limitations);
+  }
+  if (!has_heap_figures(profile)) return;
+
+  note_missing_region(profile, observations.plan, record.limitations);
+  record.heap = summarise_heap(profile);
+  if (const auto metric = first_exceeded(record, observations.plan))
+    record.heap->over_budget = find_heap_growth(nullptr, profile, *metric);
+  if (baseline && has_heap_figures(*baseline)) {
+    const std::vector<HeapMetric> gated = gated_heap_metrics(observations.plan);
+    const HeapMetric metric = gated.empty() ? HeapMetric{kHeapMetricFamilies.front()} : gated.front();
+    record.heap->grew = find_heap_growth(&*baseline, profile, metric);
+  }
+}
+
+}  // namespace assay
