@@ -55,9 +55,9 @@ void ExperimentRun::add_profiler(Arm arm) {
   const Plan& plan = observations_.plan;
   profilers_[arm] = make_profiler({.kind = plan.profile.value_or(ProfileKind::cpu),
                                    .sampler = plan.sampler,
+                                   .heap = plan.heap,
                                    .executable = resolve_arm(observations_.workload, arm).program,
-                                   .timed_part_only = setup_.calibration.marks_timed_part,
-                                   .heap = plan.heap});
+                                   .timed_part_only = setup_.calibration.marks_timed_part});
 }
 
 void ExperimentRun::prepare() {

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "harness/symbols/object_file.hpp"
 #include "evidence/support/text.hpp"
-#include "harness/provenance/elf_file.hpp"
 
 namespace assay {
 namespace {
@@ -71,7 +71,8 @@ std::vector<CaseRequest> case_requests(const ProgramRequest& program, const List
 }
 
 bool has_callables(const fs::path& program) {
-  return ElfFile(program).section(ASSAY_CALLABLES_SECTION) != nullptr;
+  const auto file = ObjectFile::open(program);
+  return file && file->section(ASSAY_CALLABLES_SECTION);
 }
 
 }  // namespace assay
