@@ -14,6 +14,7 @@
 #include "harness/probe/core/trace.hpp"
 #include "harness/probe/unwind/cfi.hpp"
 #include "harness/probe/unwind/expression.hpp"
+#include "harness/probe/unwind/step_cache.hpp"
 
 namespace assay::probe {
 namespace {
@@ -91,7 +92,8 @@ void compare_stacks_at_step(int /*number*/, siginfo_t* /*info*/, void* context) 
   ReferenceStack reference;
   unwind_with_libgcc(reference);
   Frames buffer{};
-  const Stack stack = unwind_context(*static_cast<ucontext_t*>(context), buffer);
+  static RecentSteps recent{};
+  const Stack stack = unwind_context(*static_cast<ucontext_t*>(context), buffer, &recent);
   ++steps_taken;
   constexpr size_t kHandlerAndTrampoline = 2;
   static const Frame entry_point = stack.frames.back();

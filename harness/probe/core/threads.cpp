@@ -9,6 +9,7 @@
 #include "harness/probe/core/next_symbol.hpp"
 #include "harness/probe/core/system.hpp"
 #include "harness/probe/core/trace.hpp"
+#include "harness/probe/unwind/step_cache.hpp"
 
 using AssayCreateThread = int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
 
@@ -23,8 +24,12 @@ extern "C" {
 namespace assay::probe {
 namespace {
 
-constexpr size_t kGuardBytes = 64 << 10;  // The largest page size.
-constexpr size_t kSignalStackBytes = 128 << 10;
+struct ThreadMemory {
+  std::array<char, 64 << 10> guard;  // The largest page size.
+  std::array<char, 128 << 10> signal_stack;
+  RecentSteps recent_steps;
+  std::array<Frame, kDeepestStack> frames;
+};
 
 struct ThreadTable {
   std::array<Thread, kMostThreads> slots{};
@@ -45,12 +50,12 @@ AssayCreateThread* real_create_thread() {
 
 bool give_thread_memory(Thread& thread) {
   if (!thread.frames.empty()) return true;
-  auto* memory =
-      static_cast<char*>(map_memory(kGuardBytes + kSignalStackBytes + kDeepestStack * sizeof(Frame)));
+  auto* memory = static_cast<ThreadMemory*>(map_memory(sizeof(ThreadMemory)));
   if (memory == nullptr) return false;
-  system_call(SYS_mprotect, memory, kGuardBytes, PROT_NONE);
-  thread.signal_stack = {memory + kGuardBytes, kSignalStackBytes};
-  thread.frames = {reinterpret_cast<Frame*>(memory + kGuardBytes + kSignalStackBytes), kDeepestStack};
+  system_call(SYS_mprotect, memory->guard.data(), memory->guard.size(), PROT_NONE);
+  thread.signal_stack = memory->signal_stack;
+  thread.recent_steps = &memory->recent_steps;
+  thread.frames = memory->frames;
   return true;
 }
 

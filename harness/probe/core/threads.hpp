@@ -13,6 +13,7 @@
 namespace assay::probe {
 
 struct Tool;
+class RecentSteps;
 
 /// Threads alive at once. Further ones run untouched, and are counted as missed.
 inline constexpr uint32_t kMostThreads = 4096;
@@ -28,6 +29,7 @@ struct Thread {
   uint64_t inherited = 0;        ///< What Tool::bequest returned on the thread that created it.
   std::span<Frame> frames;       ///< Room to unwind into, so that a hook needs little of the host's stack.
   std::span<char> signal_stack;  ///< Room for a tool that handles signals, above a guard page.
+  RecentSteps* recent_steps = nullptr;  ///< For unwind_context.
   void* (*routine)(void*) = nullptr;
   void* argument = nullptr;
 };

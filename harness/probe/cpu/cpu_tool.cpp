@@ -29,7 +29,7 @@ void sample_tick(Thread& thread, const ucontext_t& context, const Tick& tick) {
     return;
   }
   if (tick.overlooked != 0) add_relaxed(cpu_summary().lost_in_kernel, tick.overlooked);
-  const Stack stack = unwind_context(context, thread.frames);
+  const Stack stack = unwind_context(context, thread.frames, thread.recent_steps);
   // A counter's interrupt can land in the kernel, whose addresses do not fit a frame.
   if (tick.event_pc != 0 && tick.event_pc <= kFrameAddressMask) stack.frames[0] = frame_at(tick.event_pc);
   add_sample(stack, SampleKind::running, tick.weight);

@@ -52,4 +52,56 @@ class StepCache {
   std::array<Entry, size_t{1} << kIndexBits> entries_{};
 };
 
+/// The steps of one thread's previous walk, in order. Successive stacks share their outer frames, and a step
+/// that is at hand before its frame is known lets the CPU fetch many return addresses at once, where the
+/// cache would make it wait for each in turn. All zeros is a valid state.
+class RecentSteps {
+ public:
+  struct Entry {
+    uintptr_t stack_pointer;
+    Frame frame;
+    QuickStep step;
+  };
+
+  /// Reads the previous walk while it writes the next.
+  class Cursor {
+   public:
+    /// Frames must be asked for from the innermost outwards. Null if the previous walk had another frame
+    /// there.
+    const Entry* find(uintptr_t stack_pointer, Frame frame) {
+      while (previous_ != previous_end_ && previous_->stack_pointer < stack_pointer) ++previous_;
+      return previous_ != previous_end_ && previous_->frame == frame ? previous_++ : nullptr;
+    }
+    void note(const Entry& entry) {
+      if (next_ != next_end_) *next_++ = entry;
+    }
+
+   private:
+    friend RecentSteps;
+    const Entry* previous_ = nullptr;
+    const Entry* previous_end_ = nullptr;
+    Entry* next_ = nullptr;
+    Entry* next_end_ = nullptr;
+  };
+
+  Cursor begin_walk() {
+    Cursor cursor;
+    cursor.previous_ = walks_[latest_].data();
+    cursor.previous_end_ = cursor.previous_ + length_;
+    cursor.next_ = walks_[1 - latest_].data();
+    cursor.next_end_ = cursor.next_ + walks_[0].size();
+    return cursor;
+  }
+
+  void end_walk(const Cursor& cursor) {
+    latest_ = 1 - latest_;
+    length_ = cursor.next_ - walks_[latest_].data();
+  }
+
+ private:
+  size_t latest_;
+  size_t length_;
+  std::array<std::array<Entry, 128>, 2> walks_;
+};
+
 }  // namespace assay::probe

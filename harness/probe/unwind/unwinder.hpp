@@ -18,8 +18,11 @@ struct Stack {
   StackEnd end = StackEnd::broken;
 };
 
-/// The stack that a signal interrupted on the calling thread.
-Stack unwind_context(const ucontext_t& context, std::span<Frame> buffer);
+class RecentSteps;
+
+/// The stack that a signal interrupted on the calling thread. With the thread's own `recent` steps it is
+/// faster.
+Stack unwind_context(const ucontext_t& context, std::span<Frame> buffer, RecentSteps* recent = nullptr);
 
 /// The calling thread's stack, from the caller of this function outwards, less its first `skipped` frames.
 Stack unwind_here(std::span<Frame> buffer, size_t skipped = 0);
