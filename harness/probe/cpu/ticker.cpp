@@ -12,8 +12,8 @@
 namespace assay::probe {
 namespace {
 
-/// Changing the period costs as much as several unwinds, so each random period is kept for a few ticks.
-constexpr uint32_t kTicksPerPeriod = 32;
+/// Changing the period costs as much as ten unwinds, so each random period is kept for a while.
+constexpr uint32_t kTicksPerPeriod = 64;
 constexpr uint64_t kShortestPeriodNs = 1'000'000'000 / kHighestRateHz;
 /// Twice the longest kernel tick. A timer that is later than this was blocked, and its time was spent
 /// elsewhere.
