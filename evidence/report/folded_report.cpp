@@ -20,8 +20,7 @@ void fold_profile(const StackProfile& profile, const std::string& root,
     if (row.values[profile.folded] == 0) continue;
     const ProfileStack& stack = profile.named.stacks[row.stack];
     std::string line = stack.complete ? root : root + "[truncated];";
-    for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame)
-      line.append(names[*frame]) += ';';
+    for (auto depth = stack.frames.size(); depth-- > 0;) line.append(names[stack.frames[depth]]) += ';';
     line.pop_back();
     lines[std::move(line)] += row.values[profile.folded];
   }

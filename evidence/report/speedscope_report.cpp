@@ -40,8 +40,7 @@ json::Object speedscope_profile(const StackProfile& profile, SpeedscopeFrames& f
     const ProfileStack& stack = profile.named.stacks[row.stack];
     json::Array path;
     if (!stack.complete) path.emplace_back(frames.index_of({.function = "[truncated]"}));
-    for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame)
-      path.emplace_back(indexes[*frame]);
+    for (auto depth = stack.frames.size(); depth-- > 0;) path.emplace_back(indexes[stack.frames[depth]]);
     samples.emplace_back(std::move(path));
     weights.emplace_back(row.values[profile.weight]);
     total += row.values[profile.weight];

@@ -142,9 +142,9 @@ class DwarfReader final : public DebugInfo {
     add_inlined_calls(*function, address, chain);
 
     std::vector<SourceFrame> frames;
-    for (auto scope = chain.rbegin(); scope != chain.rend(); ++scope) {
-      place.function = name_of(*scope);
-      frames.push_back(std::exchange(place, call_site_of(unit, *scope)));
+    for (; !chain.empty(); chain.pop_back()) {
+      place.function = name_of(chain.back());
+      frames.push_back(std::exchange(place, call_site_of(unit, chain.back())));
     }
     return frames;
   }

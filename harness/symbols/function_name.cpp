@@ -60,7 +60,7 @@ std::string_view without_return_type(std::string_view name) {
 
 std::string function_name(std::string_view symbol) {
   const bool is_mangled = symbol.starts_with("_Z");
-  const std::string plain(symbol.substr(0, symbol.find('@')));
+  std::string plain(symbol.substr(0, symbol.find('@')));
   if (!is_mangled) {
     // Other languages use dots in names of their own.
     for (const char* suffix : {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."}) {

@@ -18,7 +18,9 @@ struct ElfImage {
 
   /// The first note of this owner (`name` includes the NUL) and type, or an empty span without data.
   std::span<const uint8_t> note(std::string_view name, uint32_t type) const;
-  std::span<const uint8_t> build_id() const { return note({"GNU", 4}, NT_GNU_BUILD_ID); }
+  std::span<const uint8_t> build_id() const {
+    return note({ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)}, NT_GNU_BUILD_ID);
+  }
 };
 
 }  // namespace assay::probe
