@@ -1,0 +1,63 @@
+"""clang_tidy.py BUILD SOURCE...: runs clang-tidy over these sources, as few times as the build allows.
+
+Most of clang-tidy's time goes to the standard headers, so a source that the build compiles as part of a unity
+source is checked through it. A source that only a test compiles gets plain flags.
+"""
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+INCLUDES = [f"-I{ROOT}", f"-I{ROOT}/harness/include"]
+
+
+def sources_in(unit: Path) -> set[Path]:
+    if unit.parent.name != "Unity":
+        return {unit}
+    return {Path(name).resolve() for name in re.findall(r'#include "(.*)"', unit.read_text())}
+
+
+def flags_of(command: str) -> list[str]:
+    """What shapes the source's meaning. The rest may be options that only g++ knows."""
+    words = shlex.split(command)
+    return [word for before, word in zip(words, words[1:])
+            if word.startswith(("-I", "-D", "-std=", "-isystem")) or before == "-isystem"]
+
+
+def plan(build: Path, wanted: set[Path]) -> dict[Path, list[str]]:
+    entries = json.loads((build / "compile_commands.json").read_text())
+    units = {(Path(entry["directory"]) / entry["file"]).resolve(): entry["command"] for entry in entries}
+    jobs = {}
+    for unit in sorted(units, key=lambda each: -len(sources_in(each))):
+        if sources_in(unit) & wanted:
+            wanted = wanted - sources_in(unit)
+            jobs[unit] = [f"-working-directory={build}", *flags_of(units[unit])]
+    for source in sorted(wanted):
+        jobs[source] = INCLUDES + (["-std=c++20"] if source.suffix == ".cpp" else [])
+    return jobs
+
+
+def check(unit: Path, flags: list[str]) -> bool:
+    started = time.monotonic()
+    result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit), "--", *flags],
+                            capture_output=True, text=True, errors="replace")
+    print(f"clang-tidy {time.monotonic() - started:5.1f} s  {os.path.relpath(unit, ROOT)}", flush=True)
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    jobs = plan(Path(sys.argv[1]).resolve(), {Path(name).resolve() for name in sys.argv[2:]})
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return 0 if all(list(pool.map(check, jobs, jobs.values()))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
