@@ -140,15 +140,16 @@ std::multiset<std::string> code_hashes(const BuildFacts& build) {
   return hashes;
 }
 
-// With each declared input named by its content.
-std::vector<std::string> comparable_arguments(const Command& command, const std::vector<HashedFile>& inputs) {
+// With each declared input named by its content, and other files as from the candidate's `directory`.
+std::vector<std::string> comparable_arguments(const Command& command, const std::vector<HashedFile>& inputs,
+                                              const std::string& directory) {
   std::vector<std::string> arguments;
   for (std::size_t i = 1; i < command.size(); ++i) {
     std::string argument = command[i];
     for (const auto& input : inputs) {
       if (!input.path.empty()) argument = replace_all(argument, input.path, input.sha256);
     }
-    arguments.push_back(std::move(argument));
+    arguments.push_back(replace_all(argument, directory + "/", ""));
   }
   return arguments;
 }
@@ -205,9 +206,10 @@ bool arms_are_identical(const Observations& observations) {
   if (!observations.build || !observations.baseline_build || !workload.baseline_command) return false;
   return code_hashes(*observations.build) == code_hashes(*observations.baseline_build) &&
          !inputs_differ(workload) &&
-         comparable_arguments(workload.command, workload.inputs) ==
+         comparable_arguments(workload.command, workload.inputs, workload.working_directory) ==
              comparable_arguments(*workload.baseline_command,
-                                  workload.baseline_inputs.value_or(workload.inputs));
+                                  workload.baseline_inputs.value_or(workload.inputs),
+                                  workload.working_directory);
 }
 
 }  // namespace assay

@@ -5,6 +5,6 @@ assay_part(provenance
   LINKS assay_change assay_process assay_symbols)
 
 assay_part(baseline
-  SOURCES baseline.cpp baseline_cache.cpp baseline_case.cpp checkout.cpp cmake_build.cpp mirrored_build.cpp
-          mirrored_options.cpp revision.cpp
+  SOURCES baseline.cpp baseline_cache.cpp baseline_case.cpp checkout.cpp cmake_build.cpp debug_copy.cpp
+          mirrored_build.cpp mirrored_options.cpp revision.cpp
   LINKS assay_provenance assay_provenance_rules)

@@ -29,6 +29,7 @@ fs::path top_of(const fs::path& source) { return Git(source).top().value_or(reso
 bool has_stable_layout(const BuildModel& model, const std::vector<std::string>& targets) {
   for (const auto& name : targets) {
     for (const auto& group : model.target(name).value_or(ModelTarget{}).compile_groups) {
+      if (group.language != "C" && group.language != "CXX") continue;
       if (std::find(group.flags.begin(), group.flags.end(), kStableLayoutFlag) == group.flags.end())
         return false;
     }
@@ -128,6 +129,36 @@ void use_aligned_candidate(MirrorRequest request, Baseline& baseline) {
   set_candidate_files(mirror.files, baseline);
 }
 
+void set_baseline_files(const TargetFiles& files, Baseline& baseline) {
+  for (auto& target : baseline.targets) {
+    if (const auto file = files.find(target.name); file != files.end()) target.baseline = file->second;
+  }
+}
+
+Baseline begin_baseline(const BaselineRequest& request, const CMakeCache& candidate) {
+  if (trim(request.against).empty()) throw Error("the baseline is empty: give a revision or a build folder");
+  Baseline baseline{.against = request.against,
+                    .configuration = choose_configuration(candidate, request.configuration),
+                    .candidate_source_folder = candidate.source_folder(),
+                    .candidate_build_folder = candidate.build_folder(),
+                    .candidate_top_folder = top_of(candidate.source_folder())};
+  if (!request.harness.empty())
+    baseline.harness = describe_harness(candidate.source_folder(), request.harness);
+  return baseline;
+}
+
+// Reads the candidate's cache anew, since building it may have configured it again.
+MirrorRequest mirror_request(const BaselineRequest& request, const Baseline& baseline) {
+  MirrorRequest mirror{.candidate = require_build_folder(request.build_folder),
+                       .candidate_top = baseline.candidate_top_folder,
+                       .configuration = baseline.configuration,
+                       .targets = request.targets,
+                       .commit = baseline.commit,
+                       .harness = baseline.harness};
+  mirror.stable_layout = request.stable_layout || mirror.candidate.is_on("ASSAY_STABLE_LAYOUT");
+  return mirror;
+}
+
 }  // namespace
 
 const BaselineTarget& Baseline::target(const std::string& name) const {
@@ -138,44 +169,51 @@ const BaselineTarget& Baseline::target(const std::string& name) const {
 }
 
 Baseline prepare_baseline(const BaselineRequest& request) {
-  if (trim(request.against).empty()) throw Error("the baseline is empty: give a revision or a build folder");
-  const CMakeCache before = require_build_folder(request.build_folder);
-  Baseline baseline{.against = request.against,
-                    .configuration = choose_configuration(before, request.configuration),
-                    .candidate_source_folder = before.source_folder(),
-                    .candidate_build_folder = before.build_folder(),
-                    .candidate_top_folder = top_of(before.source_folder())};
-
   // Mistakes in the request are reported before anything is built.
-  const auto folder = find_baseline_folder(request.against, before);
+  const CMakeCache candidate = require_build_folder(request.build_folder);
+  Baseline baseline = begin_baseline(request, candidate);
+  const auto folder = find_baseline_folder(request.against, candidate);
   if (!folder) {
-    baseline.commit = resolve_revision(Git(require_repository(before.source_folder())), request.against);
+    baseline.commit = resolve_revision(Git(require_repository(candidate.source_folder())), request.against);
   } else if (request.stable_layout) {
     throw Error("a stable layout needs a revision as the baseline: Assay does not change the flags of {}",
                 folder->string());
   }
-  if (!request.harness.empty()) baseline.harness = describe_harness(before.source_folder(), request.harness);
 
   const BuildModel model = bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
   set_candidate_files(files_of_targets(model, request.targets), baseline);
-
-  // Building may have configured again.
-  MirrorRequest mirror{.candidate = require_build_folder(request.build_folder),
-                       .candidate_top = baseline.candidate_top_folder,
-                       .configuration = baseline.configuration,
-                       .targets = request.targets,
-                       .commit = baseline.commit,
-                       .harness = baseline.harness};
-  mirror.stable_layout = request.stable_layout || mirror.candidate.is_on("ASSAY_STABLE_LAYOUT");
-  if (!folder && mirror.stable_layout && !has_stable_layout(model, request.targets)) {
+  if (folder) {
+    set_baseline_files(use_build_folder(*folder, request, baseline), baseline);
+    return baseline;
+  }
+  const MirrorRequest mirror = mirror_request(request, baseline);
+  if (mirror.stable_layout && !has_stable_layout(model, request.targets))
     use_aligned_candidate(mirror, baseline);
-  }
+  set_baseline_files(build_revision(mirror, baseline), baseline);
+  return baseline;
+}
 
-  const TargetFiles files =
-      folder ? use_build_folder(*folder, request, baseline) : build_revision(mirror, baseline);
-  for (auto& target : baseline.targets) {
-    if (const auto file = files.find(target.name); file != files.end()) target.baseline = file->second;
+Baseline prepare_commits(const BaselineRequest& request, const std::string& candidate_commit,
+                         const std::string& series) {
+  Baseline baseline = begin_baseline(request, require_build_folder(request.build_folder));
+  baseline.commit = resolve_revision(Git(baseline.candidate_top_folder), request.against);
+  MirrorRequest mirror = mirror_request(request, baseline);
+  mirror.lane = "baseline of " + series;
+  const TargetFiles baseline_files = build_revision(mirror, baseline);
+
+  mirror.lane = "candidate of " + series;
+  mirror.commit = candidate_commit;
+  const Mirror candidate = build_mirror(mirror);
+  for (const auto& target : request.targets) {
+    if (candidate.files.contains(target)) continue;
+    throw BuildFailure("commit {} has no target named '{}'", candidate_commit.substr(0, 10),
+                       printable(target));
   }
+  baseline.candidate_source_folder = candidate.source;
+  baseline.candidate_build_folder = candidate.build;
+  baseline.candidate_top_folder = candidate.top;
+  set_candidate_files(candidate.files, baseline);
+  set_baseline_files(baseline_files, baseline);
   return baseline;
 }
 

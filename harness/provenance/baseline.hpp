@@ -82,6 +82,12 @@ struct Baseline {
 // does not configure or build.
 Baseline prepare_baseline(const BaselineRequest& request);
 
+// The same for two commits: `request.against` and `candidate_commit`, both configured like the user's build
+// folder, which is left as it is. Calls with one `series` build only what differs from the call before. A
+// target that the candidate commit lacks is a BuildFailure.
+Baseline prepare_commits(const BaselineRequest& request, const std::string& candidate_commit,
+                         const std::string& series);
+
 json::Value to_json(const Baseline& baseline);
 Baseline baseline_from_json(const json::Value& value);
 

@@ -12,6 +12,7 @@
 #include "evidence/support/units.hpp"
 #include "harness/process/environment.hpp"
 #include "harness/process/interrupt.hpp"
+#include "harness/process/user_cache.hpp"
 #include "harness/provenance/cmake_build.hpp"
 #include "harness/provenance/paths.hpp"
 

@@ -14,6 +14,7 @@
 #include "evidence/support/descriptor.hpp"
 #include "evidence/support/sha256.hpp"
 #include "harness/process/installation.hpp"
+#include "harness/process/user_cache.hpp"
 #include "harness/provenance/elf_tables.hpp"
 #include "harness/provenance/paths.hpp"
 

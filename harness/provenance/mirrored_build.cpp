@@ -62,7 +62,9 @@ std::string entry_key(const MirrorRequest& request) {
 }
 
 std::string mirror_name(const MirrorRequest& request) {
-  return request.commit ? "commit " + request.commit->substr(0, 10) : "a copy of the candidate";
+  return request.commit          ? "commit " + request.commit->substr(0, 10)
+         : request.stable_layout ? "an aligned copy of the candidate"
+                                 : "a copy of the candidate with -g";
 }
 
 std::vector<std::string> configure_command(const MirrorRequest& request, const Mirror& mirror) {

@@ -4,7 +4,6 @@
 #include <cctype>
 
 #include "evidence/support/text.hpp"
-#include "harness/process/environment.hpp"
 
 namespace assay {
 namespace {
@@ -88,12 +87,6 @@ std::optional<std::string> keyed_value(std::string_view text, std::string_view k
     const auto value = rest.find_first_not_of(kSeparators);
     if (value != 0 && value != std::string_view::npos) return std::string(trim(rest.substr(value)));
   }
-  return std::nullopt;
-}
-
-std::optional<fs::path> user_cache_folder() {
-  if (const auto cache = environment_variable("XDG_CACHE_HOME")) return resolved(*cache) / "assay";
-  if (const auto home = environment_variable("HOME")) return resolved(*home) / ".cache" / "assay";
   return std::nullopt;
 }
 

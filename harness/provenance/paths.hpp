@@ -24,9 +24,6 @@ std::optional<std::string> read_value(const fs::path& path);
 // The rest of the first line that starts with `key` and a separator (blank, tab, colon or equals), trimmed.
 std::optional<std::string> keyed_value(std::string_view text, std::string_view key);
 
-// $XDG_CACHE_HOME/assay or ~/.cache/assay; absent for a user without a home.
-std::optional<fs::path> user_cache_folder();
-
 struct FolderRename {
   std::string from;
   std::string to;

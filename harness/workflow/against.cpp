@@ -1,6 +1,12 @@
 #include "harness/workflow/against.hpp"
 
+#include <algorithm>
+
+#include "evidence/record/assessment.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/process/interrupt.hpp"
+#include "harness/provenance/debug_copy.hpp"
+#include "harness/provenance/paths.hpp"
 #include "harness/runner/machine_lock.hpp"
 
 namespace assay {
@@ -13,19 +19,52 @@ void compare_with(const Baseline& baseline, ProgramRequest& program) {
   add_baseline_arm(baseline, shared.workload);
 }
 
-void compare_target_against(const BaselineRequest& request, const std::string& target,
-                            ProgramRequest& program) {
-  const MachineLock lock;  // a build disturbs another run's measurement
-  const Baseline baseline = prepare_baseline(request);
+void use_target(const Baseline& baseline, const std::string& target, ProgramRequest& program) {
   WorkloadFacts& workload = program.shared.workload;
-  workload.command.insert(workload.command.begin(), baseline.target(target).candidate);
+  const BaselineTarget& files = baseline.target(target);
+  if (!files.baseline) {
+    throw Error(
+        "{} has no target {}, so there is nothing to compare with. If this change adds it, name the "
+        "files that do so with --harness.",
+        printable(baseline.against), printable(target));
+  }
+  workload.command.insert(workload.command.begin(), files.candidate);
   compare_with(baseline, program);
   if (!workload.baseline_command) {
     throw Error(
-        "{} has no target {}, so there is nothing to compare with. If this change adds it, name the files "
-        "that "
-        "do so with --harness.",
-        printable(request.against), printable(target));
+        "an argument of {} is another program of the candidate's build, which the baseline has not built. "
+        "Register the command with assay_add_workload, which builds every target that it names.",
+        printable(target));
+  }
+}
+
+void compare_target_against(const BaselineRequest& request, const std::string& target,
+                            ProgramRequest& program) {
+  const MachineLock lock;  // a build disturbs another run's measurement
+  use_target(prepare_baseline(request), target, program);
+}
+
+std::vector<std::string> removed_registrations(const Baseline& baseline, const std::set<std::string>& names) {
+  constexpr char kSeparator = '\x1f';
+  // Each configuration has a folder of manifests, and all of them register the same names.
+  std::set<std::string> removed;
+  for (const auto& folder : entries_of(fs::path(baseline.build_folder) / "assay-ctest")) {
+    for (const auto& id : split(read_value(folder / "index").value_or(""), kSeparator)) {
+      const auto words = split(try_read_file(folder / id).value_or(""), kSeparator);
+      const auto option = std::find(words.begin(), words.end(), "--name");
+      if (words.end() - option > 1 && !names.contains(option[1])) removed.insert(option[1]);
+    }
+  }
+  return {removed.begin(), removed.end()};
+}
+
+void prepare_to_profile(const Baseline& baseline, const Observations& observations) {
+  const Plan& plan = observations.plan;
+  if (!observations.comparison || observations.failure || plan.profile == ProfileKind::none) return;
+  if (interrupt_signal() != 0) return;
+  const Experiment result = assess_experiment(observations);
+  if (plan.profile || (result.change != Change::none_shown && result.unit == Unit::nanoseconds)) {
+    provide_debug_information(baseline);
   }
 }
 

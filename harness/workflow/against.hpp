@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "harness/workflow/program_cases.hpp"
 
 namespace assay {
@@ -7,9 +9,20 @@ namespace assay {
 // Makes the program's cases comparisons with `baseline`, unless that lacks the program.
 void compare_with(const Baseline& baseline, ProgramRequest& program);
 
-// Builds `target` in both arms and makes it the program, in front of the arguments that its command holds.
-// Throws Error if the baseline cannot be built or has no such target.
+// Makes `target` the program of both arms, in front of the arguments that its command holds. Throws Error if
+// the baseline has no such target.
+void use_target(const Baseline& baseline, const std::string& target, ProgramRequest& program);
+
+// Builds `target` in both arms, and uses it. Throws Error if the baseline cannot be built.
 void compare_target_against(const BaselineRequest& request, const std::string& target,
                             ProgramRequest& program);
+
+// The workloads, benchmark programs and callable programs that the baseline's project registers with CTest,
+// and that are not among the candidate's `names`.
+std::vector<std::string> removed_registrations(const Baseline& baseline, const std::set<std::string>& names);
+
+// Before a comparison is profiled: sees to it that the candidate's samples can be given lines. Does nothing
+// if the measured pairs call for no profile.
+void prepare_to_profile(const Baseline& baseline, const Observations& observations);
 
 }  // namespace assay

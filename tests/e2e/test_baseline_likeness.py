@@ -1,0 +1,153 @@
+"""Like against like: what a comparison says about how its two arms were built, and where their time differs."""
+import shutil
+
+import pytest
+
+from driver import codes
+from git_project import BENCH, LISTS, WORK, Project, codec, run
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+def test_an_option_set_on_one_side_shows_although_the_global_flags_are_equal(assay, project):
+    other = project.make(build=project.folder / "build-other")
+    project.configure("-DFAST=ON")
+
+    assay(*project.against(other), *WORK)
+
+    record = assay.record()
+    assert record["comparison"]["ratio"]["estimate"] == 0.5
+    assert {"builds_differ", "baseline_source_unknown"} <= codes(record)
+    assert {"kind": "option", "subject": "FAST", "baseline": "OFF", "candidate": "ON"} in record["build_differences"]
+
+
+def test_a_flag_that_a_commit_gives_a_linked_library_is_reported(assay, project):
+    project.commit({"CMakeLists.txt": LISTS + "target_compile_options(codec PRIVATE -O0)\n"
+                                              "target_link_libraries(bench PRIVATE m)\n"})
+    project.configure()
+
+    assay(*project.against("HEAD~1"), *WORK)
+
+    record = assay.record()
+    assert record["build_differences"] == [
+        {"kind": "link_flags", "subject": "bench", "baseline": "", "candidate": "-lm"},
+        {"kind": "compile_flags", "subject": "codec", "baseline": "", "candidate": "-O0"}]
+    assert "unoptimised_build" in codes(record)
+
+
+def test_a_build_folder_with_its_own_source_is_brought_up_to_date(assay, project, tmp_path):
+    other = Project(tmp_path / "other")
+    other.make()
+    commit = other.commit({"codec.c": codec(200)})
+    project.configure()
+
+    assay(*project.against(other.build), *WORK)
+    assert assay.record()["comparison"]["ratio"]["estimate"] == 0.5
+    assert assay.record()["identity"]["baseline_commit"] == commit
+
+
+def test_an_earlier_build_of_the_same_source_folder_is_not_turned_into_the_candidate(assay, project):
+    earlier = project.make(build=project.folder / "build-earlier")
+    project.commit({"codec.c": codec(150)})
+    project.configure()
+
+    assay(*project.against(earlier), *WORK, expect=1)
+    assert "baseline_commit" not in assay.record()["identity"]
+
+
+def test_a_change_in_a_shared_library_is_seen_and_a_copied_baseline_is_refused(assay, project, tmp_path):
+    project.make("-DBUILD_SHARED_LIBS=ON")
+    shutil.copytree(project.build, tmp_path / "copy")
+    shutil.copy(project.build / "bench", project.build / "bench.old")
+    project.commit({"codec.c": codec(150)})
+
+    assay(*project.against("HEAD~1"), *WORK, expect=1)
+    record = assay.record()
+    assert record["build"]["code_sha256"] == record["baseline_build"]["code_sha256"]
+    assert "identical_arms" not in codes(record)
+    assert "${BASELINE_BUILD}/libcodec.so" in [row["path"] for row in record["baseline_build"]["libraries"]]
+
+    for copied in (tmp_path / "copy" / "bench", project.build / "bench.old"):
+        message = assay("compare", *WORK, copied, project.build / "bench", expect=2).stderr
+        assert "loads the candidate's library" in message and "libcodec.so" in message
+    assert "copied or moved" in assay(*project.against(tmp_path / "copy"), expect=2).stderr
+
+
+def test_equal_source_gives_equal_code_although_it_names_its_own_file(assay, tmp_path):
+    naming = BENCH.replace("{ printf", "{ puts(__FILE__); printf")
+    project = Project(tmp_path / "p", {"CMakeLists.txt": LISTS, "bench.c": naming, "codec.c": codec(100)})
+    project.configure()
+
+    assay(*project.against("HEAD"), *WORK)
+    record = assay.record()
+    assert "-g" in record["baseline_build"]["flags"].split() and "-g" not in record["build"]["flags"].split()
+    assert "identical_arms" in codes(record)
+
+
+def test_stable_layout_aligns_both_arms_and_not_the_users_build(assay, project):
+    project.make()
+    own = (project.build / "bench").read_bytes()
+
+    assay(*project.against("HEAD"), "--stable-layout", *WORK)
+
+    record = assay.record()
+    for arm in ("build", "baseline_build"):
+        assert all("-falign-functions=64" in line["flags"] for line in record[arm]["lines"])
+    assert record["build_differences"] == []
+    run("cmake", "--build", project.build)
+    assert (project.build / "bench").read_bytes() == own
+
+
+SPINNING = """static volatile unsigned long sink;
+static inline __attribute__((always_inline)) void edited(void) {{
+  for (long i = 0; i < {edited}; ++i) sink = sink * 3 + 1;
+}}
+__attribute__((noinline)) void steady(long count) {{
+  for (long i = 0; i < count; ++i) sink = sink * 5 + 1;
+}}
+volatile long steady_count = {steady};
+int work(void) {{
+  edited();
+  steady(steady_count);
+  return 1;
+}}
+"""
+CPU_TIME = ("--metric", "cpu_time", "--concurrent", "--pairs", "16")
+
+
+def spinning_project(tmp_path, **changed):
+    counts = {"edited": 1_000_000, "steady": 3_000_000}
+    project = Project(tmp_path / "p", {"CMakeLists.txt": LISTS, "bench.c": BENCH,
+                                       "codec.c": SPINNING.format(**counts)})
+    project.commit({"codec.c": "// Every line moves.\n" + SPINNING.format(**{**counts, **changed})})
+    project.configure()
+    return project
+
+
+def test_the_edited_function_is_ranked_first_although_it_is_inlined_in_a_release_build(assay, tmp_path):
+    project = spinning_project(tmp_path, edited=12_000_000)
+
+    result = assay(*project.against("HEAD~1"), *CPU_TIME, expect=1)
+
+    record = assay.record()
+    first, *others = record["change_attribution"]["functions"]
+    assert (first["symbol"], first["source"]) == ("edited", "${SOURCE}/codec.c:4")
+    assert first["inlined"] and first["source_touched"] and not first["same_instructions"]
+    assert first["change_ns"]["low"] > 0
+    (steady,) = (row for row in others if row["symbol"] == "steady")
+    assert steady["same_instructions"] and not steady["source_touched"]
+    assert "unchanged_instructions" not in codes(record)
+    assert "codec.c:4  [edited, inlined]" in result.stdout
+    assay("verify", assay.out)
+
+
+def test_a_slower_function_with_unchanged_instructions_gets_the_layout_remedy(assay, tmp_path):
+    project = spinning_project(tmp_path, steady=15_000_000)
+
+    assay(*project.against("HEAD~1"), *CPU_TIME, expect=1)
+
+    (limitation,) = (row for row in assay.record()["limitations"] if row["code"] == "unchanged_instructions")
+    assert "(steady)" in limitation["text"] and "ASSAY_STABLE_LAYOUT" in limitation["remedy"]
