@@ -1,0 +1,10 @@
+# Installed beside the modules, where find_package(Assay) reads it.
+include(CMakeFindDependencyMacro)
+
+# Only Assay::timeline needs it, and a project that registers commands alone may have no compiler.
+if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
+  find_dependency(Threads)
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/AssayTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Assay.cmake")
