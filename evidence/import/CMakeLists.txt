@@ -1,1 +1,2 @@
-assay_part(import SOURCES gbench_json.cpp LINKS assay_observation)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+assay_part(import SOURCES ${sources} LINKS assay_record)

@@ -9,6 +9,9 @@
 namespace assay::json {
 namespace {
 
+// A value takes twenty times the memory of its shortest spelling.
+constexpr std::int64_t kMaxValues = 50'000'000;
+
 void refuse_repeated_keys(const Object& object) {
   std::vector<std::string_view> keys;
   keys.reserve(object.size());
@@ -63,6 +66,7 @@ class Builder {
     return add(std::move(done));
   }
   bool add(Value value) {
+    if (++values_ > kMaxValues) throw Error("JSON holds more values than the limit of {}", kMaxValues);
     if (open_.empty()) {
       root_ = std::move(value);
     } else if (open_.back().is_array()) {
@@ -74,6 +78,7 @@ class Builder {
   }
 
   bool keys_may_repeat_;
+  std::int64_t values_ = 0;
   std::vector<Value> open_;
   Value root_;
 };

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include "evidence/json/value.hpp"
 #include "evidence/support/error.hpp"
@@ -29,7 +28,7 @@ class Writer {
       text_ += std::to_string(item.as_integer());
     } else if (item.is_number()) {
       if (!std::isfinite(item.as_number())) throw Error("a figure is not finite, and JSON cannot hold it");
-      fmt::format_to(std::back_inserter(text_), "{}", item.as_number());
+      text_ += fmt::format("{}", item.as_number());
     } else {
       text_ += item.is_null() ? "null" : item.as_bool() ? "true" : "false";
     }

@@ -1,0 +1,83 @@
+#include "evidence/import/results_file.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "evidence/support/error.hpp"
+#include "evidence/support/files.hpp"
+#include "evidence/support/sha256.hpp"
+#include "evidence/support/text.hpp"
+
+namespace assay {
+namespace {
+
+// PowerShell's redirection writes UTF-16. Outside strings JSON is ASCII, and inside them the escape \uXXXX
+// stands for one UTF-16 unit, so escaping converts it.
+std::string json_from_utf16(std::string_view bytes, bool big_endian) {
+  std::string text;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    const auto first = static_cast<unsigned char>(bytes[at]);
+    const auto second = static_cast<unsigned char>(bytes[at + 1]);
+    const int unit = big_endian ? first << 8 | second : second << 8 | first;
+    text += unit < 0x80 ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
+  }
+  return text;
+}
+
+json::Value parse_results(std::string_view bytes) {
+  const bool big_endian = bytes.starts_with("\xFE\xFF");
+  if (big_endian || bytes.starts_with("\xFF\xFE")) return parse_results(json_from_utf16(bytes, big_endian));
+  const std::string_view text = trim(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  if (text.empty()) throw Error("it is empty, as when no benchmark matches the filter");
+  try {
+    return json::parse_lenient(bytes);
+  } catch (const Error& error) {
+    if (!text.starts_with('{')) {
+      throw Error(
+          "{}. Write JSON with Google Benchmark's --benchmark_out=FILE or hyperfine's --export-json FILE",
+          error.what());
+    }
+    if (text.ends_with('}') && !contains(error.what(), "end of input")) throw;
+    throw Error("it seems to be cut short after {} bytes: {}", bytes.size(), error.what());
+  }
+}
+
+ResultsFile results_by_tool(const json::Value& document) {
+  if (document.find("benchmarks") != nullptr) return gbench_results_file(document);
+  if (document.find("results") != nullptr) return hyperfine_results_file(document);
+  throw Error("it has neither Google Benchmark's \"benchmarks\" nor hyperfine's \"results\"");
+}
+
+void number_repeated_names(std::vector<ImportedCase>& cases) {
+  std::set<std::string> taken;
+  std::map<std::string, int> last_number;
+  for (auto& each : cases) {
+    const std::string name = each.name;
+    int& number = last_number.emplace(name, 1).first->second;
+    while (!taken.insert(each.name).second) each.name = fmt::format("{} #{}", name, ++number);
+  }
+}
+
+}  // namespace
+
+ResultsFile read_results_file(const std::string& name, std::string_view bytes) {
+  try {
+    ResultsFile file = results_by_tool(parse_results(bytes));
+    if (file.cases.empty()) throw Error("it holds no results");
+    number_repeated_names(file.cases);
+    const HashedFile source{fs::path(name).filename(), sha256(bytes), std::ssize(bytes)};
+    for (auto& each : file.cases) each.results.file = source;
+    return file;
+  } catch (const Error& error) {
+    throw Error("{}: {}", printable(name), error.what());
+  }
+}
+
+std::int64_t whole_nanoseconds(double nanoseconds) {
+  constexpr double kLongestNs = 1e18;
+  if (nanoseconds < 0 || nanoseconds > kLongestNs)
+    throw Error("{:g} s is not a possible time", nanoseconds / 1e9);
+  return std::llround(nanoseconds);
+}
+
+}  // namespace assay
