@@ -1,2 +1,15 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 assay_part(report SOURCES ${sources} LINKS assay_record ZLIB::ZLIB assay_dep::protozero)
+
+file(GLOB assets CONFIGURE_DEPENDS assets/*.css assets/*.html assets/*.js)
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/report_assets.inc")
+# Written while configuring, so that the linter finds it before anything is built.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+set(entries "")
+foreach(asset IN LISTS assets)
+  cmake_path(GET asset FILENAME name)
+  file(READ "${asset}" content)
+  string(APPEND entries "Asset{\"${name}\", R\"asset(${content})asset\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT "${embedded}" CONTENT "@entries@" @ONLY)
+target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -6,6 +6,10 @@
 namespace assay {
 
 // Each is defined in <name>_report.cpp.
+void write_markdown_report(const Report&, const ReportOptions&, std::ostream&);
+void write_html_report(const Report&, const ReportOptions&, std::ostream&);
+void write_csv_report(const Report&, const ReportOptions&, std::ostream&);
+void write_bmf_report(const Report&, const ReportOptions&, std::ostream&);
 void write_text_report(const Report&, const ReportOptions&, std::ostream&);
 void write_folded_report(const Report&, const ReportOptions&, std::ostream&);
 void write_pprof_report(const Report&, const ReportOptions&, std::ostream&);
@@ -14,6 +18,10 @@ void write_speedscope_report(const Report&, const ReportOptions&, std::ostream&)
 const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
       {.name = "text", .write = write_text_report},
+      {.name = "markdown", .write = write_markdown_report},
+      {.name = "html", .write = write_html_report},
+      {.name = "csv", .write = write_csv_report},
+      {.name = "bmf", .write = write_bmf_report},
       {.name = "folded", .write = write_folded_report},
       {.name = "pprof", .write = write_pprof_report, .binary = true},
       {.name = "speedscope", .write = write_speedscope_report},

@@ -17,6 +17,9 @@ struct Report {
 
   std::string path;    // what a reader passes to `assay verify`
   std::string digest;  // what `assay verify` prints for that path; empty if unknown
+
+  // If not, a report says so first, and a case whose raw files are at fault has empty observations.
+  bool verifies = true;
 };
 
 struct ReportOptions {

@@ -1,0 +1,152 @@
+#include <fmt/core.h>
+
+#include "evidence/change/change_text.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/record/metric.hpp"
+#include "evidence/report/tables.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+// "codec.cpp:88": the rest of the path rarely helps, and takes the width that the name needs.
+std::string short_source(const std::optional<std::string>& source) {
+  return source ? source->substr(source->rfind('/') + 1) : "";
+}
+
+std::string signed_time(double nanoseconds) { return (nanoseconds >= 0 ? "+" : "") + format_ns(nanoseconds); }
+
+Table replay_table(const Record& record) {
+  Table table{"How the replay's circumstances differ",
+              "",
+              {{"Fact", CellStyle::code}, {"Original", CellStyle::code}, {"Replay", CellStyle::code}}};
+  if (!record.replay) return table;
+  for (const auto& row : record.replay->differences) {
+    table.rows.push_back({row.fact, row.original.value_or(""), row.replayed.value_or("")});
+  }
+  return table;
+}
+
+Table budgets_table(const Record& record) {
+  Table table{
+      "Budgets", "", {{"Budget", CellStyle::code}, {"Measured"}, {"Interval"}, {"Verdict", CellStyle::text}}};
+  for (const auto& budget : record.budgets) {
+    table.rows.push_back({budget.budget,
+                          budget.value ? format_value(budget.value->estimate, budget.unit) : "",
+                          budget.value ? format_interval(*budget.value, budget.unit) : "",
+                          std::string(name_of(budget.assessment))});
+  }
+  return table;
+}
+
+Table time_moved_table(const Record& record) {
+  Table table{"Where the time moved",
+              "",
+              {{"Function", CellStyle::code},
+               {"Source", CellStyle::code},
+               {"Baseline"},
+               {"Candidate"},
+               {"Change"},
+               {"Interval"},
+               {"Notes", CellStyle::text}}};
+  if (!record.change_attribution) return table;
+  table.note = fmt::format("Each function's own time per call of the workload, with {:g}% intervals.",
+                           record.change_attribution->level * 100);
+  for (const auto& row : record.change_attribution->functions) {
+    const Estimate& change = row.change_ns;
+    table.rows.push_back(
+        {row.symbol, short_source(row.source), format_ns(row.baseline_ns), format_ns(row.candidate_ns),
+         signed_time(change.estimate),
+         change.low && change.high ? signed_time(*change.low) + " to " + signed_time(*change.high) : "",
+         change_notes(row)});
+  }
+  return table;
+}
+
+Table hotspots_table(const Record& record) {
+  Table table{
+      "Where the time goes",
+      "",
+      {{"Function", CellStyle::code}, {"Source", CellStyle::code}, {"Self"}, {"Interval"}, {"With callees"}}};
+  if (!record.sampled_cpu_attribution || !record.profiler || record.change_attribution) return table;
+  if (record.profiler->basis == ProfileBasis::event) table.title = "Where the events happen";
+  table.note = fmt::format("Shares of {} of {}. The {:g}% intervals cover statistical error only.",
+                           counted(record.profiler->trace.samples, "sample"), name_of(record.profiler->event),
+                           record.profiler->intervals.level * 100);
+  for (const auto& row : hottest(*record.sampled_cpu_attribution, record.sampled_cpu_attribution->size())) {
+    const Estimate& self = row.self_share_percent;
+    table.rows.push_back(
+        {row.symbol, short_source(row.source), fmt::format("{:.1f}%", self.estimate),
+         self.low && self.high ? fmt::format("{:.1f}% to {:.1f}%", *self.low, *self.high) : "",
+         fmt::format("{:.1f}%", row.share_percent)});
+  }
+  return table;
+}
+
+// A new kind of finding is one more entry. Each gives a table without rows if the record has none of its
+// kind.
+constexpr std::array kFindingTables{replay_table, budgets_table, time_moved_table, hotspots_table};
+
+using ArmFigures = std::vector<std::pair<std::string, std::string>>;
+
+ArmFigures figures_of(const ArmSummary& arm) {
+  ArmFigures figures;
+  const auto add = [&](const char* name, std::optional<double> value, double scale, auto format) {
+    if (value) figures.emplace_back(name, format(*value * scale));
+  };
+  if (const auto& calls = arm.per_call) {
+    figures = {{"Median call", format_ns(calls->median_ns)},
+               {"Mean call", format_ns(calls->mean_ns)},
+               {"99th percentile", format_ns(calls->p99_ns)},
+               {"Range", format_ns(calls->min_ns) + " to " + format_ns(calls->max_ns)},
+               {"Calls", format_count(calls->n)}};
+  }
+  add("Processes", arm.processes, 1, format_count);
+  add("Wall time of a process", arm.wall_ms, 1e6, format_ns);
+  add("CPU time of a process", arm.cpu_ms, 1e6, format_ns);
+  add("Untimed set-up", arm.setup_ms, 1e6, format_ns);
+  add("Peak memory", arm.peak_rss_bytes, 1, format_bytes);
+  for (const auto& [name, value] : arm.values) figures.emplace_back(name, format_count(value));
+  if (arm.label) figures.emplace_back("Label", *arm.label);
+  return figures;
+}
+
+}  // namespace
+
+std::string arm_label(const Record& record, Arm arm) {
+  if (record.comparison) return arm == Arm::reference ? "baseline" : "candidate";
+  return arm == Arm::reference ? "unprofiled" : "profiled";
+}
+
+std::vector<Table> finding_tables(const Record& record) {
+  std::vector<Table> tables;
+  for (const auto make : kFindingTables) {
+    if (Table table = make(record); !table.rows.empty()) tables.push_back(std::move(table));
+  }
+  return tables;
+}
+
+Table arms_table(const Record& record) {
+  Table table{"Each arm by itself",
+              "From processes that ran alone. Figures of a process are medians.",
+              {{"", CellStyle::text}}};
+  if (record.experiment() == nullptr) return table;
+  std::map<std::string, std::size_t> row_of;
+  for (const Arm arm : kArms) {
+    const auto& summary =
+        arm == Arm::reference ? record.experiment()->reference : record.experiment()->subject;
+    if (!summary) continue;
+    table.columns.push_back({arm_label(record, arm)});
+    for (const auto& [name, value] : figures_of(*summary)) {
+      const auto [row, is_new] = row_of.emplace(name, table.rows.size());
+      if (is_new) table.rows.push_back({name});
+      table.rows[row->second].resize(table.columns.size());
+      table.rows[row->second].back() = value;
+    }
+  }
+  for (auto& row : table.rows) row.resize(table.columns.size());
+  return table;
+}
+
+}  // namespace assay

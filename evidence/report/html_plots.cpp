@@ -1,0 +1,158 @@
+// The data behind the HTML report's plots and flame graphs.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/profile/weights.hpp"
+#include "evidence/record/figure.hpp"
+#include "evidence/record/measure.hpp"
+#include "evidence/report/flame_tree.hpp"
+#include "evidence/report/html_sections.hpp"
+#include "evidence/support/text.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMostDistributionPoints = 200;
+constexpr std::size_t kMostPairPoints = 600;
+
+// `count` of the indexes below `size`, evenly spread.
+std::vector<std::size_t> spread_indexes(std::size_t size, std::size_t count) {
+  std::vector<std::size_t> indexes(std::min(size, count));
+  for (std::size_t i = 0; i < indexes.size(); ++i) indexes[i] = (2 * i + 1) * size / (2 * indexes.size());
+  return indexes;
+}
+
+// Each call's wall time or, for another metric, each process's value.
+stats::Values solo_values(const ExperimentLog& log, const Metric& metric, Arm arm) {
+  stats::Values values;
+  for (const Process* process : solo_processes(log.pairs, arm)) {
+    if (metric.name == kWallTime) {
+      const stats::Values times = call_times_ns(*process);
+      values.insert(values.end(), times.begin(), times.end());
+    } else if (const auto value = metric_value(*process, metric, Pairing::alternate)) {
+      values.push_back(*value);
+    }
+  }
+  return values;
+}
+
+void add_distributions(CasePage& page) {
+  const Record& record = page.evidence.record;
+  const Metric metric = parse_metric(record.experiment()->metric);
+  json::Array arms;
+  for (const Arm arm : kArms) {
+    stats::Values values = solo_values(*page.evidence.observations.experiment(), metric, arm);
+    if (values.empty()) continue;
+    std::sort(values.begin(), values.end());
+    json::Array points;
+    for (const std::size_t index : spread_indexes(values.size(), kMostDistributionPoints))
+      points.emplace_back(plotted(values[index]));
+    arms.emplace_back(json::Object{{"name", arm_label(record, arm)},
+                                   {"count", static_cast<std::int64_t>(values.size())},
+                                   {"median", plotted(stats::median(values))},
+                                   {"values", std::move(points)}});
+  }
+  if (arms.empty()) return;
+  const std::string what = metric.name == kWallTime ? "Wall time of a call" : metric.name;
+  page.add("distribution", "Distributions",
+           what + ", in processes that ran alone. The line marks the median.",
+           {{"half", true}, {"unit", std::string(name_of(metric.unit))}, {"arms", std::move(arms)}});
+}
+
+void add_pairs_over_time(CasePage& page) {
+  const Record& record = page.evidence.record;
+  const Experiment& experiment = *record.experiment();
+  const auto figure = figure_of(page.evidence.observations, record);
+  if (!figure || figure->kind == FigureKind::time || figure->logs.size() != experiment.order.size()) return;
+  const auto percent = [](double ratio) { return plotted((ratio - 1) * 100); };
+  json::Array points;
+  for (const std::size_t index : spread_indexes(figure->logs.size(), kMostPairPoints)) {
+    const int first = experiment.order[index] == arm_label(record, Arm::reference) ? 0 : 1;
+    points.emplace_back(
+        json::Array{static_cast<std::int64_t>(index + 1), percent(std::exp(figure->logs[index])), first});
+  }
+  json::Object members{
+      {"half", true},
+      {"points", std::move(points)},
+      {"estimate", percent(experiment.ratio->estimate)},
+      {"arms", json::Array{arm_label(record, Arm::reference), arm_label(record, Arm::subject)}}};
+  if (experiment.ratio->low) members.emplace_back("low", percent(*experiment.ratio->low));
+  if (experiment.ratio->high) members.emplace_back("high", percent(*experiment.ratio->high));
+  if (const auto tolerance = experiment.max_slowdown) {
+    members.emplace_back("tolerance",
+                         percent(experiment.higher_is_better ? 1 / (1 + *tolerance) : 1 + *tolerance));
+  }
+  page.add("pairs", "Pairs over time",
+           fmt::format("Each dot is one pair of fresh processes, {} against {}. The band is the interval.",
+                       arm_label(record, Arm::subject), arm_label(record, Arm::reference)),
+           std::move(members));
+}
+
+// Weights become amounts per call of the workload. `per_call` scales them to that total, if it is known
+// better.
+void add_profile(const CpuProfile& profile, Arm arm, std::optional<double> per_call, FlameTree& tree) {
+  const CpuProfile whole = whole_profile(profile);
+  const ProcessSamples& samples = whole.processes.front();
+  double total = 0;
+  for (const std::int64_t weight : samples.weights) total += weight;
+  const double scale =
+      per_call && total > 0 ? *per_call / total : 1.0 / std::max<std::int64_t>(samples.calls, 1);
+  for (std::size_t i = 0; i < samples.stacks.size(); ++i)
+    tree.add(whole, samples.stacks[i], samples.weights[i] * scale, arm);
+}
+
+void add_flame_section(CasePage& page, const FlameTree& tree, bool differential, std::string title,
+                       std::string note) {
+  if (tree.empty()) return;
+  json::Object members = tree.to_members(page.most_flame_nodes);
+  members.emplace_back("unit",
+                       is_time(page.evidence.observations.cpu_profile->sampler.event) ? "ns" : "count");
+  members.emplace_back("differential", differential);
+  page.add("flame", std::move(title), std::move(note), std::move(members));
+}
+
+// Shares would mislead: a function's share rises when the others get faster. So both arms are put in time per
+// call.
+void add_differential_flame_graph(CasePage& page) {
+  const Observations& observations = page.evidence.observations;
+  const auto& change = page.evidence.record.change_attribution;
+  if (!observations.baseline_cpu_profile) return;
+  FlameTree tree;
+  add_profile(*observations.baseline_cpu_profile, Arm::reference,
+              change ? std::optional(change->baseline_ns) : std::nullopt, tree);
+  add_profile(*observations.cpu_profile, Arm::subject,
+              change ? std::optional(change->baseline_ns + change->change_ns.estimate) : std::nullopt, tree);
+  add_flame_section(page, tree, true, "Differential flame graph",
+                    "Colour is the change per call of the workload, callees included, not the change in "
+                    "share. Pale colours may be sampling noise.");
+}
+
+}  // namespace
+
+void add_plots(CasePage& page) {
+  const Evidence& evidence = page.evidence;
+  if (evidence.record.experiment() == nullptr || evidence.observations.experiment() == nullptr) return;
+  add_distributions(page);
+  add_pairs_over_time(page);
+}
+
+void add_cpu_flame_graphs(CasePage& page) {
+  const Record& record = page.evidence.record;
+  const auto& profile = page.evidence.observations.cpu_profile;
+  if (!profile) {
+    if (record.profiler) page.add("note", "Flame graph", "The trace is withheld, so there is none.", {});
+    return;
+  }
+  add_differential_flame_graph(page);
+  FlameTree tree;
+  add_profile(*profile, Arm::subject, std::nullopt, tree);
+  add_flame_section(
+      page, tree, false, record.comparison ? "Flame graph of the candidate" : "Flame graph",
+      fmt::format("Width is {} per call of the workload, as sampled. Callers are above their callees.",
+                  name_of(profile->sampler.event)));
+}
+
+}  // namespace assay

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+#include <unordered_map>
+
+#include "evidence/report/html_page.hpp"
+#include "evidence/report/html_sections.hpp"
+#include "evidence/report/overview.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+// Each section is an element of its own, which the page parses only when its case is opened. Cases share
+// those that are equal, such as their build's.
+class SectionStore {
+ public:
+  std::int64_t add(const json::Value& section) {
+    const auto [entry, is_new] = ids_.emplace(json::write(section, json::Layout::compact), ids_.size());
+    if (is_new) html_ += html_data(fmt::format("section-{}", entry->second), section);
+    return entry->second;
+  }
+
+  const std::string& html() const { return html_; }
+
+ private:
+  std::unordered_map<std::string, std::int64_t> ids_;
+  std::string html_;
+};
+
+json::Value case_entry(const Evidence& evidence, const Overview& overview, SectionStore& store) {
+  constexpr std::size_t kFlameNodesInAll = 200'000;
+  CasePage page{evidence, std::clamp<std::size_t>(kFlameNodesInAll / overview.cases.size(), 200, 20'000)};
+  fill_case_page(page);
+  json::Array sections;
+  for (auto& section : page.sections) sections.emplace_back(store.add(std::move(section)));
+
+  const Record& record = evidence.record;
+  CaseCells cells = cells_of(record);
+  if (overview.compares && !record.comparison) cells = {.value = cells.value};
+  return json::Object{{"name", record.workload.name},
+                      {"verdict", std::string(name_of(record.verdict))},
+                      {"baseline", cells.baseline},
+                      {"value", cells.value},
+                      {"change", cells.change},
+                      {"interval", cells.interval},
+                      {"hottest", abbreviate(cells.hottest_function, 200)},
+                      {"gate", gate_position(record)},
+                      {"sections", std::move(sections)}};
+}
+
+json::Value index_of_report(const Report& report, const Overview& overview, SectionStore& store) {
+  json::Array cases;
+  for (const Evidence* evidence : overview.cases) cases.push_back(case_entry(*evidence, overview, store));
+  const auto list = [](const std::vector<std::string>& names) {
+    return json::Array(names.begin(), names.end());
+  };
+  return json::Object{{"compares", overview.compares},
+                      {"cases", std::move(cases)},
+                      {"added", list(report.added)},
+                      {"removed", list(report.removed)},
+                      {"skipped", list(report.skipped)}};
+}
+
+std::string header_facts(const Report& report, const Overview& overview) {
+  const Record& record = overview.cases[0]->record;
+  std::string html;
+  const auto add = [&](std::string_view name, const std::string& value_html) {
+    if (!value_html.empty()) html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, value_html);
+  };
+  if (overview.cases.size() > 1 && overview.geometric_mean)
+    add("Geometric mean", format_change(*overview.geometric_mean));
+  add("Source", html_text(revisions_of(record.identity)));
+  if (record.host)
+    add("Machine", html_text(record.host->cpu + ", " + counted(record.host->usable_cores, "core")));
+  add(record.imported ? "Imported" : "Measured",
+      html_text(replace_all(record.identity.started_at.substr(0, 16), "T", " ") + " UTC"));
+  for (const auto& issue : issues_of(report)) {
+    add("Issue", issue_url(issue)
+                     ? fmt::format("<a href=\"{0}\" rel=\"noreferrer\">{0}</a>", html_text(issue))
+                     : html_text(issue));
+  }
+  return html;
+}
+
+std::string header_html(const Report& report, const Overview& overview) {
+  std::string headline = overview.headline;
+  headline[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(headline[0])));
+  const char* warning =
+      "<p class=\"warning\" role=\"alert\">This evidence does not verify. Do not rely on the figures "
+      "below.</p>";
+  return fmt::format(
+      "<header class=\"{0}\"><p class=\"masthead\"><span class=\"brand\">Assay</span><span "
+      "class=\"badge\">{0}</span></p>"
+      "<h1>{1}</h1>{2}<dl>{3}</dl></header>\n",
+      name_of(overview.verdict), html_text(headline), report.verifies ? "" : warning,
+      header_facts(report, overview));
+}
+
+// Mail programs and previews run no script, and still show this.
+std::string scriptless_html(const Overview& overview) {
+  std::string html = "<noscript><dl class=\"card\">";
+  for (const Evidence* evidence : overview.cases) {
+    const Record& record = evidence->record;
+    html += fmt::format("<dt><code>{}</code>: {}</dt><dd>{}</dd>", html_text(record.workload.name),
+                        name_of(record.verdict), html_text(record.conclusion));
+  }
+  return html + "</dl></noscript>\n";
+}
+
+std::string footer_html(const Report& report) {
+  return fmt::format(
+      "<footer><h2>Check it</h2><p>With the bundle that <code>assay pack</code> makes of this evidence, this "
+      "recomputes every "
+      "figure and runs nothing:</p><pre>{}</pre><p>That ties the bundle to this page; it does not show who "
+      "measured. "
+      "<code>assay replay</code> measures again.</p></footer>\n",
+      html_text(verify_command_line(report)));
+}
+
+}  // namespace
+
+void write_html_report(const Report& report, const ReportOptions& /*options*/, std::ostream& out) {
+  const Overview overview = overview_of(report);
+  SectionStore store;
+  const json::Value index = index_of_report(report, overview, store);
+  const std::string body = header_html(report, overview) + "<main></main>\n" + scriptless_html(overview) +
+                           footer_html(report) + html_data("report-index", index) + store.html();
+  const std::string script =
+      fmt::format("{}{}{}{}{}", report_asset("elements.js"), report_asset("scales.js"),
+                  report_assets_ending("_view.js"), report_asset("suite.js"), report_asset("report.js"));
+  const std::string subject =
+      overview.cases.size() == 1 ? abbreviate(report.cases[0].record.workload.name, 80) : overview.headline;
+  out << html_page(fmt::format("Assay: {}: {}", name_of(overview.verdict), subject), body, script);
+}
+
+}  // namespace assay

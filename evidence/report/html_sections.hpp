@@ -1,0 +1,35 @@
+#pragma once
+
+// The parts of a case's page in the HTML report. A section is data: the name of a view, a title, and whatever
+// that view draws. A view is a file assets/<name>_view.js that adds one function to `views`.
+
+#include "evidence/record/store.hpp"
+#include "evidence/report/tables.hpp"
+
+namespace assay {
+
+struct CasePage {
+  const Evidence& evidence;
+  std::size_t most_flame_nodes = 0;  // fewer in a large suite, to keep the file small
+  std::vector<json::Object> sections;
+
+  // `members` are what the view reads besides the title and the note under it.
+  void add(std::string view, std::string title, std::string note, json::Object members);
+  void add(const Table& table);
+};
+
+// Adds the page's sections, in the order shown.
+void fill_case_page(CasePage& page);
+
+// A number at the five digits that a plot can use; 0 if it is not finite.
+double plotted(double value);
+
+// The comparison's change as percentages in which more is worse: `estimate`, `tolerance`, and `low` and
+// `high` if there are bounds. Null without such a ratio.
+json::Value gate_position(const Record& record);
+
+// Each adds nothing to a case that lacks what it shows.
+void add_plots(CasePage& page);
+void add_cpu_flame_graphs(CasePage& page);
+
+}  // namespace assay

@@ -1,0 +1,80 @@
+#include "evidence/report/markdown_text.hpp"
+
+#include <algorithm>
+
+#include "evidence/support/text.hpp"
+
+namespace assay {
+namespace {
+
+// Every byte of a character beyond ASCII counts as a letter.
+bool is_word_byte(unsigned char byte) { return byte >= 0x80 || std::isalnum(byte) != 0; }
+
+bool is_inert_at(std::string_view word, std::size_t at) {
+  if (is_word_byte(word[at]) || contains(".,;%+-()'\"/=?", word.substr(at, 1))) return true;
+  const bool is_last = at + 1 == word.size();
+  if (word[at] == ':') return is_last;
+  return word[at] == '_' && at > 0 && !is_last &&
+         std::isalnum(static_cast<unsigned char>(word[at - 1])) != 0 && is_word_byte(word[at + 1]);
+}
+
+bool is_inert(std::string_view word) {
+  std::string lower(word);
+  std::transform(lower.begin(), lower.end(), lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (contains(lower, "www.") || contains(lower, "gh-")) return false;
+  for (std::size_t at = 0; at < word.size(); ++at) {
+    if (!is_inert_at(word, at)) return false;
+  }
+  return true;
+}
+
+// At the start of a line, "-", "===" and "1." would open a list or underline a heading.
+bool could_open_block(std::string_view word) {
+  const bool is_numbering = word.size() > 1 && word.find_first_not_of("0123456789") == word.size() - 1 &&
+                            (word.ends_with('.') || word.ends_with(')'));
+  return is_numbering || word.find_first_not_of("+-=") == std::string_view::npos;
+}
+
+void add_words(std::string_view text, std::vector<std::string>& words) {
+  for (const auto& word : split(text, ' ')) {
+    if (word.empty()) continue;
+    const bool stays = is_inert(word) && !(words.empty() && could_open_block(word));
+    words.push_back(stays ? word : markdown_code(word));
+  }
+}
+
+}  // namespace
+
+std::string markdown_code(std::string_view text) {
+  if (text.empty()) return "";
+  const std::string content = printable(text);
+  std::size_t longest_run = 0;
+  std::size_t run = 0;
+  for (const char c : content) longest_run = std::max(longest_run, run = c == '`' ? run + 1 : 0);
+  const std::string fence(longest_run + 1, '`');
+  // A reader strips one space from each end, unless there is nothing but spaces.
+  const bool padded = (longest_run > 0 || content.starts_with(' ')) && !trim(content).empty();
+  return padded ? fence + " " + content + " " + fence : fence + content + fence;
+}
+
+std::string markdown_prose(std::string_view text) {
+  const std::string line = printable(text);
+  std::string_view rest = line;
+  std::vector<std::string> words;
+  // Assay's own sentences quote its commands as Markdown does.
+  for (;;) {
+    const std::size_t open = rest.find("`assay ");
+    const std::size_t close = open == std::string_view::npos ? open : rest.find('`', open + 1);
+    if (close == std::string_view::npos) break;
+    add_words(rest.substr(0, open), words);
+    const std::size_t end = std::min(rest.find_first_not_of(".,;", close + 1), rest.size());
+    words.emplace_back(rest.substr(open, end - open));
+    rest.remove_prefix(end);
+  }
+  add_words(rest, words);
+  return join(words, " ");
+}
+
+std::string markdown_cell(std::string_view markdown) { return replace_all(markdown, "|", "\\|"); }
+
+}  // namespace assay

@@ -1,0 +1,20 @@
+#pragma once
+
+// Users' text in GitHub's Markdown. GitHub finds mentions, issue numbers and emoji after it has undone
+// backslash escapes, so only a code span keeps `@someone` from notifying someone.
+
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+// A code span that shows exactly `text`, with control characters spelled out. Empty for empty text.
+std::string markdown_code(std::string_view text);
+
+// A sentence on one line, in which each word that could mean something to Markdown or GitHub is a code span.
+std::string markdown_prose(std::string_view text);
+
+// Makes the result of either fit to stand in a table.
+std::string markdown_cell(std::string_view markdown);
+
+}  // namespace assay

@@ -1,0 +1,156 @@
+#include "evidence/report/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "evidence/record/conclusion.hpp"
+#include "evidence/record/metric.hpp"
+#include "evidence/record/suite.hpp"
+#include "evidence/support/shell_words.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+std::string comparison_headline(const Experiment& comparison) {
+  if (!comparison.ratio) return "nothing could be compared";
+  const char* worse = comparison.unit == Unit::nanoseconds ? "slower" : "worse";
+  const char* better = comparison.unit == Unit::nanoseconds ? "faster" : "better";
+  const std::string reading = format_ratio(comparison, comparison.ratio->estimate);
+  const double tolerance = comparison.max_slowdown.value_or(0) * 100;
+  if (comparison.assessment == Verdict::regression) {
+    return fmt::format("the candidate is {} ({}), beyond the {:g}% tolerance", worse, reading, tolerance);
+  }
+  if (comparison.assessment != Verdict::pass) {
+    return fmt::format("the change reads {}, and is not shown to be within the {:g}% tolerance", reading,
+                       tolerance);
+  }
+  if (comparison.change == Change::faster) return fmt::format("the candidate is {} ({})", better, reading);
+  return fmt::format("the change ({}) is within the {:g}% tolerance", reading, tolerance);
+}
+
+std::string case_headline(const Record& record) {
+  if (record.verdict == Verdict::failed) return "the workload could not be measured";
+  if (record.comparison && record.comparison->assessment == record.verdict)
+    return comparison_headline(*record.comparison);
+  if (record.verdict == Verdict::regression) return "a budget is exceeded";
+  if (record.verdict == Verdict::inconclusive)
+    return record.budgets.empty() ? "the run was cut short" : "a budget is not decided";
+  if (record.verdict == Verdict::pass) return "every budget holds";
+  const bool timed = record.experiment() != nullptr && record.main_arm() && record.main_arm()->per_call;
+  return timed ? "the median call takes " + format_ns(record.main_arm()->per_call->median_ns)
+               : "no call was timed by itself";
+}
+
+std::string suite_headline(const Report& report) {
+  constexpr std::array kOutcomes{"measured", "passed", "undecided", "regressed", "failed"};
+  std::vector<std::string> parts;
+  for (std::size_t i = kOutcomes.size(); i-- > 0;) {
+    const auto count = std::count_if(report.cases.begin(), report.cases.end(), [&](const Evidence& evidence) {
+      return static_cast<std::size_t>(evidence.record.verdict) == i;
+    });
+    if (count > 0)
+      parts.push_back(
+          fmt::format("{} {}", parts.empty() ? counted(count, "case") : std::to_string(count), kOutcomes[i]));
+  }
+  if (!report.removed.empty()) parts.push_back(fmt::format("{} removed", report.removed.size()));
+  if (!report.skipped.empty()) parts.push_back(fmt::format("{} skipped", report.skipped.size()));
+  return join(parts, ", ");
+}
+
+std::string arm_value(const Experiment& experiment, const std::optional<ArmSummary>& arm, bool by_metric,
+                      const ImportedResults* imported) {
+  if (by_metric && arm && arm->metric_median) return format_value(*arm->metric_median, experiment.unit);
+  if (by_metric && experiment.metric != kWallTime) return "";
+  if (arm && arm->per_call) return format_ns(arm->per_call->median_ns);
+  return imported != nullptr && imported->mean_ns ? format_ns(*imported->mean_ns) + " (mean)" : "";
+}
+
+void add_change(const Record& record, CaseCells& cells) {
+  const Experiment& experiment = *record.experiment();
+  if (!experiment.ratio) return;
+  // An overhead is stated only with an interval that supports it.
+  if (!record.comparison && experiment.assessment != Verdict::measured) {
+    cells.change = "inconclusive";
+    return;
+  }
+  cells.change = format_ratio(experiment, experiment.ratio->estimate);
+  cells.interval = format_interval(experiment);
+}
+
+}  // namespace
+
+Overview overview_of(const Report& report) {
+  // The suite's own order and verdict. Each row's folder is the index of its case.
+  std::vector<SuiteCase> rows;
+  rows.reserve(report.cases.size());
+  for (const auto& evidence : report.cases)
+    rows.push_back(suite_case_of(evidence.record, std::to_string(rows.size())));
+  const Suite suite = make_suite({.removed = report.removed}, std::move(rows));
+
+  Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean};
+  for (const auto& row : suite.cases) {
+    overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
+    overview.compares |= overview.cases.back()->record.workload.baseline_command.has_value();
+  }
+  const bool alone = report.cases.size() == 1 && report.removed.empty();
+  overview.headline = alone ? case_headline(report.cases[0].record) : suite_headline(report);
+  return overview;
+}
+
+CaseCells cells_of(const Record& record) {
+  CaseCells cells;
+  if (record.experiment() == nullptr || record.verdict == Verdict::failed) return cells;
+  const Experiment& experiment = *record.experiment();
+  const auto& imported = record.imported;
+  cells.value = arm_value(experiment, record.main_arm(), record.comparison.has_value(),
+                          imported ? &imported->results : nullptr);
+  if (record.comparison) {
+    const bool has_file = imported && imported->baseline_results;
+    cells.baseline =
+        arm_value(experiment, experiment.reference, true, has_file ? &*imported->baseline_results : nullptr);
+  }
+  add_change(record, cells);
+  if (record.sampled_cpu_attribution) {
+    for (const auto& row : hottest(*record.sampled_cpu_attribution, 1)) cells.hottest_function = row.symbol;
+  }
+  return cells;
+}
+
+std::optional<std::string> issue_url(std::string_view issue) {
+  const auto is_plain = [](unsigned char c) {
+    return c < 0x80 && (std::isalnum(c) != 0 || contains("-._~:/?#&=%+", std::string(1, c)));
+  };
+  const bool is_web = issue.starts_with("https://") || issue.starts_with("http://");
+  if (!is_web || issue.size() > 500 || !std::all_of(issue.begin(), issue.end(), is_plain))
+    return std::nullopt;
+  return std::string(issue);
+}
+
+std::vector<std::string> issues_of(const Report& report) {
+  std::set<std::string> issues;
+  for (const auto& evidence : report.cases) {
+    if (evidence.record.identity.issue) issues.insert(*evidence.record.identity.issue);
+  }
+  return {issues.begin(), issues.end()};
+}
+
+std::string revisions_of(const Identity& identity) {
+  constexpr std::size_t kShortCommit = 12;
+  if (!identity.source_commit) return "";
+  std::string text =
+      identity.source_commit->substr(0, kShortCommit) + (identity.dirty == true ? " (dirty)" : "");
+  if (identity.baseline_commit) text += " against " + identity.baseline_commit->substr(0, kShortCommit);
+  return text;
+}
+
+std::string verify_command_line(const Report& report) {
+  std::vector<std::string> words{"assay", "verify", printable(report.path)};
+  if (!report.digest.empty()) words.insert(words.end(), {"--digest", report.digest});
+  return quote_shell_words(words);
+}
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#pragma once
+
+// The tables about one case that the Markdown and the HTML report share.
+
+#include "evidence/record/record.hpp"
+
+namespace assay {
+
+enum class CellStyle { text, code, number };
+
+struct Column {
+  std::string title;
+  CellStyle style = CellStyle::number;
+};
+
+// Cells are plain text: each format escapes them. An empty one is something that was not measured.
+struct Table {
+  std::string title;
+  std::string note;
+  std::vector<Column> columns;
+  std::vector<std::vector<std::string>> rows;  // the most telling first, since a format may show only a few
+};
+
+// What the record found beyond its ratio: budgets, where the time goes or moved, and so on. None is empty.
+std::vector<Table> finding_tables(const Record& record);
+
+// Each arm's absolute figures. It has no rows if nothing was measured.
+Table arms_table(const Record& record);
+
+// What was measured, how, and on what. None is empty.
+std::vector<Table> provenance_tables(const Record& record);
+
+// "baseline" and "candidate", or "unprofiled" and "profiled".
+std::string arm_label(const Record& record, Arm arm);
+
+}  // namespace assay

@@ -1,0 +1,96 @@
+#include <unistd.h>
+
+#include <sstream>
+
+#include "evidence/audit/digest.hpp"
+#include "evidence/audit/output_file.hpp"
+#include "evidence/report/report.hpp"
+#include "evidence/support/text.hpp"
+#include "harness/cli/evidence_operand.hpp"
+#include "harness/cli/run_summary.hpp"
+
+namespace assay {
+namespace {
+
+const ReportFormat& chosen_format(const Arguments& arguments) {
+  if (const auto name = arguments.value("--format")) return report_format_named(*name);
+  const std::map<fs::path, std::string> by_extension{{".html", "html"}, {".md", "markdown"}, {".csv", "csv"}};
+  const auto implied = by_extension.find(fs::path(arguments.value("--output").value_or("")).extension());
+  return report_format_named(implied == by_extension.end() ? "text" : implied->second);
+}
+
+ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
+  ReportOptions options = to_terminal ? terminal_options() : ReportOptions{};
+  const std::string arm = arguments.value("--arm").value_or("candidate");
+  if (arm != "baseline" && arm != "candidate")
+    throw Error("--arm is baseline or candidate, not '{}'", printable(arm));
+  options.arm = arm == "baseline" ? Arm::reference : Arm::subject;
+  return options;
+}
+
+void add_listings(const Audit& audit, Report& report) {
+  for (const auto& each : audit.suites) {
+    if (!each.suite) continue;
+    report.added.insert(report.added.end(), each.suite->added.begin(), each.suite->added.end());
+    report.removed.insert(report.removed.end(), each.suite->removed.begin(), each.suite->removed.end());
+    report.skipped.insert(report.skipped.end(), each.suite->skipped.begin(), each.suite->skipped.end());
+  }
+}
+
+// The report names the bundle, never a folder of this machine.
+Report report_of(const Collection& collection, Audit audit, const std::optional<std::string>& only_case) {
+  Report report{.digest = audit.digest(), .verifies = audit.standing() < Standing::disagrees};
+  const bool is_whole_bundle = collection.is_bundle && audit.cases.size() == collection.records.size();
+  report.path = is_whole_bundle ? collection.root.filename().string() : default_bundle_name(report.digest);
+  if (!only_case) add_listings(audit, report);
+  for (auto& each : audit.cases) {
+    if (!each.record)
+      throw Error("no report was written, since {} is no valid record", collection.location(each.path));
+    if (only_case && each.record->workload.name != *only_case) continue;
+    const bool trusted = each.observations && each.findings.standing() < Standing::disagrees;
+    report.cases.push_back({collection.root / folder_of(each.path), std::move(*each.record),
+                            trusted ? std::move(*each.observations) : Observations{}});
+  }
+  if (report.cases.empty())
+    throw Error("there is no case{} to report on", only_case ? " named '" + printable(*only_case) + "'" : "");
+  return report;
+}
+
+int run_report(const Arguments& arguments) {
+  const ReportFormat& format = chosen_format(arguments);
+  const std::string output = arguments.value("--output").value_or("-");
+  const bool to_terminal = output == "-" && ::isatty(STDOUT_FILENO) != 0;
+  if (format.binary && to_terminal) throw Error("{} is a binary format; give --output FILE", format.name);
+  const ReportOptions options = report_options(arguments, to_terminal);
+
+  const Collection collection = open_evidence_operand(arguments);
+  Audit audit = audit_collection(collection, Scope::newest_per_workload, Keep::observations);
+  if (audit.standing() >= Standing::disagrees) fmt::print(stderr, "{}", describe_findings(collection, audit));
+  std::ostringstream text;
+  format.write(report_of(collection, std::move(audit), arguments.value("--case")), options, text);
+
+  const std::string content = std::move(text).str();
+  if (output != "-") {
+    write_output_file(output, content, collection);
+  } else if (std::fwrite(content.data(), 1, content.size(), stdout) != content.size()) {
+    throw os_error("write to standard output");
+  }
+  return 0;
+}
+
+}  // namespace
+
+Subcommand report_command() {
+  std::vector<std::string> names;
+  for (const auto& format : report_formats()) names.emplace_back(format.name);
+  return {"report",
+          "Show evidence as text, Markdown, HTML or data for other tools",
+          "PATH",
+          {{"--format", "NAME", join(names, ", ") + " (default: by the name of the output, or text)"},
+           {"--output", "FILE", "Write there, not to standard output"},
+           {"--case", "NAME", "Report on this case alone"},
+           {"--arm", "NAME", "Whose profile to export: baseline or candidate (default)"}},
+          run_report};
+}
+
+}  // namespace assay
