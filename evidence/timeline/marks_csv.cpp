@@ -75,12 +75,12 @@ std::optional<std::int64_t> own_number(std::string_view metadata, std::string_vi
 
 class MarksParser {
  public:
-  MarksParser(const MarksHeader& header, const std::vector<SeriesMetric>& metrics)
-      : reader_(header.text, header.delimiter, header.line), file_{RepetitionTimeline(metrics, true)} {}
+  explicit MarksParser(const MarksHeader& header)
+      : reader_(header.text, header.delimiter, header.line), timeline_({}, true) {}
 
   std::int64_t line() const { return rounded_line_ && has_read_all_ ? *rounded_line_ : reader_.line(); }
 
-  MarksFile read() {
+  RepetitionTimeline read() {
     reader_.next_row();
     read_header();
     while (reader_.next_row()) {
@@ -163,24 +163,21 @@ class MarksParser {
     if (!time_ns) throw Error("steady_time_ns is empty");
     if (*time_ns < -kMaxNumber || *time_ns > kMaxNumber) throw Error("steady_time_ns is out of range");
     if (!rounded_line_ && integers_[MarksColumn::steady_time].rounding_step()) rounded_line_ = reader_.line();
-    if (const auto wall_us = number(MarksColumn::wall_time)) {
-      file_.first_wall_time_us = std::min(file_.first_wall_time_us.value_or(*wall_us), *wall_us);
-    }
+    number(MarksColumn::wall_time);  // only checked: a spreadsheet rarely keeps its 16 digits
     read_memory(*time_ns);
 
     const std::string_view name = without_formula_guard(cell(MarksColumn::name));
     const std::string_view metadata = without_formula_guard(cell(MarksColumn::metadata));
-    RepetitionTimeline& timeline = file_.timeline;
     if (trim(metadata).starts_with(kZoneKey)) {
       const std::int64_t duration_ns = own_number(metadata, kZoneKey, kMaxNumber).value_or(0);
       const auto thread = own_number(metadata, "assay.thread=", std::numeric_limits<int>::max());
-      timeline.add_zone({{1, static_cast<int>(thread.value_or(0))},
-                         timeline.zone_series(name),
-                         *time_ns - duration_ns,
-                         *time_ns});
+      timeline_.add_zone({{1, static_cast<int>(thread.value_or(0))},
+                          timeline_.zone_series(name),
+                          *time_ns - duration_ns,
+                          *time_ns});
     } else if (trim(metadata).starts_with(kDroppedKey)) {
-      timeline.counts().dropped +=
-          own_number(metadata, kDroppedKey, kMaxNumber - timeline.counts().dropped).value_or(0);
+      timeline_.counts().dropped +=
+          own_number(metadata, kDroppedKey, kMaxNumber - timeline_.counts().dropped).value_or(0);
       return;
     } else {
       marks_.push_back({{}, *time_ns, {}, std::string(name), std::string(metadata)});
@@ -192,16 +189,14 @@ class MarksParser {
   void read_memory(std::int64_t time_ns) {
     const auto vm_kb = number(MarksColumn::vm);
     const auto rss_kb = number(MarksColumn::rss);
-    if (vm_kb && rss_kb) return file_.timeline.add_memory({1, time_ns, *vm_kb, *rss_kb});
+    if (vm_kb && rss_kb) return timeline_.add_memory({1, time_ns, *vm_kb, *rss_kb});
     if (vm_kb || rss_kb) throw Error("a row has both vm_kb and rss_kb, or neither");
   }
 
   void check_rounding() {
     constexpr double kLeastSteps = 10;
-    constexpr double kOneSecondUs = 1e6;
-    if (integers_[MarksColumn::wall_time].rounding_step() > kOneSecondUs) file_.first_wall_time_us.reset();
     const auto step_ns = integers_[MarksColumn::steady_time].rounding_step();
-    file_.timeline.counts().time_step_ns = step_ns;
+    timeline_.counts().time_step_ns = step_ns;
     if (!step_ns || latest_ns_ - earliest_ns_ >= *step_ns * kLeastSteps) return;
     throw Error(
         "steady_time_ns has been rounded to steps of {}, which leaves too little of this timeline. Import "
@@ -209,17 +204,17 @@ class MarksParser {
         format_ns(*step_ns));
   }
 
-  MarksFile finish() {
+  RepetitionTimeline finish() {
     if (latest_ns_ < earliest_ns_) throw Error("there is a header, but no mark or zone");
     check_rounding();
     std::stable_sort(marks_.begin(), marks_.end(),
                      [](const auto& a, const auto& b) { return a.time_ns < b.time_ns; });
-    for (SeenMark& mark : marks_) file_.timeline.add_mark(std::move(mark));
-    return std::move(file_);
+    for (SeenMark& mark : marks_) timeline_.add_mark(std::move(mark));
+    return std::move(timeline_);
   }
 
   CsvReader reader_;
-  MarksFile file_;
+  RepetitionTimeline timeline_;
   std::map<MarksColumn, std::size_t> places_;
   std::size_t width_ = 0;
   std::map<MarksColumn, SavedIntegers> integers_;
@@ -237,15 +232,14 @@ bool is_marks_csv(std::string_view bytes) {
   return find_marks_header(start).has_value();
 }
 
-MarksFile read_marks_csv(std::string bytes, std::string_view file_name,
-                         const std::vector<SeriesMetric>& metrics) {
+RepetitionTimeline read_marks_csv(std::string bytes, std::string_view file_name) {
   const std::string text = decode_saved_text(std::move(bytes));
   const auto header = find_marks_header(text);
   if (!header) {
     throw Error("{}:1: this is not a marks file: it has no header with {}", printable(file_name),
                 all_names<MarksColumn>());
   }
-  MarksParser parser(*header, metrics);
+  MarksParser parser(*header);
   try {
     return parser.read();
   } catch (const Error& error) {

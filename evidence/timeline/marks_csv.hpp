@@ -4,19 +4,12 @@
 
 namespace assay {
 
-struct MarksFile {
-  RepetitionTimeline timeline;
-  std::optional<std::int64_t>
-      first_wall_time_us;  // absent if no row has one, or a spreadsheet has rounded it
-};
-
 // Whether the header of a marks file is among the first lines, in any form that read_marks_csv takes.
 bool is_marks_csv(std::string_view bytes);
 
 // Reads what assay::timeline::write_csv wrote, also after a spreadsheet has saved it: in another encoding,
 // with another delimiter, title or empty rows, moved or added columns, sorted rows, or reformatted numbers.
 // Throws Error that starts with "<file_name>:<line>: ".
-MarksFile read_marks_csv(std::string bytes, std::string_view file_name,
-                         const std::vector<SeriesMetric>& metrics = {});
+RepetitionTimeline read_marks_csv(std::string bytes, std::string_view file_name);
 
 }  // namespace assay

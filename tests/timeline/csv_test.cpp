@@ -14,7 +14,7 @@ constexpr const char* kColumns = "name,wall_time_us,steady_time_ns,vm_kb,rss_kb,
 
 TimelineLog imported(const std::string& text) {
   TimelinePool pool;
-  pool.add(read_marks_csv(text, "m.csv").timeline);
+  pool.add(read_marks_csv(text, "m.csv"));
   return pool.log();
 }
 
