@@ -5,9 +5,9 @@
 # `separator`), and `name` and `program` if they were given.
 macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   string(ASCII 31 separator)
-  set(flag_keywords CONCURRENT EXCLUSIVE HIGHER_IS_BETTER LOWER_IS_BETTER REQUIRE_SAME_OUTPUT)
-  set(single_keywords ${own_single_keywords} DESCRIPTION ENGINE EVENT ISSUE MAX_SLOWDOWN METRIC ON_INCONCLUSIVE PAIRING
-                      PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
+  set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_FREE_STACKS REQUIRE_SAME_OUTPUT)
+  set(single_keywords ${own_single_keywords} DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE MAX_SLOWDOWN METRIC
+                      ON_INCONCLUSIVE PAIRING PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
   set(list_keywords ${own_list_keywords} BUDGET CLEANUP ENVIRONMENT HARNESS INPUTS LABELS PROFILE SECRET_ENVIRONMENT SETUP)
   set(keywords ${flag_keywords} ${single_keywords} ${list_keywords})
   set(options "")

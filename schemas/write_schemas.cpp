@@ -26,6 +26,8 @@ int write_schemas(const fs::path& folder, bool check_only) {
   add<Record>(schemas);
   add<Suite>(schemas);
   add<Observations>(schemas);
+  add<TimelineLog>(schemas);
+  add<EventsManifest>(schemas);
   add<CpuProfile>(schemas);
   schemas["signature-1.schema.json"] = json::write(json::schema<Envelope>("A signature's DSSE envelope"));
   schemas["statement-1.schema.json"] = json::write(json::schema<Statement>("A signature's payload"));

@@ -1,4 +1,5 @@
-// gate_benchmarks UNITS [Google Benchmark flags]: each kernel as a benchmark whose iteration does UNITS units.
+// gate_benchmarks UNITS [Google Benchmark flags]: each kernel as a benchmark whose iteration does UNITS
+// units.
 
 #include <benchmark/benchmark.h>
 
@@ -10,12 +11,13 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   const int units = argc > 1 ? std::atoi(argv[1]) : 100;
   for (const auto kernel : gate::kKernels) {
-    benchmark::RegisterBenchmark(kernel.data(), [kernel, units, unit = std::function<void()>()](benchmark::State& state) mutable {
-      if (!unit) unit = gate::make_unit(kernel);
-      for ([[maybe_unused]] auto iteration : state) {
-        for (int i = 0; i < units; ++i) unit();
-      }
-    });
+    benchmark::RegisterBenchmark(
+        kernel.data(), [kernel, units, unit = std::function<void()>()](benchmark::State& state) mutable {
+          if (!unit) unit = gate::make_unit(kernel);
+          for ([[maybe_unused]] auto iteration : state) {
+            for (int i = 0; i < units; ++i) unit();
+          }
+        });
   }
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -14,7 +14,8 @@ namespace {
 void keep(const void* data) { asm volatile("" : : "r"(data) : "memory"); }
 
 std::string words(std::size_t bytes) {
-  constexpr std::array kWords{"pair ", "arm ", "record ", "verdict ", "probe ", "turn ", "case ", "the ", "of "};
+  constexpr std::array kWords{"pair ", "arm ",  "record ", "verdict ", "probe ",
+                              "turn ", "case ", "the ",    "of "};
   std::mt19937 random(1);
   std::string text;
   while (text.size() < bytes) text += kWords[random() % kWords.size()];
@@ -45,7 +46,8 @@ std::function<void()> sha256_unit() {
 // Many small allocations.
 std::function<void()> json_unit() {
   return [] {
-    const auto value = nlohmann::json::parse(R"({"name": "a rather long case name", "pairs": [12, 7.5, -3], "ok": true})");
+    const auto value =
+        nlohmann::json::parse(R"({"name": "a rather long case name", "pairs": [12, 7.5, -3], "ok": true})");
     keep(&value);
   };
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Four kinds of CPU-bound work, each in units of a few microseconds. A call that does 101 units is 1% slower than one
-// that does 100 by construction, in the very same binary.
+// Four kinds of CPU-bound work, each in units of a few microseconds. A call that does 101 units is 1% slower
+// than one that does 100 by construction, in the very same binary.
 
 #include <array>
 #include <functional>

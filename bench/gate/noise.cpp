@@ -1,5 +1,5 @@
-// gate_noise SECONDS: bursts of load, like a neighbour's build. For each core a thread is busy for 10 to 300 ms, then
-// idle for as long on average, alternating between arithmetic and sweeping 16 MiB of memory.
+// gate_noise SECONDS: bursts of load, like a neighbour's build. For each core a thread is busy for 10 to 300
+// ms, then idle for as long on average, alternating between arithmetic and sweeping 16 MiB of memory.
 
 #include <chrono>
 #include <cstdlib>
@@ -30,5 +30,6 @@ void make_noise(unsigned seed, Clock::time_point end) {
 int main(int argc, char** argv) {
   const auto end = Clock::now() + std::chrono::seconds(argc > 1 ? std::atoi(argv[1]) : 10);
   std::vector<std::jthread> threads;
-  for (unsigned core = 0; core < std::thread::hardware_concurrency(); ++core) threads.emplace_back(make_noise, core, end);
+  for (unsigned core = 0; core < std::thread::hardware_concurrency(); ++core)
+    threads.emplace_back(make_noise, core, end);
 }

@@ -42,15 +42,16 @@ Call lost_parallelism(bool slow) {
   };
 }
 
-// The same number of steps through a cycle that fits the second-level cache, or does not. Beside the large one, the
-// small one loses its cache too.
+// The same number of steps through a cycle that fits the second-level cache, or does not. Beside the large
+// one, the small one loses its cache too.
 Call cache_hungry(bool slow) {
   constexpr std::size_t kLine = 16;
   std::vector<std::uint32_t> order((slow ? 2048 : 384) * 1024 / 64);
   std::iota(order.begin(), order.end(), 0);
   std::shuffle(order.begin(), order.end(), std::mt19937(1));
   std::vector<std::uint32_t> next(order.size() * kLine);
-  for (std::size_t i = 0; i < order.size(); ++i) next[order[i] * kLine] = order[(i + 1) % order.size()] * kLine;
+  for (std::size_t i = 0; i < order.size(); ++i)
+    next[order[i] * kLine] = order[(i + 1) % order.size()] * kLine;
   return [next = std::move(next), at = std::uint32_t{0}]() mutable {
     for (int step = 0; step < 10'000; ++step) at = next[at];
     benchmark::DoNotOptimize(at);
@@ -85,12 +86,14 @@ int main(int argc, char** argv) {
     return 0;
   }
   for (const auto& trap : traps()) {
-    benchmark::RegisterBenchmark(trap.first.c_str(), [&trap, slow, call = Call()](benchmark::State& state) mutable {
-      if (!call) call = trap.second(slow);
-      // The baseline's set-up would hide the slowdown from anything that times or overlaps whole processes.
-      if (trap.first == "one_sided_setup" && !slow) compute(200);
-      for ([[maybe_unused]] auto iteration : state) call();
-    });
+    benchmark::RegisterBenchmark(trap.first.c_str(),
+                                 [&trap, slow, call = Call()](benchmark::State& state) mutable {
+                                   if (!call) call = trap.second(slow);
+                                   // The baseline's set-up would hide the slowdown from anything that times
+                                   // or overlaps whole processes.
+                                   if (trap.first == "one_sided_setup" && !slow) compute(200);
+                                   for ([[maybe_unused]] auto iteration : state) call();
+                                 });
   }
   benchmark::RunSpecifiedBenchmarks();
 }

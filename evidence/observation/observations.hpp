@@ -10,6 +10,7 @@
 #include "evidence/observation/identity.hpp"
 #include "evidence/observation/imported.hpp"
 #include "evidence/observation/replay.hpp"
+#include "evidence/observation/timeline.hpp"
 #include "evidence/observation/workload.hpp"
 
 namespace assay {
@@ -37,6 +38,8 @@ struct Observations {
   std::optional<std::string> source_patch;
 
   // Traces, each stored in a file of its own that may be withheld.
+  std::optional<TimelineLog> timeline;  // of the unprofiled arm, or of the candidate
+  std::optional<TimelineLog> baseline_timeline;
   std::optional<CpuProfile> cpu_profile;  // of the profiled arm, or of the candidate
   std::optional<CpuProfile> baseline_cpu_profile;
   std::optional<HeapProfile> heap_profile;

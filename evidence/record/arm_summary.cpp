@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "evidence/record/heap_record.hpp"
 #include "evidence/record/measure.hpp"
 
 namespace assay {
@@ -115,7 +116,7 @@ std::optional<ArmSummary> summarise_arm(const Observations& observations, Arm ar
   summary.signal = last->signal;
   add_outputs(*last, solo, summary);
   add_values(solo, summary);
-  if (!solo.empty() && !ran_under_valgrind(log)) add_timings(solo, summary);
+  if (!solo.empty() && !ran_under_valgrind(log) && !compares_heap(observations)) add_timings(solo, summary);
   const Metric metric = metric_of(observations.plan);
   summary.metric_median = median_of(
       solo, [&](const Process& process) { return metric_value(process, metric, Pairing::alternate); });

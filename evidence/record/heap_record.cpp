@@ -59,6 +59,10 @@ void note_missing_region(const HeapProfile& profile, const Plan& plan, Limitatio
 
 bool gates_on_heap(const Plan& plan) { return !gated_heap_metrics(plan).empty(); }
 
+bool compares_heap(const Observations& observations) {
+  return observations.comparison && metric_of(observations.plan).needs_heap_profile;
+}
+
 void add_heap_profile(const Observations& observations, Record& record) {
   const HeapProfile& profile = *observations.heap_profile;
   const std::optional<HeapProfile>& baseline = observations.baseline_heap_profile;

@@ -15,6 +15,7 @@
 #include "evidence/record/record.hpp"
 #include "evidence/record/schedule.hpp"
 #include "evidence/support/error.hpp"
+#include "evidence/timeline/timeline_limitations.hpp"
 
 namespace assay {
 namespace {
@@ -73,6 +74,14 @@ void add_cpu_profile(const CpuProfile& profile, Record& record) {
   for (auto& limitation : profile_limitations(profile)) record.limitations.push_back(std::move(limitation));
 }
 
+void add_timelines(const Observations& observations, Record& record) {
+  if (observations.timeline) record.timeline = summarise_timeline(*observations.timeline);
+  if (observations.baseline_timeline) {
+    record.baseline_timeline = summarise_timeline(*observations.baseline_timeline);
+  }
+  add_timeline_limitations(observations, record.limitations);
+}
+
 Verdict verdict_of(const Observations& observations, const Record& record) {
   const ExperimentLog* log = observations.experiment();
   if (observations.failure || log == nullptr) return Verdict::failed;
@@ -110,6 +119,7 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
     add_change_sections(observations, record);
     add_provenance_limitations(observations, record.limitations);
   }
+  add_timelines(observations, record);
   if (observations.cpu_profile) add_cpu_profile(*observations.cpu_profile, record);
   if (observations.heap_profile) add_heap_profile(observations, record);
   record.conclusion = write_conclusion(record);

@@ -5,6 +5,7 @@
 #include "evidence/support/suggestion.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
+#include "evidence/timeline/series_metric.hpp"
 
 namespace assay {
 namespace {
@@ -23,6 +24,9 @@ constexpr std::array kMetricFamilies{
     MetricFamily{kManualTime, "", Unit::nanoseconds,
                  "the time per iteration that the benchmark reports itself"},
     MetricFamily{kInstructions, "", Unit::count, "user-mode instructions per call"},
+    MetricFamily{"zone:", "NAME[:STATISTIC]", Unit::nanoseconds, "a zone of the timeline"},
+    MetricFamily{"phase:", "NAME[:STATISTIC]", Unit::nanoseconds, "a phase of the timeline's events"},
+    MetricFamily{"mark:", "NAME[:STATISTIC]", Unit::nanoseconds, "the time up to a mark of the timeline"},
     MetricFamily{kCounterPrefix, "NAME", Unit::count, "a Google Benchmark counter"},
     MetricFamily{"output:", "REGEX", Unit::count, "the last number that the regex captured from the output"},
 };
@@ -48,7 +52,9 @@ Metric parse_metric(std::string_view text) {
       metric.name = kOutput;
       metric.pattern = text.substr(family.name.size());
     }
-    metric.higher_is_better = metric.name.ends_with("_per_second");
+    const auto series = parse_series_metric(text);
+    if (series) metric.read_from = series->description();
+    metric.higher_is_better = !series && metric.name.ends_with("_per_second");
     return metric;
   }
   for (const auto& family : kHeapMetricFamilies) choices.emplace_back(family.name);

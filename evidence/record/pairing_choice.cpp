@@ -46,9 +46,13 @@ PairingChoice choose_from_warmups(const Observations& observations) {
   const ExperimentLog& log = *observations.experiment();
   const Pairing fine = log.timing == Timing::turns ? Pairing::lockstep : Pairing::duet;
   if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
-  if (const auto problem = check_validity(observations, fine, 0)) {
-    return {Pairing::alternate, "Whole processes alternate. " + problem->text};
+  const auto problem = check_validity(observations, fine, 0);
+  if (fine == Pairing::duet && !observations.plan.concurrent) {
+    PairingChoice choice = alternate_because("the command was not declared safe to run twice at once");
+    choice.concurrency_would_help = !problem && both_fit_in_memory(observations);
+    return choice;
   }
+  if (problem) return {Pairing::alternate, "Whole processes alternate. " + problem->text};
   if (!both_fit_in_memory(observations)) return alternate_because("two would not fit in memory together");
 
   if (fine == Pairing::lockstep) {
@@ -60,13 +64,8 @@ PairingChoice choose_from_warmups(const Observations& observations) {
         fine,
         "Short turns on one core are the most precise pairing, and solo runs show nothing that they hide.");
   }
-  if (observations.plan.concurrent) {
-    return fine_choice(
-        fine, "The command may run twice at once, and solo runs show one thread that does not wait.");
-  }
-  PairingChoice choice = alternate_because("the command was not declared safe to run twice at once");
-  choice.concurrency_would_help = true;
-  return choice;
+  return fine_choice(fine,
+                     "The command may run twice at once, and solo runs show one thread that does not wait.");
 }
 
 }  // namespace

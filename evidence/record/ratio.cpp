@@ -51,18 +51,70 @@ Ratio exact_ratio(double reference, double subject) {
   return ratio;
 }
 
+stats::Values logs_of_totals(const PairedValues& values) {
+  stats::Values logs;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
+    logs.push_back(std::log(values.subject[i]) - std::log(values.reference[i]));
+  }
+  return logs;
+}
+
+stats::Values logs_of_typical_rounds(const PairedValues& values, const Metric& metric) {
+  constexpr double kTrimmedRounds = 0.2;
+  stats::Values logs = logs_of_totals(values);
+  for (std::size_t i = 0; i < logs.size(); ++i) {
+    const stats::Values rounds = round_log_ratios(*values.pairs[i], metric);
+    if (!rounds.empty()) logs[i] = stats::trimmed_mean(rounds, kTrimmedRounds);
+  }
+  return logs;
+}
+
+// Trimming a lockstep pair's rounds drops the machine's hiccups, and with them any cost that the workload
+// pays only now and then. Hiccups hit either arm; such a cost shows as totals that lean the same way in pair
+// after pair.
+bool trimming_hides_a_cost(const stats::Values& totals, const stats::Values& typical) {
+  constexpr std::size_t kFewestPairs = 8;
+  constexpr double kLeastCost = 0.003;
+  constexpr double kStandardErrors = 3;
+  if (totals.size() < kFewestPairs) return false;
+  stats::Values excess;
+  for (std::size_t i = 0; i < totals.size(); ++i) excess.push_back(totals[i] - typical[i]);
+  return std::abs(stats::median(excess)) - kStandardErrors * stats::standard_error_of_median(excess) >
+         kLeastCost;
+}
+
+struct PairLogs {
+  stats::Values logs;
+  double share_of_error =
+      1;  // lockstep chooses between two kinds from the data, so they share the error rates
+  std::string_view meaning;
+};
+
+PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pairing) {
+  constexpr double kShareOfTotals = 0.1;
+  stats::Values totals = logs_of_totals(values);
+  if (pairing != Pairing::lockstep) return {std::move(totals)};
+  stats::Values typical = logs_of_typical_rounds(values, metric);
+  if (trimming_hides_a_cost(totals, typical)) {
+    return {std::move(totals), kShareOfTotals,
+            "; a pair's ratio is that of its totals, since some turns are much slower than others"};
+  }
+  return {std::move(typical), 1 - kShareOfTotals,
+          "; a pair's log ratio is the 20% trimmed mean of its rounds'"};
+}
+
 Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
                        stats::ErrorRates errors) {
-  const stats::Values logs = pair_log_ratios(values, metric, pairing);
-  const auto [centre, clip] = stats::clipped_centre(logs, usual_clip(pairing), errors);
+  const PairLogs pairs = pair_logs(values, metric, pairing);
+  const auto [centre, clip] =
+      stats::clipped_centre(pairs.logs, usual_clip(pairing),
+                            {errors.low * pairs.share_of_error, errors.high * pairs.share_of_error});
   Ratio ratio{mapped(centre, bounded_exp)};
   ratio.clip = clip;
   ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
   ratio.method = "clipped-betting/1";
-  ratio.estimates =
-      fmt::format("the centre of the pairs' log ratios, with deviations clipped at ±{:.2g}%", clip * 100);
-  if (pairing == Pairing::lockstep)
-    ratio.estimates += "; a pair's log ratio is the 20% trimmed mean of its rounds'";
+  ratio.estimates = fmt::format("the centre of the pairs' log ratios, with deviations clipped at ±{:.2g}%{}",
+                                clip * 100, pairs.meaning);
   return ratio;
 }
 
@@ -100,15 +152,7 @@ PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric,
 }
 
 stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing) {
-  constexpr double kTrimmedRounds = 0.2;
-  stats::Values logs;
-  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
-    const stats::Values rounds =
-        pairing == Pairing::lockstep ? round_log_ratios(*values.pairs[i], metric) : stats::Values{};
-    logs.push_back(rounds.empty() ? std::log(values.subject[i]) - std::log(values.reference[i])
-                                  : stats::trimmed_mean(rounds, kTrimmedRounds));
-  }
-  return logs;
+  return pair_logs(values, metric, pairing).logs;
 }
 
 bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric) {

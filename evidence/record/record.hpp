@@ -10,6 +10,7 @@
 #include "evidence/provenance/differences.hpp"
 #include "evidence/record/experiment.hpp"
 #include "evidence/replay/replay.hpp"
+#include "evidence/timeline/timeline_summary.hpp"
 
 namespace assay {
 
@@ -60,6 +61,8 @@ struct Record {
   std::optional<PairedExecution> paired_execution;
   std::vector<BudgetResult> budgets;
   std::optional<ChangeAttribution> change_attribution;
+  std::optional<TimelineSummary> timeline;
+  std::optional<TimelineSummary> baseline_timeline;
   std::optional<ProfilerSummary> profiler;
   std::optional<std::vector<AttributionRow>> sampled_cpu_attribution;
   std::optional<ImportFacts> imported;
@@ -97,6 +100,8 @@ struct Record {
           "Unprofiled against profiled; the ratio is the profiler's overhead.");
     field("budgets", budgets, "Absolute limits, and whether they hold.");
     field("change_attribution", change_attribution, "Functions by their change in time per call.");
+    field("timeline", timeline, "The phases, zones and marks of the unprofiled arm, or of the candidate.");
+    field("baseline_timeline", baseline_timeline, "Those of the baseline.");
     field("profiler", profiler, "How the profiled arm, or the candidate, was sampled.");
     field("sampled_cpu_attribution", sampled_cpu_attribution, "Where its samples fell, by inclusive share.");
     field("imported", imported, "The other tool's files, if Assay did not measure.");

@@ -100,8 +100,7 @@ struct Typical {
   double error;
 
   explicit Typical(const stats::Values& values)
-      : value(stats::median(values)),
-        error(1.25 * stats::robust_deviation(values) / std::sqrt(values.size())) {}
+      : value(stats::median(values)), error(stats::standard_error_of_median(values)) {}
 };
 
 // In lockstep a turn follows either the partner's turn or the arm's own. If that matters, the arms evict each

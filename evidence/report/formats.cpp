@@ -14,6 +14,7 @@ void write_text_report(const Report&, const ReportOptions&, std::ostream&);
 void write_folded_report(const Report&, const ReportOptions&, std::ostream&);
 void write_pprof_report(const Report&, const ReportOptions&, std::ostream&);
 void write_speedscope_report(const Report&, const ReportOptions&, std::ostream&);
+void write_trace_report(const Report&, const ReportOptions&, std::ostream&);
 
 const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
@@ -25,6 +26,7 @@ const std::vector<ReportFormat>& report_formats() {
       {.name = "folded", .write = write_folded_report},
       {.name = "pprof", .write = write_pprof_report, .binary = true},
       {.name = "speedscope", .write = write_speedscope_report},
+      {.name = "trace", .write = write_trace_report},
   };
   return formats;
 }

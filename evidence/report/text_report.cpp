@@ -10,6 +10,7 @@
 #include "evidence/record/metric.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
+#include "evidence/timeline/timeline_text.hpp"
 
 namespace assay {
 namespace {
@@ -153,6 +154,13 @@ void add_hotspots(const Record& record, Detail detail, Sheet& sheet) {
   }
 }
 
+void add_timeline(const Record& record, Detail detail, Sheet& sheet) {
+  if (!record.timeline || record.failure) return;
+  for (const auto& line :
+       timeline_lines(*record.timeline, record.baseline_timeline, by_detail(detail, 0, 9, 200)))
+    sheet.line("timeline", line);
+}
+
 void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
   // These hold for nearly every record, so the screen goes to the others.
   constexpr std::array<std::string_view, 4> kRoutine{"batched_calls", "code_layout", "rare_stalls",
@@ -208,6 +216,7 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
       add_counters(*record.main_arm(), sheet);
     for (const BudgetResult& budget : record.budgets) sheet.paragraph("budget", budget_text(budget));
   }
+  add_timeline(record, detail, sheet);
   const bool shows_profile =
       record.sampled_cpu_attribution && record.profiler && (!record.comparison || detail == Detail::full);
   if (shows_profile) add_hotspots(record, detail, sheet);

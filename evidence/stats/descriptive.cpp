@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace assay::stats {
@@ -32,6 +33,10 @@ double robust_deviation(Values values) {
   const double centre = quantile_in_place(values, 0.5);
   for (double& value : values) value = std::abs(value - centre);
   return kNormalScale * quantile_in_place(values, 0.5);
+}
+
+double standard_error_of_median(const Values& values) {
+  return std::sqrt(std::numbers::pi / 2 / values.size()) * robust_deviation(values);
 }
 
 }  // namespace assay::stats

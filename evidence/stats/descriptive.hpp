@@ -21,4 +21,7 @@ double trimmed_mean(Values values, double fraction);
 // The median absolute deviation, scaled to equal the standard deviation of normal data.
 double robust_deviation(Values values);
 
+// From the robust deviation, as for normal data.
+double standard_error_of_median(const Values& values);
+
 }  // namespace assay::stats

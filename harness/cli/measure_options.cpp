@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "evidence/record/heap_record.hpp"
 #include "evidence/support/shell_words.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/probe/heap/heap_format.hpp"
 
 namespace assay {
 namespace {
@@ -62,6 +64,27 @@ SamplerRequest sampler_of(const Arguments& arguments) {
   return sampler;
 }
 
+HeapRequest heap_request_of(const Arguments& arguments) {
+  HeapRequest heap{.free_stacks = !arguments.has("--no-free-stacks"),
+                   .own_cost = arguments.has("--heap-cost")};
+  for_each_value(arguments, "--heap-sample", [&](const auto& text) {
+    const double bytes = parse_bytes(text);
+    if (bytes < probe::kLeastSampleBytes || bytes > probe::kMostSampleBytes)
+      throw Error("'{}' is not from 1KiB to 1GiB; 512KiB suits most programs", printable(text));
+    heap.sample_bytes = static_cast<std::int64_t>(bytes);
+  });
+  return heap;
+}
+
+void refuse_idle_heap_options(const Arguments& arguments, const ProgramRequest& program) {
+  const auto& kinds = program.profiles;
+  if (std::count(kinds.begin(), kinds.end(), ProfileKind::heap) > 0 || gates_on_heap(program.shared.plan))
+    return;
+  for (const char* option : {"--heap-sample", "--no-free-stacks", "--heap-cost"}) {
+    if (arguments.has(option)) throw Error("{} needs --profile heap, or a heap metric or budget", option);
+  }
+}
+
 Plan plan_of(const Arguments& arguments) {
   const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
   Plan plan;
@@ -82,6 +105,7 @@ Plan plan_of(const Arguments& arguments) {
   plan.concurrent = arguments.has("--concurrent");
   plan.exclusive = arguments.has("--exclusive");
   plan.sampler = sampler_of(arguments);
+  plan.heap = heap_request_of(arguments);
   return plan;
 }
 
@@ -147,7 +171,8 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--max-slowdown", "2%", "The gate's tolerance; 0% asks for any slowdown"},
           {"--budget", "LIMIT", "An absolute limit, such as median<5ms, p99<20ms or peak_rss<200MiB", true},
           {"--metric", "NAME",
-           "wall_time, cpu_time, peak_rss, instructions, manual_time, counter:NAME or output:REGEX"},
+           "wall_time, cpu_time, peak_rss, instructions, manual_time, counter:NAME, output:REGEX, "
+           "allocations, allocated_bytes, requested_bytes, peak_bytes or added_bytes"},
           {"--higher-is-better", "",
            "The metric's direction; the default for counters that end in _per_second"},
           {"--lower-is-better", "", "The default for every other metric"},
@@ -160,6 +185,9 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--rate", "HZ", "Samples per second; by default the rate that costs about 2%"},
           {"--event", "NAME", "What the sampler counts; `assay doctor` lists what works here"},
           {"--engine", "NAME", "The sampler's engine: auto, perf or timer"},
+          {"--heap-sample", "512KiB", "Estimate the heap from one block per so many bytes, at little cost"},
+          {"--no-free-stacks", "", "A faster heap profile, without the stacks of frees"},
+          {"--heap-cost", "", "Report what the heap profiler itself cost"},
           {"--setup", "COMMAND", "Run before each process, untimed"},
           {"--cleanup", "COMMAND", "Run after each process, untimed"},
           {"--inputs", "PATH", "A file or folder that the workload reads; its hashes are recorded", true},
@@ -196,6 +224,7 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   CaseRequest& shared = request.program.shared;
   shared.workload = workload_of(arguments);
   shared.plan = plan_of(arguments);
+  refuse_idle_heap_options(arguments, request.program);
   shared.issue = arguments.value("--issue");
   for (const auto& path : arguments.values("--harness")) shared.harness.push_back(fs::absolute(path));
   return request;

@@ -1,6 +1,6 @@
 assay_part(profilers
   SOURCES attachment.cpp cpu_profiler.cpp cpu_samples.cpp profiler.cpp sampler_choice.cpp sampler_support.cpp
           trace_file.cpp
-          heap_profiler.cpp heap_trace.cpp
-  LINKS assay_heap assay_process assay_profile assay_symbols Threads::Threads)
+          heap_profiler.cpp heap_trace.cpp timeline_collector.cpp timeline_journal.cpp
+  LINKS assay_heap assay_process assay_profile assay_symbols assay_timeline_rules Threads::Threads)
 add_dependencies(assay_profilers assay_probe assay_heap_probe)

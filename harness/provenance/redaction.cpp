@@ -96,6 +96,8 @@ void redact(Observations& observations, const Redaction& redaction) {
   const PrivateFacts facts = private_facts(redaction);
   RedactingVisitor visitor{facts};
   visitor("observations", observations);
+  visitor("trace", observations.timeline);
+  visitor("trace", observations.baseline_timeline);
   visitor("trace", observations.cpu_profile);
   visitor("trace", observations.baseline_cpu_profile);
   visitor("trace", observations.heap_profile);

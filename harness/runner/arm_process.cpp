@@ -38,6 +38,7 @@ ArmProcess::ArmProcess(Rig& rig, const CaseSetup& setup, Arm arm, const Shape& s
       if (const auto number = setup_.output_pattern->number_in(line)) captured_ = number;
     };
   }
+  if (setup.timeline) TimelineCollector::prepare(rig.stage().scratch(arm), launch_.environment);
   if (profiler != nullptr) {
     clear_folder(trace_folder(rig.stage(), arm));
     profiler->prepare(trace_folder(rig.stage(), arm), launch_.environment);
@@ -113,6 +114,14 @@ void ArmProcess::hand_to_profiler(Process& process) {
   }
 }
 
+void ArmProcess::collect_timeline(bool is_warm_up, Process& process) {
+  if (!setup_.timeline || profiler_ != nullptr) return;
+  const bool is_pooled = !is_warm_up && pairing_ == Pairing::alternate;
+  if (const auto problem = setup_.timeline->collect(rig_.stage().scratch(arm_), arm_, is_pooled, process)) {
+    rig_.fail(arm_, FailureKind::nothing_measured, *problem, process);
+  }
+}
+
 Process ArmProcess::finish(bool is_warm_up) {
   Process process;
   try {
@@ -138,6 +147,7 @@ Process ArmProcess::finish(bool is_warm_up) {
               process);
   }
   add_values(process);
+  collect_timeline(is_warm_up, process);
   if (!is_warm_up) hand_to_profiler(process);
   for (const auto& name : setup_.needed_values) {
     if (!process.values.contains(name))

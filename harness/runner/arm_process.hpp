@@ -2,6 +2,7 @@
 
 #include "evidence/observation/observations.hpp"
 #include "harness/profilers/profiler.hpp"
+#include "harness/profilers/timeline_collector.hpp"
 #include "harness/runner/adapter.hpp"
 #include "harness/runner/output_metric.hpp"
 
@@ -14,7 +15,8 @@ struct CaseSetup {
   std::optional<OutputPattern> output_pattern;
   protocol::Counter counter = protocol::Counter::none;
   bool read_scheduler_times = false;
-  std::vector<std::string> needed_values;  // a process that lacks one of these has measured nothing
+  std::vector<std::string> needed_values;       // a process that lacks one of these has measured nothing
+  std::unique_ptr<TimelineCollector> timeline;  // null while instructions are counted
 };
 
 // One arm's process in one pair, from its launch to its observation. Methods throw WorkloadFailure.
@@ -44,6 +46,7 @@ class ArmProcess {
 
  private:
   void hand_to_profiler(Process& process);
+  void collect_timeline(bool is_warm_up, Process& process);
   void add_values(Process& process) const;
 
   Rig& rig_;

@@ -5,6 +5,7 @@
 #include "evidence/record/budget.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/experiment_limitations.hpp"
+#include "evidence/record/heap_record.hpp"
 #include "evidence/record/pairing_choice.hpp"
 #include "evidence/record/schedule.hpp"
 #include "evidence/support/error.hpp"
@@ -27,7 +28,15 @@ CaseSetup setup_for(const Observations& observations) {
   for (const Metric& metric : metrics_of(observations.plan)) {
     if (!metric.pattern.empty()) setup.output_pattern.emplace(metric.pattern);
     if (metric.name == kInstructions) setup.counter = choose_instruction_counter();
+    // The heap profiler and the timeline's collector say themselves why one of theirs is missing.
+    if (metric.needs_heap_profile || parse_series_metric(metric.name)) continue;
     if (!metric.is_time() && metric.name != kPeakRss) setup.needed_values.push_back(metric.name);
+  }
+  if (setup.counter == protocol::Counter::none) {
+    setup.timeline = std::make_unique<TimelineCollector>(observations.plan,
+                                                         observations.workload.baseline_command.has_value());
+  } else if (!series_metrics_of(observations.plan).empty()) {
+    throw Error("zones, phases and marks cannot be timed while instructions are counted; use two workloads");
   }
   return setup;
 }
@@ -88,6 +97,9 @@ void ExperimentRun::prepare() {
     }
   }
   if (!observations_.comparison && arms_.size() == 2) add_profiler(Arm::subject);
+  if (compares_heap(observations_)) {
+    for (const Arm arm : kArms) add_profiler(arm);
+  }
 }
 
 PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) const {
@@ -230,7 +242,8 @@ void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, S
 
 void ExperimentRun::finish() {
   const Plan& plan = observations_.plan;
-  const bool may_profile = plan.profile != ProfileKind::none;
+  if (setup_.timeline) setup_.timeline->finish(observations_);
+  const bool may_profile = plan.profile != ProfileKind::none && !compares_heap(observations_);
   if (observations_.comparison && may_profile && pacer_ && !observations_.failure &&
       log_.ending != Ending::interrupted) {
     const Experiment result = assess_experiment(observations_);

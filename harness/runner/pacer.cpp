@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "evidence/record/budget.hpp"
+#include "evidence/record/heap_record.hpp"
 #include "evidence/record/measure.hpp"
 #include "evidence/record/pairing_choice.hpp"
 #include "evidence/record/undecided.hpp"
@@ -68,7 +69,16 @@ void Pacer::look() {
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 
+// Blind hooks and regions that are never entered stay that way, however long it measures.
+bool Pacer::lacks_heap_figures() const {
+  constexpr std::int64_t kPairsToTry = 5;
+  if (pairs() < kPairsToTry || !gates_on_heap(observations_.plan)) return false;
+  if (observations_.comparison && !standing_.ratio) return true;
+  return std::any_of(budgets_.begin(), budgets_.end(), [](const BudgetResult& each) { return !each.value; });
+}
+
 bool Pacer::is_decided(bool profile_has_enough) const {
+  if (lacks_heap_figures()) return true;
   const bool budget_exceeded =
       !all_have(budgets_, [](Verdict verdict) { return verdict != Verdict::regression; });
   const bool budgets_hold = all_have(budgets_, [](Verdict verdict) { return verdict == Verdict::pass; });

@@ -37,6 +37,7 @@ class Pacer {
  private:
   void count_new_pairs();
   void look();
+  bool lacks_heap_figures() const;
   bool is_decided(bool profile_has_enough) const;
   bool needs_more_time() const;
   std::optional<NextPair> owed_pair(bool before_pass);

@@ -4,6 +4,7 @@
 
 #include "evidence/record/schedule.hpp"
 #include "harness/runner/cpu_pin.hpp"
+#include "harness/runner/metronome.hpp"
 
 namespace assay {
 namespace {
@@ -69,7 +70,7 @@ class PairRun {
 
   // A duet of benchmarks or callables: the timed parts start together, however long each took to set up.
   void share_turns() {
-    const int cpu = CpuPin().cpu();
+    const int cpu = metronome_.emplace().cpu();
     for (auto turn = -shape_.warmup_turns; turn < shape_.turns(); ++turn) {
       for (const Arm arm : arms_) process(arm).order_turn(turn, cpu);
       for (const Arm arm : arms_) process(arm).await_turn();
@@ -77,7 +78,7 @@ class PairRun {
   }
 
   void start_commands_together() {
-    const int cpu = CpuPin().cpu();
+    const int cpu = metronome_.emplace().cpu();
     for (const Arm arm : arms_) {
       process(arm).launch().cpu = cpu;
       process(arm).start();
@@ -90,6 +91,7 @@ class PairRun {
   Shape shape_;
   std::vector<Arm> arms_;  // in the order that they start
   std::map<Arm, ArmProcess> processes_;
+  std::optional<Metronome> metronome_;  // in a duet
 };
 
 }  // namespace

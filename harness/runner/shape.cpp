@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace assay {
 namespace {
 
-double tune(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
-const double kLockstepTurnNs = tune("TUNE_TURN", 500e3);
+// A shared machine's speed changes within a millisecond, so shorter turns are more precise. Below this,
+// handing the core over takes as long as the turn.
+constexpr double kLockstepTurnNs = 150e3;
 constexpr double kShortestBatchNs = 2e3;  // reading the clock then costs about 1%
 constexpr std::int64_t kLargestBatch = 4096;
 constexpr std::int64_t kSoloTurns = 4;
@@ -26,13 +23,11 @@ std::int64_t largest_divisor(std::int64_t number, std::int64_t at_most) {
   return divisor;
 }
 
-// A process runs at least as long as it takes to set up, or most of the time would measure nothing.
+// A process runs twice as long as it takes to set up, or most of the time would measure nothing.
 double process_ns(const Pace& pace, Length length) {
   constexpr double kLongestNs = 300e6;
-  const double usual_ns = length == Length::brief    ? tune("TUNE_BRIEF", 8e6)
-                          : length == Length::normal ? 50e6
-                                                     : kLongestNs;
-  return std::clamp(pace.process_setup_ns + pace.turn_setup_ns, usual_ns, kLongestNs);
+  const double usual_ns = length == Length::brief ? 10e6 : length == Length::normal ? 50e6 : kLongestNs;
+  return std::clamp(2 * (pace.process_setup_ns + pace.turn_setup_ns), usual_ns, kLongestNs);
 }
 
 double turn_ns(const Pace& pace, Pairing pairing, double whole_ns) {
@@ -53,7 +48,7 @@ std::int64_t batch_size_for(const Pace& pace) {
 
 Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
   constexpr double kLongestWarmUpNs = 100e6;
-  constexpr std::int64_t kMostTurns = 2000;
+  constexpr std::int64_t kMostTurns = 4000;
   const double whole_ns =
       pace.calls_per_process ? *pace.calls_per_process * pace.cost_ns : process_ns(pace, length);
 

@@ -2,8 +2,10 @@
 
 #include <set>
 
-#include "harness/symbols/object_file.hpp"
+#include "evidence/record/heap_record.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/symbols/object_file.hpp"
+#include "harness/workflow/heap_gates.hpp"
 
 namespace assay {
 namespace {
@@ -63,6 +65,7 @@ std::vector<CaseRequest> case_requests(const ProgramRequest& program, const List
     workload.baseline_inputs.reset();
     request.plan.profile = ProfileKind::none;
   }
+  if (gates_on_heap(request.plan)) return requests_with_heap_gates(request, program.profiles);
   if (program.profiles.empty()) return {request};
 
   std::vector<CaseRequest> requests;
