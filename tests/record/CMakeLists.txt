@@ -1,0 +1,1 @@
+assay_unit_test(record_test SOURCES gate_test.cpp pairing_test.cpp LINKS assay_record assay_runner)

@@ -1,0 +1,97 @@
+#pragma once
+
+// Runs the real pacer and the real record over made-up processes, so that no clock is involved.
+
+#include <algorithm>
+#include <functional>
+
+#include "evidence/record/record.hpp"
+#include "evidence/record/schedule.hpp"
+#include "evidence/stats/random.hpp"
+#include "harness/runner/pacer.hpp"
+
+namespace assay {
+
+struct SimulatedTurn {
+  Arm arm;
+  Pairing pairing;
+  std::int64_t number;  // within its process; 0 for a command
+  bool follows_partner;
+};
+
+class Simulation {
+ public:
+  explicit Simulation(Timing timing, bool is_comparison = true) {
+    observations.workload = {.name = "simulated", .command = {"candidate"}};
+    observations.workload.kind = timing == Timing::process ? WorkloadKind::command : WorkloadKind::callable;
+    if (is_comparison) observations.workload.baseline_command = Command{"baseline"};
+    observations.plan.seed = 5;
+    log_ = &(is_comparison ? observations.comparison : observations.paired_execution).emplace();
+    log_->timing = timing;
+  }
+
+  Observations observations;
+  double call_ns = 1e6;
+  double noise = 0.005;  // each time is off by up to this fraction
+  std::function<double(const SimulatedTurn&)> factor = [](const SimulatedTurn&) { return 1.0; };
+  std::function<void(Arm, Pairing, Process&)> amend = [](Arm, Pairing, Process&) {};
+
+  void slow_candidate_by(double ratio) {
+    factor = [ratio](const SimulatedTurn& turn) { return turn.arm == Arm::subject ? ratio : 1; };
+  }
+
+  Record run(std::optional<Seconds> time = std::nullopt) {
+    log_->warmups.push_back(make_pair({Pairing::alternate, Length::brief}, Arm::reference));
+    Pacer pacer(observations);
+    while (const auto next = pacer.next(time, true)) {
+      const Arm first = first_in_pair(observations.plan.seed, next->pairing, pacer.pairs_of(next->pairing));
+      log_->pairs.push_back(make_pair(*next, first));
+    }
+    return make_record(from_raw_files(to_raw_files(observations)), {});
+  }
+
+ private:
+  std::int64_t time_of(const SimulatedTurn& turn) {
+    const double wobble = (stats::splitmix64(9, draws_++) >> 11) * 0x1p-52 - 1;
+    return static_cast<std::int64_t>(call_ns * factor(turn) * (1 + noise * wobble));
+  }
+
+  bool follows_partner(Arm arm, std::int64_t round) const {
+    const auto first = [&](std::int64_t which) {
+      return first_in_round(observations.plan.seed, log_->pairs.size(), which);
+    };
+    return round == 0 || first(round) != arm || first(round - 1) == arm;
+  }
+
+  Process make_process(Arm arm, NextPair next) {
+    Process process{.waits = 1, .exit_code = 0};
+    const std::int64_t turns = log_->timing == Timing::process   ? 0
+                               : next.length == Length::extended ? 300
+                                                                 : 20;
+    for (std::int64_t turn = 0; turn < turns; ++turn) {
+      const auto time =
+          time_of({arm, next.pairing, turn, next.pairing == Pairing::lockstep && follows_partner(arm, turn)});
+      process.turns.push_back({1, time, time, 0});
+      process.wall_ns += time;
+    }
+    if (turns == 0) process.wall_ns = time_of({arm, next.pairing, 0, false});
+    process.user_ns = process.wall_ns;
+    amend(arm, next.pairing, process);
+    log_->duration_ns += process.wall_ns;
+    return process;
+  }
+
+  Pair make_pair(NextPair next, Arm first) {
+    return {next.pairing, first, make_process(Arm::reference, next), make_process(Arm::subject, next)};
+  }
+
+  ExperimentLog* log_;
+  std::uint64_t draws_ = 0;
+};
+
+inline bool is_limited_by(const Record& record, std::string_view code) {
+  return std::any_of(record.limitations.begin(), record.limitations.end(),
+                     [&](const Limitation& limitation) { return limitation.code == code; });
+}
+
+}  // namespace assay
