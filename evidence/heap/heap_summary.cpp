@@ -52,6 +52,17 @@ HeapViewSummaries summarise_views(const HeapProfile& profile, const HeapScope& s
   return summaries;
 }
 
+// One allocating function often serves many stacks, which its nearest callers tell apart.
+std::string callers_text(const GrownStack& grown) {
+  constexpr int kMostCallers = 3;
+  auto caller = std::find(grown.stack.begin(), grown.stack.end(), grown.symbol);
+  std::string text;
+  for (int shown = 0; shown < kMostCallers && caller != grown.stack.end() && *caller != "main"; ++shown) {
+    if (++caller != grown.stack.end()) text += " from " + abbreviate(*caller, 60);
+  }
+  return text;
+}
+
 std::string totals_sentence(const HeapSummary& summary) {
   const HeapViewSummary& allocated = summary.views.at("alloc");
   return fmt::format("{} {} allocated {} block{} of {} in all and left {} live; the heap's peak was {}.",
@@ -87,8 +98,8 @@ std::string format_heap_value(double value, HeapQuantity quantity) {
 std::string describe_growth(const HeapGrowth& growth, const GrownStack& stack) {
   const auto metric = heap_metric_named(growth.metric);
   const HeapQuantity quantity = metric ? metric->quantity : HeapQuantity::count;
-  return fmt::format("{}{}: {}{}", abbreviate(stack.symbol, 120),
-                     stack.source ? " (" + *stack.source + ")" : "",
+  return fmt::format("{}{}{}: {}{}", abbreviate(stack.symbol, 120),
+                     stack.source ? " (" + *stack.source + ")" : "", callers_text(stack),
                      stack.baseline ? format_heap_value(*stack.baseline, quantity) + " to " : "",
                      format_heap_value(stack.value, quantity));
 }

@@ -1,12 +1,16 @@
 #include "evidence/import/import.hpp"
 
+#include "evidence/import/marks_results.hpp"
 #include "evidence/support/error.hpp"
 
 namespace assay {
 namespace {
 
-void add_samples(const ImportedCase& source, Arm arm, ExperimentLog& log) {
-  for (const Process& sample : source.samples) log.pairs.emplace_back(Pair{.first = arm})[arm] = sample;
+void add_samples(const ImportedCase& source, Arm arm, const Plan& plan, ExperimentLog& log) {
+  for (Process sample : source.samples) {
+    if (source.timeline) add_timeline_values(*source.timeline, plan, sample);
+    log.pairs.emplace_back(Pair{.first = arm})[arm] = std::move(sample);
+  }
 }
 
 Observations observations_of(ImportedTool tool, const ImportedCase& source, const Plan& plan) {
@@ -19,6 +23,7 @@ Observations observations_of(ImportedTool tool, const ImportedCase& source, cons
   observations.plan.profile = ProfileKind::none;
   observations.plan.warmups = 0;
   observations.failure = source.failure;
+  observations.timeline = source.timeline;
   observations.imported = {tool, source.results};
   return observations;
 }
@@ -27,13 +32,14 @@ void add_alone(ImportedTool tool, const ImportedCase& source, const Plan& plan, 
   if (source.skipped) return import.listing.skipped.push_back(source.name);
   Observations& observations = import.cases.emplace_back(observations_of(tool, source, plan));
   observations.paired_execution = {.timing = Timing::imported};
-  add_samples(source, Arm::reference, *observations.paired_execution);
+  add_samples(source, Arm::reference, plan, *observations.paired_execution);
 }
 
 Observations compared(ImportedTool tool, const ImportedCase& baseline, const ImportedCase& candidate,
                       const Plan& plan) {
   Observations observations = observations_of(tool, candidate, plan);
   observations.workload.baseline_command = baseline.command;
+  observations.baseline_timeline = baseline.timeline;
   observations.imported->baseline_results = baseline.results;
   if (observations.failure) {
     observations.failure->arm = "candidate";
@@ -42,8 +48,8 @@ Observations compared(ImportedTool tool, const ImportedCase& baseline, const Imp
     observations.failure->arm = "baseline";
   }
   observations.comparison = {.timing = Timing::imported};
-  add_samples(baseline, Arm::reference, *observations.comparison);
-  add_samples(candidate, Arm::subject, *observations.comparison);
+  add_samples(baseline, Arm::reference, plan, *observations.comparison);
+  add_samples(candidate, Arm::subject, plan, *observations.comparison);
   return observations;
 }
 
@@ -65,10 +71,13 @@ Import import_results(const ResultsFile& file, const Plan& plan) {
 Import import_comparison(const ResultsFile& baseline, const ResultsFile& candidate, const Plan& plan) {
   const ImportedTool tool = candidate.tool;
   if (baseline.tool != tool) {
+    if (baseline.tool == ImportedTool::marks || tool == ImportedTool::marks) {
+      throw Error("a marks file can be compared only with another marks file");
+    }
     throw Error("one file is Google Benchmark's and the other hyperfine's, which do not time the same thing");
   }
   const bool lone_commands =
-      tool == ImportedTool::hyperfine && baseline.cases.size() == 1 && candidate.cases.size() == 1;
+      tool != ImportedTool::gbench && baseline.cases.size() == 1 && candidate.cases.size() == 1;
   std::map<std::string, const ImportedCase*> unmatched;
   for (const auto& source : baseline.cases)
     unmatched[lone_commands ? candidate.cases[0].name : source.name] = &source;

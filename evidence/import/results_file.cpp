@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "evidence/import/marks_results.hpp"
 #include "evidence/support/error.hpp"
 #include "evidence/support/files.hpp"
 #include "evidence/support/sha256.hpp"
@@ -34,7 +35,8 @@ json::Value parse_results(std::string_view bytes) {
   } catch (const Error& error) {
     if (!text.starts_with('{')) {
       throw Error(
-          "{}. Write JSON with Google Benchmark's --benchmark_out=FILE or hyperfine's --export-json FILE",
+          "{}. Write JSON with Google Benchmark's --benchmark_out=FILE or hyperfine's --export-json FILE, "
+          "or a marks CSV with its header",
           error.what());
     }
     if (text.ends_with('}') && !contains(error.what(), "end of input")) throw;
@@ -61,6 +63,7 @@ void number_repeated_names(std::vector<ImportedCase>& cases) {
 }  // namespace
 
 ResultsFile read_results_file(const std::string& name, std::string_view bytes) {
+  if (auto marks = marks_results_file(name, bytes)) return std::move(*marks);
   try {
     ResultsFile file = results_by_tool(parse_results(bytes));
     if (file.cases.empty()) throw Error("it holds no results");

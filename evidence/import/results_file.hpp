@@ -16,6 +16,7 @@ struct ImportedCase {
   std::vector<Process> samples;  // one for each repetition; never made from an aggregate
   std::optional<Failure> failure;
   bool skipped = false;
+  std::optional<TimelineLog> timeline;  // of a marks file
 };
 
 struct ResultsFile {

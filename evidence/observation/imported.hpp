@@ -5,8 +5,10 @@
 
 namespace assay {
 
-enum class ImportedTool { gbench, hyperfine };
-constexpr auto names_of(ImportedTool) { return enum_names("google_benchmark", "hyperfine"); }
+enum class ImportedTool { gbench, hyperfine, marks };
+constexpr auto names_of(ImportedTool) {
+  return enum_names("google_benchmark", "hyperfine", "timeline_marks");
+}
 
 // What one results file says about a case, besides its samples.
 struct ImportedResults {

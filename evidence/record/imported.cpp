@@ -12,6 +12,7 @@
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
+#include "evidence/timeline/timeline_text.hpp"
 
 namespace assay {
 namespace {
@@ -21,6 +22,7 @@ constexpr double kDriftAllowance = 0.35;
 constexpr std::size_t kFewestImportedSamples = 3;
 
 const char* tool_name(const ImportFacts& facts) {
+  if (facts.tool == ImportedTool::marks) return "The program's own timeline";
   return facts.tool == ImportedTool::gbench ? "Google Benchmark" : "hyperfine";
 }
 
@@ -117,7 +119,13 @@ void add_sample_limitations(const Record& record, Limitations& limitations) {
     return std::any_of(arms.begin(), arms.end(),
                        [&](const auto& arm) { return holds(*arm.first, arm.second); });
   };
-  if (any_arm([](const ImportedResults&, std::int64_t samples) { return samples == 0; })) {
+  if (record.imported->tool == ImportedTool::marks) {
+    limitations.push_back(
+        {"timeline_one_run",
+         "A marks file counts as one run, from its first row to its last, so nothing is known "
+         "of the spread between runs.",
+         "Let `assay run` repeat the program; it collects the timeline itself."});
+  } else if (any_arm([](const ImportedResults&, std::int64_t samples) { return samples == 0; })) {
     limitations.push_back({"aggregates_only",
                            "A file holds a mean but no samples, so nothing is known of the spread.",
                            "Export every repetition: leave out --benchmark_report_aggregates_only."});
@@ -209,6 +217,10 @@ void add_import_limitations(const Observations& observations, const Record& reco
 
 std::string conclude_import(const Record& record) {
   if (record.comparison) return conclude_imported_comparison(*record.comparison);
+  if (record.imported->tool == ImportedTool::marks) {
+    return record.timeline ? "The file holds " + timeline_headline(*record.timeline) + "."
+                           : "The file is withheld.";
+  }
   const char* tool = tool_name(*record.imported);
   if (record.paired_execution && record.main_arm() && record.main_arm()->per_call) {
     return fmt::format("As {} measured it, the median call took {}, over {}.", tool,

@@ -32,7 +32,8 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases) {
   Suite suite{std::move(listing)};
   suite.cases = std::move(cases);
   if (!suite.cases.empty()) suite.verdict = suite.cases.front().verdict;
-  if (!suite.removed.empty()) suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
+  if (!suite.removed.empty() || !suite.unmeasured.empty())
+    suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
 
   stats::Values logs;
   for (const auto& row : suite.cases) {

@@ -12,12 +12,15 @@ struct SuiteListing {
   std::vector<std::string> added;
   std::vector<std::string> removed;
   std::vector<std::string> skipped;
+  std::vector<std::string> unmeasured;
 
   void describe(auto& field) {
     field("run_id", run_id, "The run that the records belong to.");
     field("added", added, "Cases that the baseline lacks; they were measured alone.");
     field("removed", removed, "Cases that only the baseline has. They keep the suite from passing.");
-    field("skipped", skipped, "Cases that skipped themselves, or that the run did not reach.");
+    field("skipped", skipped, "Cases that skipped themselves, or that a filter of CTest left out.");
+    field("unmeasured", unmeasured,
+          "Cases that an interruption or an unsuitable option left out. They keep the suite from passing.");
   }
 };
 
@@ -50,7 +53,7 @@ struct Suite : SuiteListing {
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
     field("verdict", verdict,
-          "The worst of the cases' verdicts; at best inconclusive if a case was removed.");
+          "The worst of the cases' verdicts; at best inconclusive if a case is removed or unmeasured.");
     field("geometric_mean", geometric_mean,
           "Of `worsening`, over the cases in both arms. It has no interval.");
     SuiteListing::describe(field);

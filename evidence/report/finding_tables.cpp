@@ -3,7 +3,9 @@
 #include "evidence/change/change_text.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/metric.hpp"
+#include "evidence/report/heap_tables.hpp"
 #include "evidence/report/tables.hpp"
+#include "evidence/report/timeline_sections.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
 
@@ -86,7 +88,8 @@ Table hotspots_table(const Record& record) {
 
 // A new kind of finding is one more entry. Each gives a table without rows if the record has none of its
 // kind.
-constexpr std::array kFindingTables{replay_table, budgets_table, time_moved_table, hotspots_table};
+constexpr std::array kFindingTables{replay_table,   budgets_table,  time_moved_table,
+                                    hotspots_table, timeline_table, event_runs_table};
 
 using ArmFigures = std::vector<std::pair<std::string, std::string>>;
 
@@ -123,6 +126,9 @@ std::vector<Table> finding_tables(const Record& record) {
   std::vector<Table> tables;
   for (const auto make : kFindingTables) {
     if (Table table = make(record); !table.rows.empty()) tables.push_back(std::move(table));
+  }
+  if (record.heap) {
+    for (Table& table : heap_tables(*record.heap)) tables.push_back(std::move(table));
   }
   return tables;
 }

@@ -12,7 +12,8 @@ namespace {
 std::string folded_name(std::string_view name) { return replace_all(printable(name), ";", ":"); }
 
 void fold_profile(const StackProfile& profile, const std::string& root,
-                  std::map<std::string, std::int64_t>& lines) {
+                  std::map<std::string, double>& all_lines) {
+  std::map<std::string, std::int64_t> lines;
   std::vector<std::string> names;
   names.reserve(profile.named.frames.size());
   for (const ProfileFrame& frame : profile.named.frames) names.push_back(folded_name(frame.function));
@@ -24,17 +25,18 @@ void fold_profile(const StackProfile& profile, const std::string& root,
     line.pop_back();
     lines[std::move(line)] += row.values[profile.folded];
   }
+  for (const auto& [line, sum] : lines) all_lines[line] += sum / profile.divisor;
 }
 
 }  // namespace
 
 void write_folded_report(const Report& report, const ReportOptions& options, std::ostream& out) {
   const std::vector<StackProfile> profiles = stack_profiles(report, options);
-  std::map<std::string, std::int64_t> lines;
+  std::map<std::string, double> lines;
   for (const StackProfile& profile : profiles) {
     fold_profile(profile, profiles.size() > 1 ? folded_name(profile.name) + ";" : "", lines);
   }
-  for (const auto& [line, value] : lines) out << line << ' ' << std::to_string(value) << '\n';
+  for (const auto& [line, value] : lines) out << line << ' ' << format_plain_number(value) << '\n';
 }
 
 }  // namespace assay

@@ -18,14 +18,14 @@ void write_trace_report(const Report&, const ReportOptions&, std::ostream&);
 
 const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
-      {.name = "text", .write = write_text_report},
+      {.name = "text", .write = write_text_report, .selects_heap = true},
       {.name = "markdown", .write = write_markdown_report},
       {.name = "html", .write = write_html_report},
       {.name = "csv", .write = write_csv_report},
       {.name = "bmf", .write = write_bmf_report},
-      {.name = "folded", .write = write_folded_report},
-      {.name = "pprof", .write = write_pprof_report, .binary = true},
-      {.name = "speedscope", .write = write_speedscope_report},
+      {.name = "folded", .write = write_folded_report, .selects_heap = true},
+      {.name = "pprof", .write = write_pprof_report, .binary = true, .selects_heap = true},
+      {.name = "speedscope", .write = write_speedscope_report, .selects_heap = true},
       {.name = "trace", .write = write_trace_report},
   };
   return formats;

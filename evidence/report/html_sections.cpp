@@ -5,7 +5,9 @@
 #include <cmath>
 
 #include "evidence/record/assessment.hpp"
+#include "evidence/report/heap_html.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/timeline_sections.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
 
@@ -90,8 +92,9 @@ void add_provenance(CasePage& page) {
 }
 
 // A new kind of section is one more entry.
-constexpr std::array kSectionWriters{add_summary,          add_findings,        add_plots,
-                                     add_cpu_flame_graphs, add_limitation_list, add_provenance};
+constexpr std::array kSectionWriters{add_summary,         add_findings,         add_timeline_lanes,
+                                     add_plots,           add_cpu_flame_graphs, add_heap_flame_graphs,
+                                     add_limitation_list, add_provenance};
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // pprof's gzipped protocol buffer. The field numbers are those of its profile.proto.
 #include <zlib.h>
 
+#include <cmath>
 #include <map>
 #include <ostream>
 #include <protozero/pbf_builder.hpp>
@@ -135,12 +136,15 @@ class PprofWriter {
       locations.push_back(location_id(profile.named, group));
       group.clear();
     }
+    std::vector<std::int64_t> values;  // the format has only whole numbers
+    values.reserve(row.values.size());
+    for (const std::int64_t sum : row.values) values.push_back(std::llround(sum / profile.divisor));
     const std::int64_t key = string_id("case");
     const std::int64_t name = string_id(profile.name);
 
     pbf_builder<PprofSample> sample(profile_, PprofProfile::sample);
     sample.add_packed_uint64(PprofSample::location_id, locations.begin(), locations.end());
-    sample.add_packed_int64(PprofSample::value, row.values.begin(), row.values.end());
+    sample.add_packed_int64(PprofSample::value, values.begin(), values.end());
     pbf_builder<PprofLabel> label(sample, PprofSample::label);
     label.add_int64(PprofLabel::key, key);
     label.add_int64(PprofLabel::str, name);

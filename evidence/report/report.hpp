@@ -3,6 +3,7 @@
 #include <iosfwd>
 
 #include "evidence/record/store.hpp"
+#include "evidence/report/heap_selection.hpp"
 
 namespace assay {
 
@@ -26,6 +27,7 @@ struct ReportOptions {
   Arm arm = Arm::subject;  // whose profile, in a format that holds only one
   bool colour = false;     // for terminals
   int width = 100;
+  HeapSelection heap;
 };
 
 // A format is a file <name>_report.cpp that defines one such function, and a row in formats.cpp. The function
@@ -35,7 +37,8 @@ using ReportWriter = void (*)(const Report& report, const ReportOptions& options
 struct ReportFormat {
   std::string_view name;
   ReportWriter write = nullptr;
-  bool binary = false;  // never written to a terminal
+  bool binary = false;        // never written to a terminal
+  bool selects_heap = false;  // heeds ReportOptions::heap
 };
 
 const std::vector<ReportFormat>& report_formats();

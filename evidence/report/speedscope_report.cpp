@@ -42,7 +42,7 @@ json::Object speedscope_profile(const StackProfile& profile, SpeedscopeFrames& f
     if (!stack.complete) path.emplace_back(frames.index_of({.function = "[truncated]"}));
     for (auto depth = stack.frames.size(); depth-- > 0;) path.emplace_back(indexes[stack.frames[depth]]);
     samples.emplace_back(std::move(path));
-    weights.emplace_back(row.values[profile.weight]);
+    weights.emplace_back(row.values[profile.weight] / profile.divisor);
     total += row.values[profile.weight];
   }
   const std::string& unit = profile.quantities[profile.weight].unit;
@@ -50,7 +50,7 @@ json::Object speedscope_profile(const StackProfile& profile, SpeedscopeFrames& f
                       {"name", profile.name},
                       {"unit", unit == "count" ? "none" : unit},
                       {"startValue", 0},
-                      {"endValue", total}};
+                      {"endValue", total / profile.divisor}};
   fields.emplace_back("samples", std::move(samples));
   fields.emplace_back("weights", std::move(weights));
   return fields;

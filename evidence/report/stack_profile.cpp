@@ -1,6 +1,7 @@
 #include "evidence/report/stack_profile.hpp"
 
 #include "evidence/profile/weights.hpp"
+#include "evidence/report/heap_cases.hpp"
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 
@@ -29,9 +30,7 @@ StackProfile from_cpu_profile(const std::string& name, const CpuProfile& profile
   return result;
 }
 
-}  // namespace
-
-std::vector<StackProfile> stack_profiles(const Report& report, const ReportOptions& options) {
+std::vector<StackProfile> cpu_stack_profiles(const Report& report, const ReportOptions& options) {
   std::vector<StackProfile> profiles;
   for (const Evidence& evidence : report.cases) {
     const Observations& seen = evidence.observations;
@@ -44,6 +43,21 @@ std::vector<StackProfile> stack_profiles(const Report& report, const ReportOptio
         "cpu.",
         options.arm == Arm::subject ? "" : " of a baseline");
   }
+  return profiles;
+}
+
+}  // namespace
+
+std::string format_plain_number(double value) {
+  std::string text = fmt::format("{:.{}f}", value, value < 0.01 ? 12 : 6);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text;
+}
+
+std::vector<StackProfile> stack_profiles(const Report& report, const ReportOptions& options) {
+  std::vector<StackProfile> profiles = shows_heap(report, options) ? heap_stack_profiles(report, options)
+                                                                   : cpu_stack_profiles(report, options);
   for (const StackProfile& profile : profiles) {
     if (profile.quantities == profiles.front().quantities) continue;
     throw Error("the profiles of {} and {} count different things; report one record at a time",

@@ -26,7 +26,11 @@ struct StackProfile {
   std::size_t folded = 0;  // the quantity of the folded format
   std::vector<StackRow> rows;
   std::int64_t duration_ns = 0;
+  double divisor = 1;  // values are sums over so many repetitions or calls, and are shown per one
 };
+
+// For other tools to read: no unit, grouping or exponent, and no decimals that are not needed.
+std::string format_plain_number(double value);
 
 // One for each case that has a profile. Throws Error if none has, or if they count different things.
 std::vector<StackProfile> stack_profiles(const Report& report, const ReportOptions& options);

@@ -8,6 +8,7 @@
 #include "evidence/change/change_text.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/metric.hpp"
+#include "evidence/report/heap_text.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
 #include "evidence/timeline/timeline_text.hpp"
@@ -220,6 +221,10 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
   const bool shows_profile =
       record.sampled_cpu_attribution && record.profiler && (!record.comparison || detail == Detail::full);
   if (shows_profile) add_hotspots(record, detail, sheet);
+  if (record.heap) {
+    for (const auto& line : heap_summary_lines(*record.heap, by_detail(detail, 2, 5, 10)))
+      sheet.paragraph("heap", line);
+  }
   if (!record.failure || detail == Detail::full) add_limitations(record, detail, sheet);
   if (detail == Detail::full || record.replay) sheet.paragraph("in short", record.conclusion);
   return fmt::format("{}  {}\n{}", verdict_text(record.verdict, 10, options),
@@ -245,6 +250,7 @@ std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& o
   add_names("removed", suite.removed, detail, sheet);
   add_names("added", suite.added, detail, sheet);
   add_names("skipped", suite.skipped, detail, sheet);
+  add_names("left out", suite.unmeasured, detail, sheet);
   return text + sheet.text();
 }
 
@@ -255,6 +261,10 @@ std::string location_line(const std::string& path, const ReportOptions& options)
 }
 
 void write_text_report(const Report& report, const ReportOptions& options, std::ostream& out) {
+  if (options.heap.is_asked_for()) {
+    out << heap_views_text(report, options);
+    return;
+  }
   std::vector<SuiteCase> rows;
   for (const Evidence& evidence : report.cases) {
     if (!rows.empty()) out << "\n";

@@ -199,6 +199,8 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--name", "NAME", "The workload's name in the record"},
           {"--description", "TEXT", "What the workload does"},
           {"--issue", "REF", "The number or URL of the issue that the evidence is for"},
+          {"--store-patch", "",
+           "Store uncommitted changes, so that replay can rebuild them (ASSAY_STORE_PATCH=1)"},
           {"--seed", "N", "The seed of the schedule (random)"},
       });
   return own;
@@ -225,6 +227,7 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   shared.workload = workload_of(arguments);
   shared.plan = plan_of(arguments);
   refuse_idle_heap_options(arguments, request.program);
+  shared.store_patch = arguments.has("--store-patch") || environment_variable("ASSAY_STORE_PATCH") == "1";
   shared.issue = arguments.value("--issue");
   for (const auto& path : arguments.values("--harness")) shared.harness.push_back(fs::absolute(path));
   return request;

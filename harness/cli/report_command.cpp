@@ -4,6 +4,7 @@
 
 #include "evidence/audit/digest.hpp"
 #include "evidence/audit/output_file.hpp"
+#include "evidence/report/heap_text.hpp"
 #include "evidence/report/report.hpp"
 #include "evidence/support/text.hpp"
 #include "harness/cli/evidence_operand.hpp"
@@ -25,6 +26,8 @@ ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
   if (arm != "baseline" && arm != "candidate")
     throw Error("--arm is baseline or candidate, not '{}'", printable(arm));
   options.arm = arm == "baseline" ? Arm::reference : Arm::subject;
+  options.heap = parse_heap_selection(arguments.value("--view"), arguments.value("--quantity"),
+                                      arguments.value("--region"), arguments.value("--top"));
   return options;
 }
 
@@ -56,18 +59,43 @@ Report report_of(const Collection& collection, Audit audit, const std::optional<
   return report;
 }
 
+void refuse_unheeded_options(const Arguments& arguments, const ReportFormat& format,
+                             const ReportOptions& options) {
+  if (options.heap.is_asked_for() && !format.selects_heap)
+    throw Error("--view, --quantity, --region and --top do not apply to the {} format", format.name);
+  if (arguments.has("--output-dir") && (format.name != "text" || arguments.has("--output")))
+    throw Error("--output-dir writes heap views as text; it takes no other format, and no --output");
+}
+
+void write_heap_views(const Report& report, const ReportOptions& options, const fs::path& folder,
+                      const Collection& collection) {
+  for (const auto& [name, text] : heap_view_files(report, options)) {
+    const fs::path path = folder / name;
+    std::error_code error;
+    fs::create_directories(path.parent_path(), error);
+    if (error) throw os_error("make the folder " + printable(path.parent_path().string()), error.value());
+    write_output_file(path, text, collection);
+  }
+}
+
 int run_report(const Arguments& arguments) {
   const ReportFormat& format = chosen_format(arguments);
   const std::string output = arguments.value("--output").value_or("-");
   const bool to_terminal = output == "-" && ::isatty(STDOUT_FILENO) != 0;
   if (format.binary && to_terminal) throw Error("{} is a binary format; give --output FILE", format.name);
   const ReportOptions options = report_options(arguments, to_terminal);
+  refuse_unheeded_options(arguments, format, options);
 
   const Collection collection = open_evidence_operand(arguments);
   Audit audit = audit_collection(collection, Scope::newest_per_workload, Keep::observations);
   if (audit.standing() >= Standing::disagrees) fmt::print(stderr, "{}", describe_findings(collection, audit));
+  const Report report = report_of(collection, std::move(audit), arguments.value("--case"));
+  if (const auto folder = arguments.value("--output-dir")) {
+    write_heap_views(report, options, *folder, collection);
+    return 0;
+  }
   std::ostringstream text;
-  format.write(report_of(collection, std::move(audit), arguments.value("--case")), options, text);
+  format.write(report, options, text);
 
   const std::string content = std::move(text).str();
   if (output != "-") {
@@ -89,6 +117,11 @@ Subcommand report_command() {
           {{"--format", "NAME", join(names, ", ") + " (default: by the name of the output, or text)"},
            {"--output", "FILE", "Write there, not to standard output"},
            {"--case", "NAME", "Report on this case alone"},
+           {"--view", "NAME", "A heap view: " + all_names<HeapViewKind>() + "; in text also all"},
+           {"--quantity", "NAME", "What weighs a heap view's stacks: " + all_names<HeapQuantity>()},
+           {"--region", "NAME", "The heap of this region alone"},
+           {"--top", "N", "The most stacks in a heap view's text (20)"},
+           {"--output-dir", "DIR", "Write heap views there as text, a file for each region and view"},
            {"--arm", "NAME", "Whose profile to export: baseline or candidate (default)"}},
           run_report};
 }

@@ -5,7 +5,11 @@ namespace assay {
 // Each is defined in <name>_command.cpp.
 Subcommand run_command();
 Subcommand compare_command();
+Subcommand bisect_command();
 Subcommand verify_command();
+Subcommand replay_command();
+Subcommand report_command();
+Subcommand import_command();
 Subcommand pack_command();
 Subcommand sign_command();
 Subcommand doctor_command();
@@ -14,7 +18,8 @@ Subcommand ctest_command();
 std::vector<Subcommand> subcommands() {
   return {
       run_command(),  //
-      compare_command(), verify_command(), pack_command(), sign_command(), doctor_command(), ctest_command(),
+      compare_command(), bisect_command(), verify_command(), replay_command(), report_command(),
+      import_command(),  pack_command(),   sign_command(),   doctor_command(), ctest_command(),
   };
 }
 

@@ -149,6 +149,8 @@ bool is_recorded_option(const std::string& name, const CacheEntry& entry) {
   }
   if (name == "CMAKE_TOOLCHAIN_FILE" || (name.starts_with("CMAKE_") && name.ends_with("_COMPILER")))
     return true;
+  // CMake marks its flags as advanced, but a replay cannot rebuild without them.
+  if (name.starts_with("CMAKE_") && contains(name, "_FLAGS")) return true;
   return !entry.advanced && entry.type != "PATH" && entry.type != "FILEPATH";
 }
 

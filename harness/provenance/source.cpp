@@ -20,18 +20,23 @@ void add_files_below(const fs::path& path, std::set<fs::path>& files) {
 
 }  // namespace
 
+std::optional<std::string> uncommitted_changes(const fs::path& folder, const std::string& commit) {
+  // Unlike `git diff`, this neither refreshes the index nor depends on the user's diff settings.
+  ToolResult diff = Git(folder).run({"diff-index", "--patch", "--binary", "--full-index", "--submodule=diff",
+                                     "--ignore-submodules=untracked", commit, "--"});
+  return diff.ok() ? std::optional(std::move(diff.out)) : std::nullopt;
+}
+
 SourceFacts describe_source(const fs::path& folder) {
   const Git git(folder);
   SourceFacts facts;
   facts.source_commit = git.line({"rev-parse", "--verify", "--quiet", "HEAD"});
   if (!facts.source_commit) return facts;
 
-  // Unlike `git diff`, this neither refreshes the index nor depends on the user's diff settings.
-  const ToolResult diff = git.run({"diff-index", "--patch", "--binary", "--full-index", "--submodule=diff",
-                                   "--ignore-submodules=untracked", *facts.source_commit, "--"});
-  if (!diff.ok()) return facts;
-  facts.dirty = !diff.out.empty();
-  if (*facts.dirty) facts.diff_sha256 = sha256(diff.out);
+  const auto patch = uncommitted_changes(folder, *facts.source_commit);
+  if (!patch) return facts;
+  facts.dirty = !patch->empty();
+  if (*facts.dirty) facts.diff_sha256 = sha256(*patch);
   return facts;
 }
 

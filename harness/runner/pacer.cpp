@@ -1,7 +1,6 @@
 #include "harness/runner/pacer.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "evidence/record/budget.hpp"
 #include "evidence/record/heap_record.hpp"
@@ -16,6 +15,8 @@ namespace {
 constexpr std::int64_t kFinePairsPerSoloPair = 8;
 constexpr std::int64_t kSoloPairsBeforePass = 3;  // what the check of paired against solo times needs
 constexpr std::size_t kMostPairs = 20'000;        // bounds the size of the evidence
+
+Length usual_length(Pairing pairing) { return pairing == Pairing::lockstep ? Length::brief : Length::normal; }
 
 bool all_have(const std::vector<BudgetResult>& budgets, auto holds) {
   return std::all_of(budgets.begin(), budgets.end(),
@@ -62,7 +63,7 @@ void Pacer::look() {
     pairing_ = Pairing::alternate;
     may_fall_back_ = is_invalid_ = false;
     fewest_pairs_ = fewest_pairs(observations_);
-    ran_extended_ = false;
+    extended_pairs_ = 0;
   }
   standing_ = assess_experiment(observations_);
   budgets_ = assess_budgets(observations_);
@@ -105,27 +106,40 @@ bool Pacer::needs_more_time() const {
   return is_worrying_undecided(observations_, comparison, budgets_);
 }
 
+bool Pacer::can_extend() const {
+  return log_.timing == Timing::turns && standing_.unit == Unit::nanoseconds && !observations_.plan.calls;
+}
+
 NextPair Pacer::routine_pair() const {
+  // If only the totals forbid a pass, more brief pairs would water down stalls that come late in a process.
+  if (observations_.comparison && standing_.ratio && can_extend()) {
+    const Worsening worsening = worsening_of(standing_);
+    if (worsening.value.at_most(worsening.limit) && !worsening.totals_within_limit() &&
+        pairs_of(Pairing::alternate) > 0) {
+      return {pairing_, Length::extended};
+    }
+  }
   if (pairing_ == Pairing::alternate) return {};
   const std::int64_t solo_pairs = counts_.at(Pairing::alternate);
   const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
   const bool solo_is_due = pairs() >= kFinePairsPerSoloPair / 2 + solo_pairs * kFinePairsPerSoloPair;
-  const Length length = pairing_ == Pairing::lockstep ? Length::brief : Length::normal;
-  return {solo_is_due || only_budgets_are_open ? Pairing::alternate : pairing_, length};
+  return {solo_is_due || only_budgets_are_open ? Pairing::alternate : pairing_, usual_length(pairing_)};
 }
 
 // Every experiment needs a solo pair for its absolute figures. A pass also has to survive a look for what
 // brief or paired processes hide.
 std::optional<NextPair> Pacer::owed_pair(bool before_pass) {
-  if (before_pass && log_.timing == Timing::turns && standing_.unit == Unit::nanoseconds &&
-      !std::exchange(ran_extended_, true)) {
+  // One extended pair takes about as long as this many others, so they hold half of the totals.
+  constexpr std::int64_t kPairsPerExtendedPair = 16;
+  if (before_pass && can_extend() && extended_pairs_ * kPairsPerExtendedPair < pairs()) {
+    ++extended_pairs_;
     return NextPair{pairing_, Length::extended};
   }
   const bool is_fine = pairing_ != Pairing::alternate;
   if (counts_.at(Pairing::alternate) >= (before_pass && is_fine ? kSoloPairsBeforePass : 1))
     return std::nullopt;
   const bool follows_solo = !log_.pairs.empty() && log_.pairs.back().pairing == Pairing::alternate;
-  return NextPair{follows_solo ? pairing_ : Pairing::alternate, routine_pair().length};
+  return NextPair{follows_solo ? pairing_ : Pairing::alternate, usual_length(pairing_)};
 }
 
 std::optional<NextPair> Pacer::end(Ending ending) {

@@ -41,6 +41,7 @@ class Pacer {
   bool is_decided(bool profile_has_enough) const;
   bool needs_more_time() const;
   std::optional<NextPair> owed_pair(bool before_pass);
+  bool can_extend() const;
   NextPair routine_pair() const;
   std::optional<NextPair> next_of_fixed(std::int64_t wanted);
   std::optional<NextPair> end(Ending ending);
@@ -55,7 +56,7 @@ class Pacer {
   std::size_t counted_ = 0;
   std::size_t next_look_ = 1;
   std::size_t last_look_ = 0;
-  bool ran_extended_ = false;
+  std::int64_t extended_pairs_ = 0;
   bool is_invalid_ = false;
   bool time_is_known_ = false;
   Experiment standing_;

@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include "evidence/support/text.hpp"
+#include "harness/process/user_cache.hpp"
 #include "harness/symbols/function_name.hpp"
 
 namespace assay {
 
 ModuleSymbols::ModuleSymbols(std::string label, const ObjectFile* file) : label_(std::move(label)) {
   if (file == nullptr) return;
-  debug_info_ = DebugInfo::open(*file);
-  if (!debug_info_) debug_file_ = file->find_debug_file();
+  // Assay builds one only for a file that lacks some of its own.
+  if (const auto folder = user_debug_folder()) debug_file_ = file->find_debug_file(*folder);
+  if (!debug_file_) debug_info_ = DebugInfo::open(*file);
+  if (!debug_file_ && !debug_info_) debug_file_ = file->find_debug_file();
   if (debug_file_) debug_info_ = DebugInfo::open(*debug_file_);
   symbols_.emplace(*file, debug_file_ ? &*debug_file_ : nullptr);
 }

@@ -15,6 +15,7 @@
 #include "harness/provenance/host.hpp"
 #include "harness/provenance/source.hpp"
 #include "harness/runner/machine_lock.hpp"
+#include "harness/workflow/against.hpp"
 
 namespace assay {
 namespace {
@@ -38,6 +39,20 @@ void hash_inputs(std::vector<HashedFile>& inputs) {
     input.bytes = static_cast<std::int64_t>(fs::file_size(input.path));
   }
 }
+
+// A patch is stored as it is, or it would not apply.
+std::optional<std::string> patch_to_store(const Identity& identity, const Redaction& redaction) {
+  if (identity.dirty != true) return std::nullopt;
+  auto patch = uncommitted_changes(*redaction.source, *identity.source_commit);
+  for (const auto& secret : redaction.secret_values) {
+    if (patch && !secret.empty() && contains(*patch, secret)) {
+      throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
+    }
+  }
+  return patch;
+}
+
+}  // namespace
 
 Redaction redaction_of(const CaseRequest& request) {
   Redaction redaction;
@@ -74,8 +89,6 @@ Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
   identity.assay_version = assay_version();
   return identity;
 }
-
-}  // namespace
 
 std::string new_run_id() {
   return fmt::format("{}-{:06x}", utc_text(std::time(nullptr), "%Y%m%dT%H%M%SZ"),
@@ -117,6 +130,8 @@ CaseRun::CaseRun(Stage& stage, CaseRequest request)
   observations_.identity = identity_of(request_, redaction_);
   observations_.workload = request_.workload;
   observations_.plan = request_.plan;
+  observations_.replay = request_.replay;
+  if (request_.store_patch) observations_.source_patch = patch_to_store(observations_.identity, redaction_);
   observations_.host = describe_host();
   hash_inputs(observations_.workload.inputs);
   if (observations_.workload.baseline_inputs) hash_inputs(*observations_.workload.baseline_inputs);
@@ -178,6 +193,7 @@ bool CaseRun::is_out_of_time() const {
 }
 
 Observations CaseRun::finish() {
+  if (request_.baseline) prepare_to_profile(*request_.baseline, observations_);
   if (experiment_) experiment_->finish();
   experiment_.reset();
   compare_sampled_code(observations_);

@@ -16,13 +16,21 @@ struct CaseRequest {
   std::string configuration;
   std::vector<fs::path> harness;
   std::optional<Baseline> baseline;  // if Assay built the arms
+  bool store_patch = false;          // keeps uncommitted changes with the evidence
+  std::optional<ReplayFacts> replay;
 };
+
+// What no stored file may hold for this case.
+Redaction redaction_of(const CaseRequest& request);
 
 // A new id, which sorts by time: "20260131T120000Z-1a2b3c".
 std::string new_run_id();
 
 // A seed that a JSON number holds exactly.
 std::int64_t random_seed();
+
+// The case's identity as of now, with the source that `redaction` names.
+Identity identity_of(const CaseRequest& request, const Redaction& redaction);
 
 // Throws Error if the plan contradicts itself or the workload.
 void check_plan(const Plan& plan, const WorkloadFacts& workload);

@@ -78,9 +78,15 @@ void open_ctest_run(std::vector<Registration> registrations, const std::string& 
     run.baseline = prepare_baseline(baseline_request(registrations, *against));
   }
   Stage stage;
+  std::set<std::string> names;
   for (auto& registration : registrations) {
+    names.insert(registration.suite.program.shared.workload.name);
     if (run.baseline) compare_with(*run.baseline, registration.suite.program);
     add_cases(stage, registration.suite.program, run);
+  }
+  if (run.baseline) {
+    for (auto& name : removed_registrations(*run.baseline, names))
+      run.listing.removed.push_back(std::move(name));
   }
   write_file_atomically(state_file(registrations[0], run_id), json::write(json::encode(run)));
 }

@@ -1,0 +1,82 @@
+#include "evidence/report/heap_html.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "evidence/heap/heap_view.hpp"
+#include "evidence/report/flame_tree.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMostDrawnRegions = 20;
+constexpr std::size_t kFewestFlameNodes = 100;
+
+void add_view_to_tree(const HeapView& view, HeapQuantity quantity, Arm arm, FlameTree& tree) {
+  for (int stack = 0; stack < std::ssize(view.stacks); ++stack)
+    tree.add(view, stack, view.value(view.amounts[stack], quantity), arm);
+}
+
+struct HeapFlames {
+  const HeapProfile& profile;
+  const HeapProfile* baseline;
+  std::size_t most_nodes;
+
+  json::Value of_view(const HeapScope& scope, HeapViewKind kind) const {
+    const HeapView view = make_heap_view(profile, scope, kind, HeapDetail::functions);
+    const HeapScope* old_scope = baseline != nullptr ? find_heap_scope(*baseline, scope.region) : nullptr;
+    const HeapView before = old_scope != nullptr
+                                ? make_heap_view(*baseline, *old_scope, kind, HeapDetail::functions)
+                                : HeapView{};
+    json::Object graphs;
+    for (const HeapQuantity quantity : kHeapQuantities) {
+      FlameTree tree;
+      add_view_to_tree(before, quantity, Arm::reference, tree);
+      add_view_to_tree(view, quantity, Arm::subject, tree);
+      if (tree.empty() || quantity_of(view.total, quantity) == 0) continue;
+      json::Object members = tree.to_members(most_nodes);
+      members.emplace_back("unit", quantity == HeapQuantity::count ? "count" : "bytes");
+      members.emplace_back("differential", baseline != nullptr);
+      graphs.emplace_back(name_of(quantity), std::move(members));
+    }
+    return json::Object{{"name", std::string(name_of(kind))},
+                        {"holds", fmt::format("{}, per {}", meaning_of(kind), name_of(view.per))},
+                        {"sortedBy", std::string(name_of(sort_quantity(kind)))},
+                        {"graphs", std::move(graphs)}};
+  }
+
+  json::Value of_scope(const HeapScope& scope) const {
+    json::Array views;
+    for (const HeapViewKind kind : kHeapViewKinds) views.push_back(of_view(scope, kind));
+    const char* whole = profile.timed_calls ? "timed part" : "whole process";
+    return json::Object{{"name", scope.region ? "region " + *scope.region : whole},
+                        {"views", std::move(views)}};
+  }
+};
+
+}  // namespace
+
+void add_heap_flame_graphs(CasePage& page) {
+  const Observations& observations = page.evidence.observations;
+  if (!page.evidence.record.heap) return;
+  if (!observations.heap_profile) return page.add("note", "Heap stacks", "The trace is withheld.", {});
+
+  const HeapProfile& profile = *observations.heap_profile;
+  const auto& baseline = observations.baseline_heap_profile;
+  const std::size_t regions = std::min(profile.regions.size(), kMostDrawnRegions);
+  const HeapFlames flames{
+      profile, baseline && has_heap_figures(*baseline) ? &*baseline : nullptr,
+      std::max(page.most_flame_nodes / kHeapViewKinds.size() / (regions + 1), kFewestFlameNodes)};
+  json::Array scopes{flames.of_scope(profile.process)};
+  for (std::size_t region = 0; region < regions; ++region)
+    scopes.push_back(flames.of_scope(profile.regions[region]));
+
+  std::string note = profile.request.sample_bytes ? "Estimated from samples." : "Every block is counted.";
+  if (flames.baseline != nullptr) note += " Colour is the change from the baseline.";
+  if (regions < profile.regions.size())
+    note += fmt::format(" The first {} regions are here; `assay report --region` shows any.", regions);
+  page.add("heap", "Heap stacks", std::move(note), {{"scopes", std::move(scopes)}});
+}
+
+}  // namespace assay

@@ -1,0 +1,190 @@
+#include "evidence/report/heap_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "evidence/heap/heap_view.hpp"
+#include "evidence/profile/weights.hpp"
+#include "evidence/report/heap_cases.hpp"
+#include "evidence/support/sha256.hpp"
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::int64_t kStacksOnScreen = 20;
+
+std::string blocks_text(const HeapFigures& figures) {
+  return fmt::format("{} in {} block{}", format_bytes(figures.actual_bytes), format_count(figures.count),
+                     figures.count == 1 ? "" : "s");
+}
+
+std::string views_line(const HeapViewSummaries& views) {
+  const HeapViewSummary& allocated = summary_of_view(views, "alloc");
+  return fmt::format("{} per {}; peak {}, added {}, churn {}", blocks_text(allocated), name_of(allocated.per),
+                     format_bytes(summary_of_view(views, "peak").actual_bytes),
+                     format_bytes(summary_of_view(views, "added").actual_bytes),
+                     format_count(summary_of_view(views, "churn").count));
+}
+
+std::string own_cost_text(const HeapOwnCost& cost) {
+  return fmt::format("own cost: {}, {}; stacks {}, accounting {}, lock {}; afterwards reading {}, naming {}",
+                     counted(cost.events, "event"), counted(cost.distinct_stacks, "distinct stack"),
+                     format_ns(cost.stacks_ns), format_ns(cost.accounting_ns), format_ns(cost.waiting_ns),
+                     format_ns(cost.reading_ns), format_ns(cost.naming_ns));
+}
+
+template <class Item>
+std::span<const Item> first_items(const std::vector<Item>& items, std::size_t most) {
+  return {items.data(), std::min(items.size(), most)};
+}
+
+void add_growth_lines(std::string_view lead, const std::optional<HeapGrowth>& growth, std::size_t most,
+                      std::vector<std::string>& lines) {
+  if (!growth) return;
+  for (const GrownStack& stack : first_items(growth->stacks, most))
+    lines.push_back(fmt::format("{} {} in {}", growth->metric, lead, describe_growth(*growth, stack)));
+}
+
+std::string amount_text(const HeapView& view, const HeapAmount& amount) {
+  std::vector<std::string> parts;
+  for (const HeapQuantity quantity : kHeapQuantities) {
+    if (!has_quantity(view.kind, quantity)) continue;
+    parts.push_back(fmt::format("{} {}{}", name_of(quantity),
+                                format_plain_number(view.value(amount, quantity)),
+                                quantity == HeapQuantity::count ? "" : " B"));
+  }
+  return join(parts, ", ");
+}
+
+std::string frames_text(const HeapView& view, std::span<const int> frames) {
+  std::string text;
+  for (const int index : frames) {
+    const ProfileFrame& frame = view.frames[index];
+    const std::optional<std::string> source = source_of(frame);
+    text += "    " + printable(source ? frame.function + "  " + *source : frame.function) + "\n";
+  }
+  return text;
+}
+
+std::string stacks_text(const HeapView& view, HeapQuantity order, std::int64_t most) {
+  std::vector<std::size_t> ranked(view.stacks.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  const auto size_of = [&](std::size_t stack) { return quantity_of(view.amounts[stack], order); };
+  std::stable_sort(ranked.begin(), ranked.end(), [&](auto a, auto b) { return size_of(a) > size_of(b); });
+  const std::size_t context = context_depth(view);
+  const auto total = static_cast<double>(std::max<std::int64_t>(quantity_of(view.total, order), 1));
+
+  std::string text;
+  if (context > 0)
+    text +=
+        "\ncontext, above every stack:\n" + frames_text(view, std::span(view.stacks[0].frames).last(context));
+  HeapAmount rest;
+  for (std::int64_t rank = 0; rank < std::ssize(ranked); ++rank) {
+    const std::size_t stack = ranked[rank];
+    if (rank >= most) {
+      rest += view.amounts[stack];
+      continue;
+    }
+    const std::span<const int> frames = view.stacks[stack].frames;
+    text +=
+        fmt::format("\n#{}  {}  ({:.1f}%)\n{}", rank + 1, amount_text(view, view.amounts[stack]),
+                    100 * size_of(stack) / total, frames_text(view, frames.first(frames.size() - context)));
+  }
+  if (std::ssize(ranked) <= most) return text;
+  return text + fmt::format("\nand {} (see --top): {}\n", counted(std::ssize(ranked) - most, "smaller stack"),
+                            amount_text(view, rest));
+}
+
+std::string view_text(const HeapCase& each, const HeapScope& scope, HeapViewKind kind,
+                      const HeapSelection& selection) {
+  const HeapView view = make_heap_view(each.profile, scope, kind, HeapDetail::lines);
+  const char* whole = each.profile.timed_calls ? "timed part" : "process";
+  const HeapQuantity order = selection.quantity && has_quantity(kind, *selection.quantity)
+                                 ? *selection.quantity
+                                 : sort_quantity(kind);
+  return fmt::format("== {}, {}, {}: {}\n{} per {}: {}, in {}\n{}", printable(each.name),
+                     scope.region ? "region " + printable(*scope.region) : whole, name_of(kind),
+                     meaning_of(kind), each.profile.request.sample_bytes ? "estimated total" : "total",
+                     name_of(view.per), amount_text(view, view.total),
+                     counted(std::ssize(view.stacks), "stack"),
+                     stacks_text(view, order, *selection.most_stacks));
+}
+
+// Calls `visit` with each case, scope and view that is chosen, and its text.
+void for_each_view_text(const std::vector<HeapCase>& cases, const HeapSelection& selection, auto visit) {
+  for (const HeapCase& each : cases) {
+    std::vector<const HeapScope*> scopes{find_heap_scope(each.profile, selection.region)};
+    if (!selection.region) {
+      for (const HeapScope& scope : each.profile.regions) scopes.push_back(&scope);
+    }
+    for (const HeapScope* scope : scopes) {
+      for (const HeapViewKind kind : selection.views)
+        visit(each, *scope, kind, view_text(each, *scope, kind, selection));
+    }
+  }
+}
+
+// A name that had to be changed gets a hash, so that it stays apart from the others.
+std::string heap_file_stem(const std::string& name) {
+  constexpr std::size_t kLongest = 80;
+  std::string stem = name.substr(0, kLongest);
+  std::replace_if(
+      stem.begin(), stem.end(), [](unsigned char c) { return c > 127 || (std::isalnum(c) == 0 && c != '_'); },
+      '-');
+  return stem == name && !stem.empty() ? stem : stem + "." + sha256(name).substr(0, 8);
+}
+
+}  // namespace
+
+std::vector<std::string> heap_summary_lines(const HeapSummary& heap, std::size_t most) {
+  std::vector<std::string> lines{(heap.is_estimate ? "an estimated " : "") + views_line(heap.views)};
+  add_growth_lines("grew", heap.grew, most, lines);
+  add_growth_lines("is over budget", heap.over_budget, most, lines);
+  const std::size_t most_sites = lines.size() > 1 ? 0 : most;
+  for (const HeapSite& site : first_items(summary_of_view(heap.views, "alloc").sites, most_sites)) {
+    lines.push_back(fmt::format("{}: {}{}", blocks_text(site), abbreviate(site.symbol, 60),
+                                site.source ? " (" + fs::path(*site.source).filename().string() + ")" : ""));
+  }
+  for (const HeapRegionSummary& region : first_items(heap.regions, most))
+    lines.push_back(fmt::format("region {}: {}", region.name, views_line(region.views)));
+  if (heap.regions.size() > most)
+    lines.push_back("and " + counted(heap.regions.size() - most, "more region"));
+  if (heap.own_cost) lines.push_back(own_cost_text(*heap.own_cost));
+  return lines;
+}
+
+std::string heap_views_text(const Report& report, const ReportOptions& options) {
+  HeapSelection selection = options.heap;
+  if (selection.views.empty()) selection.views = {HeapViewKind::alloc};
+  selection.most_stacks = selection.most_stacks.value_or(kStacksOnScreen);
+  std::vector<std::string> texts;
+  for_each_view_text(heap_cases(report, options), selection,
+                     [&](const HeapCase&, const HeapScope&, HeapViewKind, std::string text) {
+                       texts.push_back(std::move(text));
+                     });
+  return join(texts, "\n");
+}
+
+std::map<std::string, std::string> heap_view_files(const Report& report, const ReportOptions& options) {
+  HeapSelection selection = options.heap;
+  if (selection.views.empty()) selection.views.assign(kHeapViewKinds.begin(), kHeapViewKinds.end());
+  selection.most_stacks = selection.most_stacks.value_or(INT64_MAX);
+  const std::vector<HeapCase> cases = heap_cases(report, options);
+  std::map<std::string, std::string> files;
+  for_each_view_text(
+      cases, selection,
+      [&](const HeapCase& each, const HeapScope& scope, HeapViewKind kind, const std::string& text) {
+        files[fmt::format("{}{}.{}.txt", cases.size() > 1 ? heap_file_stem(each.name) + "/" : "",
+                          scope.region ? "region-" + heap_file_stem(*scope.region) : "process",
+                          name_of(kind))] += text;
+      });
+  return files;
+}
+
+}  // namespace assay

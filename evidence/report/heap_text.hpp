@@ -1,0 +1,19 @@
+// Heap profiles as plain text.
+#pragma once
+
+#include "evidence/report/report.hpp"
+
+namespace assay {
+
+// A few lines for a case's summary, with up to `most` sites, regions and grown stacks each.
+std::vector<std::string> heap_summary_lines(const HeapSummary& heap, std::size_t most);
+
+// The stacks of the chosen views (alloc if none is), for the chosen region or else for every scope. Throws
+// Error if the evidence has no heap profile.
+std::string heap_views_text(const Report& report, const ReportOptions& options);
+
+// The same with one file for each case, scope and view, by relative path. By default they hold every view and
+// every stack.
+std::map<std::string, std::string> heap_view_files(const Report& report, const ReportOptions& options);
+
+}  // namespace assay

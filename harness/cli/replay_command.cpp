@@ -1,0 +1,134 @@
+#include <iostream>
+
+#include "evidence/support/text.hpp"
+#include "evidence/support/units.hpp"
+#include "harness/cli/evidence_operand.hpp"
+#include "harness/provenance/build.hpp"
+#include "harness/provenance/paths.hpp"
+#include "harness/workflow/replay.hpp"
+
+namespace assay {
+namespace {
+
+std::vector<fs::path> folders_given(const Arguments& arguments, const std::string& option) {
+  std::vector<fs::path> folders;
+  for (const auto& value : arguments.values(option)) {
+    if (!fs::is_directory(value)) throw Error("{}: {} is not a folder", option, printable(value));
+    folders.push_back(resolved(value));
+  }
+  return folders;
+}
+
+ReplayRequest replay_request_of(const Arguments& arguments, const Collection& collection) {
+  ReplayRequest request{.hints = {.builds = folders_given(arguments, "--build"),
+                                  .searched = folders_given(arguments, "--search"),
+                                  .rebuild = arguments.has("--rebuild"),
+                                  .other_programs = arguments.has("--other-programs")},
+                        .out = arguments.value("--out").value_or("assay-evidence")};
+  for (const auto& folder : folders_given(arguments, "--source")) request.hints.source = folder;
+  for (const auto& folder : folders_given(arguments, "--working-directory"))
+    request.hints.working_directory = folder;
+  if (request.hints.rebuild && !request.hints.source) throw Error("--rebuild needs --source DIR");
+  if (const auto around = enclosing_build_folder(resolved(collection.root)))
+    request.hints.builds.push_back(*around);
+  if (const auto tolerance = arguments.value("--tolerance")) request.tolerance = parse_percent(*tolerance);
+  if (const auto pairs = arguments.value("--pairs")) {
+    request.pairs = parse_integer(*pairs);
+    if (request.pairs < 1) throw Error("--pairs: '{}' is not a positive whole number", printable(*pairs));
+  }
+  return request;
+}
+
+void add_cases(const Audit& audit, const std::optional<std::string>& only_case, Replayer& replayer) {
+  bool any = false;
+  for (const CaseAudit& original : audit.cases) {
+    const std::string& name = original.record->workload.name;
+    if (only_case && name != *only_case) continue;
+    try {
+      replayer.add(original);
+    } catch (const Error& error) {
+      throw Error("cannot replay '{}': {}{}", printable(name), error.what(),
+                  audit.cases.size() > 1 && !only_case ? ". --case NAME replays one case alone." : "");
+    }
+    any = true;
+  }
+  if (!any)
+    throw Error("there is no case{} to replay", only_case ? " named '" + printable(*only_case) + "'" : "");
+}
+
+void require_consent() {
+  fmt::print(stderr,
+             "These commands come from the evidence, and will run with all of your rights. Run them? [y/N] ");
+  std::string answer;
+  if (!std::getline(std::cin, answer)) fmt::print(stderr, "\n");
+  const std::string_view word = trim(answer);
+  if (word != "y" && word != "Y" && word != "yes")
+    throw Error("nothing was run; in a script, agree with --yes");
+}
+
+void print_replay(const Evidence& evidence) {
+  const Record& record = evidence.record;
+  const std::string outcome =
+      record.failure ? "failed" : replace_all(name_of(record.replay->outcome), "_", " ");
+  fmt::print("{}: {}\n  {}\n", outcome, printable(record.workload.name),
+             printable(record.failure ? record.failure->message : conclude_replay(*record.replay)));
+  for (const auto& line : split_lines(record.failure ? record.failure->stderr_tail : ""))
+    fmt::print("  | {}\n", printable(line));
+  const auto shown = [](const std::optional<std::string>& value) {
+    return value ? abbreviate(printable(*value), 70) : "(none)";
+  };
+  for (const auto& row : record.replay->differences) {
+    fmt::print("    {}: {} -> {}\n", printable(row.fact), shown(row.original), shown(row.replayed));
+  }
+  if (!record.failure && record.replay->outcome == Reproduction::inconclusive && record.replay->quotient) {
+    fmt::print("  More --pairs narrow the interval, as far as the original's own pairs allow.\n");
+  }
+  fmt::print("  {}\n", evidence.folder.string());
+}
+
+int run_replay(const Arguments& arguments) {
+  const Collection collection = open_evidence_operand(arguments);
+  Replayer replayer(replay_request_of(arguments, collection));
+  const Audit audit = audit_collection(collection, Scope::newest_per_workload, Keep::observations);
+  if (const auto exit_code = refuse_unverified(collection, audit, "nothing was run")) return *exit_code;
+  add_cases(audit, arguments.value("--case"), replayer);
+  fmt::print(stderr, "{}", replayer.agenda());
+  if (!arguments.has("--yes")) require_consent();
+
+  Reproduction outcome = Reproduction::reproduced;
+  bool failed = false;
+  try {
+    const Suite suite = replayer.run([&](const Evidence& evidence) {
+      print_replay(evidence);
+      outcome = std::max(outcome, evidence.record.replay->outcome);
+      failed |= evidence.record.verdict == Verdict::failed;
+    });
+    for (const auto& name : suite.skipped) fmt::print("skipped: {}\n", printable(name));
+    if (!suite.skipped.empty()) outcome = std::max(outcome, Reproduction::inconclusive);
+  } catch (const Interrupted&) {
+    throw Error("interrupted before anything was measured");
+  }
+  return failed ? exit_code_of(Verdict::failed) : exit_code_of(outcome);
+}
+
+}  // namespace
+
+Subcommand replay_command() {
+  return {"replay",
+          "Measure recorded cases again, and say whether the result reproduces",
+          "PATH",
+          {{"--yes", "", "Run the recorded commands without asking"},
+           {"--source", "DIR", "A clone of the project, to rebuild the recorded commits from"},
+           {"--rebuild", "", "Rebuild even if programs with the recorded hashes are found"},
+           {"--build", "DIR", "A build folder that may hold the recorded programs", true},
+           {"--search", "DIR", "Look for the programs by hash anywhere below this folder", true},
+           {"--other-programs", "", "Accept a program of the recorded name whose hash differs"},
+           {"--working-directory", "DIR", "Stands for the folder that the workload ran in"},
+           {"--case", "NAME", "Replay this case alone"},
+           {"--tolerance", "5%", "By how much the two ratios may differ"},
+           {"--pairs", "N", "Measure this many pairs, not as many as the original"},
+           {"--out", "DIR", "Where the new evidence goes (./assay-evidence)"}},
+          run_replay};
+}
+
+}  // namespace assay
