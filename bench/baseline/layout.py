@@ -15,16 +15,17 @@ def summary(outcomes: list[Outcome]) -> str:
     verdicts = ", ".join(f"{sum(outcome.count(verdict) for outcome in outcomes)} {verdict}"
                          for verdict in ("regression", "inconclusive", "pass"))
     return (f"{alarmed} of {len(outcomes)} edits raised an alarm; of {len(records)} cases, {verdicts}; "
-            f"{sum(change > 0.02 for change in changes)} read over 2% either way, the largest {100 * max(changes):.1f}%")
+            f"{sum(change > 0.02 for change in changes)} read over 2% either way, "
+            f"the largest {100 * max(changes):.1f}%")
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--edits", type=int, default=8)
+    parser.add_argument("--edits", type=int, default=5)
     parser.add_argument("--only", choices=["default", "stable"], help="measure one of the two layouts")
     options = parser.parse_args()
     for layout in [options.only] if options.only else ["default", "stable"]:
-        flags = ["--profile", "none"] + (["--stable-layout"] if layout == "stable" else [])
+        flags = ["--profile", "none", "--time", "3s"] + (["--stable-layout"] if layout == "stable" else [])
         with tempfile.TemporaryDirectory() as folder:
             project = GeneratedProject(Path(folder), options.assay, kernel_sources(KINDS))
             outcomes = []

@@ -10,6 +10,7 @@ from pathlib import Path
 from generated_project import GeneratedProject, argument_parser, kernel_sources, unrelated_source
 
 TIME_LIMIT_S = 600
+SUITE_SECONDS_PER_CASE = 2.7  # leaves a minute of the limit for the builds
 
 
 def main() -> int:
@@ -21,7 +22,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         project = GeneratedProject(Path(folder), options.assay, kernel_sources(options.cases))
         project.write({"unrelated.cpp": unrelated_source(25)})
-        outcome = project.gate(*(["--stable-layout"] if options.layout == "stable" else []))
+        outcome = project.gate("--suite-time", f"{SUITE_SECONDS_PER_CASE * options.cases}s",
+                               *(["--stable-layout"] if options.layout == "stable" else []))
 
     for record in outcome.records:
         if record["build"]["code_sha256"] == record["baseline_build"]["code_sha256"]:
