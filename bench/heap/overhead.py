@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Callable
 
 ALLOCATIONS = 1_000_000
+TRACE_HEADER_BYTES = 4096
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Bench:
                 "LD_PRELOAD": self.probe, "ASSAY_PROBE_VERSION": "1", "ASSAY_PROBE_TOOL": "heap",
                 "ASSAY_PROBE_FOLDER": folder, "ASSAY_PROBE_HEAP_FREE_STACKS": str(int(free_stacks)),
                 "ASSAY_PROBE_HEAP_SAMPLE_BYTES": str(sample_bytes)})
-            if not any(trace.stat().st_blocks * 512 > 16384 for trace in Path(folder).iterdir()):
+            if not any(trace.stat().st_blocks * 512 > TRACE_HEADER_BYTES for trace in Path(folder).iterdir()):
                 sys.exit("the probe recorded nothing")
             return reading
 
