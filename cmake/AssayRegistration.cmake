@@ -58,14 +58,30 @@ function(_assay_register)
                          "${separator}--working-directory${separator}${CMAKE_CURRENT_SOURCE_DIR}"
                          "$<$<BOOL:$<CONFIG>>:${separator}--config${separator}$<CONFIG>>${options}"
                          "${separator}--${separator}${program}${arguments}")
-  set_property(GLOBAL PROPERTY _ASSAY_MANIFEST_${id} "${manifest}")
+  _assay_name_targets(manifest)
 
   set(folder "${CMAKE_BINARY_DIR}/assay-ctest")
+  # Here rather than at the end, because imported targets are only visible from this folder.
+  file(GENERATE OUTPUT "${folder}/config-$<LOWER_CASE:$<CONFIG>>/${id}" CONTENT "${manifest}")
   file(CONFIGURE OUTPUT "${folder}/${id}.cmake" @ONLY CONTENT [=[
 include("${CMAKE_CURRENT_LIST_DIR}/discover.cmake")
 _assay_discover(@id@)
 ]=])
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${folder}/${id}.cmake")
+endfunction()
+
+# Adds a --target to the manifest in `variable` for each of the project's targets whose file it names.
+function(_assay_name_targets variable)
+  set(text "${${variable}}")
+  string(REGEX MATCHALL "[$]<TARGET_FILE:[A-Za-z0-9_.:+-]+>" references "${text}")
+  list(TRANSFORM references REPLACE "^[$]<TARGET_FILE:(.*)>$" "\\1")
+  foreach(target IN LISTS references)
+    set(is_own "$<NOT:$<BOOL:$<TARGET_PROPERTY:${target},IMPORTED>>>")
+    set(words "--target${separator}$<TARGET_PROPERTY:${target},NAME>${separator}")
+    string(PREPEND text "$<$<TARGET_EXISTS:${target}>:$<${is_own}:${words}>>")
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY _ASSAY_PROGRAMS ${references})
+  set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
 # Once per project.
@@ -74,7 +90,6 @@ function(_assay_begin_suite)
   string(TOLOWER "${CMAKE_BUILD_TYPE}" only_configuration)
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AssayDiscover.cmake.in"
                  "${CMAKE_BINARY_DIR}/assay-ctest/discover.cmake" @ONLY)
-  # Here rather than at the end, because an installed Assay's targets are only visible from this folder.
   file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/assay-ctest/config-$<LOWER_CASE:$<CONFIG>>/program"
        CONTENT "$<TARGET_FILE:Assay::assay>")
   _assay_own_target(Assay::assay tool)
@@ -91,21 +106,16 @@ function(_assay_finish_suite)
   string(ASCII 31 separator)
   set(folder "${CMAKE_BINARY_DIR}/assay-ctest/config-$<LOWER_CASE:$<CONFIG>>")
   get_property(ids GLOBAL PROPERTY _ASSAY_REGISTRATIONS)
-  foreach(id IN LISTS ids)
-    get_property(manifest GLOBAL PROPERTY _ASSAY_MANIFEST_${id})
-    string(REGEX MATCHALL "[$]<TARGET_FILE:[A-Za-z0-9_.:+-]+>" references "${manifest}")
-    list(TRANSFORM references REPLACE "^[$]<TARGET_FILE:(.*)>$" "\\1")
-    foreach(reference IN LISTS references)
-      _assay_own_target(${reference} target)
-      if(target)
-        string(PREPEND manifest "--target${separator}${target}${separator}")
-        _assay_add_debug_info(${target})
-      endif()
-    endforeach()
-    file(GENERATE OUTPUT "${folder}/${id}" CONTENT "${manifest}")
-  endforeach()
   list(JOIN ids "${separator}" index)
   file(GENERATE OUTPUT "${folder}/index" CONTENT "${index}")
+
+  get_property(programs GLOBAL PROPERTY _ASSAY_PROGRAMS)
+  foreach(program IN LISTS programs)
+    _assay_own_target(${program} target)
+    if(target)
+      _assay_add_debug_info(${target})
+    endif()
+  endforeach()
 
   # CTest hides the output of a passing test, so this prints the summary, unless the project has such a file.
   if(NOT EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.cmake" AND NOT EXISTS "${CMAKE_BINARY_DIR}/CTestCustom.ctest")

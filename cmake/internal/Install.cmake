@@ -4,6 +4,10 @@ include(CMakePackageConfigHelpers)
 # `assay` finds its companions at ../lib/assay, so these folders do not follow GNUInstallDirs.
 set(package_folder lib/cmake/Assay)
 
+# Builds what is installed, without the tests and benchmarks.
+add_custom_target(assay_package)
+add_dependencies(assay_package assay)
+
 install(TARGETS assay EXPORT Assay RUNTIME DESTINATION bin)
 install(DIRECTORY "${ASSAY_OUTPUT_ROOT}/lib/assay" DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN *.a EXCLUDE)
 
@@ -12,6 +16,7 @@ foreach(name IN ITEMS callables gbench_hooks heap probe timeline)
   get_target_property(library Assay::${name} ALIASED_TARGET)
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS ${library} EXPORT Assay ARCHIVE DESTINATION lib/assay INCLUDES DESTINATION include)
+  add_dependencies(assay_package ${library})
 endforeach()
 install(DIRECTORY harness/include/assay DESTINATION include)
 

@@ -8,13 +8,14 @@
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/process/installation.hpp"
+#include "harness/workflow/ctest_manifest.hpp"
 #include "harness/workflow/ctest_script.hpp"
 
 namespace assay {
 namespace {
 
 // ASSAY_OPTIONS comes after the manifest's own options, so it overrides them for one run.
-Registration read_registration(const std::string& manifest) {
+Registration read_registration(const fs::path& manifest) {
   const Subcommand grammar{"ctest", "", "COMMAND",
                            with_measure_options({{"--build", "DIR", ""},
                                                  {"--config", "NAME", ""},
@@ -43,7 +44,7 @@ Registration read_registration(const std::string& manifest) {
   return registration;
 }
 
-std::optional<Registration> try_read_registration(const std::string& manifest) {
+std::optional<Registration> try_read_registration(const fs::path& manifest) {
   try {
     return read_registration(manifest);
   } catch (const Error&) {
@@ -51,10 +52,8 @@ std::optional<Registration> try_read_registration(const std::string& manifest) {
   }
 }
 
-// An index names every manifest of the project; they lie beside it.
 std::vector<Registration> read_registrations(const std::string& index) {
-  auto manifests = read_manifest(index);
-  for (auto& manifest : manifests) manifest = (fs::path(index).parent_path() / manifest).string();
+  const auto manifests = manifests_in(index);
   std::vector<Registration> registrations;
   for (const auto& manifest : manifests) {
     if (auto registration = try_read_registration(manifest))
@@ -65,11 +64,8 @@ std::vector<Registration> read_registrations(const std::string& index) {
 }
 
 int discover_step(const std::string& manifest, const std::string& run_id) {
-  const auto words = read_manifest(manifest);
-  const auto name = std::find(words.begin(), words.end(), "--name");
   const Command command{own_executable().string(), "ctest", "--run", run_id, "case", manifest};
-  fmt::print("{}", ctest_script(try_read_registration(manifest), name + 1 < words.end() ? name[1] : manifest,
-                                command));
+  fmt::print("{}", ctest_script(try_read_registration(manifest), registered_name(manifest), command));
   return 0;
 }
 
@@ -94,14 +90,14 @@ int case_step(const std::vector<std::string>& operands, const std::string& run_i
 
 // Each case has failed or passed by itself. What is left to fail here concerns the run as a whole.
 std::string objection_to(const Suite& suite, const std::vector<Registration>& registrations) {
-  const bool tolerates_doubt =
-      std::all_of(registrations.begin(), registrations.end(),
-                  [](const Registration& each) { return each.on_inconclusive == OnInconclusive::skip; });
-  if (tolerates_doubt) return "";
   if (!suite.removed.empty() && !environment_variable("ASSAY_ALLOW_REMOVED")) {
     return "Cases were removed, so the gate no longer covers them. If that is intended, set "
            "ASSAY_ALLOW_REMOVED=1.\n";
   }
+  const bool tolerates_doubt =
+      std::all_of(registrations.begin(), registrations.end(),
+                  [](const Registration& each) { return each.on_inconclusive == OnInconclusive::skip; });
+  if (tolerates_doubt) return "";
   const auto any_is = [&](Verdict verdict) {
     return std::any_of(suite.cases.begin(), suite.cases.end(),
                        [&](const SuiteCase& row) { return row.verdict == verdict; });

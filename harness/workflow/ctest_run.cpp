@@ -56,7 +56,9 @@ void add_cases(Stage& stage, const ProgramRequest& program, OpenRun& run) {
   try {
     listed = list_program_cases(stage, program);
   } catch (const WorkloadFailure&) {
-    return run.cases.push_back(program.shared.workload.name);  // its own tests report the failure
+    return run.cases.push_back(program.shared.workload.name);  // its own test reports the failure
+  } catch (const Error&) {
+    return run.cases.push_back(program.shared.workload.name);
   }
   for (const auto& each : listed.cases) run.cases.push_back(full_case_name(program, each.name));
   for (const auto& name : listed.added) run.listing.added.push_back(full_case_name(program, name));

@@ -45,10 +45,6 @@ std::string xml_text(std::string_view text) {
 
 }  // namespace
 
-std::vector<std::string> read_manifest(const fs::path& manifest) {
-  return split(read_file(manifest), '\x1f');
-}
-
 std::string ctest_script(const std::optional<Registration>& registration, const std::string& fallback_name,
                          const Command& command) {
   if (!registration) return add_test(fallback_name, command, {});

@@ -8,10 +8,6 @@ namespace assay {
 
 inline constexpr int kCtestSkipCode = 77;
 
-// A manifest is what the CMake functions write for one registration: the words of an `assay ctest` command
-// line, separated by the byte 0x1F. Throws Error if it is unreadable.
-std::vector<std::string> read_manifest(const fs::path& manifest);
-
 // One test for each case, which runs `command` and the case. If there is none, or `registration` is absent
 // because its manifest is malformed, one test called `fallback_name` that fails with the cause.
 std::string ctest_script(const std::optional<Registration>& registration, const std::string& fallback_name,

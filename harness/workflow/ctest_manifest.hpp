@@ -1,0 +1,21 @@
+#pragma once
+
+// What the CMake functions write while configuring. A manifest is one registration: the words of an `assay
+// ctest` command line, separated by the byte 0x1F. An index names every manifest of one configuration.
+// The functions that read them throw Error if they cannot.
+
+#include <string>
+#include <vector>
+
+#include "evidence/support/files.hpp"
+
+namespace assay {
+
+std::vector<fs::path> manifests_in(const fs::path& index);
+
+std::vector<std::string> read_manifest(const fs::path& manifest);
+
+// Known even if the manifest's other options are malformed.
+std::string registered_name(const fs::path& manifest);
+
+}  // namespace assay
