@@ -1,0 +1,62 @@
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include "evidence/support/error.hpp"
+#include "evidence/support/text.hpp"
+#include "harness/runner/output_metric.hpp"
+#include "harness/runner/output_sink.hpp"
+
+namespace assay {
+namespace {
+
+TEST(OutputSink, DoesNotDependOnHowTheStreamIsCut) {
+  EXPECT_TRUE(rc::check([] {
+    const auto piece = rc::gen::container<std::string>(rc::gen::element('a', 'b', '\r', '\n', '\0'));
+    const auto pieces = *rc::gen::container<std::vector<std::string>>(piece);
+    std::vector<std::string> lines;
+    OutputSink sink;
+    sink.reset([&](std::string_view line) { lines.emplace_back(line); });
+    for (const auto& each : pieces) sink.add(each);
+    const Output output = sink.finish();
+    const std::string whole = join(pieces, "");
+    RC_ASSERT(output.bytes == std::ssize(whole));
+    RC_ASSERT(output.sha256 == sha256(whole));
+    RC_ASSERT(lines == split_lines(whole));
+  }));
+}
+
+TEST(OutputSink, ForgetsThePreviousProcess) {
+  OutputSink sink;
+  sink.add("earlier");
+  sink.finish();
+  sink.reset({});
+  sink.add("abc");
+  EXPECT_EQ(sink.finish().sha256, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_EQ(sink.tail(), "abc");
+}
+
+TEST(OutputSink, TheTailStartsAtAWholeLine) {
+  OutputSink sink;
+  sink.add(std::string(5000, 's') + "\nsecond\nlast\n");
+  EXPECT_EQ(sink.tail(), "second\nlast");
+}
+
+TEST(OutputSink, ALongLineIsCutAndTheNextIsWhole) {
+  std::vector<std::size_t> lengths;
+  OutputSink sink;
+  sink.reset([&](std::string_view line) { lengths.push_back(line.size()); });
+  sink.add(std::string(100'000, 'x') + "\nend");
+  sink.finish();
+  EXPECT_THAT(lengths, testing::ElementsAre(OutputSink::kMaxLineBytes, 3));
+}
+
+TEST(OutputPattern, TakesTheFirstGroupOrElseTheWholeMatch) {
+  EXPECT_EQ(OutputPattern("(\\S+) ms of (\\d+)").number_in("took -1.5e2 ms of 7"), -150);
+  EXPECT_EQ(OutputPattern("\\d+").number_in("took 12 ms"), 12);
+  EXPECT_EQ(OutputPattern("took (\\S+)").number_in("took nan"), std::nullopt);
+  EXPECT_EQ(OutputPattern("took (\\d+)?").number_in("took long"), std::nullopt);
+  EXPECT_THROW(OutputPattern("(open"), Error);
+}
+
+}  // namespace
+}  // namespace assay
