@@ -1,3 +1,3 @@
 assay_part(support
-  SOURCES files.cpp sha256.cpp shell_words.cpp suggestion.cpp text.cpp units.cpp
+  SOURCES files.cpp remove_tree.cpp sha256.cpp shell_words.cpp suggestion.cpp text.cpp units.cpp
   LINKS fmt::fmt OpenSSL::Crypto)

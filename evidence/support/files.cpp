@@ -8,6 +8,7 @@
 
 #include "evidence/support/descriptor.hpp"
 #include "evidence/support/error.hpp"
+#include "evidence/support/remove_tree.hpp"
 
 namespace assay {
 
@@ -64,9 +65,6 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix
   path_ = pattern;
 }
 
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+TemporaryFolder::~TemporaryFolder() { remove_tree(path_); }
 
 }  // namespace assay

@@ -31,8 +31,8 @@ void RunSummary::add(const Evidence& evidence) {
 }
 
 std::string RunSummary::text(const Suite& suite, const fs::path& out, const ReportOptions& options) const {
-  const bool is_one_case =
-      suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() && suite.skipped.empty();
+  const bool is_one_case = suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() &&
+                           suite.skipped.empty() && suite.unmeasured.empty();
   if (is_one_case) {
     return case_text(notable_[0].record, Detail::screen, options) +
            location_line(notable_[0].folder.string(), options);
@@ -61,6 +61,10 @@ int run_and_summarise(const SuiteRequest& request) {
     });
     fmt::print("{}", summary.text(suite, request.out, terminal_options()));
     return exit_code_of(suite.verdict);
+  } catch (const PartlyRefused& refused) {
+    fmt::print("{}", summary.text(refused.suite, request.out, terminal_options()));
+    std::fflush(stdout);
+    throw;
   } catch (const Interrupted&) {
     throw Error("interrupted before anything was measured");
   }

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -48,6 +49,9 @@ class Launcher {
     ::sigprocmask(SIG_BLOCK, &signals_, nullptr);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    // The runner may have died before that, leaving a request that nobody would put an end to.
+    pollfd runner{kControl, POLLRDHUP, 0};
+    told_to_stop_ = ::poll(&runner, 1, 0) > 0;
     ::fcntl(protocol::kChannelDescriptor, F_SETFD, FD_CLOEXEC);
     ::sched_getaffinity(0, sizeof all_cpus_, &all_cpus_);
   }
@@ -77,7 +81,8 @@ class Launcher {
             .environment = &strings_[3 + request.arguments],
             .working_directory = strings_[1],
             .descriptors = {no_input_, -1, -1, request.pass_channel ? protocol::kChannelDescriptor : -1},
-            .own_process_group = true};
+            .own_process_group = true,
+            .dies_with_parent = true};
   }
 
   // The workload inherits our CPUs.

@@ -3,8 +3,7 @@
 // The launcher is a small process between the runner and one arm's workloads. It exists because
 //  - a child's peak memory counts its parent's as a floor, and the launcher has next to none;
 //  - as a subreaper it inherits whatever a workload leaves behind, and can end the whole tree, even when the
-//  runner
-//    is killed outright.
+//    runner is killed outright.
 // Requests arrive on its standard input, a socket, and results go back on it. Workloads inherit its standard
 // output and error. SIGTERM ends the running workload, whose result is still sent, and then the launcher.
 

@@ -21,6 +21,7 @@
 #endif
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +39,7 @@ namespace bp = boost::process;
 // Runs between vfork and exec, so it only makes system calls. Returns false with errno set.
 bool arrange_child(const SpawnRequest& request) {
   if (request.own_process_group && ::setpgid(0, 0) != 0) return false;
+  if (request.dies_with_parent) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int target = 0; target < std::ssize(request.descriptors); ++target) {
     const int source = request.descriptors[target];
     if (source < 0) continue;

@@ -13,6 +13,7 @@ struct SpawnRequest {
   const char* working_directory = nullptr;         // null keeps ours
   std::array<int, 4> descriptors{-1, -1, -1, -1};  // become the child's 0 to 3; -1 keeps ours
   bool own_process_group = false;
+  bool dies_with_parent = false;
 };
 
 struct Spawned {

@@ -19,6 +19,15 @@ Process run_trial(Rig& rig, Arm arm, const Launch& launch, const std::function<v
   return process;
 }
 
+void run_listing(Rig& rig, Arm arm, const Launch& launch) {
+  try {
+    run_trial(rig, arm, launch);
+  } catch (...) {
+    rig.abandon();
+    throw;
+  }
+}
+
 Turn turn_of(const protocol::Report& report) {
   return {report.calls, report.wall_ns, report.cpu_ns, report.waits};
 }

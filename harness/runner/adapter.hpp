@@ -52,6 +52,9 @@ std::unique_ptr<Adapter> make_callable_adapter(const WorkloadFacts& workload);
 // Runs a process of the arm from set-up to clean-up. `meanwhile`, if any, gives it its orders.
 Process run_trial(Rig& rig, Arm arm, const Launch& launch, const std::function<void()>& meanwhile = {});
 
+// The same for a process that only lists cases. Whatever is thrown, nothing is left running.
+void run_listing(Rig& rig, Arm arm, const Launch& launch);
+
 Turn turn_of(const protocol::Report& report);
 
 // Sets the pace's times per call from one turn.

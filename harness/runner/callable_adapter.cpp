@@ -22,8 +22,7 @@ class CallableAdapter final : public Adapter {
     const fs::path listing = rig.stage().results(arm) / "cases";
     Launch launch = rig.launch_for(arm);
     launch.environment[protocol::kListVariable] = listing.string();
-    rig.start(arm, launch);
-    rig.await_exit(arm);
+    run_listing(rig, arm, launch);
     const auto text = try_read_file(listing);
     if (!text)
       rig.fail(arm, FailureKind::nothing_measured, fmt::format("{} {}.", launch.arguments[0], kNoCallables));

@@ -20,13 +20,7 @@ std::vector<std::string> listing_lines(Rig& rig, Arm arm, const Command& flags) 
   launch.stdout_reader = [&](std::string_view line) {
     if (!line.empty() && lines.size() < kMostLines) lines.emplace_back(line);
   };
-  rig.start(arm, launch);
-  try {
-    rig.await_exit(arm);
-  } catch (const Interrupted&) {
-    rig.abandon();  // the reader must not outlive `lines`
-    throw;
-  }
+  run_listing(rig, arm, launch);
   return lines;
 }
 
@@ -35,15 +29,17 @@ std::vector<std::string> listing_lines(Rig& rig, Arm arm, const Command& flags) 
 std::vector<ListedCase> list_benchmarks(Rig& rig, Arm arm, const std::optional<std::string>& filter) {
   // The library reports a bad regex and exits with 0, so the filter is applied here.
   const CaseFilter selection(filter.value_or(""));
-  const auto lines = listing_lines(rig, arm, {});
 
   // Lines that are printed anyway are no names, and nor are those that change from run to run.
   std::vector<std::string> chatter;
   try {
     chatter = listing_lines(rig, arm, {kMatchesNothing});
-  } catch (const WorkloadFailure&) {
+  } catch (const WorkloadFailure& failure) {
     // Some programs fail when nothing matches.
+    if (failure.failure.kind != FailureKind::exit_code) throw;
   }
+  // This comes last, so that a failure shows its standard error and not the complaint about our filter.
+  const auto lines = listing_lines(rig, arm, {});
   const auto again = chatter.empty() ? lines : listing_lines(rig, arm, {});
   std::set<std::string> unseen(again.begin(), again.end());
   for (const auto& line : chatter) unseen.erase(line);

@@ -1,6 +1,7 @@
 #include "harness/runner/rig.hpp"
 
 #include <cstring>
+#include <fstream>
 
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
@@ -12,6 +13,27 @@ constexpr std::string_view kScratchMark = "{scratch}";
 
 [[noreturn]] void cannot_start(Arm arm, std::string message) {
   throw WorkloadFailure{{FailureKind::not_started, std::move(message)}, arm};
+}
+
+// A sentence on the usual reasons why a word names no program, or nothing.
+std::string not_found_advice(const std::string& word, const fs::path& directory) {
+  if (word.find('=') < word.find('/'))
+    return fmt::format(" Without a shell, set a variable with `env {} ...`.", word);
+  if (word.starts_with('~') || word.starts_with('$')) return " Without a shell, ~ and $ are not expanded.";
+  std::error_code ignored;
+  const bool is_here = !contains(word, "/") && fs::is_regular_file(directory / word, ignored);
+  return is_here ? " For the file of that name here, write ./" + word : "";
+}
+
+// The same for a program that exists, and that the kernel refused.
+std::string refusal_advice(const fs::path& program, int error) {
+  if (error == ENOEXEC) return " A script needs a #! line, and a binary must be built for this machine.";
+  if (error != ENOENT) return "";
+  std::array<char, 256> start{};
+  std::ifstream(program).get(start.data(), start.size());
+  const std::string_view line = start.data();
+  if (line.starts_with("#!")) return fmt::format(" The interpreter in `{}` is missing.", printable(line));
+  return line.empty() ? "" : " The dynamic loader that it was linked for is missing.";
 }
 
 ArmProgram resolve_command(const WorkloadFacts& workload, const Command& command, Arm arm) {
@@ -34,10 +56,9 @@ ArmProgram resolve_command(const WorkloadFacts& workload, const Command& command
 
   const auto program = find_program(command.at(0), resolved.directory, resolved.environment);
   if (!program) {
-    const bool is_path = contains(command[0], "/");
-    const bool is_here = !is_path && fs::is_regular_file(resolved.directory / command[0]);
-    cannot_start(arm, fmt::format("The program {} was not found{}.{}", command[0], is_path ? "" : " on PATH",
-                                  is_here ? " For the file of that name here, write ./" + command[0] : ""));
+    cannot_start(arm, fmt::format("The program {} was not found{}.{}", command[0],
+                                  contains(command[0], "/") ? "" : " on PATH",
+                                  not_found_advice(command[0], resolved.directory)));
   }
   resolved.program = *program;
   return resolved;
@@ -74,12 +95,13 @@ void Rig::fail(Arm arm, FailureKind kind, std::string message, std::optional<Pro
       {kind, std::move(message), std::nullopt, stage_.slot(arm).stderr_tail()}, arm, std::move(process)};
 }
 
-void Rig::require_success(Arm arm, const Slot& slot, std::string_view what, Seconds timeout) {
+void Rig::require_success(Arm arm, const Slot& slot, std::string_view what, const fs::path& program) {
   const Outcome& outcome = slot.outcome();
   const Process& process = outcome.process;
   used_cpu_ns_ += process.user_ns.value_or(0) + process.system_ns.value_or(0);
   if (outcome.start_error != 0) {
-    cannot_start(arm, fmt::format("{} could not be started: {}.", what, std::strerror(outcome.start_error)));
+    cannot_start(arm, fmt::format("{} could not be started: {}.{}", what, std::strerror(outcome.start_error),
+                                  refusal_advice(program, outcome.start_error)));
   }
   if (process.exit_code == 0 && !outcome.timed_out) return;
 
@@ -88,7 +110,7 @@ void Rig::require_success(Arm arm, const Slot& slot, std::string_view what, Seco
   if (outcome.timed_out) {
     failure = {FailureKind::timeout,
                fmt::format("{} timed out after {}; --timeout (TIMEOUT in CMake) allows longer.", what,
-                           format_ns(timeout.count() * 1e9))};
+                           format_ns(slot.timeout().count() * 1e9))};
   } else if (process.signal) {
     const char* name = ::sigabbrev_np(*process.signal);
     failure = {FailureKind::signal,
@@ -106,7 +128,7 @@ void Rig::run_helper(Arm arm, const Command& command, std::string_view role, Sec
   launch.keep_descendants = true;  // a set-up may start a server
   stage_.helper().start(launch, timeout);
   stage_.await_exit(stage_.helper(), interruptible);
-  require_success(arm, stage_.helper(), fmt::format("The {} command {}", role, command[0]), timeout);
+  require_success(arm, stage_.helper(), fmt::format("The {} command {}", role, command[0]), launch.program);
 }
 
 void Rig::set_up(Arm arm) {
@@ -119,9 +141,9 @@ void Rig::start(Arm arm, const Launch& launch, bool shares_core) {
 }
 
 Process Rig::await_exit(Arm arm) {
-  const Slot& slot = stage_.slot(arm);
+  Slot& slot = stage_.slot(arm);
   stage_.await_exit(slot);
-  require_success(arm, slot, programs_.at(arm).command[0], slot.deadline() - slot.started_at());
+  require_success(arm, slot, programs_.at(arm).command[0], programs_.at(arm).program);
   return slot.outcome().process;
 }
 

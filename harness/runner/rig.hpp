@@ -53,7 +53,7 @@ class Rig {
   void run_helper(Arm arm, const Command& command, std::string_view role, Seconds timeout,
                   bool interruptible);
   Launch launch_of(const ArmProgram& program, Arm arm) const;
-  void require_success(Arm arm, const Slot& slot, std::string_view what, Seconds timeout);
+  void require_success(Arm arm, const Slot& slot, std::string_view what, const fs::path& program);
 
   Stage& stage_;
   const WorkloadFacts& workload_;

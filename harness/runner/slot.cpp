@@ -133,7 +133,8 @@ void Slot::start(const Launch& launch, Seconds timeout) {
   }
   const std::string request = encode_request(launch);
   started_at_ = Clock::now();
-  deadline_ = started_at_ + std::chrono::duration_cast<Clock::duration>(std::min(timeout, kLongestTimeout));
+  timeout_ = std::min(timeout, kLongestTimeout);
+  restart_timeout();
   running_ = true;
   send_all(control_.get(), request.data(), request.size());  // a launcher that has gone is noticed by `serve`
 }
@@ -164,6 +165,15 @@ void Slot::stop() {
   }
   control_.reset();
   ::waitpid(std::exchange(launcher_, -1), nullptr, 0);
+}
+
+void Slot::time_out() {
+  stop();
+  outcome_.timed_out = true;
+}
+
+void Slot::restart_timeout() {
+  deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout_);
 }
 
 void Slot::send(const protocol::Order& order) { send_all(channel_.get(), &order, sizeof order); }
@@ -197,12 +207,8 @@ void Slot::serve(const pollfd* watched) {
   if (watched[0].revents != 0) stdout_sink_.add(read_some(stdout_));
   if (watched[1].revents != 0) stderr_sink_.add(read_some(stderr_));
   if (watched[2].revents != 0) inbox_ += read_some(channel_);
-  if (watched[3].revents != 0) {
-    if (!running_ || !receive_result()) stop();  // someone killed the launcher
-  } else if (running_ && Clock::now() >= deadline_) {
-    stop();
-    outcome_.timed_out = true;
-  }
+  if (watched[3].revents == 0) return;
+  if (!running_ || !receive_result()) stop();  // someone killed the launcher
 }
 
 }  // namespace assay

@@ -37,10 +37,14 @@ class Slot {
   void start(const Launch& launch, Seconds timeout);
   // Ends the launcher, and with it the process and all that it started.
   void stop();
+  // The same, for a process that has passed its deadline.
+  void time_out();
+  void restart_timeout();
 
   bool running() const { return running_; }
   Clock::time_point started_at() const { return started_at_; }
   Clock::time_point deadline() const { return deadline_; }
+  Seconds timeout() const { return timeout_; }
   const Outcome& outcome() const { return outcome_; }  // once it has ended
   std::string stderr_tail() const { return stderr_sink_.tail(); }
 
@@ -71,6 +75,7 @@ class Slot {
   bool running_ = false;
   Clock::time_point started_at_;
   Clock::time_point deadline_;
+  Seconds timeout_{};
   Outcome outcome_;
 };
 

@@ -23,14 +23,16 @@ class Stage {
   const fs::path& scratch(Arm arm) const { return scratch_[static_cast<std::size_t>(arm)]; }
   fs::path results(Arm arm) const { return scratch(arm).string() + "-results"; }
 
-  void await_exit(const Slot& slot, bool interruptible = true);
+  // Only the awaited process can time out.
+  void await_exit(Slot& slot, bool interruptible = true);
   // Absent if the process ended first.
   std::optional<protocol::Report> await_report(Slot& slot, std::vector<std::int64_t>& batches_ns);
 
  private:
-  void serve_once(bool interruptible);
+  void serve_once(Slot& awaited, bool interruptible);
 
   TemporaryFolder folder_;
+  Descriptor folder_lock_;  // tells later runs that the folder is in use
   std::array<fs::path, 2> scratch_;
   std::array<Slot, 3> slots_;
   std::vector<pollfd> watched_;

@@ -3,11 +3,25 @@
 #include <algorithm>
 #include <list>
 
+#include "evidence/support/text.hpp"
 #include "harness/process/interrupt.hpp"
 #include "harness/runner/machine_lock.hpp"
 
 namespace assay {
 namespace {
+
+// The cases that got no record, by name.
+struct LeftOut {
+  std::vector<std::string> skipped;     // by themselves
+  std::vector<std::string> unmeasured;  // interrupted or refused
+  std::vector<std::string> refusals;    // why the plan does not suit a case
+
+  Error refusal() const {
+    const auto others = std::ssize(refusals) - 1;
+    return Error("{}{}", refusals.at(0),
+                 others > 0 ? "\nAlso refused: " + counted(others, "other case") : "");
+  }
+};
 
 class CaseQueue {
  public:
@@ -17,13 +31,18 @@ class CaseQueue {
   // With `may_resume`, a case that runs out of time waits for more.
   void begin(CaseRequest request, std::optional<Seconds> time, bool may_resume) {
     const std::string name = request.workload.name;
-    if (interrupt_signal() != 0) return skipped_.push_back(name);
+    if (interrupt_signal() != 0) return left_out_.unmeasured.push_back(name);
     undecided_.emplace_back(stage_, std::move(request));
     try {
       undecided_.back().measure(time);
     } catch (const CaseSkipped&) {
       undecided_.pop_back();
-      return skipped_.push_back(name);
+      return left_out_.skipped.push_back(name);
+    } catch (const Error& error) {
+      for (const Arm arm : kArms) stage_.slot(arm).stop();
+      undecided_.pop_back();
+      left_out_.refusals.emplace_back(error.what());
+      return left_out_.unmeasured.push_back(name);
     }
     if (!may_resume || !undecided_.back().is_out_of_time()) store(std::prev(undecided_.end()));
   }
@@ -44,9 +63,9 @@ class CaseQueue {
     }
   }
 
-  std::vector<std::string> finish() {
+  LeftOut finish() {
     while (!undecided_.empty()) store(undecided_.begin());
-    return std::move(skipped_);
+    return std::move(left_out_);
   }
 
  private:
@@ -60,7 +79,7 @@ class CaseQueue {
   const fs::path& out_;
   const RecordListener& on_record_;
   std::list<CaseRun> undecided_;
-  std::vector<std::string> skipped_;
+  LeftOut left_out_;
 };
 
 std::vector<CaseRequest> requests_for(const ProgramRequest& program, const ProgramCases& listed) {
@@ -74,10 +93,8 @@ std::vector<CaseRequest> requests_for(const ProgramRequest& program, const Progr
   return requests;
 }
 
-}  // namespace
-
-std::vector<std::string> measure_cases(Stage& stage, std::vector<CaseRequest> requests, const fs::path& out,
-                                       std::optional<Seconds> total_time, const RecordListener& on_record) {
+LeftOut measure_all(Stage& stage, std::vector<CaseRequest> requests, const fs::path& out,
+                    std::optional<Seconds> total_time, const RecordListener& on_record) {
   const auto began_at = Clock::now();
   CaseQueue queue(stage, out, on_record);
   for (std::size_t i = 0; i < requests.size(); ++i) {
@@ -89,6 +106,32 @@ std::vector<std::string> measure_cases(Stage& stage, std::vector<CaseRequest> re
   }
   if (total_time) queue.resume_until(began_at + std::chrono::duration_cast<Clock::duration>(*total_time));
   return queue.finish();
+}
+
+// The names are those that records would have, each once however many profiles were asked for.
+SuiteListing listing_of(const ProgramRequest& program, const ProgramCases& listed, const LeftOut& left_out) {
+  SuiteListing listing{program.shared.run_id, listed.added, listed.removed, left_out.skipped,
+                       left_out.unmeasured};
+  for (auto* names : {&listing.added, &listing.removed}) {
+    for (auto& name : *names) name = full_case_name(program, name);
+  }
+  for (auto* names : {&listing.added, &listing.removed, &listing.skipped, &listing.unmeasured}) {
+    if (names->empty()) continue;
+    const Redaction redaction = redaction_of(program.shared);
+    names->erase(std::unique(names->begin(), names->end()), names->end());
+    for (auto& name : *names) name = redact(name, redaction);
+  }
+  return listing;
+}
+
+}  // namespace
+
+std::vector<std::string> measure_cases(Stage& stage, std::vector<CaseRequest> requests, const fs::path& out,
+                                       std::optional<Seconds> total_time, const RecordListener& on_record) {
+  LeftOut left_out = measure_all(stage, std::move(requests), out, total_time, on_record);
+  if (!left_out.refusals.empty()) throw left_out.refusal();
+  left_out.skipped.insert(left_out.skipped.end(), left_out.unmeasured.begin(), left_out.unmeasured.end());
+  return std::move(left_out.skipped);
 }
 
 Evidence store_listing_failure(Stage& stage, const ProgramRequest& program, const WorkloadFailure& failure,
@@ -113,23 +156,24 @@ Suite run_suite(SuiteRequest request, const RecordListener& on_record) {
   Stage stage;
   program.shared.run_id = new_run_id();
 
-  SuiteListing listing{program.shared.run_id};
+  ProgramCases listed;
+  LeftOut left_out;
   std::vector<SuiteCase> rows;
   const RecordListener keep_row = [&](const Evidence& evidence) {
     rows.push_back(suite_case_of(evidence.record, evidence.folder.filename().string()));
     on_record(evidence);
   };
   try {
-    const ProgramCases listed = list_program_cases(stage, program);
-    listing.added = listed.added;
-    listing.removed = listed.removed;
-    listing.skipped =
-        measure_cases(stage, requests_for(program, listed), request.out, request.total_time, keep_row);
+    listed = list_program_cases(stage, program);
+    left_out = measure_all(stage, requests_for(program, listed), request.out, request.total_time, keep_row);
   } catch (const WorkloadFailure& failure) {
     keep_row(store_listing_failure(stage, program, failure, request.out));
   }
-  Suite suite = make_suite(std::move(listing), std::move(rows));
+  if (rows.empty() && !left_out.refusals.empty()) throw left_out.refusal();
+  if (rows.empty() && !left_out.unmeasured.empty()) throw Interrupted{};
+  Suite suite = make_suite(listing_of(program, listed, left_out), std::move(rows));
   store_suite(suite, request.out);
+  if (!left_out.refusals.empty()) throw PartlyRefused(left_out.refusal(), std::move(suite));
   return suite;
 }
 

@@ -168,7 +168,8 @@ def test_a_late_failure_keeps_the_earlier_repetitions(assay):
 ])
 def test_a_program_that_cannot_start_is_explained(assay, command, words):
     Path("unmarked").write_text("#!/bin/sh\n")
-    for name, text in {"headless": "true\n", "from-windows": "#!/bin/sh\r\n", "orphan": "#!/no/such/interpreter -x\n"}.items():
+    scripts = {"headless": "true\n", "from-windows": "#!/bin/sh\r\n", "orphan": "#!/no/such/interpreter -x\n"}
+    for name, text in scripts.items():
         Path(name).write_bytes(text.encode())
         Path(name).chmod(0o755)
     assay("run", *ONE_PAIR, "--", command, expect=3)

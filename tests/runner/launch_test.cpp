@@ -69,7 +69,8 @@ TEST(CaseFilter, IsUnanchoredAndNegatedByADash) {
 // Google Benchmark is built with either of the two engines.
 TEST(CaseFilter, AnExactFilterSelectsOneNameInBothEngines) {
   EXPECT_TRUE(rc::check([] {
-    const auto names = rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1-,/<> .[]\\()*+?{}|^$")));
+    const auto names =
+        rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1-,/<> .[]\\()*+?{}|^$")));
     const std::string name = *rc::gen::scale(0.1, names);
     const std::string other = *rc::gen::distinctFrom(rc::gen::scale(0.1, rc::gen::nonEmpty(names)), name);
     const CaseFilter posix(filter_for_exactly(name));

@@ -74,7 +74,8 @@ TEST(Text, NumbersAreWholeAndFinite) {
     EXPECT_EQ(parse_number(text), std::nullopt) << text;
   }
   EXPECT_EQ(parse_integer("9223372036854775808"), std::nullopt);
-  EXPECT_TRUE(rc::check([](std::int64_t number) { RC_ASSERT(parse_integer(std::to_string(number)) == number); }));
+  EXPECT_TRUE(
+      rc::check([](std::int64_t number) { RC_ASSERT(parse_integer(std::to_string(number)) == number); }));
 }
 
 TEST(Text, ReplacementIsNotSearchedAgain) { EXPECT_EQ(replace_all("a-a", "a", "aa"), "aa-aa"); }

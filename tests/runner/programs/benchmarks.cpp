@@ -58,6 +58,11 @@ void manual(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(0.001 * scale);
 }
 
+void linear(benchmark::State& state) {
+  work(state);
+  state.SetComplexityN(state.range(0));
+}
+
 void errored(benchmark::State& state) { state.SkipWithError("no input file"); }
 
 void errored_in_loop(benchmark::State& state) {
@@ -103,7 +108,7 @@ void register_benchmarks() {
   BENCHMARK(work)->Name("set/min_time")->MinTime(0.005);
   BENCHMARK(work)->Name("set/aggregates")->Repetitions(3)->ReportAggregatesOnly();
   BENCHMARK(work)->Name("set/unit")->Unit(benchmark::kMillisecond)->UseRealTime();
-  BENCHMARK(work)->Name("set/complexity")->Arg(1)->Complexity();
+  BENCHMARK(linear)->Name("set/complexity")->Arg(8)->Complexity();
   BENCHMARK(work)->Name("odd<std::map<int, char*>>/(a+b)[0];{1}|^$?");
   BENCHMARK(work)->Name("odd \"quoted\" back\\slash ü");
   BENCHMARK(work)->Name("odd.");

@@ -1,5 +1,5 @@
-// Callables behind a main() of their own: callables [SCALE [NAME...]]. SCALE multiplies the work, so that one program
-// can be both arms.
+// Callables behind a main() of their own: callables [SCALE [NAME...]]. SCALE multiplies the work, so that one
+// program can be both arms.
 
 #include <unistd.h>
 
