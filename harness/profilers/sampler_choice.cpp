@@ -16,8 +16,8 @@ constexpr double kOverheadBudget = 0.02;
 constexpr double kHighestDefaultRateHz = 4000;
 constexpr double kLowestDefaultRateHz = 50;
 constexpr double kUnmeasuredRateHz = 250;
-// What the trial's empty handler and tiny loop leave out: the unwinding, and the caches and predictors that real
-// code must fill again. In bench/sampler/ that takes about as long as the interrupt itself.
+// What the trial's empty handler and tiny loop leave out: the unwinding, and the caches and predictors that
+// real code must fill again. In bench/sampler/ that takes about as long as the interrupt itself.
 constexpr double kUnwindingNs = 2000;
 constexpr double kDisturbance = 2;
 

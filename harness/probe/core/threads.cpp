@@ -42,7 +42,7 @@ ASSAY_PROBE_TLS Thread* own_thread = nullptr;
 
 AssayCreateThread* real_create_thread() {
   // A sanitiser in the executable comes before a preloaded probe, and is the one that calls it.
-if (kIsLinkedProbe && assay_sanitiser_create_thread != nullptr) return assay_sanitiser_create_thread;
+  if (kIsLinkedProbe && assay_sanitiser_create_thread != nullptr) return assay_sanitiser_create_thread;
   if (assay_static_create_thread != nullptr) return assay_static_create_thread;
   if (assay_static_create_thread_2_34 != nullptr) return assay_static_create_thread_2_34;
   static constinit NextSymbol<AssayCreateThread> next("pthread_create");

@@ -1,0 +1,5 @@
+add_executable(sampler_workloads workloads.cpp)
+assay_own_code(sampler_workloads)
+target_compile_options(sampler_workloads PRIVATE -O2 -g -fomit-frame-pointer)
+set_target_properties(sampler_workloads PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(sampler_workloads PRIVATE OpenSSL::Crypto ZLIB::ZLIB Threads::Threads)
