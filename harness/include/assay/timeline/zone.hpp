@@ -71,8 +71,9 @@ class MemoryZone {
 }  // namespace assay::timeline
 
 // A Zone from here to the end of the scope. With a string literal it is cheapest: the name is looked up once.
+// The variable is not const, since GCC would then keep it in memory, not in registers.
 #define ASSAY_ZONE(name)                                                                    \
-  const ::assay::timeline::Zone ASSAY_ZONE_VARIABLE(__COUNTER__)(                           \
+  ::assay::timeline::Zone ASSAY_ZONE_VARIABLE(__COUNTER__)(                                 \
       name, #name[0] == '"' && ::std::is_array_v<::std::remove_reference_t<decltype(name)>> \
                 ? ASSAY_ZONE_SITE                                                           \
                 : nullptr)
