@@ -38,8 +38,9 @@ std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines_by_targe
     for (const auto& flag : flag_words(line)) {
       if (is_compared_flag(flag)) flags.push_back(as_if_candidate(flag));
     }
-    // The arms may get this one in different ways, and so at different places.
-    if (std::erase(flags, kStableLayoutFlag) > 0) flags.emplace_back(kStableLayoutFlag);
+    // The arms may get this one in different ways, and so at different places. It means nothing to a linker.
+    if (std::erase(flags, kStableLayoutFlag) > 0 && line.step != "link")
+      flags.emplace_back(kStableLayoutFlag);
     for (const auto& target : line.targets.empty() ? FlagList{""} : line.targets) {
       // The programs are compared with each other even if their targets have different names.
       if (target == build.target || !belongs_to_assay(target)) {

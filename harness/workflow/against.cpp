@@ -10,6 +10,23 @@
 #include "harness/runner/machine_lock.hpp"
 
 namespace assay {
+namespace {
+
+// A library often has the project's name, and its program another. An unknown target is reported by the
+// build.
+void refuse_other_than_program(const BaselineRequest& request, const std::string& name) {
+  const CMakeCache cache = require_build_folder(request.build_folder);
+  const BuildModel model = require_build_model(cache, choose_configuration(cache, request.configuration));
+  const auto target = model.target(name);
+  if (!target || target->type == "EXECUTABLE") return;
+  auto programs = model.target_names();
+  std::erase_if(programs,
+                [&](const std::string& other) { return model.target(other)->type != "EXECUTABLE"; });
+  throw Error("the target {} is not a program. This build's programs are: {}", printable(name),
+              programs.empty() ? "none" : abbreviate(join(programs, ", "), 300));
+}
+
+}  // namespace
 
 void compare_with(const Baseline& baseline, ProgramRequest& program) {
   CaseRequest& shared = program.shared;
@@ -41,6 +58,7 @@ void use_target(const Baseline& baseline, const std::string& target, ProgramRequ
 void compare_target_against(const BaselineRequest& request, const std::string& target,
                             ProgramRequest& program) {
   const MachineLock lock;  // a build disturbs another run's measurement
+  refuse_other_than_program(request, target);
   use_target(prepare_baseline(request), target, program);
 }
 

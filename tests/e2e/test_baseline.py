@@ -148,6 +148,7 @@ def test_mistakes_name_their_remedy(assay, project, tmp_path):
 
     assert "Did you mean main?" in assay(*project.against("mian"), expect=2).stderr
     assert "Did you mean bench?" in assay(*project.against("main", "bnech"), expect=2).stderr
+    assert "programs are: bench" in assay(*project.against("main", "codec"), expect=2).stderr
     assert "own build folder" in assay(*project.against(project.build), expect=2).stderr
     assert "cmake -B" in assay("compare", "--against", "main", "-B", tmp_path, "--target", "t", expect=2).stderr
     message = assay(*project.against(broken), expect=2).stderr
