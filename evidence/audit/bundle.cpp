@@ -22,10 +22,10 @@ std::int64_t content_limit(std::int64_t archive_bytes) {
 
 Archive open_archive(const fs::path& path) {
   int code = 0;
-  Archive archive(zip_open(path.c_str(), ZIP_RDONLY | ZIP_CHECKCONS, &code), zip_discard);
+  // ZIP_CHECKCONS would refuse sound archives that were streamed. Only the central directory is believed.
+  Archive archive(zip_open(path.c_str(), ZIP_RDONLY, &code), zip_discard);
   if (archive) return archive;
   if (code == ZIP_ER_NOZIP) throw Error("it is cut short, or is not a zip archive");
-  if (code == ZIP_ER_EXISTS) throw Error("it holds two files of one name");
   zip_error_t error;
   zip_error_init_with_code(&error, code);
   const std::string cause = zip_error_strerror(&error);
@@ -84,7 +84,7 @@ class BundleTree : public FileTree {
   // Lists the entry if it is a file, and returns its size.
   std::int64_t admit(std::int64_t index) {
     zip_stat_t entry;
-    if (zip_stat_index(archive_.get(), index, 0, &entry) != 0)
+    if (zip_stat_index(archive_.get(), index, ZIP_FL_ENC_RAW, &entry) != 0)
       throw Error("{}", zip_strerror(archive_.get()));
     std::string path = entry.name;
     if (path.starts_with("./")) path.erase(0, 2);

@@ -97,7 +97,8 @@ def test_the_differential_graph_colours_time_and_not_share(assay, page):
     page.open()
 
     def tint(name):
-        *colour, strength = page.frame(name).value_of_css_property("--tint").strip("rgb()").replace("/", "").split()
+        value = page.browser.execute_script("return arguments[0].style.getPropertyValue('--tint')", page.frame(name))
+        *colour, strength = value.strip("rgb()").replace("/", "").split()
         return int(colour[0]) > int(colour[2]), float(strength)
 
     assert tint("checksum") == (True, pytest.approx(0.7, abs=0.02))
