@@ -27,7 +27,7 @@ def test_text_prints_shared_frames_once_and_keeps_the_deepest(assay):
     assert functions_in(context)[0] == "main" and "count 20, requested 12160 B" in context
     assert [functions_in(row) for row in rows] == [["every_form"]] * 3
     assert "count 1, " in rows[0] and re.search(r"scenarios\.cpp:\d+", rows[0])
-    assert "and 17 smaller stacks" in rows[2]
+    assert "and 16 smaller stacks (see --top): count 17," in rows[2], "two of the 20 blocks share a line"
 
 
 @pytest.mark.parametrize("view, quantity", [("alloc", "actual"), ("dealloc", "actual"), ("churn", "count")])
