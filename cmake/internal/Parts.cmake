@@ -16,6 +16,11 @@ function(assay_own_code target)
   # Fused multiply-add would make a record's figures depend on the compiler that verifies it.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            -ffp-contract=off $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
+  # -O3 only lengthens the build. And g++ 12 sees an overlapping copy in an ordinary "text" + std::string.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF UNITY_BUILD ${ASSAY_UNITY}
                                              UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

@@ -88,8 +88,8 @@ Table hotspots_table(const Record& record) {
 
 // A new kind of finding is one more entry. Each gives a table without rows if the record has none of its
 // kind.
-constexpr std::array kFindingTables{replay_table,   budgets_table,  time_moved_table,
-                                    hotspots_table, timeline_table, event_runs_table};
+constexpr std::array kFindingTables{replay_table, budgets_table, time_moved_table, hotspots_table,
+                                    phases_table, zones_table,   marks_table,      event_runs_table};
 
 using ArmFigures = std::vector<std::pair<std::string, std::string>>;
 

@@ -119,17 +119,16 @@ void add_lanes(CasePage& page, const std::optional<TimelineLog>& log, std::strin
   page.add("timeline", std::move(title), drawing.note(), drawing.members());
 }
 
-}  // namespace
-
-Table timeline_table(const Record& record) {
+Table series_table(const Record& record, SeriesKind kind, std::string title, std::string_view note) {
   Table table{
-      "Phases, zones and marks",
+      std::move(title),
       "",
       {{"Metric", CellStyle::code}, {"Count"}, {"Mean"}, {"Median"}, {"p99"}, {"Longest"}, {"Total"}}};
   if (!record.timeline) return table;
-  table.note = timeline_headline(*record.timeline) + ". A mark's time is that since the mark before it.";
+  table.note = fmt::format("{} The timeline has {}.", note, timeline_headline(*record.timeline));
   if (record.baseline_timeline) table.columns.push_back({"Baseline's mean"});
   for (const SeriesSummary& series : record.timeline->series) {
+    if (series.kind != kind) continue;
     table.rows.push_back({series.metric, std::to_string(series.n), format_ns(series.mean_ns),
                           format_ns(series.median_ns), format_ns(series.p99_ns), format_ns(series.max_ns),
                           format_ns(series.total_ns)});
@@ -138,6 +137,21 @@ Table timeline_table(const Record& record) {
     table.rows.back().push_back(before != nullptr ? format_ns(before->mean_ns) : "");
   }
   return table;
+}
+
+}  // namespace
+
+Table phases_table(const Record& record) {
+  return series_table(record, SeriesKind::phase, "Phases of events",
+                      "The wait is the queue delay and the device's time.");
+}
+
+Table zones_table(const Record& record) {
+  return series_table(record, SeriesKind::zone, "Zones", "A zone's time includes the zones inside it.");
+}
+
+Table marks_table(const Record& record) {
+  return series_table(record, SeriesKind::mark, "Marks", "A mark's time is that since the mark before it.");
 }
 
 Table event_runs_table(const Record& record) {

@@ -5,7 +5,9 @@
 namespace assay {
 
 // Each has no rows if the record has no timeline.
-Table timeline_table(const Record& record);
+Table phases_table(const Record& record);
+Table zones_table(const Record& record);
+Table marks_table(const Record& record);
 Table event_runs_table(const Record& record);
 
 // The lanes and memory of each arm that has them (assets/timeline_view.js).

@@ -44,16 +44,17 @@ bool CsvReader::next_row() {
 }
 
 void CsvReader::read_field(std::string& field) {
-  if (after_spaces(rest_).starts_with('"')) return read_quoted(field);
+  rest_ = after_spaces(rest_);
+  if (rest_.starts_with('"')) return read_quoted(field);
   const auto end =
       std::find_if(rest_.begin(), rest_.end(), [&](char c) { return c == delimiter_ || is_line_end(c); });
   field.assign(rest_.begin(), end);
   rest_.remove_prefix(field.size());
+  field.erase(field.find_last_not_of(' ') + 1);
 }
 
 void CsvReader::read_quoted(std::string& field) {
   field.clear();
-  rest_ = after_spaces(rest_);
   // Each turn starts at a quote: the opening one, or the second of a pair.
   for (bool is_first = true; rest_.starts_with('"'); is_first = false) {
     const std::size_t close = rest_.find('"', 1);

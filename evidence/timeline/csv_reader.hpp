@@ -7,7 +7,7 @@
 
 namespace assay {
 
-// Reads RFC 4180 rows from text that outlives it. A row ends at CRLF, LF or CR, and spaces around a quoted
+// Reads RFC 4180 rows from text that outlives it. A row ends at CRLF, LF or CR, and spaces around a
 // field are skipped.
 class CsvReader {
  public:

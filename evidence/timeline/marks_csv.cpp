@@ -1,5 +1,7 @@
 #include "evidence/timeline/marks_csv.hpp"
 
+#include <cmath>
+
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
@@ -157,10 +159,21 @@ class MarksParser {
     }
   }
 
+  // A spreadsheet's row of totals would otherwise read as a mark far in the future.
+  bool is_row_of_totals(std::int64_t time_ns) const {
+    constexpr double kSpreadsheetPrecision = 1e-5;
+    const std::string_view name = trim(cell(MarksColumn::name));
+    const bool is_labelled = name.empty() || name == "Total" || name == "TOTAL" || name == "Sum";
+    return is_labelled && sum_ns_ > 1.5 * latest_ns_ &&
+           std::abs(time_ns - sum_ns_) <= sum_ns_ * kSpreadsheetPrecision;
+  }
+
   void read_row() {
     check_width();
     const auto time_ns = number(MarksColumn::steady_time);
     if (!time_ns) throw Error("steady_time_ns is empty");
+    if (sum_ns_ > 0 && is_row_of_totals(*time_ns)) return;
+    sum_ns_ += *time_ns;
     if (*time_ns < -kMaxNumber || *time_ns > kMaxNumber) throw Error("steady_time_ns is out of range");
     if (!rounded_line_ && integers_[MarksColumn::steady_time].rounding_step()) rounded_line_ = reader_.line();
     number(MarksColumn::wall_time);  // only checked: a spreadsheet rarely keeps its 16 digits
@@ -219,6 +232,7 @@ class MarksParser {
   std::size_t width_ = 0;
   std::map<MarksColumn, SavedIntegers> integers_;
   std::vector<SeenMark> marks_;
+  double sum_ns_ = 0;
   std::int64_t earliest_ns_ = kMaxNumber;
   std::int64_t latest_ns_ = -kMaxNumber;
   std::optional<std::int64_t> rounded_line_;  // the first row whose time was rounded

@@ -60,7 +60,7 @@ std::vector<ProfileKind> profiles_of(const Arguments& arguments) {
 SamplerRequest sampler_of(const Arguments& arguments) {
   SamplerRequest sampler{.event = arguments.value("--event"), .engine = arguments.value("--engine")};
   for_each_value(arguments, "--rate",
-                 [&](const auto& text) { sampler.rate_hz = whole_number(text, 1, 100'000); });
+                 [&](const auto& text) { sampler.rate_hz = whole_number(text, 1, 10'000); });
   return sampler;
 }
 

@@ -134,6 +134,10 @@ Suite close_ctest_run(const Registration& any, const std::string& run_id, const 
     measured.insert(evidence.record.workload.name);
     on_record(evidence);
   }
+  const Redaction redaction = redaction_of(any.suite.program.shared);
+  for (auto* names : {&run.cases, &run.listing.added, &run.listing.removed}) {
+    for (auto& name : *names) name = redact(name, redaction);
+  }
   for (const auto& name : run.cases) {
     if (!measured.contains(name)) run.listing.skipped.push_back(name);
   }

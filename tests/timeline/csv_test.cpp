@@ -61,6 +61,8 @@ TEST(SavedMarks, ReadLikeTheOriginal) {
   const std::vector<std::string> forms{
       plain,
       utf16,
+      plain + "Total,,4500000,180000,25500,\n",
+      replace_all(plain, "00,", "00 , "),
       "\xEF\xBB\xBF" + replace_all(plain, "\n", "\r\n"),
       replace_all(replace_all(plain, "\n", "\r"), "é", "\xE9"),
       "My \"run,,\n,,,,,\n" + plain + ",,,,,\n\n" + kColumns,
