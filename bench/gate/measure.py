@@ -55,7 +55,8 @@ def compare_py(baseline: list[str], candidate: list[str], case: str, seconds: fl
                     for command, file in zip([baseline, candidate], files))
         timed(["/usr/bin/python3", COMPARE_PY, "--dump_to_json", f"{folder}/report.json", "benchmarks", *files])
         rows = {row["name"]: row for row in json.loads(Path(folder, "report.json").read_text())}
-    return Reading(1 + rows[f"{case}_mean"]["measurements"][0]["time"], spent, rows[case]["utest"]["time_pvalue"] < 0.05)
+    change = rows[f"{case}_mean"]["measurements"][0]["time"]
+    return Reading(1 + change, spent, rows[case]["utest"]["time_pvalue"] < 0.05)
 
 
 def hyperfine(baseline: list[str], candidate: list[str], runs: int) -> Reading:

@@ -39,7 +39,8 @@ class Workloads:
                              *options)
 
     def duet(self, kernel: str, percent: int, *options: str) -> Reading:
-        return measure.assay(self.build, self.command(kernel, 0), self.command(kernel, percent), "--concurrent", *options)
+        return measure.assay(self.build, self.command(kernel, 0), self.command(kernel, percent), "--concurrent",
+                             *options)
 
 
 def repeat(count: int, run: Callable[[str], Reading]) -> list[Reading]:
@@ -82,7 +83,7 @@ def column(work: Workloads, runs: int, identical_runs: int) -> dict[str, str]:
     covered = [each.low <= 1 + percent / 100 <= each.high
                for percent, readings in [*slower.items(), (1, duets)] for each in readings]
     unchanged = repeat(runs, lambda kernel: work.lockstep(kernel, 0))
-    ours = [*same["lockstep"], *same["duet"], *duets, *unchanged, *(each for list_ in slower.values() for each in list_)]
+    ours = [*same["lockstep"], *same["duet"], *duets, *unchanged, *slower[1], *slower[5], *slower[30]]
     return {
         "false alarms, identical code, `--max-slowdown 0% --time 1s`, lockstep": share(same["lockstep"], alarm),
         "the same, duet": share(same["duet"], alarm),

@@ -33,7 +33,8 @@ def main() -> int:
             for each in readings:
                 is_explained = each.verdict == "inconclusive" and bool(TELLING_LIMITATIONS & set(each.limitations))
                 all_caught &= each.alarm or (is_explained and trap not in MUST_BE_REGRESSIONS)
-            verdicts = ", ".join(f"{count} {name}" for name, count in Counter(each.verdict for each in readings).items())
+            counts = Counter(each.verdict for each in readings)
+            verdicts = ", ".join(f"{count} {name}" for name, count in counts.items())
             pairings = ", ".join(sorted({each.pairing for each in readings}))
             reads = ", ".join(f"{each.ratio - 1:+.1%}" for each in readings)
             codes = ", ".join(sorted(TELLING_LIMITATIONS & {code for each in readings for code in each.limitations}))

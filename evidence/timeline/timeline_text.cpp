@@ -36,8 +36,8 @@ const SeriesSummary* find_series(const std::optional<TimelineSummary>& timeline,
 }
 
 std::string timeline_headline(const TimelineSummary& timeline) {
-  std::string text = fmt::format("{}, {} and {}", counted(timeline.events, "event"), counted(timeline.zones, "zone"),
-                                 counted(timeline.marks, "mark"));
+  std::string text = fmt::format("{}, {} and {}", counted(timeline.events, "event"),
+                                 counted(timeline.zones, "zone"), counted(timeline.marks, "mark"));
   if (timeline.processes > 1) text += " in " + counted(timeline.processes, "repetition");
   if (timeline.peak_rss_kb) text += "; resident peak " + format_bytes(*timeline.peak_rss_kb * 1024);
   if (const auto change_kb = timeline.rss_change_kb) {
@@ -58,7 +58,9 @@ std::vector<std::string> timeline_lines(const TimelineSummary& timeline,
   lines.back().erase(lines.back().find_last_not_of(' ') + 1);
   for (const SeriesSummary* series : shown) {
     const SeriesSummary* before = find_series(baseline, series->metric);
-    const std::string first = !baseline ? std::to_string(series->n) : before ? format_ns(before->mean_ns) : "";
+    const std::string first = !baseline ? std::to_string(series->n)
+                              : before  ? format_ns(before->mean_ns)
+                                        : "";
     lines.push_back(fmt::format(kRow, first, format_ns(series->mean_ns), format_ns(series->median_ns),
                                 format_ns(series->p99_ns), abbreviate(series->metric, 44)));
   }

@@ -46,7 +46,8 @@ class JournalReader {
     if (reader.next_row()) require_schema(reader.fields().front(), timeline::detail::kJournalVersion);
     // A row without its line end was being written when the process ended.
     while (reader.next_row() && reader.row_has_line_end()) read_row(JournalRow(reader.fields()));
-    if (!zones_) throw Error("it ended without handing its timeline over, as after _exit, exec or a signal");
+    if (!has_ended_)
+      throw Error("it ended without handing its timeline over, as after _exit, exec or a signal");
     timeline_.counts().dropped += dropped_;
   }
 
@@ -54,7 +55,7 @@ class JournalReader {
   void read_zones(const fs::path& path) {
     std::ifstream file(path, std::ios::binary);
     std::vector<ZoneEntry> entries;
-    for (std::int64_t left = zones_.value_or(0); left > 0; left -= std::ssize(entries)) {
+    for (std::int64_t left = zones_; left > 0; left -= std::ssize(entries)) {
       entries.resize(std::min<std::int64_t>(left, 4096));
       if (!file.read(reinterpret_cast<char*>(entries.data()), std::ssize(entries) * sizeof(ZoneEntry))) {
         throw Error("its file of zones is incomplete");
@@ -103,6 +104,7 @@ class JournalReader {
       timeline_.add_run(json::decode<EventsManifest>(json::parse(row.text())));
     } else if (kind == "end") {
       zones_ = row.number();
+      has_ended_ = true;
       dropped_ = row.number();
     }
   }
@@ -122,7 +124,8 @@ class JournalReader {
   int process_;
   RepetitionTimeline& timeline_;
   std::vector<ZoneName> names_;
-  std::optional<std::int64_t> zones_;
+  std::int64_t zones_ = 0;
+  bool has_ended_ = false;
   std::int64_t dropped_ = 0;
 };
 

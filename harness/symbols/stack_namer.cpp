@@ -7,7 +7,8 @@
 #include "harness/symbols/module_symbols.hpp"
 
 namespace assay {
-namespace {
+// Named, because members of StackNamer::Gathered have these types.
+namespace naming {
 
 std::size_t mix_hash(std::size_t hash, std::uint64_t value) {
   return (hash ^ (hash >> 29) ^ value) * 0x9e37'79b9'7f4a'7c15;
@@ -105,13 +106,13 @@ class NamedStacksBuilder {
   std::unordered_map<ProfileStack, int, StackHash> stack_indexes_;
 };
 
-}  // namespace
+}  // namespace naming
 
 struct StackNamer::Gathered {
-  std::vector<OpenModule> modules;
+  std::vector<naming::OpenModule> modules;
   std::map<std::pair<std::string, std::string>, int> module_numbers;
   std::vector<const RawStack*> stacks;  // the keys of stack_numbers
-  std::unordered_map<RawStack, int, StackHash> stack_numbers;
+  std::unordered_map<RawStack, int, naming::StackHash> stack_numbers;
 };
 
 StackNamer::StackNamer() : gathered_(std::make_unique<Gathered>()) {}
@@ -135,7 +136,7 @@ int StackNamer::add_stack(const RawStack& stack) {
 
 std::vector<int> StackNamer::name_stacks(CallStacks& named) const {
   named = {};
-  NamedStacksBuilder builder(gathered_->modules, named);
+  naming::NamedStacksBuilder builder(gathered_->modules, named);
   std::vector<int> indexes;
   indexes.reserve(gathered_->stacks.size());
   for (const RawStack* stack : gathered_->stacks) indexes.push_back(builder.add(*stack));
