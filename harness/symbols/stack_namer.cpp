@@ -124,7 +124,7 @@ int StackNamer::add_module(const std::string& path, const std::string& build_id)
   const std::string name = error ? path : real.string();
   const auto [entry, is_new] =
       gathered_->module_numbers.try_emplace({name, build_id}, gathered_->modules.size());
-  if (is_new) gathered_->modules.push_back(open_module(name, build_id));
+  if (is_new) gathered_->modules.push_back(naming::open_module(name, build_id));
   return entry->second;
 }
 
