@@ -162,14 +162,17 @@ stats::Values paired_over_solo(const Checked& checked, Arm arm) {
   return ratios;
 }
 
+// One solo run is often off by more than the threshold. A few clear a pairing, but it takes more to condemn
+// one.
+constexpr std::size_t kSoloPairsToClear = 3;
+constexpr std::size_t kSoloPairsToCondemn = 8;
+constexpr double kMostPairedOverSolo = 1.15;
+
 std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
-  constexpr std::size_t kFewestSoloPairs = 3;
-  constexpr double kMostSlowdown = 1.15;
   for (const Arm arm : kArms) {
     stats::Values ratios = paired_over_solo(checked, arm);
-    if (ratios.size() < kFewestSoloPairs) continue;
-    // A single solo run is often off by more than the threshold, so nearly all of them have to agree.
-    if (stats::quantile_in_place(ratios, 0.1) <= kMostSlowdown) continue;
+    if (ratios.size() < kSoloPairsToCondemn) continue;
+    if (stats::quantile_in_place(ratios, 0.2) <= kMostPairedOverSolo) continue;
     return cache_interference(fmt::format("The {} arm takes {:.0f}% longer paired than alone.",
                                           checked.name(arm), (stats::median(ratios) - 1) * 100));
   }
@@ -188,6 +191,17 @@ std::optional<Limitation> check_validity(const Observations& observations, Pairi
     if (auto problem = check(checked)) return problem;
   }
   return std::nullopt;
+}
+
+bool has_enough_solo_pairs(const Observations& observations, Pairing pairing) {
+  if (pairing == Pairing::alternate) return true;
+  const ExperimentLog& log = *observations.experiment();
+  const Checked checked{observations, log, pairing, log.pairs};
+  return std::all_of(kArms.begin(), kArms.end(), [&](Arm arm) {
+    stats::Values ratios = paired_over_solo(checked, arm);
+    if (ratios.size() >= kSoloPairsToCondemn) return true;
+    return ratios.size() >= kSoloPairsToClear && stats::quantile_in_place(ratios, 0.2) <= kMostPairedOverSolo;
+  });
 }
 
 }  // namespace assay

@@ -12,4 +12,8 @@ namespace assay {
 std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
                                          std::size_t pair_count);
 
+// Whether the solo pairs so far either clear `pairing` or are enough to condemn it. The runner waits for this
+// before a pass.
+bool has_enough_solo_pairs(const Observations& observations, Pairing pairing);
+
 }  // namespace assay

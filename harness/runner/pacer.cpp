@@ -7,13 +7,14 @@
 #include "evidence/record/measure.hpp"
 #include "evidence/record/pairing_choice.hpp"
 #include "evidence/record/undecided.hpp"
+#include "evidence/record/validity.hpp"
 #include "evidence/stats/betting.hpp"
 
 namespace assay {
 namespace {
 
 constexpr std::int64_t kFinePairsPerSoloPair = 8;
-constexpr std::int64_t kSoloPairsBeforePass = 3;  // what the check of paired against solo times needs
+constexpr std::int64_t kSoloPairsBeforePass = 3;  // at least
 constexpr std::size_t kMostPairs = 20'000;        // bounds the size of the evidence
 
 Length usual_length(Pairing pairing) { return pairing == Pairing::lockstep ? Length::brief : Length::normal; }
@@ -135,9 +136,8 @@ std::optional<NextPair> Pacer::owed_pair(bool before_pass) {
     ++extended_pairs_;
     return NextPair{pairing_, Length::extended};
   }
-  const bool is_fine = pairing_ != Pairing::alternate;
-  if (counts_.at(Pairing::alternate) >= (before_pass && is_fine ? kSoloPairsBeforePass : 1))
-    return std::nullopt;
+  const bool lacks_solo_pairs = before_pass && !has_enough_solo_pairs(observations_, pairing_);
+  if (pairs_of(Pairing::alternate) > 0 && !lacks_solo_pairs) return std::nullopt;
   const bool follows_solo = !log_.pairs.empty() && log_.pairs.back().pairing == Pairing::alternate;
   return NextPair{follows_solo ? pairing_ : Pairing::alternate, usual_length(pairing_)};
 }

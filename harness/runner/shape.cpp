@@ -23,11 +23,11 @@ std::int64_t largest_divisor(std::int64_t number, std::int64_t at_most) {
   return divisor;
 }
 
-// A process runs twice as long as it takes to set up, or most of the time would measure nothing.
+// A process runs at least as long as it takes to set up, or most of the time would measure nothing.
 double process_ns(const Pace& pace, Length length) {
   constexpr double kLongestNs = 300e6;
-  const double usual_ns = length == Length::brief ? 10e6 : length == Length::normal ? 50e6 : kLongestNs;
-  return std::clamp(2 * (pace.process_setup_ns + pace.turn_setup_ns), usual_ns, kLongestNs);
+  const double usual_ns = length == Length::brief ? 12e6 : length == Length::normal ? 50e6 : kLongestNs;
+  return std::clamp(pace.process_setup_ns + pace.turn_setup_ns, usual_ns, kLongestNs);
 }
 
 double turn_ns(const Pace& pace, Pairing pairing, double whole_ns) {
