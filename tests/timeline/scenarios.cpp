@@ -33,7 +33,10 @@ void spend_us(const char* zone, std::int64_t microseconds) {
 // Two events in flight. The device takes 3 ms for each, times the scale.
 void run_events() {
   timeline::EventRecorder recorder(timeline::measured_events_path(), scripted().sources);
-  recorder.begin_run({.metadata = {{"seed", "7"}}, .device = {.name = "scripted"}});
+  timeline::Run run;
+  run.metadata = {{"seed", "7"}};
+  run.device.name = "scripted";
+  recorder.begin_run(run);
   for (const int event : {1, 2}) {
     recorder.begin(event);
     now_ns += 100'000;
