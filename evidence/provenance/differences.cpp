@@ -170,7 +170,11 @@ Differences build_differences(const BuildFacts& baseline, const BuildFacts& cand
   }
   add_line_differences(baseline, candidate, differences);
   ValuesByName options = candidate.configure_options;
-  options.erase("CMAKE_BUILD_TYPE");
+  // These show in the configuration and the real lines, without the flags that Assay adds to a copy.
+  std::erase_if(options, [](const auto& option) {
+    const std::string& name = option.first;
+    return name == "CMAKE_BUILD_TYPE" || (name.starts_with("CMAKE_") && contains(name, "_FLAGS"));
+  });
   add_changed_values(DifferenceKind::option, baseline.configure_options, options, differences);
   add_changed_values(DifferenceKind::library, foreign_libraries(baseline), foreign_libraries(candidate),
                      differences);

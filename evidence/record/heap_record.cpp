@@ -24,7 +24,7 @@ std::vector<HeapMetric> gated_heap_metrics(const Plan& plan) {
 
 std::optional<HeapMetric> first_exceeded(const Record& record, const Plan& plan) {
   for (const BudgetResult& budget : record.budgets) {
-    const auto metric = heap_metric_in(budget.budget, plan);
+    auto metric = heap_metric_in(budget.budget, plan);
     if (metric && budget.assessment == Verdict::regression) return metric;
   }
   return std::nullopt;

@@ -12,7 +12,7 @@ namespace {
 std::string csv_text(std::string_view text) {
   const std::string_view start = trim(text).substr(0, 1);
   const bool like_formula = !start.empty() && contains("=+-@", start);
-  const std::string cell = (like_formula ? "'" : "") + printable(text);
+  std::string cell = (like_formula ? "'" : "") + printable(text);
   if (cell.find_first_of("\",;") == std::string::npos) return cell;
   return '"' + replace_all(cell, "\"", "\"\"") + '"';
 }

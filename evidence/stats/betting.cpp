@@ -98,11 +98,15 @@ double centre_estimate(const Values& values, double clip) {
 // Bets that fewer than `fraction` of values lie at or below a point. Given `sorted` in rising order, returns
 // the value below which those bets win, if there is one.
 std::optional<double> lower_bound_of_quantile(const Values& sorted, double fraction, double error) {
+  // Fair odds, scaled so that neither outcome moves more than the amount bet.
+  const double odds = fraction / (1 - fraction);
+  const double win = std::min(odds, 1.0);
+  const double lose = std::min(1 / odds, 1.0);
   const auto wins = [&](std::size_t below) {
     double wealth = 0;
     for (const auto& gambler : kGamblers) {
-      const double gain = std::log1p(gambler.fraction * fraction / (1 - fraction)) * (sorted.size() - below);
-      const double loss = below == 0 ? 0 : std::log1p(-gambler.fraction) * below;
+      const double gain = std::log1p(gambler.fraction * win) * (sorted.size() - below);
+      const double loss = below == 0 ? 0 : std::log1p(-gambler.fraction * lose) * below;
       wealth += gambler.stake * std::exp(gain + loss);
     }
     return wealth * error >= 1;

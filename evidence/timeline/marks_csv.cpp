@@ -164,7 +164,7 @@ class MarksParser {
     constexpr double kSpreadsheetPrecision = 1e-5;
     const std::string_view name = trim(cell(MarksColumn::name));
     const bool is_labelled = name.empty() || name == "Total" || name == "TOTAL" || name == "Sum";
-    return is_labelled && sum_ns_ > 1.5 * latest_ns_ &&
+    return is_labelled && sum_ns_ > latest_ns_ * (1 + 100 * kSpreadsheetPrecision) &&
            std::abs(time_ns - sum_ns_) <= sum_ns_ * kSpreadsheetPrecision;
   }
 

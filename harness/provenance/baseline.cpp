@@ -86,7 +86,7 @@ TargetFiles use_build_folder(const fs::path& folder, const BaselineRequest& requ
   }
   std::vector<std::string> existing = request.targets;
   std::erase_if(existing, [&](const std::string& name) { return !model.target(name); });
-  const TargetFiles files = files_of_targets(bring_up_to_date(folder, configuration, existing), existing);
+  TargetFiles files = files_of_targets(bring_up_to_date(folder, configuration, existing), existing);
 
   const SourceFacts source = describe_source(cache.source_folder());
   baseline.commit = source.source_commit;

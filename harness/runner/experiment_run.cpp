@@ -109,7 +109,7 @@ PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) co
 }
 
 // If only the profiled arm fails, the pair is run again without it, and so are the rest.
-void ExperimentRun::run_and_keep(PairOrder order, std::vector<Pair>& pairs) {
+void ExperimentRun::run_and_keep(const PairOrder& order, std::vector<Pair>& pairs) {
   Pair pair;
   try {
     run_pair(rig_, setup_, order, pair);

@@ -29,7 +29,7 @@ class ExperimentRun {
  private:
   void prepare();
   void warm_up();
-  void run_and_keep(PairOrder order, std::vector<Pair>& pairs);
+  void run_and_keep(const PairOrder& order, std::vector<Pair>& pairs);
   void note_failure(const WorkloadFailure& failure);
   void add_profiler(Arm arm);
   PairOrder order_for(Pairing pairing, Length length, Arm first) const;

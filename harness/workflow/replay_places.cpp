@@ -129,8 +129,7 @@ std::optional<fs::path> ReplayPlacer::find_by_hash(const Program& program, const
   const fs::path recorded = restore_paths(program.facts->executable, placed.folders);
   if (program.is_at(recorded)) return recorded;
   if (program.is_at(fs::absolute(recorded.filename()))) return fs::absolute(recorded.filename());
-  if (const auto on_path = find_program(recorded.filename()); on_path && program.is_at(*on_path))
-    return on_path;
+  if (auto on_path = find_program(recorded.filename()); on_path && program.is_at(*on_path)) return on_path;
   for (const auto& folder : hints_.searched) {
     for (const auto& entry :
          fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {

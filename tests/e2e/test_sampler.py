@@ -114,7 +114,7 @@ def test_a_wait_is_traced_through_frames_that_need_a_frame_pointer(assay):
     (["--event", "page-fautls"], "Did you mean page-faults?"),
     (["--event", "page-faults", "--engine", "timer"], "samples only time"),
     (["--engine", "itimer"], "the engines are auto, perf, timer"),
-    (["--rate", "20000"], "between 1 and 10000 Hz"),
+    (["--rate", "20000"], "from 1 to 10000"),
 ])
 def test_a_request_that_cannot_be_met_is_an_error(assay, options, message):
     assert message in assay("run", *options, "--", "true", expect=2).stderr

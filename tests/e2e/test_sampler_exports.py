@@ -53,10 +53,14 @@ def test_pprof_follows_its_schema_and_adds_up_to_the_cpu_time(assay, profile):
     assert {location.mapping_id for location in read.location} <= {0, *(mapping.id for mapping in read.mapping)}
     assert ["count_to", "spin", "three_quarters"] in locations.values()
 
+    # Two modules may each have a function of one name, and each has a row of its own.
+    files = {mapping.id: text[mapping.filename].rpartition("/")[2] for mapping in read.mapping}
+    modules = {location.id: files.get(location.mapping_id) for location in read.location}
     hits = collections.Counter()
     for sample in read.sample:
-        hits.update({name: sample.value[0] for location in sample.location_id for name in locations[location]})
-    assert [hits[name] for name in profile.rows] == [row["inclusive_hits"] for row in profile.rows.values()]
+        hits.update({(name, modules[at]): sample.value[0] for at in sample.location_id for name in locations[at]})
+    rows = profile.record["sampled_cpu_attribution"]
+    assert [hits[row["symbol"], row.get("module")] for row in rows] == [row["inclusive_hits"] for row in rows]
     assert sum(sample.value[1] for sample in read.sample) / 1e6 == pytest.approx(profile.trace["cpu_ms"])
 
 

@@ -134,7 +134,8 @@ def test_every_changed_field_of_a_suite_is_caught(assay, tmp_path):
     text = suite.read_text()
     rng = random.Random(3)
     # The lists of cases without a record are facts, not derived: the digest covers them.
-    for path in [path for path in leaves(json.loads(text)) if path[0] not in ("added", "removed", "skipped")]:
+    facts = ("added", "removed", "skipped", "unmeasured")
+    for path in [path for path in leaves(json.loads(text)) if path[0] not in facts]:
         suite.write_text(next(tampered(text, path, rng))[1])
         assert "suite.json does not verify" in assay("verify", assay.out, expect=1).stdout, path
 
