@@ -50,7 +50,8 @@ std::string SuiteAudit::record_path(const SuiteCase& row) const {
 }
 
 bool SuiteAudit::adds_to_records() const {
-  return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty();
+  return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty() ||
+         !suite->unmeasured.empty();
 }
 
 SuiteAudit read_suite(const FileTree& files, const std::string& path) {
