@@ -45,8 +45,9 @@ def plan(build: Path, wanted: set[Path]) -> dict[Path, list[str]]:
 
 def check(unit: Path, flags: list[str]) -> bool:
     started = time.monotonic()
-    result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit), "--", *flags],
-                            capture_output=True, text=True, errors="replace")
+    as_in_gcc = ["-fsized-deallocation"] if unit.suffix != ".c" else []
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit), "--", *as_in_gcc, *flags]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     print(f"clang-tidy {time.monotonic() - started:5.1f} s  {os.path.relpath(unit, ROOT)}", flush=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

@@ -69,8 +69,8 @@ TEST(SavedMarks, ReadLikeTheOriginal) {
       "sep=;\n" + semicolons + "é;;1.000.000;90.000;12.000;a=1,b=2\nend;;3.500.000;90.000;13.500\n",
       semicolons + "é;;1000000,00;90000,00;12000,00;a=1,b=2;;\nend;;3\u00A0500\u00A0000;90 000;13 500;",
       std::string(kColumns) + "end,,3.500000E+06,9E4,\"13,500\",\né,,1E+06,90000.0, 12000 ,\"a=1,b=2\"\n",
-      "Notes\tRSS KB\tName\tvm_kb\tmetadata\tsteady_time_ns\twall_time_us\n"
-      "x\t12000\té\t90000\ta=1,b=2\t1000000\t\n\t13500\tend\t90000\t\t3500000\t\n"};
+      std::string("Notes\tRSS KB\tName\tvm_kb\tmetadata\tsteady_time_ns\twall_time_us\n") +
+          "x\t12000\té\t90000\ta=1,b=2\t1000000\t\n\t13500\tend\t90000\t\t3500000\t\n"};
   for (const std::string& form : forms) {
     EXPECT_TRUE(is_marks_csv(form)) << form;
     EXPECT_EQ(outline(form), expected) << form;
