@@ -26,9 +26,9 @@ def cost_of(*command: object) -> Cost:
 
 
 def launch_cost(assay: Path, out: Path) -> str:
-    processes = 3000
+    processes = 2000
     ours, theirs = [], []
-    for _ in range(5):
+    for _ in range(3):
         ours.append(cost_of(assay, "compare", "--out", out, "--profile", "none", "--max-slowdown", "1000%",
                             "--pairs", processes // 2, "/bin/true", "/bin/true").seconds)
         theirs.append(cost_of("hyperfine", "-N", "--runs", processes, "/bin/true").seconds)
