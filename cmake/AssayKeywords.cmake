@@ -5,10 +5,12 @@
 # `separator`), and `name` and `program` if they were given.
 macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   string(ASCII 31 separator)
-  set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_FREE_STACKS REQUIRE_SAME_OUTPUT)
-  set(single_keywords ${own_single_keywords} DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE MAX_SLOWDOWN METRIC
-                      ON_INCONCLUSIVE PAIRING PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
-  set(list_keywords ${own_list_keywords} BUDGET CLEANUP ENVIRONMENT HARNESS INPUTS LABELS PROFILE SECRET_ENVIRONMENT SETUP)
+  set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_DELAYS NO_FREE_STACKS
+                    REQUIRE_SAME_OUTPUT)
+  set(single_keywords ${own_single_keywords} CAUSAL_PROGRESS DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE MAX_SLOWDOWN
+                      METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
+  set(list_keywords ${own_list_keywords} BUDGET CAUSAL_SPEEDUP CAUSAL_TARGET CLEANUP ENVIRONMENT HARNESS INPUTS LABELS
+                    PROFILE SECRET_ENVIRONMENT SETUP)
   set(keywords ${flag_keywords} ${single_keywords} ${list_keywords})
   set(options "")
   set(arguments "")
@@ -52,7 +54,7 @@ endmacro()
 
 macro(_assay_take_value)
   _assay_refuse_unknown_keyword()
-  if(keyword MATCHES "^(NAME|FILTER|DESCRIPTION|METRIC|BUDGET|ISSUE|LABELS)$")
+  if(keyword MATCHES "^(NAME|FILTER|DESCRIPTION|METRIC|BUDGET|ISSUE|LABELS|CAUSAL_PROGRESS|CAUSAL_TARGET)$")
     _assay_keep_literal(word)
   elseif(keyword MATCHES "^(WORKING_DIRECTORY|HARNESS)$" OR (keyword MATCHES "^INPUTS$" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}"))
     if(NOT IS_ABSOLUTE "${word}" AND NOT word MATCHES "^[$]<")

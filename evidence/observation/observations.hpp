@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/observation/build.hpp"
+#include "evidence/observation/causal_profile.hpp"
 #include "evidence/observation/compared_function.hpp"
 #include "evidence/observation/cpu_profile.hpp"
 #include "evidence/observation/experiment.hpp"
@@ -44,6 +45,7 @@ struct Observations {
   std::optional<CpuProfile> baseline_cpu_profile;
   std::optional<HeapProfile> heap_profile;
   std::optional<HeapProfile> baseline_heap_profile;
+  std::optional<CausalProfile> causal_profile;
 
   // A case holds one experiment. Null if it never began.
   const ExperimentLog* experiment() const {

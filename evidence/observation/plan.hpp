@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/json/fields.hpp"
+#include "evidence/observation/causal_request.hpp"
 #include "evidence/observation/heap_request.hpp"
 
 namespace assay {
@@ -11,8 +12,8 @@ namespace assay {
 enum class Pairing { alternate, duet, lockstep, unpaired };
 constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep", "unpaired"); }
 
-enum class ProfileKind { none, cpu, heap };
-constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu", "heap"); }
+enum class ProfileKind { none, cpu, heap, causal };
+constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu", "heap", "causal"); }
 
 // What the user asked of the sampler.
 struct SamplerRequest {
@@ -46,6 +47,9 @@ struct Plan {
   std::optional<ProfileKind> profile;
   SamplerRequest sampler;
   HeapRequest heap;
+  std::optional<CausalRequest> causal;
+
+  bool inserts_delays() const { return profile == ProfileKind::causal && (!causal || causal->delays); }
 
   void describe(auto& field) {
     field("metric", metric, "What the arms are compared by.");
@@ -67,6 +71,7 @@ struct Plan {
     field("profile", profile, "The kind of profile asked for; absent takes the command's default.");
     field("sampler", sampler, "What was asked of the sampler.");
     field("heap", heap, "What was asked of the heap profiler.");
+    field("causal", causal, "What was asked of the causal profiler.");
   }
 };
 

@@ -14,6 +14,7 @@ void for_each_trace(auto& observations, auto visit) {
   visit("baseline-cpu-profile.json", observations.baseline_cpu_profile);
   visit("heap-profile.json", observations.heap_profile);
   visit("baseline-heap-profile.json", observations.baseline_heap_profile);
+  visit("causal-profile.json", observations.causal_profile);
 }
 
 template <class Document>

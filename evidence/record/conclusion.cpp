@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "evidence/causal/causal_text.hpp"
 #include "evidence/change/change_text.hpp"
 #include "evidence/record/imported.hpp"
 #include "evidence/record/metric.hpp"
@@ -118,6 +119,8 @@ std::string write_purpose(const Observations& observations) {
   if (observations.plan.profile == ProfileKind::none) return fmt::format("How long \"{}\" takes.", name);
   if (observations.plan.profile == ProfileKind::heap)
     return fmt::format("How long \"{}\" takes, what it allocates, and what profiling costs.", name);
+  if (observations.plan.profile == ProfileKind::causal)
+    return fmt::format("How long \"{}\" takes, what would make it faster, and what profiling costs.", name);
   return fmt::format("How long \"{}\" takes, where the time goes, and what profiling costs.", name);
 }
 
@@ -139,6 +142,7 @@ std::string write_conclusion(const Record& record) {
   if (record.change_attribution) sentences.push_back(change_sentence(*record.change_attribution));
   if (record.sampled_cpu_attribution) conclude_profile(*record.sampled_cpu_attribution, sentences);
   if (record.heap) sentences.push_back(join(heap_sentences(*record.heap), " "));
+  if (record.causal) sentences.push_back(join(causal_sentences(*record.causal), " "));
   sentences.push_back(scope_of(record.limitations));
   return join(sentences, " ");
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "evidence/causal/causal_text.hpp"
 #include "evidence/profile/profile_limitations.hpp"
 #include "evidence/provenance/limitations.hpp"
 #include "evidence/record/arm_summary.hpp"
@@ -74,6 +75,13 @@ void add_cpu_profile(const CpuProfile& profile, Record& record) {
   for (auto& limitation : profile_limitations(profile)) record.limitations.push_back(std::move(limitation));
 }
 
+void add_causal_profile(const Observations& observations, Record& record) {
+  const CausalProfile& profile = *observations.causal_profile;
+  record.causal = summarise_causal(profile);
+  for (auto& limitation : causal_limitations(profile, *record.causal, observations.plan.inserts_delays()))
+    record.limitations.push_back(std::move(limitation));
+}
+
 void add_timelines(const Observations& observations, Record& record) {
   if (observations.timeline) record.timeline = summarise_timeline(*observations.timeline);
   if (observations.baseline_timeline) {
@@ -122,6 +130,7 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
   add_timelines(observations, record);
   if (observations.cpu_profile) add_cpu_profile(*observations.cpu_profile, record);
   if (observations.heap_profile) add_heap_profile(observations, record);
+  if (observations.causal_profile) add_causal_profile(observations, record);
   record.conclusion = write_conclusion(record);
   return record;
 }

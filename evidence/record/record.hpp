@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/causal/causal_summary.hpp"
 #include "evidence/change/change_attribution.hpp"
 #include "evidence/heap/heap_summary.hpp"
 #include "evidence/json/value.hpp"
@@ -68,6 +69,7 @@ struct Record {
   std::optional<ImportFacts> imported;
   std::optional<Replay> replay;
   std::optional<HeapSummary> heap;
+  std::optional<CausalSummary> causal;
   Limitations limitations;
   std::optional<BuildFacts> build;
   std::optional<BuildFacts> baseline_build;
@@ -107,6 +109,7 @@ struct Record {
     field("imported", imported, "The other tool's files, if Assay did not measure.");
     field("replay", replay, "Whether this record reproduces an earlier one.");
     field("heap", heap, "What the profiled arm, or the candidate, allocated and freed.");
+    field("causal", causal, "What speeding up each target would save.");
     field("limitations", limitations, "What cannot be concluded, and why.");
     field("build", build, "The timed program; the candidate's in a comparison.");
     field("baseline_build", baseline_build, "The baseline's program.");

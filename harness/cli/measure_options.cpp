@@ -1,6 +1,7 @@
 #include "harness/cli/measure_options.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/record/heap_record.hpp"
 #include "evidence/support/shell_words.hpp"
@@ -85,6 +86,30 @@ void refuse_idle_heap_options(const Arguments& arguments, const ProgramRequest& 
   }
 }
 
+int speedup_percent_of(const std::string& text) {
+  const double percent = parse_percent(text) * 100;
+  if (!(percent > 0.5 && percent < 100.5) || std::abs(percent - std::round(percent)) > 1e-6)
+    throw Error("'{}' is not a whole percentage from 1% to 100%", printable(text));
+  return static_cast<int>(std::lround(percent));
+}
+
+std::optional<CausalRequest> causal_request_of(const Arguments& arguments) {
+  const auto kinds = profiles_of(arguments);
+  if (std::count(kinds.begin(), kinds.end(), ProfileKind::causal) == 0) {
+    for (const char* option : {"--causal-target", "--causal-speedup", "--causal-progress", "--no-delays"}) {
+      if (arguments.has(option)) throw Error("{} needs --profile causal", option);
+    }
+    return std::nullopt;
+  }
+  CausalRequest causal{.targets = arguments.values("--causal-target"),
+                       .progress = arguments.value("--causal-progress"),
+                       .delays = !arguments.has("--no-delays")};
+  for_each_value(arguments, "--causal-speedup", [&](const std::string& list) {
+    for (const auto& text : split(list, ',')) causal.speedups_percent.push_back(speedup_percent_of(text));
+  });
+  return causal;
+}
+
 Plan plan_of(const Arguments& arguments) {
   const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
   Plan plan;
@@ -106,6 +131,7 @@ Plan plan_of(const Arguments& arguments) {
   plan.exclusive = arguments.has("--exclusive");
   plan.sampler = sampler_of(arguments);
   plan.heap = heap_request_of(arguments);
+  plan.causal = causal_request_of(arguments);
   return plan;
 }
 
@@ -188,6 +214,10 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--heap-sample", "512KiB", "Estimate the heap from one block per so many bytes, at little cost"},
           {"--no-free-stacks", "", "A faster heap profile, without the stacks of frees"},
           {"--heap-cost", "", "Report what the heap profiler itself cost"},
+          {"--causal-target", "WHAT", "Experiment only on this function, FILE:LINE or marked wait", true},
+          {"--causal-speedup", "50%", "A speed-up to try (10%, 25%, 50%, 75% and 100%)", true},
+          {"--causal-progress", "NAME", "The progress point that ranks the targets (the most visited)"},
+          {"--no-delays", "", "Run the causal profiler without experiments, to measure its own cost"},
           {"--setup", "COMMAND", "Run before each process, untimed"},
           {"--cleanup", "COMMAND", "Run after each process, untimed"},
           {"--inputs", "PATH", "A file or folder that the workload reads; its hashes are recorded", true},

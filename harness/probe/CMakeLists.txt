@@ -45,4 +45,5 @@ target_link_options(assay_probe_linked INTERFACE LINKER:-u,assay_probe_link LINK
 target_link_libraries(assay_probe_linked INTERFACE ${CMAKE_DL_LIBS} pthread)
 add_library(Assay::probe ALIAS assay_probe_linked)
 
+add_subdirectory(causal)
 add_subdirectory(heap)
