@@ -25,12 +25,22 @@ function(assay_own_code target)
                                              UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# assay_part(<name> SOURCES <file>... LINKS <target>...): one folder's static library, assay_<name>.
-# Its links are what the folder may include.
+# For code whose speed nobody waits for. -Og compiles in half the time of -O2, and sooner even than -O0, which has to
+# emit every small function of the standard library. At this level g++ only guesses at what is uninitialised.
+function(assay_quick_to_compile target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>
+                                           $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endfunction()
+
+# assay_part(<name> [HOT] SOURCES <file>... LINKS <target>...): one folder's static library, assay_<name>.
+# Its links are what the folder may include. HOT is for code whose speed matters, and has it fully optimised.
 function(assay_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "SOURCES;LINKS")
   add_library(assay_${name} STATIC ${arg_SOURCES})
   assay_own_code(assay_${name})
+  if(NOT arg_HOT)
+    assay_quick_to_compile(assay_${name})
+  endif()
   target_link_libraries(assay_${name} PUBLIC ${arg_LINKS})
 endfunction()
 

@@ -17,10 +17,7 @@ namespace assay::json {
 // A document that does not follow its schema. `path` is as in ".comparison.pairs[3].first".
 class FieldError : public Error {
  public:
-  FieldError(std::string field_path, std::string field_problem)
-      : Error("{}: {}", printable(field_path.substr(field_path.starts_with('.') ? 1 : 0)), field_problem),
-        path(std::move(field_path)),
-        problem(std::move(field_problem)) {}
+  FieldError(std::string field_path, std::string field_problem);
 
   std::string path;
   std::string problem;
@@ -33,64 +30,72 @@ void decode_into(const Value& json, T& value);
 
 namespace detail {
 
-struct FieldWriter {
-  Object members;
+// What follows is instantiated for hundreds of types, so whatever does not depend on the type is in
+// codec.cpp.
+
+// Something to decode into, with its type erased.
+struct Slot {
+  void* target;
+  void (*decode)(const Value& json, void* target);
+};
+
+template <class T>
+void decode_erased(const Value& json, void* target) {
+  if constexpr (is_optional<T>) {
+    decode_into(json, *(*static_cast<T*>(target) = typename T::value_type{}));
+  } else {
+    decode_into(json, *static_cast<T*>(target));
+  }
+}
+
+template <class T>
+Slot slot_of(T& value) {
+  return {&value, &decode_erased<T>};
+}
+
+// Each puts its step in front of the path of a FieldError.
+void decode_item(const Value& json, std::size_t index, Slot slot);
+void decode_member(const Value& json, std::string_view name, Slot slot);
+
+class FieldWriter {
+ public:
+  FieldWriter();
+  ~FieldWriter();
 
   template <class T>
   void operator()(const char* name, const T& value, const char* /*meaning*/) {
     if constexpr (is_optional<T>) {
-      if (value) members.emplace_back(name, encode(*value));
+      if (value) add(name, encode(*value));
     } else {
-      members.emplace_back(name, encode(value));
+      add(name, encode(value));
     }
   }
+
+  void add(std::string_view name, Value&& value);
+  Value finish();
+
+ private:
+  Object members_;
 };
 
-// Call from a handler: throws the exception in flight again, with `step` in front of its path.
-[[noreturn]] inline void rethrow_within(const std::string& step) {
-  try {
-    throw;
-  } catch (const FieldError& error) {
-    throw FieldError(step + error.path, error.problem);
-  } catch (const Error& error) {
-    throw FieldError(step, error.what());
-  }
-}
-
-struct FieldReader {
-  const Value& object;
-  std::vector<bool> used = std::vector<bool>(object.as_object().size());
-
-  const Value* take(std::string_view name, bool required) {
-    for (std::size_t i = 0; i < used.size(); ++i) {
-      if (object.as_object()[i].first != name) continue;
-      used[i] = true;
-      return &object.as_object()[i].second;
-    }
-    if (required) throw Error("is missing");
-    return nullptr;
-  }
+class FieldReader {
+ public:
+  explicit FieldReader(const Value& object);
+  ~FieldReader();
 
   template <class T>
   void operator()(const char* name, T& value, const char* /*meaning*/) {
-    try {
-      const Value* member = take(name, !is_optional<T>);
-      if constexpr (is_optional<T>) {
-        value.reset();
-        if (member != nullptr) decode_into(*member, *(value = typename T::value_type{}));
-      } else {
-        decode_into(*member, value);
-      }
-    } catch (const Error&) {
-      rethrow_within(std::string(".") + name);
-    }
+    if constexpr (is_optional<T>) value.reset();
+    read(name, !is_optional<T>, slot_of(value));
   }
 
-  void refuse_unknown() const {
-    for (std::size_t i = 0; i < used.size(); ++i) {
-      if (!used[i]) throw FieldError("." + object.as_object()[i].first, "is not in the schema");
-    }
-  }
+  void refuse_unknown() const;
+
+ private:
+  void read(const char* name, bool required, Slot slot);
+
+  const Object& members_;
+  std::vector<bool> used_;
 };
 
 template <class T>
@@ -131,13 +136,13 @@ Value encode(const T& value) {
     for (const auto& item : value) items.push_back(encode(item));
     return items;
   } else if constexpr (is_map<T>) {
-    Object members;
-    for (const auto& [key, item] : value) members.emplace_back(key, encode(item));
-    return members;
+    detail::FieldWriter writer;
+    for (const auto& [key, item] : value) writer.add(key, encode(item));
+    return writer.finish();
   } else {
     detail::FieldWriter writer;
     const_cast<T&>(value).describe(writer);  // the writer only reads
-    return std::move(writer.members);
+    return writer.finish();
   }
 }
 
@@ -149,24 +154,15 @@ void decode_into(const Value& json, T& value) {
     value = json.as_string();
   } else if constexpr (is_vector<T>) {
     value.clear();
-    for (const auto& item : json.as_array()) {
-      try {
-        decode_into(item, value.emplace_back());
-      } catch (const Error&) {
-        detail::rethrow_within("[" + std::to_string(value.size() - 1) + "]");
-      }
-    }
+    std::size_t index = 0;
+    for (const auto& item : json.as_array())
+      detail::decode_item(item, index++, detail::slot_of(value.emplace_back()));
   } else if constexpr (is_map<T>) {
     value.clear();
-    for (const auto& [key, item] : json.as_object()) {
-      try {
-        decode_into(item, value[key]);
-      } catch (const Error&) {
-        detail::rethrow_within("." + key);
-      }
-    }
+    for (const auto& [key, item] : json.as_object())
+      detail::decode_member(item, key, detail::slot_of(value[key]));
   } else {
-    detail::FieldReader reader{json};
+    detail::FieldReader reader(json);
     value.describe(reader);
     reader.refuse_unknown();
   }

@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(stats SOURCES ${sources} LINKS Boost::headers)
+assay_part(stats HOT SOURCES ${sources} LINKS Boost::headers)

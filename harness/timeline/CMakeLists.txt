@@ -1,7 +1,7 @@
 # It lives in users' programs, so it links only the standard library and threads, and it is optimised in every
 # configuration: a zone should cost the same in a Debug build.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(timeline SOURCES ${sources} LINKS Threads::Threads)
+assay_part(timeline HOT SOURCES ${sources} LINKS Threads::Threads)
 target_compile_options(assay_timeline PRIVATE -O2 -fno-semantic-interposition)
 target_compile_features(assay_timeline INTERFACE cxx_std_17)
 target_include_directories(assay_timeline PUBLIC "$<BUILD_INTERFACE:${Assay_SOURCE_DIR}/harness/include>")
