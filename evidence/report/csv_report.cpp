@@ -120,6 +120,7 @@ void write_csv_report(const Report& report, const ReportOptions& /*options*/, st
   for (const Evidence* evidence : overview.cases) out << row_of_record(evidence->record).line();
   write_unmeasured(report.removed, "removed", out);
   write_unmeasured(report.skipped, "skipped", out);
+  write_unmeasured(report.unmeasured, "unmeasured", out);
 }
 
 }  // namespace assay

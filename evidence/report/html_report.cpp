@@ -57,11 +57,9 @@ json::Value index_of_report(const Report& report, const Overview& overview, Sect
   const auto list = [](const std::vector<std::string>& names) {
     return json::Array(names.begin(), names.end());
   };
-  return json::Object{{"compares", overview.compares},
-                      {"cases", std::move(cases)},
-                      {"added", list(report.added)},
-                      {"removed", list(report.removed)},
-                      {"skipped", list(report.skipped)}};
+  return json::Object{{"compares", overview.compares},   {"cases", std::move(cases)},
+                      {"added", list(report.added)},     {"removed", list(report.removed)},
+                      {"skipped", list(report.skipped)}, {"unmeasured", list(report.unmeasured)}};
 }
 
 std::string header_facts(const Report& report, const Overview& overview) {

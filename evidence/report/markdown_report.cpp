@@ -88,6 +88,7 @@ class CommentWriter {
     unmeasured("Only in the candidate", report_.added);
     unmeasured("Removed", report_.removed);
     unmeasured("Skipped", report_.skipped);
+    unmeasured("Left out", report_.unmeasured);
     details();
     limitations();
     how_to_check();

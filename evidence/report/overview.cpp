@@ -58,6 +58,7 @@ std::string suite_headline(const Report& report) {
   }
   if (!report.removed.empty()) parts.push_back(fmt::format("{} removed", report.removed.size()));
   if (!report.skipped.empty()) parts.push_back(fmt::format("{} skipped", report.skipped.size()));
+  if (!report.unmeasured.empty()) parts.push_back(fmt::format("{} left out", report.unmeasured.size()));
   return join(parts, ", ");
 }
 
@@ -89,15 +90,15 @@ Overview overview_of(const Report& report) {
   rows.reserve(report.cases.size());
   for (const auto& evidence : report.cases)
     rows.push_back(suite_case_of(evidence.record, std::to_string(rows.size())));
-  const Suite suite = make_suite({.removed = report.removed}, std::move(rows));
+  const Suite suite =
+      make_suite({.removed = report.removed, .unmeasured = report.unmeasured}, std::move(rows));
 
   Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean};
   for (const auto& row : suite.cases) {
     overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
     overview.compares |= overview.cases.back()->record.workload.baseline_command.has_value();
   }
-  const bool alone = report.cases.size() == 1 && report.removed.empty();
-  overview.headline = alone ? case_headline(report.cases[0].record) : suite_headline(report);
+  overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
   return overview;
 }
 

@@ -15,12 +15,16 @@ struct Report {
   std::vector<std::string> added;
   std::vector<std::string> removed;
   std::vector<std::string> skipped;
+  std::vector<std::string> unmeasured;  // left out by an interruption or an unsuitable option
 
   std::string path;    // what a reader passes to `assay verify`
   std::string digest;  // what `assay verify` prints for that path; empty if unknown
 
   // If not, a report says so first, and a case whose raw files are at fault has empty observations.
   bool verifies = true;
+
+  // Whether one case says it all. A case that is missing changes the verdict.
+  bool is_one_case() const { return cases.size() == 1 && removed.empty() && unmeasured.empty(); }
 };
 
 struct ReportOptions {

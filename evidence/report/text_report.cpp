@@ -271,10 +271,9 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
     out << case_text(evidence.record, Detail::full, options);
     rows.push_back(suite_case_of(evidence.record, ""));
   }
-  if (rows.size() == 1 && report.removed.empty()) return;
-  out << "\n"
-      << suite_text(make_suite({"", report.added, report.removed, report.skipped}, rows), Detail::full,
-                    options);
+  if (report.is_one_case()) return;
+  const SuiteListing listing{"", report.added, report.removed, report.skipped, report.unmeasured};
+  out << "\n" << suite_text(make_suite(listing, rows), Detail::full, options);
 }
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "evidence/audit/digest.hpp"
@@ -31,12 +32,21 @@ ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
   return options;
 }
 
+bool is_measured_later(const Audit& audit, const std::string& name, const Suite& suite) {
+  return std::any_of(audit.cases.begin(), audit.cases.end(), [&](const CaseAudit& each) {
+    return each.record && each.record->workload.name == name && each.record->identity.run_id > suite.run_id;
+  });
+}
+
 void add_listings(const Audit& audit, Report& report) {
   for (const auto& each : audit.suites) {
     if (!each.suite) continue;
     report.added.insert(report.added.end(), each.suite->added.begin(), each.suite->added.end());
     report.removed.insert(report.removed.end(), each.suite->removed.begin(), each.suite->removed.end());
     report.skipped.insert(report.skipped.end(), each.suite->skipped.begin(), each.suite->skipped.end());
+    for (const auto& name : each.suite->unmeasured) {
+      if (!is_measured_later(audit, name, *each.suite)) report.unmeasured.push_back(name);
+    }
   }
 }
 

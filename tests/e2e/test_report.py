@@ -185,6 +185,37 @@ def test_the_newest_record_of_each_workload_is_reported(assay):
     assert [(row["name"], row["run_id"]) for row in rows] == [("b", "run-1"), ("a", "run-2")]
 
 
+def store_interrupted_run(assay, cases):
+    store(assay.out, cases)
+    (suite,) = assay.out.rglob("suite.json")
+    edit(suite, lambda fields: fields.update(unmeasured=["never_begun"], verdict="inconclusive"))
+    assay("verify", assay.out)
+
+
+@pytest.mark.parametrize("names", ["a", "ab"])
+def test_an_interrupted_run_is_not_reported_as_a_pass(assay, names):
+    store_interrupted_run(assay, [comparison(name, 1.0) for name in names])
+    assert {record["verdict"] for record in assay.records()} == {"pass"}
+    assert re.search(r"^inconclusive +suite of .*left out +never_begun", report(assay, "text"), re.M | re.S)
+    markdown = report(assay, "markdown")
+    assert re.search("Inconclusive: .* 1 left out$", markdown.splitlines()[0])
+    assert "**Left out:** `never_begun`" in markdown
+    assert '<header class="inconclusive">' in report(assay, "html")
+    *_, last = csv.DictReader(io.StringIO(report(assay, "csv")))
+    assert (last["name"], last["verdict"]) == ("never_begun", "unmeasured")
+
+
+def test_a_later_run_makes_up_for_a_case_that_was_left_out(assay):
+    store_interrupted_run(assay, [comparison("a", 1.0)])
+    store(assay.out, [comparison("never_begun", 1.0, run=2)])
+    assert report(assay, "markdown").splitlines()[0].endswith("Pass: 2 cases passed")
+
+
+def test_the_terminal_says_once_where_the_time_moved(assay):
+    store(assay.out, [comparison()])
+    assert re.search(r"^  where +of \+.* a call:\n.* checksum ", report(assay, "text"), re.M)
+
+
 @pytest.mark.parametrize("form", ["markdown", "html"])
 def test_a_report_of_tampered_evidence_says_so(assay, form):
     store(assay.out, [comparison()])

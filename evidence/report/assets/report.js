@@ -41,7 +41,7 @@ function showReport() {
   const page = element("article", "");
   if (suite) main.append(suite.card);
   main.append(...unmeasuredCases("Only in the candidate", report.added), ...unmeasuredCases("Removed", report.removed),
-    ...unmeasuredCases("Skipped", report.skipped), page);
+    ...unmeasuredCases("Skipped", report.skipped), ...unmeasuredCases("Left out", report.unmeasured), page);
 
   const openCase = () => {
     const asked = Number(location.hash.replace("#case-", "")) - 1;

@@ -4,7 +4,8 @@
  * `sections` are the numbers of the embedded sections of its page.
  * @typedef {{name: string, verdict: string, baseline: string, value: string, change: string, interval: string,
  *            hottest: string, gate: ?Gate, sections: number[]}} Case
- * @typedef {{compares: boolean, cases: Case[], added: string[], removed: string[], skipped: string[]}} Index
+ * @typedef {{compares: boolean, cases: Case[], added: string[], removed: string[], skipped: string[],
+ *            unmeasured: string[]}} Index
  * @typedef {{title: Node|string, classes: string, width: string,
  *            cell: (entry: Case, index: number) => Node|string}} SuiteColumn
  */
