@@ -68,13 +68,18 @@ stats::Values call_times_ns(const Process& process) {
   return times;
 }
 
-stats::Values round_log_ratios(const Pair& pair, const Metric& metric) {
+stats::Values round_logs(const Pair& pair, Arm arm, const Metric& metric) {
   constexpr double kLeastNs = 1e-6;
-  stats::Values ratios(std::min(pair.reference->turns.size(), pair.subject->turns.size()));
-  for (std::size_t round = 0; round < ratios.size(); ++round) {
-    ratios[round] = std::log(std::max(turn_value(pair.subject->turns[round], metric), kLeastNs) /
-                             std::max(turn_value(pair.reference->turns[round], metric), kLeastNs));
-  }
+  stats::Values logs(std::min(pair.reference->turns.size(), pair.subject->turns.size()));
+  for (std::size_t round = 0; round < logs.size(); ++round)
+    logs[round] = std::log(std::max(turn_value(pair[arm]->turns[round], metric), kLeastNs));
+  return logs;
+}
+
+stats::Values round_log_ratios(const Pair& pair, const Metric& metric) {
+  const stats::Values reference = round_logs(pair, Arm::reference, metric);
+  stats::Values ratios = round_logs(pair, Arm::subject, metric);
+  for (std::size_t round = 0; round < ratios.size(); ++round) ratios[round] -= reference[round];
   return ratios;
 }
 

@@ -27,6 +27,9 @@ std::optional<double> metric_value(const Process& process, const Metric& metric,
 // The wall time per call of each batch or turn, or of the whole process.
 stats::Values call_times_ns(const Process& process);
 
+// For each round of a lockstep pair, the log of `arm`'s time per call.
+stats::Values round_logs(const Pair& pair, Arm arm, const Metric& metric);
+
 // For each round of a lockstep pair, the log of subject over reference.
 stats::Values round_log_ratios(const Pair& pair, const Metric& metric);
 

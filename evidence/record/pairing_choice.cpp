@@ -1,6 +1,9 @@
 #include "evidence/record/pairing_choice.hpp"
 
+#include <algorithm>
+
 #include "evidence/record/measure.hpp"
+#include "evidence/record/ratio.hpp"
 #include "evidence/record/validity.hpp"
 #include "evidence/support/error.hpp"
 #include "evidence/support/units.hpp"
@@ -38,6 +41,14 @@ std::optional<std::string> why_turns_are_coarse(const ExperimentLog& log) {
   return std::nullopt;
 }
 
+// A duet could then not pass, since its interval allows for the exit.
+bool is_too_short_for_duet(const Observations& observations) {
+  constexpr double kFinestTolerance = 0.02;
+  const double tolerance = std::max(observations.plan.max_slowdown, kFinestTolerance);
+  const auto solos = solo_processes(observations.experiment()->warmups, Arm::reference);
+  return !solos.empty() && timed_part(*solos.back()).cpu_ns * tolerance / 2 < kSharedExitNs;
+}
+
 PairingChoice fine_choice(Pairing pairing, std::string reason) {
   return {pairing, std::move(reason), kFineShareOfError, true};
 }
@@ -47,12 +58,15 @@ PairingChoice choose_from_warmups(const Observations& observations) {
   const Pairing fine = log.timing == Timing::turns ? Pairing::lockstep : Pairing::duet;
   if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
   const auto problem = check_validity(observations, fine, 0);
+  const bool is_too_short = fine == Pairing::duet && is_too_short_for_duet(observations);
   if (fine == Pairing::duet && !observations.plan.concurrent) {
     PairingChoice choice = alternate_because("the command was not declared safe to run twice at once");
-    choice.concurrency_would_help = !problem && both_fit_in_memory(observations);
+    choice.concurrency_would_help = !problem && !is_too_short && both_fit_in_memory(observations);
     return choice;
   }
   if (problem) return {Pairing::alternate, "Whole processes alternate. " + problem->text};
+  if (is_too_short)
+    return alternate_because("the command is so short that sharing its exit would distort a duet");
   if (!both_fit_in_memory(observations)) return alternate_because("two would not fit in memory together");
 
   if (fine == Pairing::lockstep) {

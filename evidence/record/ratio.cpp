@@ -6,14 +6,13 @@
 #include <cmath>
 
 #include "evidence/record/measure.hpp"
+#include "evidence/stats/neighbours.hpp"
 
 namespace assay {
 namespace {
 
 // About twice the noise that one pair usually has.
-double usual_clip(Pairing pairing) {
-  return pairing == Pairing::lockstep ? 0.015 : pairing == Pairing::duet ? 0.03 : 0.06;
-}
+double usual_clip(Pairing pairing) { return pairing == Pairing::alternate ? 0.06 : 0.015; }
 
 bool all_positive(const stats::Values& values) {
   return std::all_of(values.begin(), values.end(), [](double value) { return value > 0; });
@@ -60,19 +59,19 @@ stats::Values logs_of_totals(const PairedValues& values) {
 }
 
 stats::Values logs_of_typical_rounds(const PairedValues& values, const Metric& metric) {
-  constexpr double kTrimmedRounds = 0.2;
   stats::Values logs = logs_of_totals(values);
   for (std::size_t i = 0; i < logs.size(); ++i) {
-    const stats::Values rounds = round_log_ratios(*values.pairs[i], metric);
-    if (!rounds.empty()) logs[i] = stats::trimmed_mean(rounds, kTrimmedRounds);
+    const stats::Values reference = round_logs(*values.pairs[i], Arm::reference, metric);
+    const stats::Values subject = round_logs(*values.pairs[i], Arm::subject, metric);
+    if (!reference.empty()) logs[i] = stats::shift_between_neighbours(reference, subject);
   }
   return logs;
 }
 
-// Trimming a lockstep pair's rounds drops the machine's hiccups, and with them any cost that the workload
-// pays only now and then. Hiccups hit either arm; such a cost shows as totals that lean the same way in pair
-// after pair.
-bool trimming_hides_a_cost(const stats::Values& totals, const stats::Values& typical) {
+// The median of a lockstep pair's rounds drops the machine's hiccups, and with them any cost that the
+// workload pays only now and then. Hiccups hit either arm; such a cost shows as totals that lean the same way
+// in pair after pair.
+bool median_hides_a_cost(const stats::Values& totals, const stats::Values& typical) {
   constexpr std::size_t kFewestPairs = 8;
   constexpr double kLeastCost = 0.003;
   constexpr double kStandardErrors = 3;
@@ -95,12 +94,23 @@ PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pai
   stats::Values totals = logs_of_totals(values);
   if (pairing != Pairing::lockstep) return {std::move(totals)};
   stats::Values typical = logs_of_typical_rounds(values, metric);
-  if (trimming_hides_a_cost(totals, typical)) {
+  if (median_hides_a_cost(totals, typical)) {
     return {std::move(totals), kShareOfTotals,
             "; a pair's ratio is that of its totals, since some turns are much slower than others"};
   }
   return {std::move(typical), 1 - kShareOfTotals,
-          "; a pair's log ratio is the 20% trimmed mean of its rounds'"};
+          "; a pair's log ratio is the median of those of neighbouring turns"};
+}
+
+// The exit's saving pulls a difference towards none, so the truth may lie that much further out.
+void allow_for_shared_exit(const PairedValues& values, Ratio& ratio) {
+  const double allowance = kSharedExitNs / stats::median(values.reference);
+  if (ratio.high && *ratio.high > 1) *ratio.high += allowance;
+  if (ratio.low && *ratio.low < 1) *ratio.low /= 1 + allowance;
+  ratio.estimates += fmt::format(
+      "; the interval is widened away from 1 by {:.2g}%, since the command that "
+      "ends last exits faster",
+      allowance * 100);
 }
 
 Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
@@ -178,6 +188,7 @@ std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metr
     ratio = exact_ratio(values.reference[0], values.subject[0]);
   } else if (all_positive(values.reference) && all_positive(values.subject)) {
     ratio = ratio_by_betting(values, metric, pairing, errors);
+    if (pairing == Pairing::duet && log.timing == Timing::process) allow_for_shared_exit(values, ratio);
   } else {
     ratio = difference_by_betting(values, warmups, errors);
   }

@@ -6,6 +6,10 @@
 
 namespace assay {
 
+// In a duet of commands, the one that ends last finds the code for exiting in the caches, and saves up to
+// this.
+inline constexpr double kSharedExitNs = 200e3;
+
 // The pairs that a ratio rests on, with each arm's value of the metric.
 struct PairedValues {
   std::vector<const Pair*> pairs;

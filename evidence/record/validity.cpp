@@ -162,10 +162,6 @@ stats::Values paired_over_solo(const Checked& checked, Arm arm) {
   return ratios;
 }
 
-// One solo run is often off by more than the threshold. A few clear a pairing, but it takes more to condemn
-// one.
-constexpr std::size_t kSoloPairsToClear = 3;
-constexpr std::size_t kSoloPairsToCondemn = 8;
 constexpr double kMostPairedOverSolo = 1.15;
 
 std::optional<Limitation> check_paired_against_solo(const Checked& checked) {

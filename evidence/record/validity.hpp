@@ -8,6 +8,11 @@
 
 namespace assay {
 
+// One solo run is often off by more than any threshold. A few clear a pairing, but it takes more to condemn
+// one.
+inline constexpr std::size_t kSoloPairsToClear = 3;
+inline constexpr std::size_t kSoloPairsToCondemn = 8;
+
 // The first reason why `pairing` would mislead, judged from the warm-ups and the first `pair_count` pairs.
 std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
                                          std::size_t pair_count);

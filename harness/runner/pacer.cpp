@@ -1,6 +1,7 @@
 #include "harness/runner/pacer.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/record/budget.hpp"
 #include "evidence/record/heap_record.hpp"
@@ -13,9 +14,7 @@
 namespace assay {
 namespace {
 
-constexpr std::int64_t kFinePairsPerSoloPair = 8;
-constexpr std::int64_t kSoloPairsBeforePass = 3;  // at least
-constexpr std::size_t kMostPairs = 20'000;        // bounds the size of the evidence
+constexpr std::size_t kMostPairs = 20'000;  // bounds the size of the evidence
 
 Length usual_length(Pairing pairing) { return pairing == Pairing::lockstep ? Length::brief : Length::normal; }
 
@@ -45,9 +44,21 @@ Pacer::Pacer(Observations& observations)
       may_fall_back_(choose_pairing(observations).may_fall_back),
       fewest_pairs_(fewest_pairs(observations)) {}
 
+void Pacer::count(const Pair& pair) {
+  ++counts_[pair.pairing];
+  if (pair.pairing != pairing_ || !is_usable(pair.reference) || !is_usable(pair.subject)) return;
+  Totals& totals = last_length_ == Length::extended ? extended_ : others_;
+  const auto time_of = [&](const Process& process) {
+    return metric_value(process, parse_metric(kWallTime), pairing_).value_or(0) * timed_part(process).calls;
+  };
+  ++totals.pairs;
+  totals.reference_ns += time_of(*pair.reference);
+  totals.subject_ns += time_of(*pair.subject);
+}
+
 void Pacer::count_new_pairs() {
   if (observations_.profiling_failure) pairing_ = Pairing::alternate;  // one arm is left
-  for (; counted_ < log_.pairs.size(); ++counted_) ++counts_[log_.pairs[counted_].pairing];
+  for (; counted_ < log_.pairs.size(); ++counted_) count(log_.pairs[counted_]);
   // Looking is valid at any moment, but takes longer with every pair.
   constexpr std::size_t kLooksPerDoubling = 24;
   if (counted_ < next_look_) return;
@@ -64,7 +75,7 @@ void Pacer::look() {
     pairing_ = Pairing::alternate;
     may_fall_back_ = is_invalid_ = false;
     fewest_pairs_ = fewest_pairs(observations_);
-    extended_pairs_ = 0;
+    extended_ = others_ = {};
   }
   standing_ = assess_experiment(observations_);
   budgets_ = assess_budgets(observations_);
@@ -111,6 +122,29 @@ bool Pacer::can_extend() const {
   return log_.timing == Timing::turns && standing_.unit == Unit::nanoseconds && !observations_.plan.calls;
 }
 
+// Stalls that come late in a process must not be watered down: unless the extended pairs alone are within the
+// tolerance by more than their noise, they have to hold half of the totals. Where the source fixes the calls
+// they are no longer than the others, so their number is bounded too.
+bool Pacer::lacks_extended_pairs() const {
+  constexpr std::int64_t kOthersPerExtendedPair = 8;
+  if (!can_extend()) return false;
+  if (extended_.pairs == 0) return true;
+  const double noise = standing_.ratio->clip.value_or(0) / 2 / std::sqrt(extended_.pairs);
+  const double limit = 1 + observations_.plan.max_slowdown - noise;
+  return extended_.subject_ns > extended_.reference_ns * limit &&
+         extended_.reference_ns < others_.reference_ns &&
+         extended_.pairs * kOthersPerExtendedPair < others_.pairs;
+}
+
+bool Pacer::follows(Pairing pairing) const {
+  return !log_.pairs.empty() && log_.pairs.back().pairing == pairing;
+}
+
+bool Pacer::solo_pair_is_due() const {
+  constexpr std::int64_t kFinePairsPerSoloPair = 8;
+  return pairs() >= kFinePairsPerSoloPair / 2 + pairs_of(Pairing::alternate) * kFinePairsPerSoloPair;
+}
+
 NextPair Pacer::routine_pair() const {
   // If only the totals forbid a pass, more brief pairs would water down stalls that come late in a process.
   if (observations_.comparison && standing_.ratio && can_extend()) {
@@ -121,25 +155,18 @@ NextPair Pacer::routine_pair() const {
     }
   }
   if (pairing_ == Pairing::alternate) return {};
-  const std::int64_t solo_pairs = counts_.at(Pairing::alternate);
   const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
-  const bool solo_is_due = pairs() >= kFinePairsPerSoloPair / 2 + solo_pairs * kFinePairsPerSoloPair;
-  return {solo_is_due || only_budgets_are_open ? Pairing::alternate : pairing_, usual_length(pairing_)};
+  return {solo_pair_is_due() || only_budgets_are_open ? Pairing::alternate : pairing_,
+          usual_length(pairing_)};
 }
 
 // Every experiment needs a solo pair for its absolute figures. A pass also has to survive a look for what
 // brief or paired processes hide.
-std::optional<NextPair> Pacer::owed_pair(bool before_pass) {
-  // One extended pair takes about as long as this many others, so they hold half of the totals.
-  constexpr std::int64_t kPairsPerExtendedPair = 16;
-  if (before_pass && can_extend() && extended_pairs_ * kPairsPerExtendedPair < pairs()) {
-    ++extended_pairs_;
-    return NextPair{pairing_, Length::extended};
-  }
+std::optional<NextPair> Pacer::owed_pair(bool before_pass) const {
+  if (before_pass && lacks_extended_pairs()) return NextPair{pairing_, Length::extended};
   const bool lacks_solo_pairs = before_pass && !has_enough_solo_pairs(observations_, pairing_);
   if (pairs_of(Pairing::alternate) > 0 && !lacks_solo_pairs) return std::nullopt;
-  const bool follows_solo = !log_.pairs.empty() && log_.pairs.back().pairing == Pairing::alternate;
-  return NextPair{follows_solo ? pairing_ : Pairing::alternate, usual_length(pairing_)};
+  return NextPair{follows(Pairing::alternate) ? pairing_ : Pairing::alternate, usual_length(pairing_)};
 }
 
 std::optional<NextPair> Pacer::end(Ending ending) {
@@ -156,10 +183,9 @@ std::optional<NextPair> Pacer::next_of_fixed(std::int64_t wanted) {
   NextPair next = routine_pair();
   if (pairing_ == Pairing::alternate) return next;
   // The same checks as before any pass, fitted in between the pairs that were asked for.
-  const std::int64_t solo_pairs = counts_.at(Pairing::alternate);
-  const bool follows_fine = !log_.pairs.empty() && log_.pairs.back().pairing == pairing_;
-  const bool solo_is_due = pairs() >= kFinePairsPerSoloPair / 2 + solo_pairs * kFinePairsPerSoloPair ||
-                           (follows_fine && wanted - pairs() <= kSoloPairsBeforePass - solo_pairs);
+  const bool is_near_end = wanted - pairs() <= static_cast<std::int64_t>(kSoloPairsToCondemn);
+  const bool solo_is_due = solo_pair_is_due() || (is_near_end && follows(pairing_) &&
+                                                  !has_enough_solo_pairs(observations_, pairing_));
   next.pairing = solo_is_due ? Pairing::alternate : pairing_;
   if (!solo_is_due && pairs() + 1 == wanted && observations_.comparison) next.length = Length::extended;
   return next;
@@ -167,8 +193,13 @@ std::optional<NextPair> Pacer::next_of_fixed(std::int64_t wanted) {
 
 std::optional<NextPair> Pacer::next(std::optional<Seconds> time, bool profile_has_enough) {
   count_new_pairs();
-  if (observations_.plan.pairs) return next_of_fixed(*observations_.plan.pairs);
+  const auto wanted = observations_.plan.pairs;
+  const auto next = wanted ? next_of_fixed(*wanted) : next_of_timed(time, profile_has_enough);
+  if (next) last_length_ = next->length;
+  return next;
+}
 
+std::optional<NextPair> Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enough) {
   const Seconds spent{log_.duration_ns / 1e9};
   const bool is_late = pairs() > 0 && (spent >= time.value_or(kUsualTime) || counted_ >= kMostPairs);
   const bool is_extended = !time && spent < kLongestTime && counted_ < kMostPairs && needs_more_time();

@@ -35,14 +35,26 @@ class Pacer {
   Seconds least_time() const;
 
  private:
+  // Over some of the pairs that the ratio rests on.
+  struct Totals {
+    std::int64_t pairs = 0;
+    double reference_ns = 0;
+    double subject_ns = 0;
+  };
+
+  void count(const Pair& pair);
   void count_new_pairs();
   void look();
   bool lacks_heap_figures() const;
   bool is_decided(bool profile_has_enough) const;
   bool needs_more_time() const;
-  std::optional<NextPair> owed_pair(bool before_pass);
+  std::optional<NextPair> owed_pair(bool before_pass) const;
   bool can_extend() const;
+  bool lacks_extended_pairs() const;
+  bool follows(Pairing pairing) const;
+  bool solo_pair_is_due() const;
   NextPair routine_pair() const;
+  std::optional<NextPair> next_of_timed(std::optional<Seconds> time, bool profile_has_enough);
   std::optional<NextPair> next_of_fixed(std::int64_t wanted);
   std::optional<NextPair> end(Ending ending);
 
@@ -56,7 +68,9 @@ class Pacer {
   std::size_t counted_ = 0;
   std::size_t next_look_ = 1;
   std::size_t last_look_ = 0;
-  std::int64_t extended_pairs_ = 0;
+  Length last_length_ = Length::normal;
+  Totals extended_;
+  Totals others_;
   bool is_invalid_ = false;
   bool time_is_known_ = false;
   Experiment standing_;

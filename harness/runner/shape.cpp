@@ -23,10 +23,17 @@ std::int64_t largest_divisor(std::int64_t number, std::int64_t at_most) {
   return divisor;
 }
 
+// A lockstep pair's noise falls with its rounds, so slow calls get a longer process.
+double brief_ns(const Pace& pace, Pairing pairing) {
+  constexpr double kFewestRounds = 32;
+  return std::clamp(pairing == Pairing::lockstep ? kFewestRounds * pace.cost_ns : 0, 12e6, 30e6);
+}
+
 // A process runs at least as long as it takes to set up, or most of the time would measure nothing.
-double process_ns(const Pace& pace, Length length) {
+double process_ns(const Pace& pace, Pairing pairing, Length length) {
   constexpr double kLongestNs = 300e6;
-  const double usual_ns = length == Length::brief ? 12e6 : length == Length::normal ? 50e6 : kLongestNs;
+  if (length == Length::extended) return kLongestNs;
+  const double usual_ns = length == Length::brief ? brief_ns(pace, pairing) : 50e6;
   return std::clamp(pace.process_setup_ns + pace.turn_setup_ns, usual_ns, kLongestNs);
 }
 
@@ -50,7 +57,7 @@ Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
   constexpr double kLongestWarmUpNs = 100e6;
   constexpr std::int64_t kMostTurns = 4000;
   const double whole_ns =
-      pace.calls_per_process ? *pace.calls_per_process * pace.cost_ns : process_ns(pace, length);
+      pace.calls_per_process ? *pace.calls_per_process * pace.cost_ns : process_ns(pace, pairing, length);
 
   Shape shape;
   shape.batch_size = batch_size_for(pace);

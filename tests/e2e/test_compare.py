@@ -68,7 +68,8 @@ def test_too_few_pairs_decide_nothing(assay):
 
 @pytest.mark.parametrize("arms, pairing, reason", [
     (["--metric", "cpu_time", QUICK, QUICK], "alternate", "not declared safe"),
-    (["--metric", "cpu_time", "--concurrent", SLOW, SLOW], "duet", "may run twice at once"),
+    (["--metric", "cpu_time", "--max-slowdown", "20%", "--concurrent", SLOW, SLOW], "duet", "may run twice at once"),
+    (["--metric", "cpu_time", "--concurrent", "true", "true"], "alternate", "so short"),
     (["--concurrent", "sleep 0.01", "sleep 0.1"], "alternate", "waits"),
     (["--concurrent", SLOW, line(CHORE, "threads", 15_000_000)], "alternate", "several threads"),
     (["--concurrent", "--metric", "peak_rss", QUICK, QUICK], "alternate", "metric"),

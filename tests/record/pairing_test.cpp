@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "evidence/support/text.hpp"
 #include "tests/record/simulation.hpp"
 
@@ -19,6 +21,54 @@ TEST(Pairing, AConcurrentCommandThatOnlyComputesGetsADuet) {
   const Record record = simulation.run();
   EXPECT_EQ(record.comparison->pairing, Pairing::duet);
   EXPECT_EQ(record.verdict, Verdict::pass);
+}
+
+TEST(Pairing, ADuetOfCommandsAllowsForTheSharedExit) {
+  Simulation simulation(Timing::process);
+  simulation.observations.plan.concurrent = true;
+  simulation.observations.plan.pairs = 200;
+  simulation.noise = 0.001;
+  simulation.factor = [](const SimulatedTurn& turn) {  // 2.2% slower, of which a duet hides 0.15 ms
+    if (turn.arm == Arm::reference) return 1.0;
+    return turn.pairing == Pairing::duet ? 1.019 : 1.022;
+  };
+  const Record record = simulation.run();
+  EXPECT_GE(record.comparison->ratio->high, 1.022);
+  EXPECT_EQ(record.verdict, Verdict::inconclusive);
+}
+
+TEST(Pairing, ACommandTooShortForADuetAlternates) {
+  Simulation simulation(Timing::process);
+  simulation.observations.plan.concurrent = true;
+  simulation.call_ns = 5e6;
+  const Record record = simulation.run();
+  EXPECT_EQ(record.comparison->pairing, Pairing::alternate);
+  EXPECT_EQ(record.verdict, Verdict::pass);
+}
+
+TEST(Pairing, FixedPairsAlsoWaitForTheSoloPairsThatCanCondemn) {
+  Simulation simulation(Timing::turns);
+  simulation.observations.plan.pairs = 14;
+  simulation.factor = [](const SimulatedTurn& turn) {
+    return turn.arm == Arm::subject || turn.pairing == Pairing::lockstep ? 1.3 : 1;
+  };
+  EXPECT_EQ(simulation.run().verdict, Verdict::regression);
+}
+
+// A hundred brief pairs would water one extended pair's 7% down to 1%.
+TEST(Pairing, LateStallsAreNotWateredDownByManyBriefPairs) {
+  Simulation simulation(Timing::turns);
+  simulation.factor = [](const SimulatedTurn& turn) {
+    return turn.arm == Arm::subject && turn.number % 100 == 99 ? 8 : 1;
+  };
+  simulation.amend = [process_count = 0](Arm arm, Pairing pairing, Process& process) mutable {
+    if (arm == Arm::reference || pairing != Pairing::lockstep) return;
+    const double luck = ++process_count % 2 == 0 ? 1.06 : 1 / 1.06;
+    for (Turn& turn : process.turns) turn.wall_ns = turn.cpu_ns = std::llround(turn.wall_ns * luck);
+  };
+  const Record record = simulation.run(Seconds(20));
+  EXPECT_GT(record.comparison->pairs, 50);
+  EXPECT_NE(record.verdict, Verdict::pass);
 }
 
 TEST(Pairing, AddedSleepIsARegression) {
@@ -105,7 +155,7 @@ TEST(Pairing, StallsThatOnlyALongProcessHasForbidAPass) {
   EXPECT_TRUE(is_limited_by(record, "stalls"));
 }
 
-TEST(Pairing, ARecurringCostThatTrimmingHidesIsARegression) {
+TEST(Pairing, ARecurringCostThatTheMedianHidesIsARegression) {
   Simulation simulation(Timing::turns);
   simulation.factor = [](const SimulatedTurn& turn) {
     return turn.arm == Arm::subject && turn.number % 10 == 9 ? 1.4 : 1;

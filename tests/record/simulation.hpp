@@ -28,6 +28,7 @@ class Simulation {
     observations.plan.seed = 5;
     log_ = &(is_comparison ? observations.comparison : observations.paired_execution).emplace();
     log_->timing = timing;
+    if (timing == Timing::process) call_ns = 50e6;
   }
 
   Observations observations;
