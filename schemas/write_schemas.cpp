@@ -32,6 +32,7 @@ int write_schemas(const fs::path& folder, bool check_only) {
   schemas["signature-1.schema.json"] = json::write(json::schema<Envelope>("A signature's DSSE envelope"));
   schemas["statement-1.schema.json"] = json::write(json::schema<Statement>("A signature's payload"));
   add<HeapProfile>(schemas);
+  add<CausalProfile>(schemas);
 
   int stale = 0;
   for (const auto& [file, text] : schemas) {

@@ -12,7 +12,7 @@ install(TARGETS assay EXPORT Assay RUNTIME DESTINATION bin)
 install(DIRECTORY "${ASSAY_OUTPUT_ROOT}/lib/assay" DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN *.a EXCLUDE)
 
 # Each is installed under the name of its alias, so that both ways of using Assay give the same names.
-foreach(name IN ITEMS callables gbench_hooks heap probe timeline)
+foreach(name IN ITEMS callables causal gbench_hooks heap probe timeline)
   get_target_property(library Assay::${name} ALIASED_TARGET)
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS ${library} EXPORT Assay ARCHIVE DESTINATION lib/assay INCLUDES DESTINATION include)

@@ -111,9 +111,9 @@ std::vector<std::string> change_lines(const ChangeAttribution& attribution, std:
   if (!shown && !attribution.functions.empty()) rows.push_back(&attribution.functions.front());
   rows.resize(std::min(rows.size(), most_functions));
 
-  std::vector<std::string> lines{
-      fmt::format("where, of {} {} a call{}:", signed_ns(attribution.change_ns.estimate),
-                  kind_of_time(attribution), shown ? "" : " (no function stands out)")};
+  std::vector<std::string> lines{fmt::format("of {} {} a call{}:", signed_ns(attribution.change_ns.estimate),
+                                             kind_of_time(attribution),
+                                             shown ? "" : " (no function stands out)")};
   for (const FunctionChange* row : rows) {
     std::string line =
         fmt::format("  {}  {}", change_with_interval(row->change_ns), abbreviate(row->symbol, 60));

@@ -32,6 +32,7 @@ struct ProfileFrame {
   std::optional<int> line;
   bool inlined = false;
   bool named = true;
+  std::optional<std::string> parameters;
 
   bool operator==(const ProfileFrame&) const = default;
 
@@ -44,6 +45,8 @@ struct ProfileFrame {
           "The line in that file: of the sample in the innermost frame, of the call in others.");
     field("inlined", inlined, "Whether the function was inlined into the next frame.");
     field("named", named, "False if no symbol covers the address.");
+    field("parameters", parameters,
+          "Its parameter list, if the profile holds several overloads of the name.");
   }
 };
 

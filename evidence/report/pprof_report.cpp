@@ -1,13 +1,17 @@
 // pprof's gzipped protocol buffer. The field numbers are those of its profile.proto.
 #include <zlib.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <ostream>
 #include <protozero/pbf_builder.hpp>
+#include <set>
 
 #include "evidence/report/stack_profile.hpp"
 #include "evidence/support/error.hpp"
+#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {
@@ -41,6 +45,28 @@ enum class PprofLocation : Tag { id = 1, mapping_id = 2, line = 4 };
 enum class PprofLine : Tag { function_id = 1, line = 2 };
 enum class PprofFunction : Tag { id = 1, name = 2, filename = 4 };
 
+// pprof takes the first mapping for the program: that is the executable under the most weight.
+std::vector<std::size_t> modules_with_program_first(const StackProfile& profile) {
+  const CallStacks& named = profile.named;
+  std::vector<double> weights(named.modules.size());
+  for (const StackRow& row : profile.rows) {
+    std::set<int> on_stack;
+    for (const int frame : named.stacks[row.stack].frames) {
+      if (const auto module = named.frames[frame].module) on_stack.insert(*module);
+    }
+    for (const int module : on_stack) weights[module] += static_cast<double>(row.values[profile.weight]);
+  }
+  const auto claim = [&](std::size_t module) {
+    const std::string name = fs::path(named.modules[module].path).filename();
+    const bool is_library = name.ends_with(".so") || contains(name, ".so.") || name.starts_with('[');
+    return std::pair(!is_library, weights[module]);
+  };
+  std::vector<std::size_t> order(weights.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return claim(a) > claim(b); });
+  return order;
+}
+
 class PprofWriter {
  public:
   explicit PprofWriter(const StackProfile& first) {
@@ -57,9 +83,9 @@ class PprofWriter {
 
   void add(const StackProfile& profile) {
     locations_of_case_.clear();
-    mappings_of_case_.clear();
-    for (const ProfileModule& module : profile.named.modules)
-      mappings_of_case_.push_back(add_mapping(module));
+    mappings_of_case_.resize(profile.named.modules.size());
+    for (const std::size_t module : modules_with_program_first(profile))
+      mappings_of_case_[module] = add_mapping(profile.named.modules[module]);
     for (const StackRow& row : profile.rows) add_sample(profile, row);
     duration_ns_ += profile.duration_ns;
   }

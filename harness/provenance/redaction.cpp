@@ -102,6 +102,7 @@ void redact(Observations& observations, const Redaction& redaction) {
   visitor("trace", observations.baseline_cpu_profile);
   visitor("trace", observations.heap_profile);
   visitor("trace", observations.baseline_heap_profile);
+  visitor("trace", observations.causal_profile);
 }
 
 std::string redact(std::string_view text, const Redaction& redaction) {

@@ -6,6 +6,7 @@
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 #include "harness/process/installation.hpp"
+#include "harness/profilers/attachment.hpp"
 #include "harness/runner/case_filter.hpp"
 #include "harness/runner/gbench_listing.hpp"
 

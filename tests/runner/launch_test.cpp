@@ -7,6 +7,7 @@
 
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/profilers/attachment.hpp"
 #include "harness/runner/case_filter.hpp"
 
 namespace assay {

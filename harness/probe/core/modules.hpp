@@ -15,7 +15,7 @@ struct Module {
   uintptr_t end = 0;
   uintptr_t bias = 0;          ///< An address in memory minus the same address in the file.
   uintptr_t eh_frame_hdr = 0;  ///< 0 without unwind tables.
-  uint64_t fingerprint = 0;    ///< Of its name and build id.
+  uint64_t fingerprint = 0;    ///< Of its name and build id. 0 if it can never be unloaded.
   uint32_t id = 0;
   bool is_loader = false;
 

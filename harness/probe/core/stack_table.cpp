@@ -9,6 +9,9 @@ namespace assay::probe {
 namespace {
 
 constexpr size_t kBucketCount = 4096;
+/// One page of buckets. A short process would spend longer on touching the others than on its walks.
+constexpr size_t kFirstBucketCount = 256;
+constexpr uint64_t kShortTraceBytes = 64 << 10;
 
 /// Offsets of records; 0 is empty.
 using StackBucket = std::array<std::atomic<uint32_t>, 4>;
@@ -47,7 +50,9 @@ StackRecord* append_stack(std::span<const Frame> frames, StackEnd end, uint8_t t
 
 StackRecord* intern_stack(std::span<const Frame> frames, StackEnd end, uint8_t tag) {
   const uint32_t hash = hash_stack(frames);
-  StackBucket& bucket = stack_index[hash % kBucketCount];
+  TraceHeader* const header = trace_header();
+  const bool is_short = header != nullptr && load_relaxed(header->used) < kShortTraceBytes;
+  StackBucket& bucket = stack_index[is_short ? hash % kFirstBucketCount : hash % kBucketCount];
   std::atomic<uint32_t>* oldest = bucket.data();
   for (std::atomic<uint32_t>& slot : bucket) {
     const uint32_t offset = slot.load(std::memory_order_acquire);
