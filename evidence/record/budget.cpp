@@ -137,4 +137,10 @@ std::vector<BudgetResult> assess_budgets(const Observations& observations) {
   return results;
 }
 
+std::vector<Metric> metrics_of(const Plan& plan) {
+  std::vector<Metric> metrics{metric_of(plan)};
+  for (const auto& budget : plan.budgets) metrics.push_back(parse_budget(budget, plan).metric);
+  return metrics;
+}
+
 }  // namespace assay

@@ -24,4 +24,7 @@ Budget parse_budget(std::string_view text, const Plan& plan);
 
 std::vector<BudgetResult> assess_budgets(const Observations& observations);
 
+// The metric of the plan, then that of each budget.
+std::vector<Metric> metrics_of(const Plan& plan);
+
 }  // namespace assay

@@ -15,13 +15,6 @@
 namespace assay {
 namespace {
 
-// The metric of the plan and of each budget.
-std::vector<Metric> metrics_of(const Plan& plan) {
-  std::vector<Metric> metrics{metric_of(plan)};
-  for (const auto& budget : plan.budgets) metrics.push_back(parse_budget(budget, plan).metric);
-  return metrics;
-}
-
 CaseSetup setup_for(const Observations& observations) {
   CaseSetup setup{make_adapter(observations.workload)};
   setup.read_scheduler_times = observations.plan.concurrent;
