@@ -3,6 +3,7 @@
 #include "evidence/change/change_text.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/metric.hpp"
+#include "evidence/report/causal_tables.hpp"
 #include "evidence/report/heap_tables.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/timeline_sections.hpp"
@@ -11,11 +12,6 @@
 
 namespace assay {
 namespace {
-
-// "codec.cpp:88": the rest of the path rarely helps, and takes the width that the name needs.
-std::string short_source(const std::optional<std::string>& source) {
-  return source ? source->substr(source->rfind('/') + 1) : "";
-}
 
 std::string signed_time(double nanoseconds) { return (nanoseconds >= 0 ? "+" : "") + format_ns(nanoseconds); }
 
@@ -117,6 +113,10 @@ ArmFigures figures_of(const ArmSummary& arm) {
 
 }  // namespace
 
+std::string short_source(const std::optional<std::string>& source) {
+  return source ? source->substr(source->rfind('/') + 1) : "";
+}
+
 std::string arm_label(const Record& record, Arm arm) {
   if (record.comparison) return arm == Arm::reference ? "baseline" : "candidate";
   return arm == Arm::reference ? "unprofiled" : "profiled";
@@ -126,6 +126,9 @@ std::vector<Table> finding_tables(const Record& record) {
   std::vector<Table> tables;
   for (const auto make : kFindingTables) {
     if (Table table = make(record); !table.rows.empty()) tables.push_back(std::move(table));
+  }
+  if (record.causal) {
+    for (Table& table : causal_tables(*record.causal)) tables.push_back(std::move(table));
   }
   if (record.heap) {
     for (Table& table : heap_tables(*record.heap)) tables.push_back(std::move(table));

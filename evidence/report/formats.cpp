@@ -15,6 +15,7 @@ void write_folded_report(const Report&, const ReportOptions&, std::ostream&);
 void write_pprof_report(const Report&, const ReportOptions&, std::ostream&);
 void write_speedscope_report(const Report&, const ReportOptions&, std::ostream&);
 void write_trace_report(const Report&, const ReportOptions&, std::ostream&);
+void write_coz_report(const Report&, const ReportOptions&, std::ostream&);
 
 const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
@@ -27,6 +28,7 @@ const std::vector<ReportFormat>& report_formats() {
       {.name = "pprof", .write = write_pprof_report, .binary = true, .selects_heap = true},
       {.name = "speedscope", .write = write_speedscope_report, .selects_heap = true},
       {.name = "trace", .write = write_trace_report},
+      {.name = "coz", .write = write_coz_report},
   };
   return formats;
 }

@@ -92,9 +92,9 @@ void add_provenance(CasePage& page) {
 }
 
 // A new kind of section is one more entry.
-constexpr std::array kSectionWriters{add_summary,         add_findings,         add_timeline_lanes,
-                                     add_plots,           add_cpu_flame_graphs, add_heap_flame_graphs,
-                                     add_limitation_list, add_provenance};
+constexpr std::array kSectionWriters{add_summary,           add_causal_curves,   add_findings,
+                                     add_timeline_lanes,    add_plots,           add_cpu_flame_graphs,
+                                     add_heap_flame_graphs, add_limitation_list, add_provenance};
 
 }  // namespace
 

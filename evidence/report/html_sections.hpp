@@ -29,6 +29,7 @@ double plotted(double value);
 json::Value gate_position(const Record& record);
 
 // Each adds nothing to a case that lacks what it shows.
+void add_causal_curves(CasePage& page);
 void add_plots(CasePage& page);
 void add_cpu_flame_graphs(CasePage& page);
 

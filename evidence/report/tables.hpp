@@ -30,6 +30,9 @@ Table arms_table(const Record& record);
 // What was measured, how, and on what. None is empty.
 std::vector<Table> provenance_tables(const Record& record);
 
+// "codec.cpp:88": the rest of the path rarely helps, and takes the width that the name needs.
+std::string short_source(const std::optional<std::string>& source);
+
 // "baseline" and "candidate", or "unprofiled" and "profiled".
 std::string arm_label(const Record& record, Arm arm);
 

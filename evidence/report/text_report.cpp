@@ -8,6 +8,7 @@
 #include "evidence/change/change_text.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/metric.hpp"
+#include "evidence/report/causal_lines.hpp"
 #include "evidence/report/heap_text.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
@@ -162,6 +163,17 @@ void add_timeline(const Record& record, Detail detail, Sheet& sheet) {
     sheet.line("timeline", line);
 }
 
+void add_causal(const CausalSummary& causal, Detail detail, Sheet& sheet) {
+  if (causal.experiments > 0) sheet.paragraph("causal", causal_heading(causal));
+  for (const auto& line : causal_target_lines(causal, by_detail(detail, 3, 6, 40), sheet.room()))
+    sheet.line("causal", line);
+  for (const auto& line : causal_curve_lines(causal, by_detail(detail, 0, 1, 10), sheet.room()))
+    sheet.line("curves", line);
+  sheet.paragraph("decoys", causal_decoys_text(causal, by_detail(detail, 2, 3, 20)));
+  for (const auto& line : causal_wait_lines(causal, by_detail(detail, 0, 2, 20)))
+    sheet.paragraph("waits", line);
+}
+
 void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
   // These hold for nearly every record, so the screen goes to the others.
   constexpr std::array<std::string_view, 4> kRoutine{"batched_calls", "code_layout", "rare_stalls",
@@ -221,6 +233,7 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
   const bool shows_profile =
       record.sampled_cpu_attribution && record.profiler && (!record.comparison || detail == Detail::full);
   if (shows_profile) add_hotspots(record, detail, sheet);
+  if (record.causal) add_causal(*record.causal, detail, sheet);
   if (record.heap) {
     for (const auto& line : heap_summary_lines(*record.heap, by_detail(detail, 2, 5, 10)))
       sheet.paragraph("heap", line);

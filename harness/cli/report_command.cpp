@@ -16,7 +16,8 @@ namespace {
 
 const ReportFormat& chosen_format(const Arguments& arguments) {
   if (const auto name = arguments.value("--format")) return report_format_named(*name);
-  const std::map<fs::path, std::string> by_extension{{".html", "html"}, {".md", "markdown"}, {".csv", "csv"}};
+  const std::map<fs::path, std::string> by_extension{
+      {".html", "html"}, {".md", "markdown"}, {".csv", "csv"}, {".coz", "coz"}};
   const auto implied = by_extension.find(fs::path(arguments.value("--output").value_or("")).extension());
   return report_format_named(implied == by_extension.end() ? "text" : implied->second);
 }

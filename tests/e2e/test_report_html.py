@@ -4,6 +4,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from browser import set_colour_scheme, start_browser
+from made_up_causal import TARGETS, causal_run
 from made_up_evidence import HOSTILE_NAMES, comparison, failed_run, profiled_run, store
 
 
@@ -106,6 +107,39 @@ def test_the_differential_graph_colours_time_and_not_share(assay, page):
     assert page.share("emit") == pytest.approx(0.2 / 1.5, abs=0.005)
     page.all("[data-view=flame] .control")[1].click()
     assert page.share("emit") == pytest.approx(0.2, abs=0.005)
+
+
+def test_causal_curves_are_drawn_on_one_scale_with_their_intervals(assay, page):
+    store(assay.out, [causal_run(noise=0.02)])
+    page.open()
+    targets = assay.record()["causal"]["targets"]
+    assert page.texts(".curves .decoy code") == ["cache::prefetch"]
+
+    def heights(figure, selector, attribute):
+        zero = float(figure.find_element(By.CSS_SELECTOR, ".zero").get_attribute("y1"))
+        return [zero - float(mark.get_attribute(attribute)) for mark in figure.find_elements(By.CSS_SELECTOR, selector)]
+
+    def assert_drawn(curves):
+        figures = page.all(".curves figure")
+        scale = heights(figures[0], ".point", "cy")[-1] / curves[0][-1]["time_saved_percent"]
+        assert scale > 0 and len(figures) == len(curves)
+        for figure, curve in zip(figures, curves):
+            for key, marks in {"time_saved_percent": (".point", "cy"), "low": (".whisker", "y1")}.items():
+                assert heights(figure, *marks) == pytest.approx([scale * point[key] for point in curve], abs=0.1)
+
+    assert_drawn([target["curve"] for target in targets])
+    assert len(page.all(".curves .amdahl")) == 4, "a wait has no share of the samples"
+    page.all("[data-view=causal] option")[1].click()
+    assert_drawn([target["other_curves"][0]["curve"] for target in targets])
+    assert {"Hot, but not worth optimising", "Where threads wait"} <= set(page.texts("h3"))
+
+
+def test_every_causal_target_can_be_reached_and_its_name_stays_text(assay, page):
+    store(assay.out, [causal_run(targets=[("function", name, 0.09, TARGETS[0][3]) for name in HOSTILE_NAMES])])
+    page.open()
+    assert len(page.all(".curves figure")) == 6
+    page.one("[data-view=causal] .more button").click()
+    assert sorted(page.texts(".curves code")) == sorted(HOSTILE_NAMES)
 
 
 def test_names_stay_text(assay, page):
