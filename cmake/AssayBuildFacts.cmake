@@ -11,6 +11,10 @@ function(_assay_prepare_build)
   endif()
   set_property(GLOBAL PROPERTY _ASSAY_BUILD_PREPARED TRUE)
 
+  if(TARGET assay_program)
+    # Built even if Assay was added with EXCLUDE_FROM_ALL.
+    set_target_properties(assay_program PROPERTIES EXCLUDE_FROM_ALL OFF)
+  endif()
   _assay_request_build_model()
   if(ASSAY_STABLE_LAYOUT)
     # At the end, when every target exists.
@@ -24,12 +28,9 @@ function(_assay_request_build_model)
   if(EXISTS "${query}")
     return()
   endif()
+  # An older CMake reads its queries before the project, so `assay` has it configure again when it needs the answer.
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.27)
     cmake_file_api(QUERY API_VERSION 1 CODEMODEL 2)
-  else()
-    # CMake reads its queries before it reads the project. A glob that is about to change makes the first build
-    # configure once more, and so answer this one.
-    file(GLOB about_to_change CONFIGURE_DEPENDS "${query}")
   endif()
   file(WRITE "${query}" "")
 endfunction()

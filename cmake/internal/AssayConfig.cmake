@@ -6,5 +6,8 @@ if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
   find_dependency(Threads)
 endif()
 
-include("${CMAKE_CURRENT_LIST_DIR}/AssayTargets.cmake")
+# Another folder of the project may have embedded Assay.
+if(NOT TARGET Assay::assay)
+  include("${CMAKE_CURRENT_LIST_DIR}/AssayTargets.cmake")
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/Assay.cmake")

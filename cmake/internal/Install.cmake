@@ -8,11 +8,17 @@ set(package_folder lib/cmake/Assay)
 add_custom_target(assay_package)
 add_dependencies(assay_package assay)
 
+# Libraries from outside the system's folders are found again after installing.
+set_target_properties(assay PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS assay EXPORT Assay RUNTIME DESTINATION bin)
-install(DIRECTORY "${ASSAY_OUTPUT_ROOT}/lib/assay" DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN *.a EXCLUDE)
+# As plain files, so that --strip leaves them the debug information that profiles read.
+set(readable OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+install(DIRECTORY "${ASSAY_OUTPUT_ROOT}/lib/assay" DESTINATION lib
+        FILE_PERMISSIONS ${readable} OWNER_EXECUTE GROUP_EXECUTE WORLD_EXECUTE
+        PATTERN *.a EXCLUDE REGEX "[.](cpp|hpp|json)$" PERMISSIONS ${readable})
 
 # Each is installed under the name of its alias, so that both ways of using Assay give the same names.
-foreach(name IN ITEMS callables causal gbench_hooks heap probe timeline)
+foreach(name IN LISTS ASSAY_PUBLIC_LIBRARIES)
   get_target_property(library Assay::${name} ALIASED_TARGET)
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS ${library} EXPORT Assay ARCHIVE DESTINATION lib/assay INCLUDES DESTINATION include)
@@ -25,3 +31,7 @@ install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN internal EXCLUDE)
 write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/internal/AssayConfig.cmake "${Assay_BINARY_DIR}/AssayConfigVersion.cmake"
         DESTINATION ${package_folder})
+
+install(FILES README.md DESTINATION share/doc/assay)
+install(DIRECTORY docs DESTINATION share/doc/assay)
+install(DIRECTORY schemas DESTINATION share/assay FILES_MATCHING PATTERN *.schema.json)

@@ -1,5 +1,8 @@
 # How Assay's own targets are declared. Nothing here reaches a consumer's targets.
 
+# What a workload may link, as Assay::<name>.
+set(ASSAY_PUBLIC_LIBRARIES callables causal gbench_hooks heap probe timeline)
+
 # Adds each subfolder of `folder` that has a CMakeLists.txt.
 function(assay_add_parts folder)
   file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*/CMakeLists.txt")
@@ -30,6 +33,7 @@ endfunction()
 function(assay_quick_to_compile target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>
                                            $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  set_target_properties(${target} PROPERTIES ASSAY_QUICK_TO_COMPILE ON)
 endfunction()
 
 # assay_part(<name> [HOT] SOURCES <file>... LINKS <target>...): one folder's static library, assay_<name>.
@@ -38,6 +42,8 @@ function(assay_part name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "SOURCES;LINKS")
   add_library(assay_${name} STATIC ${arg_SOURCES})
   assay_own_code(assay_${name})
+  # Make would otherwise wait for the libraries that it links.
+  set_target_properties(assay_${name} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
   if(NOT arg_HOT)
     assay_quick_to_compile(assay_${name})
   endif()

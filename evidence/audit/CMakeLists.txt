@@ -1,4 +1,2 @@
-assay_require_files(libzip libzip-dev zip.h zip)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 assay_part(audit HOT SOURCES ${sources} LINKS assay_record assay_dep::libzip OpenSSL::Crypto Threads::Threads)

@@ -6,6 +6,7 @@
 
 #include "evidence/provenance/flags.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/process/installation.hpp"
 #include "harness/provenance/paths.hpp"
 
 namespace assay {
@@ -91,9 +92,11 @@ std::vector<std::string> mirrored_options(const CMakeCache& candidate, const Mir
     flags = {"STRING",
              std::string(trim(flags.value + added_flags(*compiler, candidate, folders, stable_layout)))};
   }
-  // A project that fetches Assay gets the copy that the candidate has, without a download.
+  // A project that fetches Assay gets the copy that the candidate has, without a download, and uses this
+  // program rather than build another.
   if (const std::string assay = candidate.value("Assay_SOURCE_DIR"); !assay.empty()) {
     settings["FETCHCONTENT_SOURCE_DIR_ASSAY"] = {"PATH", assay};
+    settings["_ASSAY_RUNNING_PROGRAM"] = {"INTERNAL", own_executable()};
   }
 
   std::vector<std::string> options{"-G", candidate.value("CMAKE_GENERATOR"), "--no-warn-unused-cli",

@@ -102,7 +102,7 @@ def test_add_subdirectory_gives_the_same_names_and_adds_only_debug_info(tmp_path
     lines = compile_lines(project)
     assert {name for name, words in lines.items() if "-g" in words} == {"main.cpp", "library.cpp"}
     assert not [word for words in lines.values() for word in words if word.startswith(("-O", "-W"))]
-    assert "assay/bin/assay" in execute("ninja", "-C", project.build, "-t", "commands", "all").stdout
+    assert "BuildProgram.cmake" in execute("ninja", "-C", project.build, "-t", "commands", "all").stdout
 
     project.configure("-DASSAY_DEBUG_INFO=OFF")
     assert not any("-g" in words for words in compile_lines(project).values())
