@@ -5,6 +5,7 @@
 #include "evidence/support/error.hpp"
 #include "evidence/support/suggestion.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/cli/help.hpp"
 #include "harness/cli/subcommands.hpp"
 #include "harness/process/installation.hpp"
 #include "harness/process/interrupt.hpp"
@@ -12,25 +13,14 @@
 namespace assay {
 namespace {
 
-void print_overview(std::FILE* stream) {
-  fmt::print(stream, "Is it slower, where does the time go, and can someone else check that?\n\n");
-  for (const auto& subcommand : subcommands()) {
-    if (!subcommand.summary.empty())
-      fmt::print(stream, "  assay {:<9} {}\n", subcommand.name, subcommand.summary);
-  }
-  fmt::print(
-      stream,
-      "\n`assay COMMAND --help` lists a command's options.\n"
-      "Exit codes: 0 pass or measured, 1 regression, 2 bad usage, 3 workload failed, 4 inconclusive.\n");
-}
-
-int dispatch(const std::vector<std::string>& words) {
+int dispatch(std::vector<std::string> words) {
   if (words.empty()) {
-    print_overview(stderr);
+    fmt::print(stderr, "{}", command_overview());
     return kExitUsage;
   }
+  if (words[0] == "help" && words.size() == 2) words = {words[1], "--help"};
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print_overview(stdout);
+    fmt::print("{}", command_overview());
     return 0;
   }
   if (words[0] == "--version") {
@@ -39,7 +29,7 @@ int dispatch(const std::vector<std::string>& words) {
   }
   std::vector<std::string> names;
   for (const auto& subcommand : subcommands()) {
-    names.push_back(subcommand.name);
+    if (!subcommand.summary.empty()) names.push_back(subcommand.name);
     if (subcommand.name != words[0]) continue;
     const auto arguments = parse_arguments(subcommand, {words.begin() + 1, words.end()});
     return arguments ? subcommand.run(*arguments) : 0;

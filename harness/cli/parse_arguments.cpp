@@ -34,11 +34,17 @@ void declare(CLI::App& app, const Option& option) {
 void print_help(const Subcommand& subcommand, const CLI::App& app) {
   const std::string text = app.help();
   const auto options = std::min(text.find("Options:"), text.find("OPTIONS:"));
-  fmt::print("{}\n\nUsage: assay {} [options] {}\n\n{}", subcommand.summary, subcommand.name,
-             subcommand.operands, options == std::string::npos ? "" : text.substr(options));
+  fmt::print("{}\n\nUsage: {}\n\n{}", subcommand.summary, usage_of(subcommand),
+             options == std::string::npos ? "" : text.substr(options));
 }
 
 }  // namespace
+
+std::string usage_of(const Subcommand& subcommand) {
+  std::string usage = "assay " + subcommand.name;
+  if (!subcommand.options.empty()) usage += " [options]";
+  return subcommand.operands.empty() ? usage : usage + " " + subcommand.operands;
+}
 
 std::optional<Arguments> parse_arguments(const Subcommand& subcommand,
                                          const std::vector<std::string>& words) {

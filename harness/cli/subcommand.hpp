@@ -13,7 +13,13 @@ struct Option {
   std::string help;
   bool repeatable = false;
   std::string short_name = {};  // "-B"
+  std::string choices = {};     // what a shell offers as the value: "auto, perf, timer"
 };
+
+inline Option with_choices(Option option, std::string choices) {
+  option.choices = std::move(choices);
+  return option;
+}
 
 // A parsed command line. Options are asked for by their name with its dashes.
 struct Arguments {
@@ -36,6 +42,9 @@ struct Subcommand {
   std::vector<Option> options;
   int (*run)(const Arguments&) = nullptr;  // returns the exit code; an Error that it throws exits with 2
 };
+
+// "assay NAME [options] OPERANDS", on several lines if there are several forms.
+std::string usage_of(const Subcommand& subcommand);
 
 // Parses the words after the subcommand's name. Throws Error on an unknown or malformed option. Absent if
 // help was asked for, and printed.
