@@ -1,5 +1,6 @@
 """One comparison by each tool, reduced to the same few figures."""
 import json
+import os
 import shlex
 import statistics
 import subprocess
@@ -68,8 +69,15 @@ def hyperfine(baseline: list[str], candidate: list[str], runs: int) -> Reading:
     return Reading(after / before, seconds, abs(after / before - 1) > 0.02)
 
 
-def typical_seconds(command: list[str]) -> float:
-    return statistics.median(timed(command) for _ in range(9))
+def cpu_seconds(command: list[str]) -> float:
+    _, _, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    return usage.ru_utime + usage.ru_stime
+
+
+def typical_cpu_seconds(*commands: list[str]) -> list[float]:
+    """The commands run in turn, so that they meet the same moods of the machine."""
+    rounds = [list(map(cpu_seconds, commands)) for _ in range(15)]
+    return [statistics.median(times) for times in zip(*rounds)]
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from measure import Reading
 KERNELS = ["sort", "sha256", "json", "inflate"]
 ANY_SLOWDOWN = ("--max-slowdown", "0%")
 ONE_SECOND = (*ANY_SLOWDOWN, "--time", "1s")
+FIVE_SECONDS = (*ANY_SLOWDOWN, "--time", "5s")
 
 
 class Workloads:
@@ -23,9 +24,12 @@ class Workloads:
         self.build = build
         self.program = str(build / "bench/gate/gate_command")
         # A command's start-up does not grow with its work, so the work has to grow by more than the whole should.
-        self.start_up = {kernel: measure.typical_seconds([self.program, kernel, "0"]) for kernel in KERNELS}
-        self.unit = {kernel: (measure.typical_seconds([self.program, kernel, "10000"]) - self.start_up[kernel]) / 10000
-                     for kernel in KERNELS}
+        self.start_up: dict[str, float] = {}
+        self.unit: dict[str, float] = {}
+        for kernel in KERNELS:
+            self.start_up[kernel], whole = measure.typical_cpu_seconds([self.program, kernel, "0"],
+                                                                       [self.program, kernel, "10000"])
+            self.unit[kernel] = (whole - self.start_up[kernel]) / 10000
 
     def benchmark(self, percent: int) -> list[str]:
         return [str(self.build / "bench/gate/gate_benchmarks"), str(100 + percent)]
@@ -66,58 +70,75 @@ def errors(ours: list[Reading], theirs: list[Reading]) -> str:
     return f"{own:.2%} against {peer:.1%}: {peer / own:.0f}x"
 
 
-def column(work: Workloads, runs: int, identical_runs: int) -> dict[str, str]:
+def alarms(readings: list[Reading]) -> str:
+    return share(readings, lambda each: each.alarm)
+
+
+def false_alarm_rows(work: Workloads, runs: int) -> dict[str, str]:
+    """With as much time as the rows that look for +1%, so that an alarm has every chance."""
+    lockstep = repeat(runs - runs // 5, lambda kernel: work.lockstep(kernel, 0, *FIVE_SECONDS))
+    duet = repeat(runs // 5, lambda kernel: work.duet(kernel, 0, *ANY_SLOWDOWN, "--time", "10s"))
+    bounded = share(lockstep + duet, lambda each: each.low > 0)
+    return {"false alarms, identical code, `--max-slowdown 0%`, lockstep for 5 s": alarms(lockstep),
+            "the same, duet for 10 s": alarms(duet),
+            "of these runs, those with pairs enough for an alarm": bounded}
+
+
+def peer_rows(work: Workloads, runs: int) -> dict[str, str]:
     same: dict[str, list[Reading]] = {"lockstep": [], "duet": [], "compare.py": [], "hyperfine": []}
     for index in range(runs):  # interleaved, so that all four tools meet the same moods of the machine
         kernel = KERNELS[index % len(KERNELS)]
         same["compare.py"].append(measure.compare_py(work.benchmark(0), work.benchmark(0), kernel, 1.0))
         same["duet"].append(work.duet(kernel, 0, *ONE_SECOND))
         same["hyperfine"].append(measure.hyperfine(work.command(kernel, 0), work.command(kernel, 0), 9))
-        share_of_runs = (identical_runs * (index + 1)) // runs - len(same["lockstep"])
-        same["lockstep"] += repeat(share_of_runs, lambda each: work.lockstep(each, 0, *ONE_SECOND))
+        same["lockstep"].append(work.lockstep(kernel, 0, *ONE_SECOND))
+    return {
+        "identical code called different by compare.py's U test": alarms(same["compare.py"]),
+        "identical code off by more than 2% in hyperfine": alarms(same["hyperfine"]),
+        "rms error in one second, lockstep against compare.py": errors(same["lockstep"], same["compare.py"]),
+        "rms error in one second, duet against hyperfine": errors(same["duet"], same["hyperfine"]),
+    }
 
-    slower = {1: repeat(runs, lambda kernel: work.lockstep(kernel, 1, *ANY_SLOWDOWN, "--time", "5s"))}
-    duets = repeat(runs * 3 // 5, lambda kernel: work.duet(kernel, 1, *ANY_SLOWDOWN))
+
+def speed_rows(work: Workloads, runs: int) -> dict[str, str]:
+    slower = {1: repeat(runs, lambda kernel: work.lockstep(kernel, 1, *FIVE_SECONDS))}
+    duets = repeat(runs, lambda kernel: work.duet(kernel, 1, *ANY_SLOWDOWN, "--time", "10s"))
     for percent in (5, 30):
         slower[percent] = repeat(runs * 2 // 5, lambda kernel: work.lockstep(kernel, percent))
     covered = [each.low <= 1 + percent / 100 <= each.high
                for percent, readings in [*slower.items(), (1, duets)] for each in readings]
     unchanged = repeat(runs, lambda kernel: work.lockstep(kernel, 0))
-    ours = [*same["lockstep"], *same["duet"], *duets, *unchanged, *slower[1], *slower[5], *slower[30]]
+    ours = [*duets, *unchanged, *slower[1], *slower[5], *slower[30]]
     return {
-        "false alarms, identical code, `--max-slowdown 0% --time 1s`, lockstep": share(same["lockstep"], alarm),
-        "the same, duet": share(same["duet"], alarm),
-        "the same, compare.py's U test": share(same["compare.py"], alarm),
-        "the same, hyperfine off by more than 2%": share(same["hyperfine"], alarm),
         "a true +1% found within 5 s, lockstep": in_time(slower[1], "regression", 5),
         "a true +1% found within 10 s, duet on 50 ms commands": in_time(duets, "regression", 10),
         "unchanged code passes the 2% gate within 3 s, lockstep": in_time(unchanged, "pass", 3),
-        "rms error in one second, lockstep against compare.py": errors(same["lockstep"], same["compare.py"]),
-        "rms error in one second, duet against hyperfine": errors(same["duet"], same["hyperfine"]),
         "intervals that cover a true +1, +5 or +30%": f"{sum(covered)} of {len(covered)}",
         "runs in which `auto` fell back to alternating": share(ours, lambda each: each.pairing == "alternate"),
     }
 
 
-def alarm(reading: Reading) -> bool:
-    return reading.alarm
-
-
 def main() -> None:
+    parts = {"alarms": false_alarm_rows, "speed": speed_rows, "peers": peer_rows}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--runs", type=int, default=20, help="for most rows, in each column")
-    parser.add_argument("--identical-runs", type=int, default=150, help="for lockstep's false alarms, in each column")
+    parser.add_argument("--identical-runs", type=int, default=150, help="for the false alarms, in each column")
+    parser.add_argument("--rows", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--columns", nargs="+", choices=["quiet", "loaded"], default=["quiet", "loaded"])
     arguments = parser.parse_args()
     work = Workloads(arguments.build.resolve())
-    columns = []
-    for loaded in (False, True):
-        with measure.machine(work.build, loaded):
-            columns.append(column(work, arguments.runs, arguments.identical_runs))
-        print(*columns[-1].values(), sep="\n", file=sys.stderr, flush=True)
-    print("| | quiet | bursts of load |\n|---|---|---|")
-    for row in columns[0]:
-        print(f"| {row} | {columns[0][row]} | {columns[1][row]} |")
+    table: dict[str, list[str]] = {}
+    for column in arguments.columns:
+        for part in arguments.rows:
+            with measure.machine(work.build, column == "loaded"):
+                rows = parts[part](work, arguments.identical_runs if part == "alarms" else arguments.runs)
+            for row, figure in rows.items():
+                print(f"{column}: {row}: {figure}", file=sys.stderr, flush=True)
+                table.setdefault(row, []).append(figure)
+    print("| | " + " | ".join(arguments.columns) + " |\n|---|" + "---|" * len(arguments.columns))
+    for row, figures in table.items():
+        print(f"| {row} | {' | '.join(figures)} |")
 
 
 if __name__ == "__main__":
