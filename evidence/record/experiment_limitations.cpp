@@ -124,19 +124,29 @@ Finding code_layout(const Facts& facts) {
       "Configure with ASSAY_STABLE_LAYOUT=ON, or compare instructions."};
 }
 
+// The shortest, since other programs only ever add to it. Absent for commands.
+std::optional<double> setup_ns_of(const ExperimentLog& log, Arm arm) {
+  std::optional<double> shortest;
+  for (const Pair& pair : log.pairs) {
+    if (!is_usable(pair[arm]) || !pair[arm]->setup_ns) continue;
+    const double setup_ns = *pair[arm]->setup_ns;
+    shortest = std::min(shortest.value_or(setup_ns), setup_ns);
+  }
+  return shortest;
+}
+
 Finding setup_differs(const Facts& facts) {
-  constexpr double kLeastDifferenceMs = 5;
+  constexpr double kLeastDifferenceNs = 5e6;
   constexpr double kLeastFactor = 2;
-  const auto& reference = facts.experiment.reference;
-  const auto& subject = facts.experiment.subject;
-  if (!facts.observations.comparison || !reference || !subject || !reference->setup_ms || !subject->setup_ms)
-    return {};
-  const auto [shorter, longer] = std::minmax(*reference->setup_ms, *subject->setup_ms);
-  if (longer - shorter < kLeastDifferenceMs || longer < shorter * kLeastFactor) return {};
+  const auto reference = setup_ns_of(facts.log, Arm::reference);
+  const auto subject = setup_ns_of(facts.log, Arm::subject);
+  if (!facts.observations.comparison || !reference || !subject) return {};
+  const auto [shorter, longer] = std::minmax(*reference, *subject);
+  if (longer - shorter < kLeastDifferenceNs || longer < shorter * kLeastFactor) return {};
   return Limitation{
       "setup_differs",
       fmt::format("Untimed set-up takes {} in the baseline and {} in the candidate. The ratio leaves it out.",
-                  format_ns(*reference->setup_ms * 1e6), format_ns(*subject->setup_ms * 1e6)),
+                  format_ns(*reference), format_ns(*subject)),
       "If set-up matters, time it in a case of its own."};
 }
 

@@ -37,9 +37,7 @@ void describe_libraries(const fs::path& program, const BuildQuery& query, BuildF
   if (facts.format != ProgramFormat::dynamic_elf || !facts.interpreter) return;
   for (const auto& file :
        libraries_loaded_by(program, *facts.interpreter, query.working_directory, query.environment)) {
-    Library library{hash_file_cached(file)};
-    if (enclosing_build_folder(file)) library.code_sha256 = inspect_program(file).code_sha256;
-    build.libraries.push_back(std::move(library));
+    add_library(file, build);
   }
 }
 
@@ -240,6 +238,14 @@ std::optional<fs::path> enclosing_build_folder(const fs::path& file) {
     if (is_present(folder / "CMakeCache.txt")) return folder;
   }
   return std::nullopt;
+}
+
+void add_library(const fs::path& file, BuildFacts& build) {
+  const auto is_it = [&](const Library& library) { return library.path == file.native(); };
+  if (std::any_of(build.libraries.begin(), build.libraries.end(), is_it)) return;
+  Library library{hash_file_cached(file)};
+  if (enclosing_build_folder(file)) library.code_sha256 = inspect_program(file).code_sha256;
+  build.libraries.push_back(std::move(library));
 }
 
 }  // namespace assay

@@ -17,6 +17,9 @@ struct BuildQuery {
 // program itself cannot be read.
 BuildFacts describe_build(const BuildQuery& query);
 
+// Adds a library that the program loads, unless it is listed already.
+void add_library(const fs::path& file, BuildFacts& build);
+
 // The top of the project that a CMake build folder builds; absent if it is no build folder.
 std::optional<fs::path> source_folder_of(const fs::path& build_folder);
 

@@ -123,6 +123,9 @@ void ExperimentRun::warm_up() {
     const Arm first = first_in_warmup(observations_.plan.seed, log_.warmups.size());
     PairOrder order = order_for(Pairing::alternate, Length::brief, first);
     order.is_warm_up = true;
+    const bool is_built_by_cmake = observations_.build && observations_.build->generator;
+    if (log_.warmups.empty() && observations_.comparison && is_built_by_cmake)
+      order.opened_libraries = &opened_libraries_;
     run_and_keep(order, log_.warmups);
   }
 }

@@ -26,6 +26,11 @@ class ExperimentRun {
 
   std::int64_t workload_cpu_ns() const { return rig_.used_cpu_ns(); }
 
+  // What the arms of a comparison opened with dlopen in the first warm-up. Only a CMake target's are looked
+  // for, since asking puts variables into the environment that a stranger's sandboxing program might trip
+  // over.
+  const OpenedLibraries& opened_libraries() const { return opened_libraries_; }
+
  private:
   void prepare();
   void warm_up();
@@ -44,6 +49,7 @@ class ExperimentRun {
   CaseSetup setup_;
   std::vector<Arm> arms_;  // those that still run
   std::map<Arm, std::unique_ptr<Profiler>> profilers_;
+  OpenedLibraries opened_libraries_;
   std::optional<Pacer> pacer_;
   ProgressLine progress_;
   bool announced_extension_ = false;

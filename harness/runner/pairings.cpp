@@ -4,6 +4,7 @@
 
 #include "evidence/record/schedule.hpp"
 #include "harness/runner/cpu_pin.hpp"
+#include "harness/runner/loader_log.hpp"
 #include "harness/runner/metronome.hpp"
 
 namespace assay {
@@ -12,7 +13,10 @@ namespace {
 class PairRun {
  public:
   PairRun(Rig& rig, const CaseSetup& setup, const PairOrder& order, Pair& pair)
-      : order_(order), pair_(pair), by_turns_(setup.calibration.timing == Timing::turns) {
+      : stage_(rig.stage()),
+        order_(order),
+        pair_(pair),
+        by_turns_(setup.calibration.timing == Timing::turns) {
     const Pace& pace = setup.calibration.pace;
     shape_ = setup.counter != protocol::Counter::none ? counting_shape(pace)
                                                       : shape_for(pace, order.pairing, order.length);
@@ -22,6 +26,7 @@ class PairRun {
       processes_.try_emplace(arm, rig, setup, arm, shape_, order.pairing,
                              profiler == order.profilers.end() ? nullptr : profiler->second);
       arms_.push_back(arm);
+      if (order.opened_libraries != nullptr) ask_for_loader_log(loader_log(arm), process(arm).launch());
     }
     if (arms_.size() == 2) equalise(process(Arm::reference).launch(), process(Arm::subject).launch());
   }
@@ -41,6 +46,7 @@ class PairRun {
 
  private:
   ArmProcess& process(Arm arm) { return processes_.at(arm); }
+  fs::path loader_log(Arm arm) const { return stage_.results(arm) / "loader"; }
 
   void take_turn(Arm arm, std::int64_t turn, int cpu) {
     process(arm).order_turn(turn, cpu);
@@ -55,6 +61,8 @@ class PairRun {
         take_turn(arm, turn, -1);
       process(arm).release();
       pair_[arm] = process(arm).finish(order_.is_warm_up);
+      if (order_.opened_libraries != nullptr)
+        (*order_.opened_libraries)[arm] = libraries_in_loader_log(loader_log(arm), process(arm).launch());
     }
   }
 
@@ -85,6 +93,7 @@ class PairRun {
     }
   }
 
+  const Stage& stage_;
   const PairOrder& order_;
   Pair& pair_;
   bool by_turns_;

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <set>
+
 #include "harness/runner/arm_process.hpp"
 
 namespace assay {
+
+using OpenedLibraries = std::map<Arm, std::set<fs::path>>;
 
 struct PairOrder {
   Pairing pairing = Pairing::alternate;
@@ -13,6 +17,7 @@ struct PairOrder {
   std::map<Arm, Profiler*> profilers;  // of the arms that are profiled
   std::int64_t seed = 0;               // these two give the order of a lockstep pair's rounds
   std::size_t index = 0;
+  OpenedLibraries* opened_libraries = nullptr;  // if set, gets what each arm opens with dlopen
 };
 
 // Runs one pair of fresh processes, filling in `pair` as they end. After WorkloadFailure or Interrupted

@@ -10,10 +10,7 @@
 #include "harness/runner/machine_lock.hpp"
 
 namespace assay {
-namespace {
 
-// A library often has the project's name, and its program another. An unknown target is reported by the
-// build.
 void refuse_other_than_program(const BaselineRequest& request, const std::string& name) {
   const CMakeCache cache = require_build_folder(request.build_folder);
   const BuildModel model = require_build_model(cache, choose_configuration(cache, request.configuration));
@@ -25,8 +22,6 @@ void refuse_other_than_program(const BaselineRequest& request, const std::string
   throw Error("the target {} is not a program. This build's programs are: {}", printable(name),
               programs.empty() ? "none" : abbreviate(join(programs, ", "), 300));
 }
-
-}  // namespace
 
 void compare_with(const Baseline& baseline, ProgramRequest& program) {
   CaseRequest& shared = program.shared;

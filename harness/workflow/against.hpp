@@ -6,6 +6,10 @@
 
 namespace assay {
 
+// Throws Error if the target is not a program: a library often has the project's name, and its program
+// another. An unknown target is left for the build to report.
+void refuse_other_than_program(const BaselineRequest& request, const std::string& name);
+
 // Makes the program's cases comparisons with `baseline`, unless that lacks the program.
 void compare_with(const Baseline& baseline, ProgramRequest& program);
 

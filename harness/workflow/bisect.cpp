@@ -170,6 +170,7 @@ Bisection bisect(const BisectRequest& request) {
   const fs::path top = require_repository(require_build_folder(request.builds.build_folder).source_folder());
   catch_interrupts();
   const MachineLock lock;  // a build disturbs another run's measurement
+  refuse_other_than_program(request.builds, request.builds.targets.at(0));
   return Bisector(request, top).run();
 }
 

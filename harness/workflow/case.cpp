@@ -99,8 +99,7 @@ std::int64_t random_seed() { return std::random_device()(); }
 
 void check_plan(const Plan& plan, const WorkloadFacts& workload) {
   const bool is_command = workload.kind == WorkloadKind::command;
-  std::vector<Metric> metrics{metric_of(plan)};
-  for (const auto& budget : plan.budgets) metrics.push_back(parse_budget(budget, plan).metric);
+  const std::vector<Metric> metrics = metrics_of(plan);
   for (const Metric& metric : metrics) {
     if (!metric.pattern.empty()) OutputPattern{metric.pattern};
     const bool needs_gbench = metric.name == kManualTime || metric.name.starts_with(kCounterPrefix);
@@ -162,6 +161,15 @@ void CaseRun::describe_programs() {
   if (request_.baseline) add_baseline_facts(*request_.baseline, observations_);
 }
 
+void CaseRun::add_opened_libraries() {
+  if (!experiment_ || experiment_->opened_libraries().empty()) return;
+  for (const auto& [arm, files] : experiment_->opened_libraries()) {
+    BuildFacts& build = arm == Arm::reference ? *observations_.baseline_build : *observations_.build;
+    for (const auto& file : files) add_library(file, build);
+  }
+  refuse_candidate_libraries(*observations_.baseline_build, *observations_.build);
+}
+
 void CaseRun::fail(const WorkloadFailure& failure) {
   experiment_.reset();
   observations_.comparison.reset();
@@ -193,6 +201,7 @@ bool CaseRun::is_out_of_time() const {
 }
 
 Observations CaseRun::finish() {
+  add_opened_libraries();
   if (request_.baseline) prepare_to_profile(*request_.baseline, observations_);
   if (experiment_) experiment_->finish();
   experiment_.reset();

@@ -55,6 +55,7 @@ class CaseRun {
 
  private:
   void describe_programs();
+  void add_opened_libraries();
   std::int64_t own_cpu_ns(std::int64_t workload_cpu_ns) const;
 
   CaseRequest request_;

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from driver import codes
-from git_project import BENCH, LISTS, WORK, Project, codec, run
+from git_project import BENCH, LISTS, WORK, Project, codec, digest, run
 
 
 @pytest.fixture
@@ -74,6 +74,41 @@ def test_a_change_in_a_shared_library_is_seen_and_a_copied_baseline_is_refused(a
         message = assay("compare", *WORK, copied, project.build / "bench", expect=2).stderr
         assert "loads the candidate's library" in message and "libcodec.so" in message
     assert "copied or moved" in assay(*project.against(tmp_path / "copy"), expect=2).stderr
+
+
+PLUGIN_HOST = {
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.22)
+project(demo C)
+add_library(codec MODULE codec.c)
+add_executable(bench bench.c)
+add_dependencies(bench codec)
+set_target_properties(bench PROPERTIES BUILD_RPATH "$ORIGIN")
+""",
+    "bench.c": """#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  void* plugin = dlopen(getenv("PLUGIN") ? getenv("PLUGIN") : "libcodec.so", RTLD_NOW);
+  printf("work %d\\n", ((int (*)(void))dlsym(plugin, "work"))());
+}
+""",
+    "codec.c": codec(100)}
+
+
+def test_a_library_opened_with_dlopen_is_hashed_and_must_not_be_the_candidates(assay, tmp_path):
+    project = Project(tmp_path / "p", PLUGIN_HOST)
+    project.commit({"codec.c": codec(150)})
+    plugin = project.configure() / "libcodec.so"
+
+    assay(*project.against("HEAD~1"), *WORK, expect=1)
+    record = assay.record()
+    assert record["build"]["code_sha256"] == record["baseline_build"]["code_sha256"]
+    assert "identical_arms" not in codes(record)
+    hashes = {row["path"]: row["sha256"] for row in record["build"]["libraries"]}
+    assert hashes["${BUILD}/libcodec.so"] == digest(plugin.read_bytes())
+
+    refused = assay(*project.against("HEAD~1"), *WORK, "--environment", f"PLUGIN={plugin}", expect=2)
+    assert "loads the candidate's library" in refused.stderr
 
 
 def test_equal_source_gives_equal_code_although_it_names_its_own_file(assay, tmp_path):
@@ -151,3 +186,13 @@ def test_a_slower_function_with_unchanged_instructions_gets_the_layout_remedy(as
 
     (limitation,) = (row for row in assay.record()["limitations"] if row["code"] == "unchanged_instructions")
     assert "(steady)" in limitation["text"] and "ASSAY_STABLE_LAYOUT" in limitation["remedy"]
+
+
+def test_added_sleep_is_not_blamed_on_a_function_that_computes(assay, tmp_path):
+    project = spinning_project(tmp_path)
+    sleeping = (project.folder / "codec.c").read_text().replace("  return 1;", "  usleep(250000);\n  return 1;")
+    project.commit({"codec.c": "#include <unistd.h>\n" + sleeping})
+
+    assay(*project.against("HEAD~1"), "--pairs", 14, "--time", "1s", expect=1)
+
+    assert "change_off_cpu" in codes(assay.record())

@@ -65,3 +65,41 @@ def test_ends_that_do_not_differ_or_are_the_wrong_way_round_are_refused(assay, p
 
     assert "not shown to be slower" in bisect(assay, project, project.first, "main", expect=4).stdout
     assert "not an ancestor" in bisect(assay, project, "main", project.first, expect=2).stderr
+
+
+def test_a_library_is_refused_as_the_target(assay, project):
+    history(project, 130)
+    result = assay("bisect", project.first, "main", "-B", project.build, "--target", "codec", expect=2)
+    assert "is not a program" in result.stderr and "bench" in result.stderr
+
+
+BENCHMARKS = {
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.22)
+project(demo C CXX)
+find_package(benchmark REQUIRED)
+add_executable(bench bench.cpp codec.c)
+target_link_libraries(bench PRIVATE benchmark::benchmark_main)
+""",
+    "bench.cpp": """#include <benchmark/benchmark.h>
+extern "C" int work();
+static void count(benchmark::State& state, bool calls_codec) {
+  for (auto _ : state) benchmark::ClobberMemory();
+  state.counters["work"] = calls_codec ? work() : 7;
+}
+BENCHMARK_CAPTURE(count, steady, false);
+BENCHMARK_CAPTURE(count, codec, true);
+""",
+    "codec.c": codec(100)}
+
+
+def test_of_a_benchmark_program_only_the_worst_case_is_followed(assay, tmp_path):
+    project = Project(tmp_path / "benchmarks", BENCHMARKS)
+    project.configure()
+    commits = history(project, 101, 150, 151)
+
+    result = assay("bisect", project.first, "main", "-B", project.build, "--target", "bench", "--gbench",
+                   "--metric", "counter:work", "--profile", "none")
+
+    assert f"first slow commit: {commits[1]}" in result.stdout
+    names = [record["workload"]["name"] for record in assay.records()]
+    assert sum("steady" in name for name in names) == 1 < sum("codec" in name for name in names)
