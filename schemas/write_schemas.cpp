@@ -7,6 +7,7 @@
 #include "evidence/support/error.hpp"
 #include "evidence/support/files.hpp"
 #include "evidence/support/text.hpp"
+#include "evidence/validation/validation.hpp"
 
 namespace assay {
 namespace {
@@ -33,6 +34,8 @@ int write_schemas(const fs::path& folder, bool check_only) {
   schemas["statement-1.schema.json"] = json::write(json::schema<Statement>("A signature's payload"));
   add<HeapProfile>(schemas);
   add<CausalProfile>(schemas);
+  add<Validation>(schemas);
+  add<TruthManifest>(schemas);
 
   int stale = 0;
   for (const auto& [file, text] : schemas) {

@@ -35,3 +35,23 @@ install(FILES cmake/internal/AssayConfig.cmake "${Assay_BINARY_DIR}/AssayConfigV
 install(FILES README.md DESTINATION share/doc/assay)
 install(DIRECTORY docs DESTINATION share/doc/assay)
 install(DIRECTORY schemas DESTINATION share/assay FILES_MATCHING PATTERN *.schema.json)
+
+# Installs what `assay <argument>...` prints as share/<path>.
+function(assay_install_output path)
+  set(file "${Assay_BINARY_DIR}/share/${path}")
+  cmake_path(GET path PARENT_PATH folder)
+  add_custom_command(OUTPUT "${file}" DEPENDS assay VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${Assay_BINARY_DIR}/share/${folder}"
+    COMMAND assay ${ARGN} > "${file}")
+  target_sources(assay_shell_files PRIVATE "${file}")
+  install(FILES "${file}" DESTINATION "share/${folder}")
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_target(assay_shell_files ALL)
+  add_dependencies(assay_package assay_shell_files)
+  assay_install_output(man/man1/assay.1 man-page)
+  assay_install_output(bash-completion/completions/assay completion bash)
+  assay_install_output(zsh/site-functions/_assay completion zsh)
+  assay_install_output(fish/vendor_completions.d/assay.fish completion fish)
+endif()

@@ -122,19 +122,25 @@ int run_report(const Arguments& arguments) {
 Subcommand report_command() {
   std::vector<std::string> names;
   for (const auto& format : report_formats()) names.emplace_back(format.name);
-  return {"report",
-          "Show evidence as text, Markdown, HTML or data for other tools",
-          "PATH",
-          {{"--format", "NAME", join(names, ", ") + " (default: by the name of the output, or text)"},
-           {"--output", "FILE", "Write there, not to standard output"},
-           {"--case", "NAME", "Report on this case alone"},
-           {"--view", "NAME", "A heap view: " + all_names<HeapViewKind>() + "; in text also all"},
-           {"--quantity", "NAME", "What weighs a heap view's stacks: " + all_names<HeapQuantity>()},
-           {"--region", "NAME", "The heap of this region alone"},
-           {"--top", "N", "The most stacks in a heap view's text (20)"},
-           {"--output-dir", "DIR", "Write heap views there as text, a file for each region and view"},
-           {"--arm", "NAME", "Whose profile to export: baseline or candidate (default)"}},
-          run_report};
+  return {
+      "report",
+      "Show evidence as text, Markdown, HTML or data for other tools",
+      "PATH",
+      {with_choices(
+           {"--format", "NAME", join(names, ", ") + " (default: by the name of the output, or text)"},
+           join(names, ", ")),
+       {"--output", "FILE", "Write there, not to standard output"},
+       {"--case", "NAME", "Report on this case alone"},
+       with_choices({"--view", "NAME", "A heap view: " + all_names<HeapViewKind>() + "; in text also all"},
+                    all_names<HeapViewKind>()),
+       with_choices({"--quantity", "NAME", "What weighs a heap view's stacks: " + all_names<HeapQuantity>()},
+                    all_names<HeapQuantity>()),
+       {"--region", "NAME", "The heap of this region alone"},
+       {"--top", "N", "The most stacks in a heap view's text (20)"},
+       {"--output-dir", "DIR", "Write heap views there as text, a file for each region and view"},
+       with_choices({"--arm", "NAME", "Whose profile to export: baseline or candidate (default)"},
+                    "baseline, candidate")},
+      run_report};
 }
 
 }  // namespace assay

@@ -12,15 +12,31 @@ Subcommand report_command();
 Subcommand import_command();
 Subcommand pack_command();
 Subcommand sign_command();
+Subcommand validate_command();
 Subcommand doctor_command();
+Subcommand completion_command();
+Subcommand man_page_command();
 Subcommand ctest_command();
 
 std::vector<Subcommand> subcommands() {
+  // clang-format off
   return {
-      run_command(),  //
-      compare_command(), bisect_command(), verify_command(), replay_command(), report_command(),
-      import_command(),  pack_command(),   sign_command(),   doctor_command(), ctest_command(),
+      run_command(),
+      compare_command(),
+      bisect_command(),
+      verify_command(),
+      replay_command(),
+      report_command(),
+      import_command(),
+      pack_command(),
+      sign_command(),
+      validate_command(),
+      doctor_command(),
+      completion_command(),
+      man_page_command(),
+      ctest_command(),
   };
+  // clang-format on
 }
 
 }  // namespace assay

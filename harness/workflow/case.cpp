@@ -192,6 +192,11 @@ void CaseRun::measure(std::optional<Seconds> time) {
   load.finish(*observations_.host, own_cpu_ns(experiment_->workload_cpu_ns()));
 }
 
+void CaseRun::measure_more_pairs(std::int64_t pairs) {
+  observations_.plan.pairs = observations_.plan.pairs.value_or(0) + pairs;
+  measure(std::nullopt);
+}
+
 Seconds CaseRun::time_spent() const {
   return Seconds(experiment_ ? observations_.experiment()->duration_ns / 1e9 : 0);
 }

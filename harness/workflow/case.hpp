@@ -43,9 +43,13 @@ class CaseRun {
 
   // See ExperimentRun::measure.
   void measure(std::optional<Seconds> time);
+  // For a case that the caller paces: runs that many more pairs, which the plan then counts as asked for.
+  void measure_more_pairs(std::int64_t pairs);
   // For a case that could not even be listed.
   void fail(const WorkloadFailure& failure);
 
+  // What was measured so far, not yet redacted.
+  const Observations& observations() const { return observations_; }
   Seconds time_spent() const;
   // Whether only time kept it from a verdict.
   bool is_out_of_time() const;
