@@ -2,9 +2,9 @@
 // allocator and the standard library, and most of it goes away when the strings are used again.
 
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "bench/truth/second_thread.hpp"
 #include "bench/truth/workload.hpp"
 
 namespace truth {
@@ -47,7 +47,7 @@ State run_allocator_pressure(Job& job) {
     return state;
   };
   State second = 0;
-  std::thread worker([&] { second = rank(2, job.items() / 2); });
+  std::thread worker = start_apart([&] { second = rank(2, job.items() / 2); });
   const State first = rank(1, job.items() - job.items() / 2);
   worker.join();
   return first ^ second;

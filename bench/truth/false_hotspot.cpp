@@ -3,8 +3,8 @@
 
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 
+#include "bench/truth/second_thread.hpp"
 #include "bench/truth/workload.hpp"
 
 namespace truth {
@@ -60,7 +60,7 @@ State run_false_hotspot(Job& job) {
   const Leap prefetching = job.leap_for("prefetch", 4);
   Meeting frame_end;
   State assets = 2;
-  std::thread helper([&] {
+  std::thread helper = start_apart([&] {
     for (int frame = 0; frame < job.items(); ++frame) {
       assets = prefetch(assets, prefetching);
       frame_end.attend();

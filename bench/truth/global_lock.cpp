@@ -2,8 +2,8 @@
 // `format` runs while the other worker has it.
 
 #include <mutex>
-#include <thread>
 
+#include "bench/truth/second_thread.hpp"
 #include "bench/truth/workload.hpp"
 
 namespace truth {
@@ -55,7 +55,7 @@ State run_global_lock(Job& job) {
     return state;
   };
   State second = 0;
-  std::thread worker([&] { second = serve(2, job.items() / 2); });
+  std::thread worker = start_apart([&] { second = serve(2, job.items() / 2); });
   const State first = serve(1, job.items() - job.items() / 2);
   worker.join();
   return first ^ second;

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <thread>
 
+#include "bench/truth/second_thread.hpp"
 #include "bench/truth/workload.hpp"
 
 namespace truth {
@@ -63,7 +64,7 @@ State run_io_wait(Job& job) {
   std::array<int, 2> ends{};
   require(device >= 0, "timerfd_create");
   require(pipe(ends.data()) == 0, "pipe");
-  std::thread loader([&] {
+  std::thread loader = start_apart([&] {
     for (int block = 0; block < job.items(); ++block) {
       fetch(device, round_trips);
       throttle(pause);

@@ -4,8 +4,8 @@
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 
+#include "bench/truth/second_thread.hpp"
 #include "bench/truth/workload.hpp"
 
 namespace truth {
@@ -38,7 +38,7 @@ State run_lock_contention(Job& job) {
   const Leap scanning = job.leap_for("scan", 2);
   std::mutex index_lock;
   std::atomic<bool> is_serving = true;
-  std::thread background([&] {
+  std::thread background = start_apart([&] {
     for (State segments = 2; is_serving;) {
       segments = scan(segments, scanning);
       const std::lock_guard lock(index_lock);

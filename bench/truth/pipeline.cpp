@@ -5,8 +5,8 @@
 
 #include <array>
 #include <cerrno>
-#include <thread>
 
+#include "bench/truth/second_thread.hpp"
 #include "bench/truth/workload.hpp"
 
 namespace truth {
@@ -78,7 +78,7 @@ State run_pipeline(Job& job) {
   const Leap filtering = job.leap_for("filter", 5);
   const Leap writing = job.leap_for("write", 2);
   pipeline::Queue queue;
-  std::thread decoder([&] {
+  std::thread decoder = start_apart([&] {
     for (int item = 0; item < job.items(); ++item) queue.push(pipeline::decode(item, decoding));
   });
   State written = 0;

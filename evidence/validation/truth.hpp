@@ -40,7 +40,7 @@ struct TruthManifest {
     field("description", description, "What it does.");
     field("source", source, "Its source file, beside the manifest.");
     field("threads", threads, "The threads that can be busy at once.");
-    field("items", items, "The pieces of work in a process of about a tenth of a second.");
+    field("items", items, "The pieces of work in a process of about 50 ms.");
     field("variants", variants, "Each optimises one target, and prints the same as the variant `base`.");
   }
 };
