@@ -28,14 +28,14 @@ assay_probe_code(assay_probe_core)
 
 add_library(assay_probe_cpu OBJECT
   cpu/cpu_tool.cpp cpu/perf_event.cpp cpu/samples.cpp cpu/switch_watch.cpp cpu/tick_signal.cpp cpu/ticker.cpp
-  cpu/wait_watch.cpp cpu/watcher.cpp tools.cpp)
+  cpu/wait_watch.cpp cpu/watcher.cpp)
 assay_probe_code(assay_probe_cpu)
 
 set(probe_objects $<TARGET_OBJECTS:assay_probe_core> $<TARGET_OBJECTS:assay_probe_cpu>)
-assay_preloaded_probe(assay_probe preloaded.cpp ${probe_objects})
+assay_preloaded_probe(assay_probe preloaded.cpp tools.cpp ${probe_objects})
 
 # For programs that ignore or refuse a preloaded library: static, set-user-ID and sanitised ones.
-add_library(assay_probe_linked STATIC linked.cpp ${probe_objects})
+add_library(assay_probe_linked STATIC linked.cpp tools.cpp ${probe_objects})
 assay_probe_code(assay_probe_linked)
 set_target_properties(assay_probe_linked PROPERTIES EXPORT_NAME probe DEBUG_POSTFIX ""
                                                     ARCHIVE_OUTPUT_DIRECTORY "$<1:${Assay_BINARY_DIR}/lib/assay>")

@@ -1,6 +1,7 @@
 #include "harness/profilers/profiler.hpp"
 
 #include "evidence/support/error.hpp"
+#include "harness/profilers/causal_profiler.hpp"
 #include "harness/profilers/cpu_profiler.hpp"
 #include "harness/profilers/heap_profiler.hpp"
 
@@ -12,6 +13,8 @@ std::unique_ptr<Profiler> make_profiler(const ProfilerSetup& setup) {
       return make_cpu_profiler(setup);
     case ProfileKind::heap:
       return make_heap_profiler(setup);
+    case ProfileKind::causal:
+      return make_causal_profiler(setup);
     default:
       throw Error("there is no profiler for \"{}\"", name_of(setup.kind));
   }

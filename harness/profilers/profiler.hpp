@@ -23,6 +23,10 @@ class Profiler {
   // Whether more processes would add little to the profile.
   virtual bool has_enough() const = 0;
 
+  // Experiments change a process's times, so they run only while allowed, in processes that are not timed.
+  // Returns whether the next processes will run any.
+  virtual bool allow_experiments(bool /*allowed*/) { return false; }
+
   // Resolves names and hands the profile over. `is_baseline` says which member of `observations` it is for.
   virtual void finish(Observations& observations, bool is_baseline) = 0;
 };
@@ -33,6 +37,8 @@ struct ProfilerSetup {
   HeapRequest heap;
   fs::path executable;           // the program that will be launched
   bool timed_part_only = false;  // for callables, and benchmarks whose hooks are in place
+  CausalRequest causal;
+  std::uint64_t seed = 0;
 };
 
 // Throws Error if this machine cannot do what is asked.

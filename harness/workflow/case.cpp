@@ -110,6 +110,10 @@ void check_plan(const Plan& plan, const WorkloadFacts& workload) {
       throw Error("counting instructions disturbs timing, so a budget on them needs --metric instructions");
     }
   }
+  if (plan.profile == ProfileKind::causal && !workload.baseline_command &&
+      plan.pairing.value_or(Pairing::alternate) != Pairing::alternate) {
+    throw Error("a causal profile needs every core to itself, so its --pairing must be alternate");
+  }
   if (plan.concurrent && plan.exclusive) throw Error("a workload cannot be both concurrent and exclusive");
   if (is_command && plan.pairing == Pairing::duet && !plan.concurrent) {
     throw Error("a duet runs two copies of the command at once; if that is safe, say so with --concurrent");

@@ -7,7 +7,7 @@
 //   }
 //
 // Outside `--profile causal` a mark costs two predictable branches. Marks of one name count together,
-// wherever they stand. A name is read once and copied; its first 100 bytes count. Everything here is safe on
+// wherever they stand. A name is read once and copied; its last 100 bytes count. Everything here is safe on
 // any thread.
 #pragma once
 

@@ -201,6 +201,11 @@ Frame frame_at(uintptr_t address) {
   return module != nullptr ? module->frame_at(address) : make_frame(0, address);
 }
 
+const ModuleRecord* module_record(uint32_t id) {
+  return id - 1 < module_count() ? module_table.slots[id - 1].record.load(std::memory_order_acquire)
+                                 : nullptr;
+}
+
 void copy_modules_to_new_trace() {
   for (ModuleSlot& slot : std::span(module_table.slots.data(), module_count())) {
     if (const ModuleRecord* record = slot.record) slot.record = copy_module_record(*record);

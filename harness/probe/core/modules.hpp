@@ -34,6 +34,9 @@ const Module* find_module(uintptr_t address);
 
 Frame frame_at(uintptr_t address);
 
+/// Null if the module has no record in the trace. Safe in a signal handler.
+const ModuleRecord* module_record(uint32_t id);
+
 /// For the child of a fork, while its parent's trace is still mapped.
 void copy_modules_to_new_trace();
 

@@ -11,12 +11,15 @@ namespace assay::probe {
 template <typename Function>
 class NextSymbol {
  public:
-  explicit constexpr NextSymbol(const char* name) : name_(name) {}
+  /// `version` is preferred where the C library has it.
+  explicit constexpr NextSymbol(const char* name, const char* version = nullptr)
+      : name_(name), version_(version) {}
 
   Function* get() {
     Function* function = function_.load(std::memory_order_relaxed);
     if (function == nullptr) {
-      function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name_));
+      void* versioned = version_ != nullptr ? dlvsym(RTLD_NEXT, name_, version_) : nullptr;
+      function = reinterpret_cast<Function*>(versioned != nullptr ? versioned : dlsym(RTLD_NEXT, name_));
       function_.store(function, std::memory_order_relaxed);
     }
     return function;
@@ -24,6 +27,7 @@ class NextSymbol {
 
  private:
   const char* name_;
+  const char* version_;
   std::atomic<Function*> function_{nullptr};
 };
 

@@ -11,6 +11,7 @@ namespace {
 // The first threads to use a bracket get a slot each and update it without a locked instruction. Slot 0 is
 // shared by all later ones.
 constinit TraceHeader* timed_header = nullptr;
+constinit BracketListener bracket_listener = nullptr;
 constinit bool only_timed_part = false;
 ASSAY_PROBE_TLS TimedSlot* own_timed_slot = nullptr;
 
@@ -40,7 +41,19 @@ void move_bracket(int64_t depth, uint64_t calls) {
   }
 }
 
+void open_bracket() {
+  move_bracket(1, 0);
+  if (bracket_listener != nullptr) bracket_listener(1, 0);
+}
+
+void close_bracket(uint64_t calls) {
+  if (bracket_listener != nullptr) bracket_listener(-1, calls);
+  move_bracket(-1, calls);
+}
+
 }  // namespace
+
+void listen_to_brackets(BracketListener listener) { bracket_listener = listener; }
 
 void start_timed_part(bool timed_only, int64_t depth) {
   only_timed_part = timed_only;
@@ -67,6 +80,6 @@ bool is_in_scope() { return !only_timed_part || timed_depth() > 0; }
 
 }  // namespace assay::probe
 
-ASSAY_PROBE_EXPORT void assay_probe_timed_begin(void) { assay::probe::move_bracket(1, 0); }
+ASSAY_PROBE_EXPORT void assay_probe_timed_begin(void) { assay::probe::open_bracket(); }
 
-ASSAY_PROBE_EXPORT void assay_probe_timed_end(uint64_t calls) { assay::probe::move_bracket(-1, calls); }
+ASSAY_PROBE_EXPORT void assay_probe_timed_end(uint64_t calls) { assay::probe::close_bracket(calls); }

@@ -9,6 +9,10 @@ namespace assay::probe {
 void start_timed_part(bool timed_only, int64_t depth);
 void stop_timed_part();
 
+/// Called on the thread that moves a bracket, while the bracket is open. Null calls nothing.
+using BracketListener = void (*)(int64_t depth_change, uint64_t calls);
+void listen_to_brackets(BracketListener listener);
+
 /// How many brackets are open, over all threads.
 int64_t timed_depth();
 

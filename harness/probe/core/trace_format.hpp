@@ -62,6 +62,11 @@ enum class RecordType : uint32_t {
   module = 1,
   stack = 2,
   cpu_summary = 3,
+  causal_summary = 32,
+  causal_site = 33,
+  causal_sample = 34,
+  causal_wait = 35,
+  causal_experiment = 36,
 };
 
 /// Starts every record. Records are 8-byte aligned, and zero words between them are to be skipped.

@@ -1,0 +1,116 @@
+#include "harness/profilers/causal_schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/causal/curve.hpp"
+#include "evidence/stats/descriptive.hpp"
+#include "evidence/stats/random.hpp"
+
+namespace assay {
+namespace {
+
+constexpr double kLeastTargetWeight = 0.4;
+constexpr double kKnownWithinPoints = 1;
+constexpr std::int64_t kProcessesToKnow = 10;
+
+// Neighbours this close see the same machine, and the window still holds several samples.
+constexpr double kUsualWindowNs = 12e6;
+constexpr double kWindowsPerProcess = 12;
+constexpr double kLongestSettlingNs = 250e6;
+constexpr double kSettlingsPerProcess = 5;
+constexpr double kCrowdedThreadsPerCore = 1.1;
+
+std::vector<CurveEstimate> throughput_curves(const CausalProfile& profile) {
+  const auto experiments = experiments_by_target(profile);
+  std::vector<CurveEstimate> curves;
+  for (std::size_t i = 0; i < experiments.size(); ++i)
+    curves.push_back(
+        estimate_curve(experiments[i], 0, CurveMeasure::throughput, profile.targets[i].time_error));
+  return curves;
+}
+
+// By the most that each target may yet turn out to save.
+std::vector<double> target_weights(const CausalProfile& profile) {
+  std::vector<std::optional<double>> hopes;
+  double best = 1;
+  for (const CurveEstimate& curve : throughput_curves(profile)) {
+    hopes.push_back(curve.mean_percent ? curve.mean_percent->high : std::nullopt);
+    best = std::max(best, hopes.back().value_or(0));
+  }
+  std::vector<double> weights;
+  weights.reserve(hopes.size());
+  for (const auto& hope : hopes) weights.push_back(std::max(hope.value_or(best) / best, kLeastTargetWeight));
+  return weights;
+}
+
+}  // namespace
+
+CausalSchedule schedule_experiments(const CausalProfile& profile, const std::vector<int>& speedups,
+                                    std::uint64_t seed) {
+  std::map<std::pair<int, int>, std::uint64_t> done;
+  for (const CausalProcess& process : profile.processes) {
+    for (const CausalExperiment& each : process.experiments) ++done[{each.target, each.speedup_percent}];
+  }
+  // Each point's turns are evenly spaced, each at a random place within its own space.
+  struct DueTurn {
+    double due;
+    probe::PlannedExperiment experiment;
+  };
+  std::vector<DueTurn> turns;
+  const std::vector<double> weights = target_weights(profile);
+  const std::size_t each_point = 3 * probe::kScheduleLength / (weights.size() * speedups.size()) + 1;
+  for (std::size_t target = 0; target < weights.size(); ++target) {
+    for (const int speedup : speedups) {
+      const std::uint64_t stream = target << 8 | speedup;
+      const std::uint64_t first = done[{static_cast<int>(target), speedup}];
+      for (std::uint64_t turn = first; turn < first + each_point; ++turn) {
+        const double place =
+            static_cast<double>(stats::splitmix64(stats::splitmix64(~seed, stream), turn) >> 11) * 0x1p-53;
+        turns.push_back({(static_cast<double>(turn) + place) / weights[target],
+                         {static_cast<std::uint8_t>(target), static_cast<std::uint8_t>(speedup),
+                          static_cast<std::uint8_t>(stats::balanced_flip(seed, stream, turn))}});
+      }
+    }
+  }
+  std::sort(turns.begin(), turns.end(), [](const DueTurn& a, const DueTurn& b) { return a.due < b.due; });
+  CausalSchedule schedule{};
+  for (std::size_t i = 0; i < schedule.size(); ++i) schedule[i] = turns[i].experiment;
+  return schedule;
+}
+
+bool curves_are_known(const CausalProfile& profile) {
+  const auto has_experiments = [](const CausalProcess& process) { return !process.experiments.empty(); };
+  if (std::count_if(profile.processes.begin(), profile.processes.end(), has_experiments) < kProcessesToKnow)
+    return false;
+  const auto is_span = [](const ProgressFacts& point) { return point.kind == ProgressKind::span; };
+  if (std::any_of(profile.progress.begin(), profile.progress.end(), is_span)) return false;
+  const auto is_known = [](const CurvePoint& point) {
+    return point.experiments >= kProcessesToKnow && point.high &&
+           *point.high - point.time_saved_percent <= kKnownWithinPoints;
+  };
+  const auto curves = throughput_curves(profile);
+  return std::all_of(curves.begin(), curves.end(), [&](const CurveEstimate& each) {
+    return !each.curve.empty() && std::all_of(each.curve.begin(), each.curve.end(), is_known);
+  });
+}
+
+void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cores, probe::CausalPlan& plan) {
+  const UndelayedTotals& totals = traces.undelayed;
+  const double progress_ns = std::max(static_cast<double>(totals.progress_ns), 1.0);
+  const double process_ns = progress_ns / static_cast<double>(totals.processes);
+  // A callable or a benchmark runs for as long as experiments need.
+  const double room_ns = pace.kind == probe::MarkKind::calls ? kLongestSettlingNs : process_ns;
+  const double window_ns = std::min(kUsualWindowNs, room_ns / kWindowsPerProcess);
+  plan.window_visits = std::max(std::llround(window_ns * totals.visits.at(pace) / progress_ns), 1LL);
+  plan.longest_settling_ns = std::llround(std::min(kLongestSettlingNs, room_ns / kSettlingsPerProcess));
+  plan.sample_period_ns = traces.sample_period_ns;
+  plan.is_crowded = totals.running_ns > kCrowdedThreadsPerCore * usable_cores * progress_ns ? 1 : 0;
+  if (traces.blocked_threads.empty()) return;
+  // In a steady state, the slowest of the threads need not wait.
+  const auto usual = [](stats::Values counts) { return std::floor(stats::quantile_in_place(counts, 0.25)); };
+  plan.blocked_threads = static_cast<std::uint32_t>(
+      std::max(std::min(usual(traces.blocked_threads), usual(traces.active_threads) - 1), 0.0));
+}
+
+}  // namespace assay
