@@ -32,6 +32,8 @@ class ExperimentRun {
   const OpenedLibraries& opened_libraries() const { return opened_libraries_; }
 
  private:
+  void measure_pairs(std::optional<Seconds> time, const PairListener& listener);
+  void run_causal_experiments(Seconds time, const PairListener& listener);
   void prepare();
   void warm_up();
   void run_and_keep(const PairOrder& order, std::vector<Pair>& pairs);
@@ -52,6 +54,8 @@ class ExperimentRun {
   OpenedLibraries opened_libraries_;
   std::optional<Pacer> pacer_;
   ProgressLine progress_;
+  Seconds causal_time_{};
+  std::int64_t causal_processes_ = 0;
   bool announced_extension_ = false;
 };
 

@@ -9,6 +9,7 @@ namespace {
 // A shared machine's speed changes within a millisecond, so shorter turns are more precise. Below this,
 // handing the core over takes as long as the turn.
 constexpr double kLockstepTurnNs = 150e3;
+constexpr double kSliceNs = 2e6;
 constexpr double kShortestBatchNs = 2e3;  // reading the clock then costs about 1%
 constexpr std::int64_t kLargestBatch = 4096;
 constexpr std::int64_t kSoloTurns = 4;
@@ -37,9 +38,10 @@ double process_ns(const Pace& pace, Pairing pairing, Length length) {
   return std::clamp(pace.process_setup_ns + pace.turn_setup_ns, usual_ns, kLongestNs);
 }
 
-double turn_ns(const Pace& pace, Pairing pairing, double whole_ns) {
+double turn_ns(const Pace& pace, Pairing pairing, Length length, double whole_ns) {
   if (pace.turns) return whole_ns / *pace.turns;
   if (pairing == Pairing::duet) return whole_ns;
+  if (length == Length::sliced) return std::min(std::max(kSliceNs, 2 * pace.turn_setup_ns), whole_ns);
   const double usual_ns = pairing == Pairing::lockstep ? kLockstepTurnNs : whole_ns / kSoloTurns;
   return std::clamp(2 * pace.turn_setup_ns, usual_ns, whole_ns);
 }
@@ -62,7 +64,7 @@ Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
   Shape shape;
   shape.batch_size = batch_size_for(pace);
   const std::int64_t batches =
-      how_many_fit(turn_ns(pace, pairing, whole_ns), pace.cost_ns * shape.batch_size);
+      how_many_fit(turn_ns(pace, pairing, length, whole_ns), pace.cost_ns * shape.batch_size);
   shape.calls_per_turn = pace.calls_per_turn.value_or(batches * shape.batch_size);
 
   if (pace.calls_per_process && !pace.calls_per_turn && !pace.turns) {

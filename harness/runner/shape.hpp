@@ -19,8 +19,9 @@ struct Pace {
   std::optional<std::int64_t> turns;
 };
 
-// Many brief processes decide soonest. A long one sees stalls that they are too short for.
-enum class Length { brief, normal, extended };
+// Many brief processes decide soonest. A long one sees stalls that they are too short for. A sliced one is
+// long, and reports its calls often enough for causal experiments.
+enum class Length { brief, normal, extended, sliced };
 
 struct Shape {
   std::int64_t warmup_turns = 0;

@@ -198,7 +198,7 @@ void CaseRun::measure(std::optional<Seconds> time) {
 
 void CaseRun::measure_more_pairs(std::int64_t pairs) {
   observations_.plan.pairs = observations_.plan.pairs.value_or(0) + pairs;
-  measure(std::nullopt);
+  measure(Seconds::max());  // with a time, no estimate of the time to come is printed
 }
 
 Seconds CaseRun::time_spent() const {
