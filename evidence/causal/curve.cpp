@@ -4,6 +4,8 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
+#include "evidence/causal/disturbance.hpp"
+
 namespace assay {
 namespace {
 
@@ -21,11 +23,11 @@ struct PointTotals {
   Cost baseline;
   Cost sped_up;
 
-  void add(const PointTotals& other, double sign) {
-    baseline.time += sign * other.baseline.time;
-    baseline.visits += sign * other.baseline.visits;
-    sped_up.time += sign * other.sped_up.time;
-    sped_up.visits += sign * other.sped_up.visits;
+  void add(const PointTotals& other, double weight) {
+    baseline.time += weight * other.baseline.time;
+    baseline.visits += weight * other.baseline.visits;
+    sped_up.time += weight * other.sped_up.time;
+    sped_up.visits += weight * other.sped_up.visits;
   }
 
   std::optional<double> saved_percent() const {
@@ -56,19 +58,24 @@ bool paused_no_thread(const std::vector<UnitExperiment>& experiments) {
   return paused_ns <= kNegligiblePause * real_ns;
 }
 
-std::optional<Jackknife> jackknife_of(const std::vector<UnitExperiment>& experiments, std::size_t point,
-                                      CurveMeasure measure) {
-  // Where nothing was paused the program ran as it always does, and the window is its own, exact baseline.
-  const bool is_own_baseline = measure == CurveMeasure::throughput && paused_no_thread(experiments);
+struct CurveKind {
+  std::size_t point = 0;
+  CurveMeasure measure = CurveMeasure::throughput;
+  bool is_own_baseline = false;
+};
+
+std::optional<Jackknife> jackknife_of(const std::vector<UnitExperiment>& experiments, CurveKind kind,
+                                      const DisturbanceWeights& weights) {
   std::map<std::size_t, PointTotals> by_unit;
   PointTotals all;
-  for (const auto& [unit, experiment] : experiments) {
-    PointTotals one{cost_of(experiment->baseline, point, measure),
-                    cost_of(experiment->sped_up, point, measure)};
-    if (is_own_baseline)
-      one.baseline = {static_cast<double>(experiment->sped_up.real_ns), one.sped_up.visits};
-    by_unit[unit].add(one, 1);
-    all.add(one, 1);
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    const CausalExperiment& experiment = *experiments[i].experiment;
+    PointTotals one{cost_of(experiment.baseline, kind.point, kind.measure),
+                    cost_of(experiment.sped_up, kind.point, kind.measure)};
+    if (kind.is_own_baseline)
+      one.baseline = {static_cast<double>(experiment.sped_up.real_ns), one.sped_up.visits};
+    by_unit[experiments[i].unit].add(one, weights.weights[i]);
+    all.add(one, weights.weights[i]);
   }
   const auto saved = all.saved_percent();
   if (!saved) return std::nullopt;
@@ -76,7 +83,8 @@ std::optional<Jackknife> jackknife_of(const std::vector<UnitExperiment>& experim
   for (const auto& [unit, totals] : by_unit) {
     PointTotals rest = all;
     rest.add(totals, -1);
-    if (const auto without = rest.saved_percent()) result.shifts[unit] = *without - *saved;
+    if (const auto without = rest.saved_percent())
+      result.shifts[unit] = weights.widening * (*without - *saved);
   }
   return result;
 }
@@ -94,6 +102,18 @@ Estimate interval_of(const Jackknife& jackknife, std::size_t units, double time_
   const double shared = quantile(boost::math::normal()) * time_error * jackknife.estimate;
   const double half_width = std::hypot(scatter, shared);
   return {jackknife.estimate, jackknife.estimate - half_width, jackknife.estimate + half_width};
+}
+
+// Bursts of noise hit both windows alike. If the plain totals contradict the weighted ones, what was clipped
+// is the program's own doing.
+std::optional<Jackknife> estimate_point(const std::vector<UnitExperiment>& experiments, CurveKind kind) {
+  // Where nothing was paused the program ran as it always does, and the window is its own, exact baseline.
+  kind.is_own_baseline = kind.measure == CurveMeasure::throughput && paused_no_thread(experiments);
+  auto plain = jackknife_of(experiments, kind, {std::vector<double>(experiments.size(), 1)});
+  if (!plain || kind.is_own_baseline) return plain;
+  auto weighted = jackknife_of(experiments, kind, weigh_disturbances(experiments));
+  const Estimate totals = interval_of(*plain, plain->shifts.size(), 0);
+  return !weighted || totals.above(weighted->estimate) || totals.below(weighted->estimate) ? plain : weighted;
 }
 
 Estimate mean_of(const std::vector<Jackknife>& points, double time_error) {
@@ -148,7 +168,7 @@ CurveEstimate estimate_curve(const std::vector<UnitExperiment>& experiments, std
   CurveEstimate result;
   std::vector<Jackknife> points;
   for (const auto& [speedup, group] : by_speedup) {
-    const auto point = jackknife_of(group, progress_point, measure);
+    const auto point = estimate_point(group, {progress_point, measure});
     if (!point) continue;
     const Estimate saved = interval_of(*point, point->shifts.size(), time_error);
     result.curve.push_back({.speedup_percent = static_cast<double>(speedup),

@@ -20,8 +20,9 @@ struct CodeCandidate {
   ChosenTarget target;
   StackCounts stacks;
   double samples = 0;
-  double own_samples = 0;  // with no other frame of the user's below it
-  double depths = 0;
+  double own_samples = 0;             // with no other frame of the user's below it
+  std::map<int, std::size_t> depths;  // by stack
+  double total_depth = 0;
 };
 
 ChosenTarget code_target_at(const ProfileFrame& frame, TargetKind kind) {
@@ -48,7 +49,8 @@ std::vector<CodeCandidate> candidates_of_kind(const StackCounts& samples, const 
       if (!candidate.stacks.emplace(stack, count).second) continue;
       candidate.samples += count;
       candidate.own_samples += depth == 0 ? count : 0;
-      candidate.depths += static_cast<double>(depth) * count;
+      candidate.depths[stack] = depth;
+      candidate.total_depth += static_cast<double>(depth) * count;
     }
   }
   std::vector<CodeCandidate> candidates;
@@ -57,40 +59,85 @@ std::vector<CodeCandidate> candidates_of_kind(const StackCounts& samples, const 
   return candidates;
 }
 
-double uncovered_samples(const CodeCandidate& candidate, const std::vector<CodeCandidate>& taken) {
-  StackCounts uncovered = candidate.stacks;
-  for (const CodeCandidate& inner : taken) {
-    if (shared_samples(inner.stacks, candidate.stacks) < kNearlyAll * inner.samples) continue;
-    for (const auto& entry : inner.stacks) uncovered.erase(entry.first);
-  }
-  return shared_samples(uncovered, uncovered);
-}
-
-std::vector<CodeCandidate> without_mere_callers(std::vector<CodeCandidate> candidates, double least) {
-  std::erase_if(candidates, [&](const CodeCandidate& each) { return each.samples < least; });
-  std::stable_sort(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
-    return std::pair(a.samples, a.depths) < std::pair(b.samples, b.depths);
-  });
-  std::vector<CodeCandidate> taken;
-  for (CodeCandidate& candidate : candidates) {
-    const double needed = std::max(least, kLeastUncoveredPart * candidate.samples);
-    if (candidate.own_samples >= needed || uncovered_samples(candidate, taken) >= needed)
-      taken.push_back(std::move(candidate));
-  }
-  return taken;
-}
-
 bool is_nearly(const StackCounts& one, const StackCounts& other) {
   return shared_samples(one, other) >=
          kNearlyAll * std::max(shared_samples(one, one), shared_samples(other, other));
 }
 
+double samples_to_matter(const CodeCandidate& candidate, double least) {
+  return std::max(least, kLeastUncoveredPart * candidate.samples);
+}
+
+StackCounts uncovered_stacks(const CodeCandidate& candidate, const std::vector<CodeCandidate>& taken) {
+  StackCounts uncovered = candidate.stacks;
+  for (const CodeCandidate& inner : taken) {
+    if (shared_samples(inner.stacks, candidate.stacks) < kNearlyAll * inner.samples) continue;
+    for (const auto& entry : inner.stacks) uncovered.erase(entry.first);
+  }
+  return uncovered;
+}
+
+// Such as the loop that several threads run. Its callers tell only which thread it was.
+bool only_adds_up_others(const CodeCandidate& candidate, const std::vector<CodeCandidate>& hot,
+                         double least) {
+  const StackCounts uncovered = uncovered_stacks(candidate, hot);
+  const auto is_same = [&](const CodeCandidate& other) { return is_nearly(candidate.stacks, other.stacks); };
+  return shared_samples(uncovered, uncovered) < samples_to_matter(candidate, least) &&
+         std::none_of(hot.begin(), hot.end(), is_same);
+}
+
+// The candidates of one kind that have enough samples, smallest and innermost first.
+struct SortedCandidates {
+  std::vector<CodeCandidate> hot;  // by their own samples
+  std::vector<CodeCandidate> callers;
+};
+
+SortedCandidates sort_candidates(std::vector<CodeCandidate> candidates, double least) {
+  std::stable_sort(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
+    return std::pair(a.samples, a.total_depth) < std::pair(b.samples, b.total_depth);
+  });
+  SortedCandidates sorted;
+  for (CodeCandidate& each : candidates) {
+    if (each.samples < least) continue;
+    (each.own_samples >= samples_to_matter(each, least) ? sorted.hot : sorted.callers)
+        .push_back(std::move(each));
+  }
+  return sorted;
+}
+
+// By stack, the depth of the innermost function that only adds up others.
+std::map<int, std::size_t> depths_of_sums(const SortedCandidates& functions, double least) {
+  std::map<int, std::size_t> depths;
+  for (const CodeCandidate& caller : functions.callers) {
+    if (only_adds_up_others(caller, functions.hot, least))
+      depths.insert(caller.depths.begin(), caller.depths.end());
+  }
+  return depths;
+}
+
+std::vector<CodeCandidate> without_mere_callers(SortedCandidates candidates,
+                                                const std::map<int, std::size_t>& sums, double least) {
+  std::vector<CodeCandidate> taken = std::move(candidates.hot);
+  for (CodeCandidate& caller : candidates.callers) {
+    StackCounts uncovered = uncovered_stacks(caller, taken);
+    std::erase_if(uncovered, [&](const auto& entry) {
+      return sums.contains(entry.first) && sums.at(entry.first) < caller.depths.at(entry.first);
+    });
+    if (shared_samples(uncovered, uncovered) >= samples_to_matter(caller, least))
+      taken.push_back(std::move(caller));
+  }
+  return taken;
+}
+
 // A line that is nearly all of its function would only repeat that function's experiments.
 std::vector<CodeCandidate> worthy_candidates(const StackCounts& samples, const CausalNames& names) {
   const double least = std::max(kSmallestCodeShare * shared_samples(samples, samples), kFewestTargetSamples);
-  auto worthy = without_mere_callers(candidates_of_kind(samples, names, TargetKind::function), least);
-  for (CodeCandidate& line :
-       without_mere_callers(candidates_of_kind(samples, names, TargetKind::line), least)) {
+  SortedCandidates functions =
+      sort_candidates(candidates_of_kind(samples, names, TargetKind::function), least);
+  SortedCandidates lines = sort_candidates(candidates_of_kind(samples, names, TargetKind::line), least);
+  const auto sums = depths_of_sums(functions, least);
+  auto worthy = without_mere_callers(std::move(functions), sums, least);
+  for (CodeCandidate& line : without_mere_callers(std::move(lines), sums, least)) {
     const auto is_same = [&](const CodeCandidate& other) { return is_nearly(line.stacks, other.stacks); };
     if (std::none_of(worthy.begin(), worthy.end(), is_same)) worthy.push_back(std::move(line));
   }

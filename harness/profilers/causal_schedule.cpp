@@ -44,14 +44,35 @@ std::vector<double> target_weights(const CausalProfile& profile) {
   return weights;
 }
 
+struct PointHistory {
+  std::uint64_t experiments = 0;
+  double baseline_ns = 0;
+  double sped_up_ns = 0;
+
+  // A speed-up that nearly stops progress makes long windows, and gets fewer.
+  double spacing() const {
+    return std::sqrt(std::clamp(sped_up_ns / std::max(2 * baseline_ns, 1.0), 1.0, 9.0));
+  }
+};
+
+std::map<std::pair<int, int>, PointHistory> history_of(const CausalProfile& profile) {
+  std::map<std::pair<int, int>, PointHistory> history;
+  for (const CausalProcess& process : profile.processes) {
+    for (const CausalExperiment& each : process.experiments) {
+      PointHistory& point = history[{each.target, each.speedup_percent}];
+      ++point.experiments;
+      point.baseline_ns += static_cast<double>(each.baseline.real_ns);
+      point.sped_up_ns += static_cast<double>(each.sped_up.real_ns);
+    }
+  }
+  return history;
+}
+
 }  // namespace
 
 CausalSchedule schedule_experiments(const CausalProfile& profile, const std::vector<int>& speedups,
                                     std::uint64_t seed) {
-  std::map<std::pair<int, int>, std::uint64_t> done;
-  for (const CausalProcess& process : profile.processes) {
-    for (const CausalExperiment& each : process.experiments) ++done[{each.target, each.speedup_percent}];
-  }
+  auto history = history_of(profile);
   // Each point's turns are evenly spaced, each at a random place within its own space.
   struct DueTurn {
     double due;
@@ -63,11 +84,11 @@ CausalSchedule schedule_experiments(const CausalProfile& profile, const std::vec
   for (std::size_t target = 0; target < weights.size(); ++target) {
     for (const int speedup : speedups) {
       const std::uint64_t stream = target << 8 | speedup;
-      const std::uint64_t first = done[{static_cast<int>(target), speedup}];
-      for (std::uint64_t turn = first; turn < first + each_point; ++turn) {
+      const PointHistory& point = history[{static_cast<int>(target), speedup}];
+      for (std::uint64_t turn = point.experiments; turn < point.experiments + each_point; ++turn) {
         const double place =
             static_cast<double>(stats::splitmix64(stats::splitmix64(~seed, stream), turn) >> 11) * 0x1p-53;
-        turns.push_back({(static_cast<double>(turn) + place) / weights[target],
+        turns.push_back({(static_cast<double>(turn) + place) * point.spacing() / weights[target],
                          {static_cast<std::uint8_t>(target), static_cast<std::uint8_t>(speedup),
                           static_cast<std::uint8_t>(stats::balanced_flip(seed, stream, turn))}});
       }

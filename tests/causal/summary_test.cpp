@@ -67,7 +67,6 @@ TEST(CausalSummary, LatencyIsTimeInFlightPerEndedSpan) {
   EXPECT_NEAR(summary.targets[0].other_curves.at(0).curve[0].time_saved_percent, 25, 1e-9);
 }
 
-// Intervals that took experiments for independent would cover about 80% here.
 TEST(CausalSummary, IntervalsCoverWhenProcessesDiffer) {
   constexpr int kRuns = 400;
   int covered = 0;
@@ -77,6 +76,20 @@ TEST(CausalSummary, IntervalsCoverWhenProcessesDiffer) {
     covered += *point.low <= 50 && 50 <= *point.high ? 1 : 0;
   }
   EXPECT_NEAR(covered, kCausalConfidence * kRuns, 0.03 * kRuns);
+}
+
+TEST(CausalSummary, ABurstInOneWindowHardlyMovesTheCurve) {
+  CausalProfile profile = made_up_profile({with_slope(0.4)}, 6, {.window = 0.005});
+  profile.processes[0].experiments[1].sped_up.real_ns *= 3;
+  EXPECT_NEAR(summarise_causal(profile).targets[0].curve[1].time_saved_percent, 20, 1);
+}
+
+TEST(CausalSummary, PhasesWithoutTheTargetCountInFull) {
+  CausalProfile profile = made_up_profile({with_slope(0.8)}, 8, {.window = 0.005});
+  for (std::size_t index = 2; index < 8; ++index) {
+    for (auto& each : profile.processes[index].experiments) each.sped_up = each.baseline;
+  }
+  EXPECT_NEAR(summarise_causal(profile).targets[0].curve[2].time_saved_percent, 20, 1);
 }
 
 TEST(MonotoneFit, PoolsByWeight) {
@@ -111,7 +124,7 @@ TEST(CausalLimitations, EachFollowsFromItsFact) {
   const std::map<std::string, void (*)(CausalProfile&)> faults{
       {"causal_few_visits", [](CausalProfile& p) { p.processes.resize(2); }},
       {"causal_few_processes", [](CausalProfile& p) { p.processes.resize(4); }},
-      {"causal_noisy", [](CausalProfile& p) { p.processes[0].experiments[0].sped_up.real_ns *= 9; }},
+      {"causal_noisy", [](CausalProfile& p) { p = made_up_profile({with_slope(0.3)}, 6, {.window = 0.5}); }},
       {"causal_more_threads_than_cores",
        [](CausalProfile& p) { p.processes.push_back({.progress_ns = 10, .running_ns = 30}); }},
       {"causal_unseen_time",
