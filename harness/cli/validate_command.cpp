@@ -30,15 +30,17 @@ int run_validate(const Arguments& arguments) {
 }  // namespace
 
 Subcommand validate_command() {
-  return {"validate",
-          "Check the causal profiler's predictions against real optimisations, on this machine",
-          "",
-          {{"--quick", "", "Profile each workload for 8 s, not 30 s"},
-           {"--benchmark", "ID", "Only this ground-truth workload, such as pipeline", true},
-           {"--engine", "NAME", "The sampler's engine: auto, perf or timer"},
-           {"--format", "NAME", "text or json; validation.json is written either way"},
-           {"--out", "DIR", "Where the result and its records go (./assay-validation)"}},
-          run_validate};
+  return {
+      "validate",
+      "Check the causal profiler's predictions against real optimisations, on this machine",
+      "",
+      {{"--quick", "", "Profile each workload for 8 s, not 30 s"},
+       {"--benchmark", "ID", "Only this ground-truth workload, such as pipeline", true},
+       with_choices({"--engine", "NAME", "The sampler's engine: auto, perf or timer"}, "auto, perf, timer"),
+       with_choices({"--format", "NAME", "text or json; validation.json is written either way"},
+                    "text, json"),
+       {"--out", "DIR", "Where the result and its records go (./assay-validation)"}},
+      run_validate};
 }
 
 }  // namespace assay

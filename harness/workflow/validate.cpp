@@ -28,8 +28,8 @@ struct Effort {
   int most_pairs;  // of a comparison that is not yet precise after the rounds
 };
 
-constexpr Effort kFullEffort{5, Seconds(30), 10, 4, 120};
-constexpr Effort kQuickEffort{2, Seconds(8), 5, 6, 40};
+constexpr Effort kFullEffort{5, Seconds(30), 14, 6, 240};
+constexpr Effort kQuickEffort{2, Seconds(8), 8, 8, 64};
 constexpr int kSimulationTrials = 2000;
 
 // One of a workload's experiments. Trouble ends it alone, and is kept as its problem.
