@@ -194,6 +194,22 @@ TEST_F(Unwinder, SurvivesTablesOfRubbish) {
   EXPECT_LT(accepted, kRounds);
 }
 
+TEST(StepCache, AnEntryServesItsRangeAndNothingElse) {
+  static StepCache cache;
+  const auto step_of = [](int32_t offset) {
+    return QuickStep{.cfa_offset = offset, .kind = QuickStep::from_stack_pointer};
+  };
+  cache.store(0x1008, {0x1004, 0x10, step_of(16)});
+  EXPECT_EQ(cache.find(0x1004).cfa_offset, 16);
+  EXPECT_EQ(cache.find(0x1013).cfa_offset, 16);
+  EXPECT_EQ(cache.find(0x1003).kind, QuickStep::unknown);
+  EXPECT_EQ(cache.find(0x1014).kind, QuickStep::unknown);
+
+  cache.store(0x1014, {0x1014, 0x10, step_of(32)});
+  EXPECT_EQ(cache.find(0x1008).cfa_offset, 16);
+  EXPECT_EQ(cache.find(0x1020).cfa_offset, 32);
+}
+
 TEST_F(Unwinder, EqualStacksShareARecordAndOthersDoNot) {
   const std::array<Frame, 3> frames{1, 2, 3};
   const std::array<Frame, 3> reversed{3, 2, 1};

@@ -18,7 +18,6 @@ constexpr size_t kMostChecks = 4 << 20;
 constexpr size_t kMostPaths = 1 << 19;
 constexpr WordPair kRootEdge{1, 0};
 
-constinit StepCache known_steps;
 constinit std::array<Frame, kDeepestStack> frame_scratch{};
 constinit std::array<Check, 2 * kDeepestStack> check_scratch{};
 
@@ -48,13 +47,7 @@ class CheckList {
   QuickStep next_step() const {
     const Module* module = find_module(registers_.instruction());
     if (module == nullptr) return {.kind = QuickStep::needs_full_rules};
-    const Frame frame = module->frame_at(registers_.instruction());
-    QuickStep step = known_steps.find(frame);
-    if (step.kind == QuickStep::unknown) {
-      step = compile_quick_step(*module, registers_);
-      known_steps.store(frame, step);
-    }
-    return step;
+    return quick_step_at(*module, registers_.instruction());
   }
 
   bool take(QuickStep step) {

@@ -46,13 +46,20 @@ class CfiInterpreter {
     row_ = {};
     if (!run_to_target(description_.initial_instructions)) return false;
     initial_ = row_;
-    return run_to_target(description_.instructions);
+    if (!run_to_target(description_.instructions)) return false;
+    const bool is_last_row = location_ <= target_;
+    row_.code_begin = is_last_row ? std::max(row_begin_, location_) : row_begin_;
+    row_.code_end = is_last_row ? description_.function_end : std::min(location_, description_.function_end);
+    return true;
   }
 
  private:
   bool run_to_target(ByteReader instructions) {
     code_ = instructions;
-    while (!code_.at_end() && location_ <= target_) execute(code_.fixed<uint8_t>());
+    while (!code_.at_end() && location_ <= target_) {
+      row_begin_ = std::max(row_begin_, location_);
+      execute(code_.fixed<uint8_t>());
+    }
     return code_.ok();
   }
 
@@ -182,6 +189,7 @@ class CfiInterpreter {
   const FrameDescription& description_;
   uintptr_t target_;
   uintptr_t location_;
+  uintptr_t row_begin_ = description_.function_start;
   UnwindRow& row_;
   ByteReader code_;
   UnwindRow initial_{};

@@ -28,6 +28,9 @@ struct UnwindRow {
   uint8_t cfa_register;
   int32_t cfa_offset;
   int32_t cfa_expression;
+  /// The instructions for which all of this holds.
+  uintptr_t code_begin;
+  uintptr_t code_end;
 };
 
 /// False if the instructions are malformed or not supported.

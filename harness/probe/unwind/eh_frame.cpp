@@ -74,6 +74,7 @@ bool find_frame_description(const Module& module, uintptr_t address, FrameDescri
     return false;
   description.function_start = entry.pointer(description.pointer_encoding);
   const uint64_t function_bytes = entry.number(description.pointer_encoding);
+  description.function_end = description.function_start + function_bytes;
   if (description.has_augmentation_data) entry.take(entry.uleb());
   description.instructions = entry;
   return entry.ok() && address - description.function_start < function_bytes;

@@ -11,6 +11,7 @@ namespace assay::probe {
 /// A frame description entry, joined with the common entry that it refers to.
 struct FrameDescription {
   uintptr_t function_start = 0;
+  uintptr_t function_end = 0;
   uint64_t code_alignment = 0;
   int64_t data_alignment = 0;
   uint64_t return_column = 0;

@@ -7,6 +7,19 @@
 
 namespace assay::probe {
 
+/// The part of a live stack that needs no check, as a value that fits in two registers.
+struct PlainStack {
+  uintptr_t low;
+  uintptr_t span;
+
+  std::optional<uintptr_t> read(uintptr_t address) const {
+    if (address - low >= span) return std::nullopt;
+    uintptr_t word = 0;
+    __builtin_memcpy(&word, reinterpret_cast<const void*>(address), sizeof(word));
+    return word;
+  }
+};
+
 class StackMemory {
  public:
   /// The calling thread's memory, from `stack_pointer` up. Reads on its own stack are plain loads; elsewhere
@@ -25,6 +38,9 @@ class StackMemory {
 
   /// Whether the word at `address` lies in the part that needs no check. That part has no gaps.
   bool is_plain(uintptr_t address) const { return address - low_ < span_; }
+
+  /// Empty for a copy.
+  PlainStack plain_part() const { return {low_, is_live_ ? span_ : 0}; }
 
   /// Where the bytes of `address` are to be found. Checks nothing.
   const void* locate(uintptr_t address) const { return reinterpret_cast<const void*>(address + shift_); }

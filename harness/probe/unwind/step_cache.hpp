@@ -1,10 +1,12 @@
-// Remembers, per instruction, the one-word recipe that unwinds it. Lock-free and safe in a signal handler.
+// Remembers the one-word recipes that unwind instructions. Lock-free and safe in a signal handler.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "harness/probe/core/system.hpp"
 #include "harness/probe/core/trace_format.hpp"
@@ -23,33 +25,65 @@ struct QuickStep {
   Kind kind = unknown;
 };
 
+/// A sample seldom lands on the same instruction twice, so an entry covers all the code that shares its step.
+/// Entries are handed out in order: the first touch of a page costs as much as several walks, and a short
+/// process then needs few.
 class StepCache {
  public:
+  struct Range {
+    Frame first = 0;
+    uint64_t bytes = 0;
+    QuickStep step;
+  };
+
   QuickStep find(Frame frame) const {
-    const Entry& entry = entries_[index_of(frame)];
-    const uint64_t step = entry.step.load(std::memory_order_relaxed);
-    const bool matches = (entry.check.load(std::memory_order_relaxed) ^ scatter(step)) == frame;
-    return matches ? std::bit_cast<QuickStep>(step) : QuickStep{};
+    const QuickStep step = find_through(slot_of(frame), frame);
+    return step.kind != QuickStep::unknown ? step : find_through(slot_of(block_of(frame)), frame);
   }
 
-  void store(Frame frame, QuickStep step) {
-    Entry& entry = entries_[index_of(frame)];
-    const auto bits = std::bit_cast<uint64_t>(step);
-    entry.step.store(bits, std::memory_order_relaxed);
-    entry.check.store(frame ^ scatter(bits), std::memory_order_relaxed);
+  /// `frame`, which lies in `range`, is found from now on, and so are the range's other frames in its block.
+  void store(Frame frame, const Range& range) {
+    const uint16_t place = stores_.fetch_add(1, std::memory_order_relaxed) % entries_.size();
+    const auto step = std::bit_cast<uint64_t>(range.step);
+    Entry& entry = entries_[place];
+    entry.first.store(range.first, std::memory_order_relaxed);
+    entry.bytes.store(range.bytes, std::memory_order_relaxed);
+    entry.step.store(step, std::memory_order_relaxed);
+    entry.check.store(check_of(range.first, range.bytes, step), std::memory_order_relaxed);
+    places_[slot_of(frame)].store(place, std::memory_order_relaxed);
+    places_[slot_of(block_of(frame))].store(place, std::memory_order_relaxed);
   }
 
  private:
-  /// The key is mixed with the value, so an entry torn by two writers matches neither's key.
   struct Entry {
-    std::atomic<uint64_t> check{0};
+    std::atomic<uint64_t> first{0};
+    std::atomic<uint64_t> bytes{0};
     std::atomic<uint64_t> step{0};
+    std::atomic<uint64_t> check{0};  ///< Tells an entry that is half written, or torn by two writers.
   };
 
-  static constexpr unsigned kIndexBits = 13;
-  static size_t index_of(Frame frame) { return scatter(frame) >> (64 - kIndexBits); }
+  static constexpr unsigned kSlotBits = 13;
+  static constexpr uint64_t kBlockBytes = 256;
 
-  std::array<Entry, size_t{1} << kIndexBits> entries_{};
+  static Frame block_of(Frame frame) { return frame | (kBlockBytes - 1); }
+  static size_t slot_of(Frame frame) { return scatter(frame) >> (64 - kSlotBits); }
+  static uint64_t check_of(Frame first, uint64_t bytes, uint64_t step) {
+    return first ^ scatter(step ^ std::rotl(scatter(bytes), 32));
+  }
+
+  QuickStep find_through(size_t slot, Frame frame) const {
+    const Entry& entry = entries_[places_[slot].load(std::memory_order_relaxed)];
+    const uint64_t first = entry.first.load(std::memory_order_relaxed);
+    const uint64_t bytes = entry.bytes.load(std::memory_order_relaxed);
+    const uint64_t step = entry.step.load(std::memory_order_relaxed);
+    const bool matches =
+        frame - first < bytes && entry.check.load(std::memory_order_relaxed) == check_of(first, bytes, step);
+    return matches ? std::bit_cast<QuickStep>(step) : QuickStep{};
+  }
+
+  std::array<std::atomic<uint16_t>, size_t{1} << kSlotBits> places_{};
+  std::atomic<uint32_t> stores_{0};
+  alignas(sizeof(Entry)) std::array<Entry, 8192> entries_{};
 };
 
 /// The steps of one thread's previous walk, in order. Successive stacks share their outer frames, and a step
@@ -59,6 +93,7 @@ class RecentSteps {
  public:
   struct Entry {
     uintptr_t stack_pointer;
+    uintptr_t instruction;
     Frame frame;
     QuickStep step;
   };
@@ -66,11 +101,19 @@ class RecentSteps {
   /// Reads the previous walk while it writes the next.
   class Cursor {
    public:
-    /// Frames must be asked for from the innermost outwards. Null if the previous walk had another frame
-    /// there.
-    const Entry* find(uintptr_t stack_pointer, Frame frame) {
+    /// The previous walk from this place outwards, as far as there is room to keep it. Places must be asked
+    /// for from the innermost outwards.
+    std::span<const Entry> from(uintptr_t stack_pointer) {
       while (previous_ != previous_end_ && previous_->stack_pointer < stack_pointer) ++previous_;
-      return previous_ != previous_end_ && previous_->frame == frame ? previous_++ : nullptr;
+      return {previous_, static_cast<size_t>(std::min(previous_end_ - previous_, next_end_ - next_))};
+    }
+    /// The first `count` of those hold for this walk too.
+    void keep(size_t count) {
+      const Entry* const kept = previous_;
+      Entry* const copies = next_;
+      for (size_t i = 0; i < count; ++i) copies[i] = kept[i];
+      previous_ += count;
+      next_ += count;
     }
     void note(const Entry& entry) {
       if (next_ != next_end_) *next_++ = entry;

@@ -15,6 +15,9 @@ using machine::kStackPointer;
 using machine::Registers;
 
 constexpr int32_t kWord = sizeof(uintptr_t);
+constexpr QuickStep kFullRules{.kind = QuickStep::needs_full_rules};
+
+constinit StepCache step_cache;
 
 /// Sets the distances in `step`, if the return address and the frame pointer are saved where it can say so.
 bool pack_saved_words(const UnwindRow& row, QuickStep& step) {
@@ -166,17 +169,7 @@ bool could_have_called(uintptr_t return_address, uintptr_t function_start) {
   return crosses_modules && machine::is_frameless_stub(read_code(*target).value_or(0));
 }
 
-}  // namespace
-
-QuickStep compile_quick_step(const Module& module, const Registers& registers) {
-  constexpr QuickStep kFullRules{.kind = QuickStep::needs_full_rules};
-  FrameDescription description;
-  UnwindRow row;
-  if (!find_frame_description(module, registers.instruction(), description) || description.is_signal_frame ||
-      description.return_column != kReturnAddress ||
-      !compute_unwind_row(description, registers.instruction(), row)) {
-    return kFullRules;
-  }
+QuickStep quick_step_of(const UnwindRow& row) {
   if (row.kinds[kReturnAddress] == RuleKind::undefined) return {.kind = QuickStep::outermost};
   if (row.cfa_is_expression || row.kinds[kStackPointer] != RuleKind::unchanged) return kFullRules;
   if (row.cfa_register != kStackPointer && row.cfa_register != kFramePointer) return kFullRules;
@@ -185,6 +178,25 @@ QuickStep compile_quick_step(const Module& module, const Registers& registers) {
   step.kind =
       row.cfa_register == kStackPointer ? QuickStep::from_stack_pointer : QuickStep::from_frame_pointer;
   return pack_saved_words(row, step) ? step : kFullRules;
+}
+
+[[gnu::noinline]] QuickStep compile_quick_step(const Module& module, uintptr_t instruction) {
+  StepCache::Range range{module.frame_at(instruction), 1, kFullRules};
+  FrameDescription description;
+  UnwindRow row;
+  if (find_frame_description(module, instruction, description) && !description.is_signal_frame &&
+      description.return_column == kReturnAddress && compute_unwind_row(description, instruction, row)) {
+    range = {module.frame_at(row.code_begin), row.code_end - row.code_begin, quick_step_of(row)};
+  }
+  step_cache.store(module.frame_at(instruction), range);
+  return range.step;
+}
+
+}  // namespace
+
+QuickStep quick_step_at(const Module& module, uintptr_t instruction) {
+  const QuickStep step = step_cache.find(module.frame_at(instruction));
+  return step.kind != QuickStep::unknown ? step : compile_quick_step(module, instruction);
 }
 
 Step full_step(const Module* module, Registers& registers, StackMemory& memory) {

@@ -11,9 +11,9 @@ namespace assay::probe {
 
 enum class Step : uint8_t { moved, guessed, outermost, failed };
 
-/// The recipe for the instruction that `registers` are at; needs_full_rules if it has none or a complicated
-/// one.
-QuickStep compile_quick_step(const Module& module, const machine::Registers& registers);
+/// The recipe for an instruction in `module`, from a cache if it can be; needs_full_rules if it has none or a
+/// complicated one.
+QuickStep quick_step_at(const Module& module, uintptr_t instruction);
 
 /// Recovers every register that the tables describe. Without a table it knows signal frames and PLT stubs,
 /// and last of all guesses from the frame pointer. `module` may be null.

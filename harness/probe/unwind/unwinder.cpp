@@ -1,15 +1,12 @@
 #include "harness/probe/unwind/unwinder.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "harness/probe/core/modules.hpp"
 #include "harness/probe/unwind/steps.hpp"
 
 namespace assay::probe {
 namespace {
-
-constinit StepCache step_cache;
 
 using machine::kFramePointer;
 using machine::kReturnAddress;
@@ -23,10 +20,10 @@ struct QuickFrame {
   uintptr_t pc;
 
   /// Changes nothing if it fails.
-  [[gnu::always_inline]] bool step_out(QuickStep step, StackMemory& memory) {
+  [[gnu::always_inline]] bool step_out(const QuickStep& step, auto& memory) {
     constexpr intptr_t kWordBytes = sizeof(uintptr_t);
     uintptr_t base = stack_pointer;
-    if (step.kind != QuickStep::from_stack_pointer) {
+    if (step.kind != QuickStep::from_stack_pointer) [[unlikely]] {
       if (step.kind != QuickStep::from_frame_pointer || frame_pointer == 0) return false;
       base = frame_pointer;
     }
@@ -44,6 +41,23 @@ struct QuickFrame {
     return true;
   }
 };
+
+/// The hot loop: steps out of the frames that the previous walk had too, and returns how many those were.
+[[gnu::noinline]] size_t repeat_steps(std::span<const RecentSteps::Entry> previous, uintptr_t instruction,
+                                      PlainStack memory, QuickFrame& frame, Frame* buffer) {
+  QuickFrame at = frame;
+  size_t count = 0;
+  for (const RecentSteps::Entry& entry : previous) {
+    if (entry.instruction != instruction || !at.step_out(entry.step, memory)) break;
+    buffer[count++] = entry.frame;
+    instruction = at.pc - 1;
+  }
+  frame = at;
+  return count;
+}
+
+/// Only a module that may be replaced by another at the same address has a fingerprint.
+bool is_permanent(const Module& module) { return module.fingerprint == 0; }
 
 class StackWalk {
  public:
@@ -63,68 +77,75 @@ class StackWalk {
     registers_ = start_;
     depth_ = -skipped_;
     bool guessed = false;
-    while (depth_ < std::ssize(buffer_)) {
-      const uintptr_t instruction = registers_.instruction();
-      const Module* module = find_module(instruction);
-      const bool is_cached = module != nullptr && use_cache;
-      if (is_cached && take_quick_steps(*module)) continue;
-
-      const Frame frame = module != nullptr ? module->frame_at(instruction) : make_frame(0, instruction);
-      if (depth_ >= 0) buffer_[depth_] = frame;
-      ++depth_;
-      const Step step = is_cached ? unusual_step(*module, frame) : thorough_step(module);
+    for (;;) {
+      Step step = use_cache && take_quick_steps() ? Step::outermost : Step::moved;
+      if (step != Step::outermost) {
+        if (depth_ >= std::ssize(buffer_)) return result(StackEnd::too_deep);
+        step = take_full_step(use_cache);
+      }
       guessed = guessed || step == Step::guessed;
       if (step == Step::failed) return result(StackEnd::broken);
       if (step == Step::outermost || registers_.pc == 0)
         return result(guessed ? StackEnd::guessed : StackEnd::complete);
     }
-    return result(StackEnd::too_deep);
   }
 
   Stack result(StackEnd end) const { return {buffer_.first(std::max<ptrdiff_t>(depth_, 0)), end}; }
 
-  static QuickStep step_for(const Module& module, Frame frame) {
-    QuickStep step = step_cache.find(frame);
-    if (step.kind != QuickStep::unknown) return step;
-    step = compile_quick_step(module, {.pc = frame_address(frame) + module.bias, .was_interrupted = true});
-    step_cache.store(frame, step);
-    return step;
-  }
-
-  /// The hot loop: notes frames and steps out of them for as long as they lie in `module` and have quick
-  /// steps. Returns whether it got anywhere.
-  bool take_quick_steps(const Module& module) {
+  /// Notes frames and steps out of them for as long as they have quick steps. Returns whether it
+  /// has noted the outermost frame.
+  bool take_quick_steps() {
     const auto value_of = [this](unsigned number) {
       return registers_.has(number) ? registers_.values[number] : 0;
     };
     QuickFrame at{value_of(kStackPointer), value_of(kFramePointer), value_of(kReturnAddress), registers_.pc};
-    const Module code = module;
-    const std::span<Frame> buffer = buffer_;
-    ptrdiff_t depth = depth_;
-    RecentSteps::Cursor recent = recent_;
-    for (uintptr_t instruction = registers_.instruction();
-         depth < std::ssize(buffer) && code.contains(instruction); instruction = at.pc - 1, ++depth) {
-      const Frame frame = code.frame_at(instruction);
-      const RecentSteps::Entry* same = recent.find(at.stack_pointer, frame);
-      const QuickStep step = same != nullptr ? same->step : step_for(module, frame);
-      recent.note({at.stack_pointer, frame, step});
+    const ptrdiff_t first_depth = depth_;
+    const Module* module = nullptr;
+    QuickStep step;
+    for (uintptr_t instruction = registers_.instruction(); depth_ < std::ssize(buffer_);
+         instruction = at.pc - 1) {
+      if (repeat_recent_steps(instruction, at)) continue;
+      if (module == nullptr || !module->contains(instruction)) module = find_module(instruction);
+      if (module == nullptr) break;
+      step = quick_step_at(*module, instruction);
+      const Frame frame = module->frame_at(instruction);
+      if (is_permanent(*module)) recent_.note({at.stack_pointer, instruction, frame, step});
+      if (depth_ >= 0) buffer_[depth_] = frame;
       if (!at.step_out(step, memory_)) break;
-      if (depth >= 0) buffer[depth] = frame;
+      ++depth_;
     }
-    recent_ = recent;
-    if (std::exchange(depth_, depth) == depth) return false;
+    if (depth_ != first_depth) arrive_at(at);
+    if (step.kind == QuickStep::outermost) ++depth_;
+    return step.kind == QuickStep::outermost;
+  }
 
+  bool repeat_recent_steps(uintptr_t instruction, QuickFrame& at) {
+    const std::span<const RecentSteps::Entry> previous = recent_.from(at.stack_pointer);
+    if (previous.empty() || previous.front().instruction != instruction || depth_ < 0) return false;
+    const std::span<Frame> room = buffer_.subspan(depth_);
+    const size_t count = repeat_steps(previous.first(std::min(previous.size(), room.size())), instruction,
+                                      memory_.plain_part(), at, room.data());
+    recent_.keep(count);
+    depth_ += static_cast<ptrdiff_t>(count);
+    return count > 0;
+  }
+
+  void arrive_at(const QuickFrame& at) {
     registers_.known = 0;
     registers_.set(kStackPointer, at.stack_pointer);
     if (at.frame_pointer != 0) registers_.set(kFramePointer, at.frame_pointer);
     registers_.pc = at.pc;
     registers_.was_interrupted = false;
-    return true;
   }
 
-  Step unusual_step(const Module& module, Frame frame) {
-    if (step_cache.find(frame).kind == QuickStep::outermost) return Step::outermost;
-    const Step step = full_step(&module, registers_, memory_);
+  [[gnu::noinline]] Step take_full_step(bool after_quick_steps) {
+    const uintptr_t instruction = registers_.instruction();
+    const Module* module = find_module(instruction);
+    if (depth_ >= 0)
+      buffer_[depth_] = module != nullptr ? module->frame_at(instruction) : make_frame(0, instruction);
+    ++depth_;
+    if (!after_quick_steps || module == nullptr) return thorough_step(module);
+    const Step step = full_step(module, registers_, memory_);
     lacked_register_ = step == Step::failed;
     return step;
   }
