@@ -2,16 +2,17 @@
 """Measures Assay's sampler beside gperftools and perf. Needs a Release build and an otherwise idle machine."""
 import argparse
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from samplers import Command, Samplers, Samples, output_of
 
 TRUTH_FUNCTIONS = ["truth_multiply", "truth_divide", "truth_chase"]
+KERNELS = ["hash", "compress", "streams", "regex", "pointers"]
 SAMPLES = 10_000
 
 
@@ -85,31 +86,72 @@ def cpu_seconds_side_by_side(commands: list[Command]) -> list[float]:
     return seconds
 
 
+def added_cpu_seconds(prefix: Command, command: Command, rounds: int) -> tuple[list[float], float]:
+    """What the profiler added in each round, and the median time without it."""
+    pairs = [cpu_seconds_side_by_side([["env", *command], prefix + command][::order])[::order]
+             for order in ([1, -1] * rounds)[:rounds]]
+    return [profiled - plain for plain, profiled in pairs], statistics.median(plain for plain, _ in pairs)
+
+
 def overhead(tools: Samplers) -> None:
     """Added CPU time in percent, each at its default rate, start-up included."""
     command = workload(tools, "mixed", 150)
     rate = default_rate(tools, "perf")
     data = tools.fresh("data")
-    for name, prefix, rounds in [(f"Assay, {rate} Hz", tools.probe_prefix(rate), 16),
+    for name, prefix, rounds in [(f"Assay, {rate} Hz", tools.probe_prefix(rate), 20),
                                  ("gperftools, 100 Hz", tools.gperftools_prefix(data, 100), 6),
-                                 ("perf, 4000 Hz", tools.perf_prefix(data, 4000), 3)]:
-        pairs = [cpu_seconds_side_by_side([["env", *command], prefix + command]) for _ in range(rounds)]
-        print(f"  {name:22}{with_error([profiled / plain - 1 for plain, profiled in pairs], 100)}")
+                                 ("perf, 4000 Hz", tools.perf_prefix(data, 4000), 2)]:
+        added, seconds = added_cpu_seconds(prefix, command, rounds)
+        print(f"  {name:22}{with_error(added, 100 / seconds)} of {seconds:.2f} s")
+
+
+def kinds(tools: Samplers) -> None:
+    """Added time in percent at the default rate, for several kinds of code, as `assay run` itself reports it."""
+    kernels = [str(tools.build / "bench" / "sampler" / "sampler_kernels")]
+    lockstep = ["--pairing", "lockstep", "--pairs", "40"]
+    examples = tools.build / "bench" / "examples"
+    document = str(Path(__file__).resolve().parents[2] / "schemas" / "evidence-1.schema.json")
+    cases = {name: (kernels, [*lockstep, "--filter", f"^{name}$"]) for name in KERNELS}
+    cases["hash_perf"] = ([str(examples / "hash_perf")], [*lockstep, "--calls", "10000"])
+    cases["json_bench"] = ([str(examples / "json_bench")], [*lockstep, "--gbench"])
+    duet = ["--concurrent", "--pairing", "duet", "--pairs", "60"]
+    cases["zlib_levels"] = ([str(examples / "zlib_levels"), document], duet)
+    for name, (command, options) in cases.items():
+        _, record = tools.assay_run(command, *options)
+        ratio = record["paired_execution"]["ratio"]
+        estimate, low, high, totals = (100 * (ratio[key] - 1) for key in ("estimate", "low", "high", "of_totals"))
+        print(f"  {name:22}{estimate:.2f} ({low:.2f} to {high:.2f}), {totals:.2f} in total, "
+              f"at {record['profiler']['requested_rate_hz']:.0f} Hz", flush=True)
+
+
+def startup(tools: Samplers) -> None:
+    """Added CPU time of a process that does nothing, in milliseconds."""
+    data = tools.fresh("data")
+    for name, prefix, rounds in [("Assay", tools.probe_prefix(500), 200),
+                                 ("gperftools", tools.gperftools_prefix(data, 100), 60),
+                                 ("perf", tools.perf_prefix(data, 4000), 4)]:
+        print(f"  {name:22}{with_error(added_cpu_seconds(prefix, ['true'], rounds)[0], 1000)}")
+
+
+def childrens_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def report(tools: Samplers) -> None:
-    """From the end of the workload to a report. perf gets a twentieth of the samples: a million would take 8 GB."""
-    start = time.monotonic()
-    out, record, _ = tools.assay_profiled_only(workload(tools, "mixed_on_two_threads", 104), "--rate", "10000")
+    """CPU time from raw samples to a report. perf gets a twentieth of the samples: a million would take 8 GB."""
+    start = childrens_cpu_seconds()
+    out, record, _ = tools.assay_profiled_only(workload(tools, "mixed_on_two_threads", 108), "--rate", "10000")
     output_of([tools.assay, "report", str(out), "--format", "folded"])
     trace = record["profiler"]["trace"]
-    print(f"  {'Assay':22}{time.monotonic() - start - trace['duration_ms'] / 1e3:.2f} s for {trace['samples']} samples")
+    seconds = childrens_cpu_seconds() - start - trace["cpu_ms"] / 1e3
+    print(f"  {'Assay':22}{seconds:.2f} s for {trace['samples']} samples")
 
     data = tools.fresh("perf")
     output_of(tools.perf_prefix(data, 10000) + workload(tools, "mixed_on_two_threads", 5))
-    start = time.monotonic()
+    start = childrens_cpu_seconds()
     output_of(["perf", "report", "-i", str(data), "--stdio", "--no-inline"])
-    seconds = time.monotonic() - start
+    seconds = childrens_cpu_seconds() - start
     count = len(output_of(["perf", "script", "-i", str(data), "-F", "tid", "-G"]).split())
     print(f"  {'perf':22}{seconds:.2f} s for {count} samples")
 
@@ -134,7 +176,7 @@ def hazards(tools: Samplers) -> None:
     runs = 0
     for scenario in output_of([program]).split():
         for pairs, *options in modes:
-            _, record = tools.assay_run([program, scenario], "--timeout", "60s", "--pairs", pairs, *options)
+            _, record = tools.assay_run([program, scenario], "--pairs", pairs, *options)
             for limitation in record["limitations"]:
                 if limitation["code"] == "profiling_failed":
                     raise SystemExit(f"{scenario} under {options}: {limitation['text']}")
@@ -146,7 +188,7 @@ def hazards(tools: Samplers) -> None:
 
 
 PARTS: dict[str, Callable[[Samplers], None]] = {
-    part.__name__: part for part in (accuracy, stacks, cost, overhead, report, memory, hazards)}
+    part.__name__: part for part in (accuracy, stacks, cost, overhead, kinds, startup, report, memory, hazards)}
 
 
 def main() -> None:

@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "bench/sampler/kernels.hpp"
+
 // glibc's own name for sigaction, which the probe does not wrap.
 extern "C" int plain_sigaction(int, const struct sigaction*, struct sigaction*) __asm__("__sigaction");
 extern "C" [[gnu::weak]] void assay_probe_timed_begin();
@@ -25,12 +27,6 @@ double seconds_on(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
   return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
-
-// Keeps a value alive, and the call before it from becoming a jump.
-template <class Value>
-void keep(Value value) {
-  __asm__ volatile("" : : "r"(value) : "memory");
 }
 
 void on_two_threads(void (*work)(int thread, double seconds), double cpu_seconds) {

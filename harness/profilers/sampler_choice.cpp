@@ -16,10 +16,6 @@ constexpr double kOverheadBudget = 0.02;
 constexpr double kHighestDefaultRateHz = 4000;
 constexpr double kLowestDefaultRateHz = 50;
 constexpr double kUnmeasuredRateHz = 250;
-// What the trial's empty handler and tiny loop leave out: the unwinding, and the caches and predictors that
-// real code must fill again. In bench/sampler/ that takes about as long as the interrupt itself.
-constexpr double kUnwindingNs = 2000;
-constexpr double kDisturbance = 2;
 
 SampledEvent parse_event(const std::string& written) {
   static const std::map<std::string, SampledEvent> other_names{
@@ -69,10 +65,7 @@ void choose_engine(std::optional<SamplerEngine> wanted, SamplerFacts& sampler) {
 std::optional<double> sample_cost_ns(SamplerEngine engine) {
   static std::map<SamplerEngine, std::optional<double>> costs;
   if (!costs.contains(engine)) costs[engine] = measure_sample_cost_ns(engine);
-  const std::optional<double> interrupt = costs[engine];
-  // A timer rides on the scheduler's tick, which the trial counts although it would have come anyway.
-  if (engine == SamplerEngine::timer) return interrupt ? std::optional(std::round(*interrupt)) : std::nullopt;
-  return interrupt ? std::optional(std::round(*interrupt * kDisturbance + kUnwindingNs)) : std::nullopt;
+  return costs[engine];
 }
 
 void choose_rate(std::optional<double> wanted, SamplerFacts& sampler) {

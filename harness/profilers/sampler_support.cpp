@@ -1,25 +1,27 @@
 #include "harness/profilers/sampler_support.hpp"
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <csignal>
-#include <numeric>
-#include <thread>
 
 #include "evidence/support/error.hpp"
 #include "evidence/support/files.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/process/installation.hpp"
+#include "harness/process/tool.hpp"
+#include "harness/profilers/attachment.hpp"
+#include "harness/profilers/cpu_profiler.hpp"
 
 namespace assay {
 namespace {
 
 constexpr int kBestPreciseIp = 3;
-constexpr std::int64_t kLongestTrialNs = 1'000'000'000;
+// Frequent samples keep their own code in the caches, and would look cheaper than they are.
+constexpr int kTrialRateHz = 500;
+constexpr int kTrialSamples = 40;
+constexpr double kLeastSampleCostNs = 1000;  // noise can make a difference negative
 
 Descriptor open_perf_event(const probe::SamplerSettings& settings) {
   perf_event_attr attributes = probe::perf_attributes(settings);
@@ -35,91 +37,6 @@ Refusal explain_denial(SampledEvent event, std::optional<int> level) {
   }
   return {"a container or security policy denies perf_event_open",
           "Allow that system call; with Docker, add --cap-add PERFMON."};
-}
-
-// Raises SIGURG on the thread that made it, as the probe's engines do.
-class TrialTicks {
- public:
-  explicit TrialTicks(SamplerEngine engine) {
-    struct sigaction action {};
-    action.sa_handler = [](int /*number*/) { ++count; };
-    action.sa_flags = SA_RESTART;
-    sigaction(SIGURG, &action, &previous_action_);
-    sigset_t tick;
-    sigemptyset(&tick);
-    sigaddset(&tick, SIGURG);
-    pthread_sigmask(SIG_UNBLOCK, &tick, nullptr);
-    if (engine == SamplerEngine::perf) {
-      start_event();
-    } else {
-      start_timer();
-    }
-  }
-  TrialTicks(const TrialTicks&) = delete;
-  TrialTicks& operator=(const TrialTicks&) = delete;
-  ~TrialTicks() {
-    event_.reset();
-    if (timer_) timer_delete(*timer_);
-    sigaction(SIGURG, &previous_action_, nullptr);
-  }
-
-  static inline std::atomic<int> count = 0;
-
- private:
-  static constexpr int kRateHz = 2000;
-
-  void start_event() {
-    event_ = open_perf_event({.rate_hz = kRateHz});
-    const f_owner_ex owner{F_OWNER_TID, gettid()};
-    fcntl(event_.get(), F_SETSIG, SIGURG);
-    fcntl(event_.get(), F_SETOWN_EX, &owner);
-    fcntl(event_.get(), F_SETFL, O_ASYNC);
-    ioctl(event_.get(), PERF_EVENT_IOC_ENABLE, 0);
-  }
-
-  void start_timer() {
-    sigevent notice{};
-    notice.sigev_notify = SIGEV_THREAD_ID;
-    notice.sigev_signo = SIGURG;
-    notice._sigev_un._tid = gettid();
-    timer_t timer{};
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &notice, &timer) != 0) return;
-    timer_ = timer;
-    const timespec period{0, 1'000'000'000 / kRateHz};
-    const itimerspec schedule{period, period};
-    timer_settime(timer, 0, &schedule, nullptr);
-  }
-
-  struct sigaction previous_action_ {};
-  Descriptor event_;
-  std::optional<timer_t> timer_;
-};
-
-// A loop that only reads a clock sees each tick as a gap between two readings. A timer fires just when the
-// scheduler may switch threads, so it needs the CPU clock; that is read in the kernel, where a perf event
-// would be dropped.
-std::vector<double> time_ticks(SamplerEngine engine, std::size_t wanted) {
-  const auto read_ns = [engine] {
-    timespec now{};
-    clock_gettime(engine == SamplerEngine::timer ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &now);
-    return now.tv_sec * std::int64_t{1'000'000'000} + now.tv_nsec;
-  };
-  const TrialTicks ticks(engine);
-  std::vector<double> gaps;
-  gaps.reserve(wanted);
-  std::int64_t before = read_ns();
-  const std::int64_t deadline = before + kLongestTrialNs;
-  int seen = TrialTicks::count;
-  while (gaps.size() < wanted && before < deadline) {
-    std::int64_t now = read_ns();
-    if (TrialTicks::count != seen) {
-      seen = TrialTicks::count;
-      now = read_ns();
-      gaps.push_back(static_cast<double>(now - before));
-    }
-    before = now;
-  }
-  return gaps;
 }
 
 }  // namespace
@@ -185,13 +102,27 @@ double kernel_tick_hz() {
 }
 
 std::optional<double> measure_sample_cost_ns(SamplerEngine engine) {
-  std::vector<double> gaps;
-  std::thread([&] { gaps = time_ticks(engine, engine == SamplerEngine::perf ? 64 : 8); }).join();
-  if (gaps.empty()) return std::nullopt;
-  // The longest gaps also hold other processes' turns on this CPU.
-  std::sort(gaps.begin(), gaps.end());
-  gaps.resize(gaps.size() - gaps.size() / 4);
-  return std::accumulate(gaps.begin(), gaps.end(), 0.0) / static_cast<double>(gaps.size());
+  const bool is_perf = engine == SamplerEngine::perf;
+  const TemporaryFolder folder;
+  ToolOptions options{.directory = folder.path()};
+  request_probe({.tool = "cpu", .library = companion_file(kProbeLibrary)}, folder.path(),
+                options.environment);
+  options.environment[probe::kEngineVariable] =
+      std::to_string(static_cast<int>(is_perf ? probe::Engine::perf : probe::Engine::timer));
+  options.environment[probe::kRateVariable] = std::to_string(is_perf ? kTrialRateHz : 1);
+  // A timer rides on the scheduler's tick, which would have come anyway: it adds only the signal.
+  const ToolResult trial = run_tool({companion_file("assay-sample-trial"), std::to_string(kTrialSamples),
+                                     std::to_string(is_perf ? 0 : 1'000'000'000 / kTrialRateHz)},
+                                    options);
+  std::vector<double> costs;
+  for (const std::string& line : split_lines(trial.out)) {
+    if (const auto cost = parse_number(line)) costs.push_back(*cost);
+  }
+  if (costs.empty()) return std::nullopt;
+  // The cost swings with the program and with the machine's other guests, so this errs towards a low rate.
+  // The highest quarter also holds other processes' turns on this CPU.
+  std::sort(costs.begin(), costs.end());
+  return std::max(costs[(costs.size() - 1) * 3 / 4], kLeastSampleCostNs);
 }
 
 Descriptor keep_perf_events_ready() { return open_perf_event({}); }

@@ -32,7 +32,8 @@ std::optional<Refusal> try_watching_waits();
 // The most that a CPU timer can fire per second.
 double kernel_tick_hz();
 
-// The time that one sample takes from a running thread, timed over a few dozen of them. Absent if none came.
+// The time that one sample takes from ordinary code, with the caches that it must fill again. A program runs
+// under the probe for about a tenth of a second. Absent if no sample came.
 std::optional<double> measure_sample_cost_ns(SamplerEngine engine);
 
 // The first perf event on an idle machine makes the kernel rewrite its scheduler hooks, which takes
