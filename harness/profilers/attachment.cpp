@@ -46,17 +46,16 @@ bool is_for_another_machine(const ObjectFile& file) {
 
 // The loader splits LD_PRELOAD at spaces and colons, and has no way to quote them.
 fs::path preloadable_path(const fs::path& library) {
-  if (library.string().find_first_of(" :$") == std::string::npos) return library;
-  static const TemporaryFolder links("/tmp");
-  fs::permissions(links.path(), fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
-  fs::path link = links.path() / library.filename();
-  if (!fs::is_symlink(link)) fs::create_symlink(library, link);
-  return link;
-}
-
-void append_to_list(Environment& environment, const std::string& name, const std::string& item) {
-  std::string& list = environment[name];
-  list += (list.empty() ? "" : ":") + item;
+  constexpr std::string_view kSpecial = " :$";
+  if (library.string().find_first_of(kSpecial) == std::string::npos) return library;
+  static const TemporaryFolder folder("/tmp");
+  static std::map<fs::path, fs::path> links;
+  const auto [entry, is_new] = links.try_emplace(library, folder.path() / fmt::format("{}.so", links.size()));
+  if (is_new) {
+    fs::permissions(folder.path(), fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
+    fs::create_symlink(library, entry->second);
+  }
+  return entry->second;
 }
 
 }  // namespace
@@ -77,6 +76,15 @@ Attachment attachment_for(const fs::path& executable) {
   return has_sanitiser_runtime(*file) ? Attachment::sanitised_program : Attachment::preloaded;
 }
 
+void add_preload(const fs::path& library, Environment& environment) {
+  std::string& preloads = environment["LD_PRELOAD"];
+  preloads = preloadable_path(library).string() + (preloads.empty() ? "" : ":") + preloads;
+  // A program or child built with AddressSanitizer would otherwise abort at start.
+  constexpr std::string_view kAnyOrder = "verify_asan_link_order=0";
+  std::string& options = environment["ASAN_OPTIONS"];
+  if (!options.ends_with(kAnyOrder)) options.append(options.empty() ? "" : ":").append(kAnyOrder);
+}
+
 void request_probe(const ProbeRequest& request, const fs::path& folder, Environment& environment) {
   environment[probe::kVersionVariable] = std::to_string(probe::kProtocolVersion);
   environment[probe::kToolVariable] = request.tool;
@@ -87,9 +95,7 @@ void request_probe(const ProbeRequest& request, const fs::path& folder, Environm
     return;
 
   // Even a program that ignores the library passes it on to its children.
-  append_to_list(environment, "LD_PRELOAD", preloadable_path(request.library).string());
-  // A child built with AddressSanitizer would otherwise abort at start.
-  append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+  add_preload(request.library, environment);
 }
 
 }  // namespace assay

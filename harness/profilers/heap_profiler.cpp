@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <utility>
 
 #include "evidence/heap/heap_metric.hpp"
 #include "evidence/support/error.hpp"
@@ -54,12 +53,7 @@ class HeapProfiler final : public Profiler {
   }
 
   void prepare(const fs::path& folder, Environment& environment) override {
-    // The hooks must come before an allocator that the user preloads.
-    const std::string users_preloads = std::exchange(environment["LD_PRELOAD"], "");
     request_probe(request_, folder, environment);
-    std::string& preloads = environment["LD_PRELOAD"];
-    preloads += (preloads.empty() || users_preloads.empty() ? "" : ":") + users_preloads;
-
     environment[probe::kTraceBytesVariable] = std::to_string(kHeapTraceBytes);
     environment[probe::kFreeStacksVariable] = sum_.request.free_stacks ? "1" : "0";
     environment[probe::kSampleBytesVariable] = std::to_string(sum_.request.sample_bytes.value_or(0));

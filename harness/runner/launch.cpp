@@ -1,9 +1,5 @@
 #include "harness/runner/launch.hpp"
 
-#include <fcntl.h>
-
-#include "evidence/support/descriptor.hpp"
-#include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 
 namespace assay {
@@ -35,19 +31,6 @@ void equalise(Launch& one, Launch& other) {
   const std::size_t bytes = std::max(one_bytes, other_bytes);
   one.environment["ASSAY_PADDING"].append(bytes - one_bytes, 'x');
   other.environment["ASSAY_PADDING"].append(bytes - other_bytes, 'x');
-}
-
-void add_preload(const fs::path& library, Environment& environment) {
-  std::string path = library.string();
-  // The loader splits LD_PRELOAD at spaces and colons, and knows no quoting.
-  if (path.find_first_of(" :") != std::string::npos) {
-    static std::map<std::string, Descriptor> kept_open;
-    Descriptor& file = kept_open[path];
-    if (!file) file = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    path = fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
-  }
-  std::string& preloads = environment["LD_PRELOAD"];
-  preloads = preloads.empty() ? path : path + ":" + preloads;
 }
 
 }  // namespace assay

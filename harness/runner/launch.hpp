@@ -25,7 +25,4 @@ struct Launch {
 // stack or are copied to the heap, and what they shift can change speed by several percent.
 void equalise(Launch& one, Launch& other);
 
-// Puts `library` in front of LD_PRELOAD.
-void add_preload(const fs::path& library, Environment& environment);
-
 }  // namespace assay
