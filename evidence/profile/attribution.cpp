@@ -31,6 +31,8 @@ struct AmountsByProcess {
   std::vector<double> self;
 };
 
+std::string symbol_of(const ProfileFrame& frame) { return frame.function + frame.parameters.value_or(""); }
+
 class Attribution {
  public:
   explicit Attribution(const CpuProfile& profile) : profile_(profile), frame_hits_(profile.frames.size()) {
@@ -71,10 +73,10 @@ class Attribution {
   }
 
   void group_frames_by_function() {
-    std::map<std::pair<std::string_view, int>, int> known;
+    std::map<std::pair<std::string, int>, int> known;
     for (const ProfileFrame& frame : profile_.frames) {
       const auto [entry, is_new] =
-          known.try_emplace({frame.function, frame.module.value_or(-1)}, functions_.size());
+          known.try_emplace({symbol_of(frame), frame.module.value_or(-1)}, functions_.size());
       if (is_new) functions_.emplace_back();
       functions_[entry->second].frames.push_back(static_cast<int>(function_of_frame_.size()));
       function_of_frame_.push_back(entry->second);
@@ -179,7 +181,7 @@ class Attribution {
     };
     const ProfileFrame& frame =
         profile_.frames[*std::max_element(function.frames.begin(), function.frames.end(), by_hits)];
-    AttributionRow row{.symbol = frame.function, .source = source_of(frame)};
+    AttributionRow row{.symbol = symbol_of(frame), .source = source_of(frame)};
     if (frame.module) {
       const std::string& path = profile_.modules[*frame.module].path;
       row.module = path.substr(path.rfind('/') + 1);

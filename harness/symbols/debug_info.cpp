@@ -71,6 +71,12 @@ std::optional<Dwarf_Word> number_attribute(Dwarf_Die& die, unsigned name) {
   return number;
 }
 
+std::string_view symbol_of(Dwarf_Die& function) {
+  const char* symbol = text_attribute(function, DW_AT_linkage_name);
+  if (symbol == nullptr) symbol = text_attribute(function, DW_AT_MIPS_linkage_name);
+  return symbol != nullptr ? symbol : "";
+}
+
 // The entry that stands among the function's scopes: a definition or an inlined copy may be anywhere.
 Dwarf_Die declaration_of(Dwarf_Die die) {
   for (int step = 0; step < kDeepestNesting; ++step) {
@@ -144,6 +150,7 @@ class DwarfReader final : public DebugInfo {
     std::vector<SourceFrame> frames;
     for (; !chain.empty(); chain.pop_back()) {
       place.function = name_of(chain.back());
+      place.symbol = symbol_of(chain.back());
       frames.push_back(std::exchange(place, call_site_of(unit, chain.back())));
     }
     return frames;
@@ -199,10 +206,9 @@ class DwarfReader final : public DebugInfo {
   const std::string& name_of(Dwarf_Die scope, int depth = 0) {
     Dwarf_Die declaration = declaration_of(scope);
     if (const auto known = names_.find(declaration.addr); known != names_.end()) return known->second;
-    const char* symbol = text_attribute(scope, DW_AT_linkage_name);
-    if (symbol == nullptr) symbol = text_attribute(scope, DW_AT_MIPS_linkage_name);
-    const bool is_mangled = symbol != nullptr && std::string_view(symbol).starts_with("_Z");
-    std::string name = is_mangled ? function_name(symbol) : name_from_scopes(declaration, depth);
+    const std::string_view symbol = symbol_of(scope);
+    std::string name =
+        symbol.starts_with("_Z") ? function_name(symbol) : name_from_scopes(declaration, depth);
     return names_[declaration.addr] = std::move(name);
   }
 

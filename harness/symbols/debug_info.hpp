@@ -7,9 +7,10 @@
 namespace assay {
 
 struct SourceFrame {
-  std::string function;  // empty if the debug information has only lines here
-  std::string file;      // empty if unknown
-  int line = 0;          // 0 if unknown
+  std::string function;     // empty if the debug information has only lines here
+  std::string file;         // empty if unknown
+  int line = 0;             // 0 if unknown
+  std::string_view symbol;  // the function's linker symbol; empty if unknown
 };
 
 // The DWARF of one module. Units are read as addresses in them are asked for. The file must outlive it.

@@ -56,6 +56,15 @@ std::string_view without_return_type(std::string_view name) {
   return name.substr(start);
 }
 
+// Empty if it is no C++ symbol.
+std::string demangled(std::string_view symbol) {
+  if (!symbol.starts_with("_Z")) return "";
+  const std::string mangled(symbol.substr(0, symbol.find_first_of("@.")));
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? without_abi_tags(text.get()) : "";
+}
+
 }  // namespace
 
 std::string function_name(std::string_view symbol) {
@@ -69,11 +78,13 @@ std::string function_name(std::string_view symbol) {
     }
     return plain;
   }
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(plain.substr(0, plain.find('.')).c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return plain;
-  const std::string full = without_abi_tags(demangled.get());
-  return std::string(without_return_type(without_parameters(full)));
+  const std::string full = demangled(symbol);
+  return full.empty() ? plain : std::string(without_return_type(without_parameters(full)));
+}
+
+std::string function_parameters(std::string_view symbol) {
+  const std::string full = demangled(symbol);
+  return full.substr(without_parameters(full).size());
 }
 
 }  // namespace assay

@@ -10,4 +10,7 @@ namespace assay {
 // name, and so do its overloads.
 std::string function_name(std::string_view symbol);
 
+// What tells its overloads apart, such as "(char const*) const". Empty if the symbol does not say.
+std::string function_parameters(std::string_view symbol);
+
 }  // namespace assay

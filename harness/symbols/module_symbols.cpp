@@ -7,6 +7,14 @@
 #include "harness/symbols/function_name.hpp"
 
 namespace assay {
+namespace {
+
+void note_parameters(std::string_view symbol, ProfileFrame& frame) {
+  const std::string parameters = function_parameters(symbol);
+  if (!parameters.empty()) frame.parameters = valid_utf8(parameters);
+}
+
+}  // namespace
 
 ModuleSymbols::ModuleSymbols(std::string label, const ObjectFile* file) : label_(std::move(label)) {
   if (file == nullptr) return;
@@ -29,6 +37,7 @@ std::vector<ProfileFrame> ModuleSymbols::frames_at(std::uint64_t address) {
   for (const SourceFrame& source :
        debug_info_ ? debug_info_->frames_at(address) : std::vector<SourceFrame>()) {
     ProfileFrame& frame = frames.emplace_back(ProfileFrame{.function = source.function, .inlined = true});
+    note_parameters(source.symbol, frame);
     if (!source.file.empty()) frame.file = valid_utf8(source.file);
     if (!source.file.empty() && source.line > 0) frame.line = source.line;
   }
@@ -51,6 +60,7 @@ void ModuleSymbols::name_outermost(ProfileFrame& frame, std::uint64_t address) c
     frame.function = fmt::format("{}+{:#x}", label_, symbols_ ? symbols_->function_start(address) : address);
     frame.named = false;
   }
+  if (symbol != nullptr && !symbol->is_plt_stub && !frame.parameters) note_parameters(symbol->name, frame);
 }
 
 }  // namespace assay

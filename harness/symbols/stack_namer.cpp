@@ -1,5 +1,6 @@
 #include "harness/symbols/stack_namer.hpp"
 
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -29,8 +30,8 @@ struct StackHash {
 
 struct FrameOrder {
   bool operator()(const ProfileFrame& a, const ProfileFrame& b) const {
-    return std::tie(a.line, a.module, a.inlined, a.function, a.file) <
-           std::tie(b.line, b.module, b.inlined, b.function, b.file);
+    return std::tie(a.line, a.module, a.inlined, a.function, a.file, a.parameters) <
+           std::tie(b.line, b.module, b.inlined, b.function, b.file, b.parameters);
   }
 };
 
@@ -106,6 +107,16 @@ class NamedStacksBuilder {
   std::unordered_map<ProfileStack, int, StackHash> stack_indexes_;
 };
 
+void keep_parameters_of_overloads_only(std::vector<ProfileFrame>& frames) {
+  std::map<std::pair<std::string, std::optional<int>>, std::set<std::string>> overloads;
+  for (const ProfileFrame& frame : frames) {
+    if (frame.parameters) overloads[{frame.function, frame.module}].insert(*frame.parameters);
+  }
+  for (ProfileFrame& frame : frames) {
+    if (frame.parameters && overloads[{frame.function, frame.module}].size() < 2) frame.parameters.reset();
+  }
+}
+
 }  // namespace naming
 
 struct StackNamer::Gathered {
@@ -140,6 +151,7 @@ std::vector<int> StackNamer::name_stacks(CallStacks& named) const {
   std::vector<int> indexes;
   indexes.reserve(gathered_->stacks.size());
   for (const RawStack* stack : gathered_->stacks) indexes.push_back(builder.add(*stack));
+  naming::keep_parameters_of_overloads_only(named.frames);
   return indexes;
 }
 

@@ -64,6 +64,12 @@ def test_pprof_follows_its_schema_and_adds_up_to_the_cpu_time(assay, profile):
     assert sum(sample.value[1] for sample in read.sample) / 1e6 == pytest.approx(profile.trace["cpu_ms"])
 
 
+def test_pprof_takes_the_program_for_its_main_file(assay):
+    Profile(assay, "sh", "-c", f"{STACKS} vdso; true")
+    read = read_pprof(export(assay, "pprof"))
+    assert read.string_table[read.mapping[0].filename].endswith("/stacks")
+
+
 def test_speedscope_stacks_run_from_the_root_and_add_up_to_the_cpu_time(assay, profile):
     read = json.loads(export(assay, "speedscope").read_text())
     (only,) = read["profiles"]

@@ -111,6 +111,26 @@ def test_a_separate_debug_file_is_used_unless_it_is_of_another_build(assay, buil
         assert_lines_and_inlining(Profile(assay, program))
 
 
+OVERLOADS = """
+#include <ctime>
+#define SPIN(ms) for (const auto end = std::clock() + ms * CLOCKS_PER_SEC / 1000; std::clock() < end;) \\
+    for (int i = 0; i < 100000; ++i) __asm__ volatile("")
+[[gnu::noinline]] void load(int) { SPIN(30); }
+[[gnu::noinline]] void load(const char*) { SPIN(90); }
+[[gnu::noinline]] void store(int) { SPIN(30); }
+int main() { load(1); load("one"); store(1); }
+"""
+
+
+@pytest.mark.parametrize("flag", ["-g", "-g0"])
+def test_overloads_get_a_row_each_and_only_they_show_parameters(assay, flag):
+    (assay.folder / "overloads.cpp").write_text(OVERLOADS)
+    build("g++", "-O1", flag, "overloads.cpp", "-o", "overloads")
+    rows = Profile(assay, "./overloads").rows
+    assert {name for name in rows if name.startswith(("load", "store"))} == {"load(int)", "load(char const*)", "store"}
+    assert rows["load(char const*)"]["inclusive_hits"] > rows["load(int)"]["inclusive_hits"]
+
+
 def test_a_symbol_table_alone_gives_functions(assay):
     profile = Profile(assay, build_small("g++"))
     profile.assert_chain("work", MIX)

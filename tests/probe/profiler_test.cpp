@@ -128,6 +128,12 @@ TEST(FunctionName, KeepsScopesAndTemplateArgumentsOnly) {
   EXPECT_EQ(function_name("_Zbroken"), "_Zbroken");
 }
 
+TEST(FunctionName, ItsParametersComeWithTheirQualifiers) {
+  EXPECT_EQ(function_parameters("_ZNK1A4loadEPKci.cold"), "(char const*, int) const");
+  EXPECT_EQ(function_parameters("_Z4callPFviE"), "(void (*)(int))");
+  EXPECT_EQ(function_parameters("malloc"), "");
+}
+
 TEST(SamplerChoice, TheDefaultRateCostsTwoPercentUpTo4kHz) {
   EXPECT_EQ(affordable_rate_hz(50'000), 400);
   EXPECT_EQ(affordable_rate_hz(10'000), 2000);
