@@ -1,121 +1,111 @@
 #!/usr/bin/python3
-"""Fuzzes each parser with libFuzzer, AddressSanitizer and UndefinedBehaviorSanitizer.
+"""Fuzzes the parsers with libFuzzer, AddressSanitizer and UndefinedBehaviorSanitizer.
 
-Needs clang, libclang-rt-dev and an ordinary build with tests, which makes the seeds. The corpus is kept in
-build-fuzz/, so a run carries on from the last. A finding is saved there too, and ends the run.
+Needs clang, libclang-rt-dev and an ordinary build with tests, which makes the seeds. A target is a group of parsers,
+or one. They take turns until each has had its CPU time since its last finding. The corpus, the findings and the time
+spent are kept in build-fuzz/, so a run carries on from the last.
 """
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from driver import ASSAY, SOURCE  # noqa: E402
-from made_up_evidence import comparison, failed_run, profiled_run, store  # noqa: E402
-from test_import import GBENCH_ODDITIES, hyperfine_results  # noqa: E402
+from seeds import make_seeds, run
 
+SOURCE = Path(__file__).resolve().parents[2]
 FOLDER = SOURCE / "build-fuzz"
-TARGETS = ["json", "import", "record", "observations", "bundle", "envelope", "words"]
+SPENT = FOLDER / "cpu-seconds.json"
+# A target hands each input to every parser of its group, so those share its time.
+GROUPS = {
+    "documents": ["json", "import", "record", "envelope"],
+    "observations": ["observations"],
+    "bundle": ["bundle"],
+    "small_formats": ["marks", "words", "cmake_cache", "trace", "journal"],
+}
+TARGETS = {**GROUPS, **{parser: [parser] for parsers in GROUPS.values() for parser in parsers}}
 FLAGS = (
     "-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
 )
 
 
-def run(*command):
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+def build(jobs):
+    run("cmake", "-S", SOURCE, "-B", FOLDER, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Fuzz", "-DCMAKE_CXX_COMPILER=clang++",
+        f"-DCMAKE_CXX_FLAGS={FLAGS}", "-DASSAY_BUILD_BENCH=OFF")
+    subprocess.run(["cmake", "--build", FOLDER, "-j", str(jobs), "--target", "assay_fuzz", "verify_only"], check=True)
 
 
-def build():
-    run(
-        "cmake",
-        "-S",
-        SOURCE,
-        "-B",
-        FOLDER,
-        "-G",
-        "Ninja",
-        "-DCMAKE_BUILD_TYPE=Fuzz",
-        "-DCMAKE_CXX_COMPILER=clang++",
-        f"-DCMAKE_CXX_FLAGS={FLAGS}",
-        "-DASSAY_BUILD_BENCH=OFF",
-    )
-    subprocess.run(["cmake", "--build", FOLDER, "--target", "assay_fuzz"], check=True)
-
-
-def joined(files):
-    return b"".join(
-        b"\n==> %s\n%s" % (name.encode(), content if isinstance(content, bytes) else json.dumps(content).encode())
-        for name, content in files.items()
-    )
-
-
-def callable_run():
-    files = profiled_run("callable", pairs=2)
-    for pair in files["observations.json"]["paired_execution"]["pairs"]:
-        pair["reference"]["batch_size"] = 1
-    return {**files, "calls.bin": b"assay.calls/1\n" + b"\x03\x10\x80\x01\x20" * 2}
-
-
-def make_seeds():
-    cases = [comparison(pairs=4, turns=2), profiled_run("run", pairs=10), callable_run(), failed_run()]
-    evidence = store(FOLDER / "evidence", cases)
-    run("openssl", "genpkey", "-algorithm", "ed25519", "-out", FOLDER / "key.pem")
-    run(ASSAY, "sign", evidence, "--key", FOLDER / "key.pem")
-    run(ASSAY, "pack", evidence / "run-1" / "crash", "--output", FOLDER / "one.zip")
-    run(ASSAY, "pack", evidence, "--without-traces", "--output", FOLDER / "all.zip")
-    records = [path.read_bytes() for name in ("record.json", "suite.json") for path in evidence.rglob(name)]
-    results = [GBENCH_ODDITIES, json.dumps(hyperfine_results({"a": [1, 2, 3], "b": [4]})).encode()]
-    seeds = {
-        "json": results + records,
-        "import": results,
-        "record": records,
-        "observations": list(map(joined, cases)),
-        "bundle": [path.read_bytes() for path in FOLDER.glob("*.zip")],
-        "envelope": [path.read_bytes() for path in evidence.glob("signature-*")],
-        "words": [b'a \'b c\' "d\\"" e\\ f', b"p99<20ms", b"peak_rss<200MiB", b"output:([0-9]+)", b"1.5%"],
-    }
-    for target, inputs in seeds.items():
+def write_seeds():
+    for target, inputs in make_seeds(FOLDER).items():
         (FOLDER / "corpus" / target).mkdir(parents=True)
         for number, content in enumerate(inputs):
             (FOLDER / "corpus" / target / f"seed-{number}").write_bytes(content)
 
 
+def cpu_seconds_of(pid):
+    """Also of a process that has ended, until it is waited for."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def has_ended(pid):
+    return os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
 def fuzz(target, seconds):
-    before = os.times()
-    result = subprocess.run(
-        [
-            FOLDER / "tests/fuzz/assay_fuzz",
-            FOLDER / "corpus" / target,
-            f"-max_total_time={seconds}",
-            "-timeout=25",
-            f"-artifact_prefix={FOLDER}/{target}-",
-        ],
-        capture_output=True,
-        text=True,
-        errors="replace",
-        env={**os.environ, "ASSAY_FUZZ_TARGET": target, "ASSAY_FUZZ_KEY": str(FOLDER / "key.pem")},
-    )
-    after = os.times()
-    if result.returncode != 0:
-        sys.exit(f"{target}: a finding\n{result.stderr[-6000:]}")
-    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    print(f"{target}: {cpu_seconds:.0f} CPU seconds, no finding. {result.stderr.splitlines()[-1]}", flush=True)
+    """The CPU seconds that it got, or None after a finding."""
+    parsers = TARGETS[target]
+    # The target itself limits the CPU time of an input.
+    options = ["-timeout=0", "-report_slow_units=1000000", f"-artifact_prefix={FOLDER}/{target}-"]
+    command = [FOLDER / "tests/fuzz/assay_fuzz", *(FOLDER / "corpus" / each for each in parsers), *options]
+    environment = {**os.environ, "ASSAY_FUZZ_PARSERS": ",".join(parsers), "ASSAY_FUZZ_KEY": str(FOLDER / "key.pem")}
+    with open(FOLDER / f"{target}.log", "w") as log, tempfile.TemporaryDirectory() as scratch:
+        fuzzer = subprocess.Popen(command, stdout=log, stderr=log, cwd=scratch, env=environment)
+        while not has_ended(fuzzer.pid) and cpu_seconds_of(fuzzer.pid) < seconds:
+            time.sleep(1)
+        spent = cpu_seconds_of(fuzzer.pid)
+        fuzzer.send_signal(signal.SIGUSR1)  # ends it after the current input
+        return spent if fuzzer.wait() == 0 else None
+
+
+def record_turn(target, seconds):
+    spent = read_spent()
+    spent[target] = 0 if seconds is None else spent[target] + seconds
+    SPENT.write_text(json.dumps(spent))
+    outcome = f"a finding, see {FOLDER / target}.log" if seconds is None else f"{spent[target]:.0f} CPU seconds"
+    print(f"{target}: {outcome}", flush=True)
+
+
+def read_spent():
+    return {**dict.fromkeys(TARGETS, 0), **(json.loads(SPENT.read_text()) if SPENT.exists() else {})}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="*", default=TARGETS, help=", ".join(TARGETS))
-    parser.add_argument("--seconds", type=int, default=600, help="for each target (600)")
+    parser.add_argument("targets", nargs="*", default=list(GROUPS), help=", ".join(TARGETS))
+    parser.add_argument("--seconds", type=int, default=600, help="CPU time for each target, in all (600)")
+    parser.add_argument("--turn", type=int, default=150, help="CPU seconds before the next target's turn (150)")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="for the build")
     parser.add_argument("--no-build", action="store_true", help="use the fuzzer as it was last built")
     arguments = parser.parse_args()
+    if unknown := set(arguments.targets) - set(TARGETS):
+        parser.error(f"no such target: {', '.join(unknown)}")
     if not arguments.no_build:
-        build()
+        build(arguments.jobs)
     if not (FOLDER / "corpus").exists():
-        make_seeds()
-    for target in arguments.targets:
-        fuzz(target, arguments.seconds)
+        write_seeds()
+    failed = set()
+    while due := [each for each in arguments.targets if each not in failed and read_spent()[each] < arguments.seconds]:
+        target = min(due, key=read_spent().get)
+        seconds = fuzz(target, min(arguments.turn, max(arguments.seconds - read_spent()[target], 5)))
+        record_turn(target, seconds)
+        if seconds is None:
+            failed.add(target)
+    sys.exit(1 if failed else 0)
 
 
 if __name__ == "__main__":

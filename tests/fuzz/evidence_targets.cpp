@@ -1,0 +1,99 @@
+#include <sys/mman.h>
+
+#include <sstream>
+
+#include "evidence/audit/audit.hpp"
+#include "evidence/audit/bundle.hpp"
+#include "evidence/audit/envelope.hpp"
+#include "evidence/import/import.hpp"
+#include "evidence/import/marks_results.hpp"
+#include "evidence/json/base64.hpp"
+#include "evidence/json/canonical.hpp"
+#include "evidence/report/report.hpp"
+#include "evidence/support/descriptor.hpp"
+#include "evidence/support/text.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace assay {
+namespace {
+
+void write_every_report(Record record, Observations observations) {
+  Report report;
+  report.cases.push_back({{}, std::move(record), std::move(observations)});
+  for (const auto& format : report_formats()) {
+    std::ostringstream out;
+    attempt([&] { format.write(report, {}, out); });
+  }
+}
+
+std::optional<std::string> rewritten(std::string_view text) {
+  std::optional<std::string> result;
+  attempt([&] { result = json::write(json::parse(text)); });
+  return result;
+}
+
+void import_alone_and_compared(const ResultsFile& file) {
+  for (const Import& import : {import_results(file, {}), import_comparison(file, file, {})}) {
+    for (const auto& observations : import.cases) json::write(to_json(make_record(observations, {})));
+  }
+}
+
+}  // namespace
+
+void fuzz_json(std::string_view input) {
+  attempt([&] { json::parse_lenient(input); });
+  // After a byte order mark, the library reads all of the text.
+  const std::string mark = "\xEF\xBB\xBF";
+  require(input.starts_with(mark) || rewritten(input) == rewritten(mark + std::string(input)));
+  const json::Value value = json::parse(input);
+  const std::string canonical = json::canonical(value);
+  require(json::canonical(json::parse(json::write(value))) == canonical);
+  require(json::canonical(json::parse(canonical)) == canonical);
+}
+
+void fuzz_import(std::string_view input) { import_alone_and_compared(read_results_file("input", input)); }
+
+void fuzz_marks(std::string_view input) {
+  if (const auto file = marks_results_file("input", input)) import_alone_and_compared(*file);
+}
+
+// A record that does not verify is still reported on, with a warning.
+void fuzz_record(std::string_view input) {
+  const json::Value document = json::parse(input);
+  attempt([&] { suite_from_json(document); });
+  write_every_report(record_from_json(document), {});
+}
+
+void fuzz_observations(std::string_view input) {
+  constexpr std::string_view kMark = "\n==> ";
+  RawFiles files;
+  while (input.starts_with(kMark)) {
+    input.remove_prefix(kMark.size());
+    const std::string_view file = input.substr(0, input.find(kMark));
+    const std::size_t name_length = std::min(file.find('\n'), file.size());
+    files.emplace(file.substr(0, name_length), file.substr(std::min(name_length + 1, file.size())));
+    input.remove_prefix(file.size());
+  }
+  const Observations observations = from_raw_files(files);
+  write_every_report(record_from_json(json::parse(json::write(to_json(make_record(observations, {}))))),
+                     observations);
+}
+
+void fuzz_bundle(std::string_view input) {
+  const Descriptor memory(::memfd_create("bundle", 0));
+  require(::write(memory.get(), input.data(), input.size()) == std::ssize(input));
+  const fs::path path = fmt::format("/proc/self/fd/{}", memory.get());
+  const Collection collection = collect(path, open_bundle(path));
+  for (const auto& file : collection.files->sizes())
+    require(!file.first.starts_with('/') && !contains("/" + file.first + "/", "/../"));
+  audit_collection(collection, Scope::newest_per_workload);
+}
+
+void fuzz_envelope(std::string_view input) {
+  static const Ed25519Key key(std::getenv("ASSAY_FUZZ_KEY"));
+  require(from_base64(to_base64(input)) == input);
+  claimed_digest(input);
+  unseal(input, key);
+}
+
+}  // namespace assay
