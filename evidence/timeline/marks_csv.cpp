@@ -118,8 +118,10 @@ class MarksParser {
     }
   }
 
+  // A file that was copied out of a Markdown page may end in the fence of its code block.
   bool is_blank_row() const {
     const auto& fields = reader_.fields();
+    if (fields.size() == 1 && fields.front() == "```") return true;
     return std::all_of(fields.begin(), fields.end(), [](const auto& field) { return trim(field).empty(); });
   }
 

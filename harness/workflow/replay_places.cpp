@@ -247,7 +247,7 @@ std::string ReplayPlacer::use_found(const Program& program, const PlacedCase& pl
               printable(program.facts->executable), printable(program.facts->executable_sha256.substr(0, 12)),
               named ? "; " + printable(named->string()) + " is another" : "",
               program.in_candidate_tree() || program.in_baseline_tree()
-                  ? ", or rebuild its commit with --source DIR"
+                  ? " or its build folder with --build DIR, or rebuild its commit with --source DIR"
                   : "",
               named ? ", or accept that one with --other-programs" : "");
 }

@@ -5,9 +5,10 @@ import subprocess
 
 import pytest
 
-from driver import records_under
+from driver import BUILD, records_under
 from made_up_evidence import comparison, store
 from test_verify import digest_of, edit
+from workloads import BENCHMARKS, CALLABLES, COMPLETED, UNPROFILED, line
 
 MEASURE = ["--metric", "output:cost ([0-9]+)", "--pairs", "6", "--profile", "none"]
 
@@ -114,6 +115,28 @@ def test_a_run_is_replayed_too(assay):
     assay("run", "--pairs", "4", "--profile", "none", "--", "true")
     record = replay(assay, "--tolerance", "1e30%")
     assert (record["replay"]["figure"], record["workload"]["repetitions"]) == ("time", 4)
+
+
+def test_benchmark_cases_are_replayed_one_by_one_from_their_build_folder(assay):
+    assay("compare", "--gbench", "--filter", "counters", "--metric", "counter:misses", "--pairs", 4, "--calls", 10,
+          *UNPROFILED, line(BENCHMARKS, 1), line(BENCHMARKS, 3), expect=1)
+    assert "--build DIR" in assay("replay", assay.out, "--yes", expect=2).stderr
+    record = replay(assay, "--build", BUILD)
+    assert len(records_under(assay.folder / "again")) == 1
+    assert (record["workload"]["kind"], record["workload"]["name"]) == ("google_benchmark", "counters")
+    assert (record["replay"]["replayed"], record["replay"]["differences"]) == (pytest.approx(3), [])
+
+
+def test_a_callable_is_replayed_in_its_pairing_with_its_calls(assay):
+    assay("compare", "--filter", "^(work|tiny)$", "--pairing", "lockstep", "--pairs", 4, "--calls", 20, *UNPROFILED,
+          line(CALLABLES, 1), line(CALLABLES, 2), expect=COMPLETED)
+    (original,) = [record for record in assay.records() if record["workload"]["name"] == "work"]
+    record = replay(assay, "--build", BUILD, "--case", "work", "--tolerance", "1e30%")
+    assert len(records_under(assay.folder / "again")) == 1
+    assert (record["workload"]["kind"], record["replay"]["outcome"]) == ("callable", "reproduced")
+    assert record["workload"]["successes"] == 20 * record["workload"]["repetitions"]
+    for key in "pairing", "seed", "order":
+        assert record["comparison"][key] == original["comparison"][key]
 
 
 def git(*arguments):

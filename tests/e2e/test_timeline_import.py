@@ -60,6 +60,12 @@ def test_an_error_names_file_and_line(assay, marks):
     assert not assay.records()
 
 
+def test_the_fences_of_a_code_block_are_no_rows(assay, marks):
+    marks.write_bytes(b"```csv\n" + marks.read_bytes() + b"```\n")
+    assay("import", "--out", assay.out, marks)
+    assert "103 zones" in assay.record()["conclusion"]
+
+
 def test_two_files_give_a_ratio_but_no_verdict(assay, marks):
     marks.rename("before.csv")
     subprocess.run([SCENARIOS, "writes", "3"], check=True)
