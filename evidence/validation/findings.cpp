@@ -77,7 +77,7 @@ void add_profile(const TruthRecord& stored, WorkloadFindings& findings) {
   findings.profile_problem = problem_of(stored);
   if (findings.profile_problem) return;
   const Record& record = *stored.record;
-  if (record.experiment() != nullptr) findings.profile_s = record.experiment()->duration_s;
+  findings.profile_s = stored.measuring_s;
   for (const Limitation& limitation : record.limitations)
     findings.profile_limitations.push_back(limitation.code);
   if (!record.causal || record.causal->experiments == 0) {

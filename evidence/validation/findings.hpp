@@ -15,6 +15,7 @@ struct TruthRecord {
   std::optional<Record> record;
   std::optional<std::string> folder;
   std::string problem = "it was not begun";
+  double measuring_s = 0;
 };
 
 struct TruthRecords {

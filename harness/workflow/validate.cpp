@@ -74,7 +74,9 @@ class TruthCase {
     if (!can_go_on()) return;
     try {
       if (!run_) run_.emplace(stage_, request_);
+      const auto began_at = Clock::now();
       step();
+      result_.measuring_s += Seconds(Clock::now() - began_at).count();
     } catch (const Error& error) {
       for (const Arm arm : kArms) stage_.slot(arm).stop();
       run_.reset();

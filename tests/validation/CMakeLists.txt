@@ -1,0 +1,1 @@
+assay_unit_test(validation_test SOURCES checks_test.cpp findings_test.cpp LINKS assay_validation)
