@@ -7,7 +7,7 @@
 #include <span>
 
 #include "evidence/record/measure.hpp"
-#include "evidence/record/schedule.hpp"
+#include "evidence/record/turn_order.hpp"
 
 namespace assay {
 namespace {
@@ -19,7 +19,6 @@ struct Checked {
   const ExperimentLog& log;
   Pairing pairing;
   std::span<const Pair> pairs;
-  Metric metric = parse_metric(kWallTime);
 
   const char* name(Arm arm) const { return observations.arm_name(arm); }
 
@@ -94,56 +93,23 @@ Limitation cache_interference(const std::string& fact) {
           kUseAlternate};
 }
 
-// A median with its standard error.
-struct Typical {
-  double value;
-  double error;
-
-  explicit Typical(const stats::Values& values)
-      : value(stats::median(values)), error(stats::standard_error_of_median(values)) {}
-};
-
-// In lockstep a turn follows either the partner's turn or the arm's own. If that matters, the arms evict each
-// other's data. An equal, small cost in both arms cancels in the ratio.
+// An equal, small cost in both arms cancels in the ratio.
 std::optional<Limitation> check_turn_order(const Checked& checked) {
   constexpr std::size_t kFewestRounds = 20;
   constexpr double kMostPenalty = 0.10;
   constexpr double kMostDifference = 0.01;
   constexpr double kStandardErrors = 4;
-
-  stats::Values neither;                      // rounds in which both arms follow the partner
-  std::map<Arm, stats::Values> after_itself;  // rounds in which this arm follows itself
-  for (std::size_t index = 0; index < checked.pairs.size(); ++index) {
-    const Pair& pair = checked.pairs[index];
-    if (pair.pairing != Pairing::lockstep || !is_usable(pair.reference) || !is_usable(pair.subject)) continue;
-    const stats::Values rounds = round_log_ratios(pair, checked.metric);
-    const double centre = rounds.empty() ? 0 : stats::median(rounds);
-    for (std::size_t round = 1; round < rounds.size(); ++round) {
-      const Arm first = first_in_round(checked.observations.plan.seed, index, round);
-      const Arm previous = other(first_in_round(checked.observations.plan.seed, index, round - 1));
-      (first == previous ? after_itself[first] : neither).push_back(rounds[round] - centre);
-    }
-  }
-  if (std::min({neither.size(), after_itself[Arm::reference].size(), after_itself[Arm::subject].size()}) <
-      kFewestRounds) {
-    return std::nullopt;
-  }
-
-  const Typical plain(neither);
-  const Typical reference_warm(after_itself[Arm::reference]);
-  const Typical subject_warm(after_itself[Arm::subject]);
-  const double reference_penalty = reference_warm.value - plain.value;
-  const double subject_penalty = plain.value - subject_warm.value;
-  const double doubt =
-      kStandardErrors * std::hypot(reference_warm.error, subject_warm.error, 2 * plain.error);
-  if (std::max(reference_penalty, subject_penalty) - doubt <= kMostPenalty &&
-      std::abs(reference_penalty - subject_penalty) - doubt <= kMostDifference) {
+  const auto cost = turn_order_cost(checked.pairs, checked.observations.plan.seed, kFewestRounds);
+  if (!cost) return std::nullopt;
+  const double doubt = kStandardErrors * cost->error_of_difference;
+  if (std::max(cost->reference, cost->subject) - doubt <= kMostPenalty &&
+      std::abs(cost->reference - cost->subject) - doubt <= kMostDifference) {
     return std::nullopt;
   }
   return cache_interference(fmt::format(
       "After its partner's turn rather than its own, the {} arm is {:.1f}% slower and the {} arm {:.1f}%.",
-      checked.name(Arm::reference), std::expm1(reference_penalty) * 100, checked.name(Arm::subject),
-      std::expm1(subject_penalty) * 100));
+      checked.name(Arm::reference), std::expm1(cost->reference) * 100, checked.name(Arm::subject),
+      std::expm1(cost->subject) * 100));
 }
 
 // For each solo pair that follows a finely paired one: how many times longer `arm` took when paired.

@@ -11,6 +11,7 @@
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 #include "harness/runner/instructions.hpp"
+#include "harness/runner/turn_length.hpp"
 
 namespace assay {
 namespace {
@@ -135,6 +136,20 @@ void ExperimentRun::warm_up() {
   }
 }
 
+void ExperimentRun::choose_turn_length() {
+  Pace& pace = setup_.calibration.pace;
+  if (!observations_.comparison || log_.warmups.empty() || !can_lengthen_turns(pace)) return;
+  if (choose_pairing(observations_).pairing != Pairing::lockstep) return;
+  pace.needs_long_turns = needs_long_turns(observations_.plan.seed, [&](std::size_t index) {
+    PairOrder order = order_for(Pairing::lockstep, Length::brief, Arm::reference);
+    order.is_warm_up = true;
+    order.index = index;
+    Pair trial;
+    run_pair(rig_, setup_, order, trial);
+    return trial;
+  });
+}
+
 void ExperimentRun::note_failure(const WorkloadFailure& failure) {
   rig_.abandon();
   if (log_.warmups.empty() && log_.pairs.empty() && failure.process) {
@@ -206,6 +221,7 @@ void ExperimentRun::measure_pairs(std::optional<Seconds> time, const PairListene
       show_progress();
       prepare();
       warm_up();
+      choose_turn_length();
       pacer_.emplace(observations_);
     }
     for (note_time(); const auto next = pacer_->next(time, profile_has_enough()); note_time()) {

@@ -36,6 +36,7 @@ class ExperimentRun {
   void run_causal_experiments(Seconds time, const PairListener& listener);
   void prepare();
   void warm_up();
+  void choose_turn_length();
   void run_and_keep(const PairOrder& order, std::vector<Pair>& pairs);
   void note_failure(const WorkloadFailure& failure);
   void add_profiler(Arm arm);

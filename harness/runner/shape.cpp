@@ -9,6 +9,7 @@ namespace {
 // A shared machine's speed changes within a millisecond, so shorter turns are more precise. Below this,
 // handing the core over takes as long as the turn.
 constexpr double kLockstepTurnNs = 150e3;
+constexpr double kLongLockstepTurnNs = 1.5e6;
 constexpr double kSliceNs = 2e6;
 constexpr double kShortestBatchNs = 2e3;  // reading the clock then costs about 1%
 constexpr std::int64_t kLargestBatch = 4096;
@@ -24,10 +25,15 @@ std::int64_t largest_divisor(std::int64_t number, std::int64_t at_most) {
   return divisor;
 }
 
+double lockstep_turn_ns(const Pace& pace) {
+  return pace.needs_long_turns ? kLongLockstepTurnNs : kLockstepTurnNs;
+}
+
 // A lockstep pair's noise falls with its rounds, so slow calls get a longer process.
 double brief_ns(const Pace& pace, Pairing pairing) {
   constexpr double kFewestRounds = 32;
-  return std::clamp(pairing == Pairing::lockstep ? kFewestRounds * pace.cost_ns : 0, 12e6, 30e6);
+  const double round_ns = std::max(pace.cost_ns, lockstep_turn_ns(pace));
+  return std::clamp(pairing == Pairing::lockstep ? kFewestRounds * round_ns : 0, 12e6, 30e6);
 }
 
 // A process runs at least as long as it takes to set up, or most of the time would measure nothing.
@@ -42,8 +48,8 @@ double turn_ns(const Pace& pace, Pairing pairing, Length length, double whole_ns
   if (pace.turns) return whole_ns / *pace.turns;
   if (pairing == Pairing::duet) return whole_ns;
   if (length == Length::sliced) return std::min(std::max(kSliceNs, 2 * pace.turn_setup_ns), whole_ns);
-  const double usual_ns = pairing == Pairing::lockstep ? kLockstepTurnNs : whole_ns / kSoloTurns;
-  return std::clamp(2 * pace.turn_setup_ns, usual_ns, whole_ns);
+  const double usual_ns = pairing == Pairing::lockstep ? lockstep_turn_ns(pace) : whole_ns / kSoloTurns;
+  return std::min(std::max(2 * pace.turn_setup_ns, usual_ns), whole_ns);
 }
 
 std::int64_t batch_size_for(const Pace& pace) {
@@ -81,6 +87,14 @@ Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
       !pace.turns && pace.turn_setup_ns < whole_ns / kSoloTurns && one_turn_ns <= kLongestWarmUpNs;
   shape.warmup_turns = may_warm_up && pairing != Pairing::duet ? 1 : 0;
   return shape;
+}
+
+bool can_lengthen_turns(Pace pace) {
+  const auto calls_per_turn = [&](bool is_long) {
+    pace.needs_long_turns = is_long;
+    return shape_for(pace, Pairing::lockstep, Length::brief).calls_per_turn;
+  };
+  return calls_per_turn(true) >= 2 * calls_per_turn(false);
 }
 
 Shape counting_shape(const Pace& pace) {

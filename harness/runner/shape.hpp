@@ -17,6 +17,7 @@ struct Pace {
   std::optional<std::int64_t> calls_per_process;  // each of these three if the user fixed it
   std::optional<std::int64_t> calls_per_turn;
   std::optional<std::int64_t> turns;
+  bool needs_long_turns = false;  // in lockstep
 };
 
 // Many brief processes decide soonest. A long one sees stalls that they are too short for. A sliced one is
@@ -36,6 +37,9 @@ struct Shape {
 };
 
 Shape shape_for(const Pace& pace, Pairing pairing, Length length);
+
+// Whether `needs_long_turns` would make a lockstep turn at least twice as long.
+bool can_lengthen_turns(Pace pace);
 
 // One short turn, for counts that do not vary.
 Shape counting_shape(const Pace& pace);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "evidence/support/text.hpp"
+#include "harness/runner/turn_length.hpp"
 #include "tests/record/simulation.hpp"
 
 namespace assay {
@@ -134,6 +135,24 @@ TEST(Pairing, AnArmThatIsSlowerPairedThanAloneMakesAutoFallBack) {
   const Record record = simulation.run();
   EXPECT_EQ(record.verdict, Verdict::regression);
   EXPECT_TRUE(is_limited_by(record, "cache_interference"));
+}
+
+// Whether long turns are chosen for arms whose turn takes `cost` times as long after the partner's.
+bool chooses_long_turns(double cost) {
+  Simulation simulation(Timing::turns);
+  simulation.noise = 0.03;
+  simulation.factor = [cost](const SimulatedTurn& turn) { return turn.follows_partner ? cost : 1; };
+  simulation.observations.plan.pairs = 20;
+  simulation.observations.plan.pairing = Pairing::lockstep;
+  simulation.run();
+  return needs_long_turns(simulation.observations.plan.seed, [&](std::size_t index) {
+    return simulation.observations.comparison->pairs.at(index);
+  });
+}
+
+TEST(Pairing, TurnsGrowOnlyIfFollowingThePartnerIsCostly) {
+  EXPECT_FALSE(chooses_long_turns(1.01));
+  EXPECT_TRUE(chooses_long_turns(1.2));
 }
 
 TEST(Pairing, AnEqualSmallCostOfFollowingThePartnerIsHarmless) {
