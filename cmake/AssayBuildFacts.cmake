@@ -1,7 +1,7 @@
 # What a project's configure step does so that Assay can describe its builds and compare them.
 include_guard(GLOBAL)
 
-option(ASSAY_STABLE_LAYOUT "Start each function on a cache line, so that moving code changes its speed less" OFF)
+option(ASSAY_STABLE_LAYOUT "Align functions and object files, so that moving code changes its speed less" OFF)
 
 # May be called any number of times, from any folder.
 function(_assay_prepare_build)
@@ -17,6 +17,10 @@ function(_assay_prepare_build)
   endif()
   _assay_request_build_model()
   if(ASSAY_STABLE_LAYOUT)
+    # Starts each object file's code on a page. A baseline's folder has the file already.
+    if(NOT EXISTS "${CMAKE_BINARY_DIR}/assay_stable_layout.h")
+      file(COPY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/assay_stable_layout.h" DESTINATION "${CMAKE_BINARY_DIR}")
+    endif()
     # At the end, when every target exists.
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _assay_align_functions "${CMAKE_SOURCE_DIR}")
   endif()
@@ -40,7 +44,9 @@ function(_assay_align_functions folder)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     if(type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
-      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-falign-functions=64>")
+      target_compile_options(${target} PRIVATE
+        "$<$<COMPILE_LANGUAGE:C,CXX>:-falign-functions=64>"
+        "$<$<COMPILE_LANGUAGE:C,CXX>:-include${CMAKE_BINARY_DIR}/assay_stable_layout.h>")
     endif()
   endforeach()
   get_property(subfolders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)

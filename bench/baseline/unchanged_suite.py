@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Gates 200 unchanged cases in two separately built programs, in one of which all their code has moved.
+"""Gates 200 unchanged cases in two separately built programs, in one of which a function in front of them has grown.
 
 Target: at least 95% pass and none is a regression, within 10 minutes.
 """

@@ -8,3 +8,6 @@ assay_part(baseline
   SOURCES baseline.cpp baseline_cache.cpp baseline_case.cpp checkout.cpp cmake_build.cpp debug_copy.cpp
           mirrored_build.cpp mirrored_options.cpp revision.cpp
   LINKS assay_provenance assay_provenance_rules)
+
+file(GENERATE OUTPUT "${ASSAY_OUTPUT_ROOT}/lib/assay/assay_stable_layout.h"
+     INPUT "${Assay_SOURCE_DIR}/cmake/assay_stable_layout.h")

@@ -102,6 +102,7 @@ bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
   // Object files stay, but no setting of an earlier configure may.
   fs::remove(mirror.build / "CMakeCache.txt");
   request_build_model(mirror.build);
+  if (request.stable_layout) provide_stable_layout_header(mirror.build);
   run_cmake(configure_command(request, mirror), "configure " + mirror_name(request));
   const EntryState reached{request.commit.value_or(""), options_digest(), mirror.harness};
   write_file_atomically(mirror.entry / kEntryStateFile, json::write(json::encode(reached)));

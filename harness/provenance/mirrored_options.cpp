@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evidence/provenance/flags.hpp"
+#include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 #include "harness/process/installation.hpp"
 #include "harness/provenance/paths.hpp"
@@ -51,9 +52,24 @@ std::optional<std::string> mirrored_value(const std::string& name, const CacheEn
   return is_untracked ? entry.value : moved;
 }
 
+constexpr std::string_view kStableLayoutHeader = "assay_stable_layout.h";
+
+bool needs_escapes(const fs::path& path) {
+  return path.native().find_first_of("\"'`$\\;#=\n") != std::string::npos;
+}
+
+std::string stable_layout_flags(const fs::path& build_folder) {
+  if (needs_escapes(build_folder)) {
+    throw Error(
+        "a stable layout cannot be built in {}, whose name a compiler flag cannot hold; set "
+        "ASSAY_BASELINE_CACHE to a plainer one",
+        printable(build_folder.native()));
+  }
+  return fmt::format(" {} \"-include{}\"", kStableLayoutFlag, (build_folder / kStableLayoutHeader).string());
+}
+
 std::string file_macro_flag(const fs::path& from, const fs::path& to) {
-  const bool needs_escapes = (from.string() + to.string()).find_first_of("\"'`$\\;#=\n") != std::string::npos;
-  if (from == to || needs_escapes) return "";
+  if (from == to || needs_escapes(from) || needs_escapes(to)) return "";
   return fmt::format(" \"-fmacro-prefix-map={}={}\"", from.string(), to.string());
 }
 
@@ -66,7 +82,7 @@ bool knows_macro_prefix_map(const std::string& compiler) {
 std::string added_flags(const std::string& compiler, const CMakeCache& candidate,
                         const MirrorFolders& folders, bool stable_layout) {
   std::string flags = " -g";
-  if (stable_layout) flags += fmt::format(" {}", kStableLayoutFlag);
+  if (stable_layout) flags += stable_layout_flags(folders.build);
   if (knows_macro_prefix_map(compiler)) {
     // CMake keeps the spelling that it was given, links and all.
     const bool project_is_top = resolved(candidate.source_folder()) == folders.candidate_top;
@@ -77,6 +93,12 @@ std::string added_flags(const std::string& compiler, const CMakeCache& candidate
 }
 
 }  // namespace
+
+void provide_stable_layout_header(const fs::path& build_folder) {
+  // A newer file would have everything compiled again.
+  fs::copy_file(companion_file(kStableLayoutHeader), build_folder / kStableLayoutHeader,
+                fs::copy_options::skip_existing);
+}
 
 std::vector<std::string> mirrored_options(const CMakeCache& candidate, const MirrorFolders& folders,
                                           bool stable_layout) {

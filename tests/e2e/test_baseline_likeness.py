@@ -136,6 +136,20 @@ def test_stable_layout_aligns_both_arms_and_not_the_users_build(assay, project):
     assert (project.build / "bench").read_bytes() == own
 
 
+def test_stable_layout_keeps_the_page_offset_of_code_in_other_sources(assay, tmp_path):
+    offset = "#include <stdint.h>\nint work(void) { return 1 + (uintptr_t)&work % 4096; }\n"
+    project = Project(tmp_path / "p", {"CMakeLists.txt": LISTS, "bench.c": BENCH, "codec.c": offset})
+    project.commit({"bench.c": BENCH + "void unused(volatile int* out) {" + "*out = 1;" * 50 + "}\n"})
+    project.configure()
+
+    def moves(*options):
+        shutil.rmtree(assay.out, ignore_errors=True)
+        assay(*project.against("HEAD~1"), "--max-slowdown", "1000000%", *options, *WORK)
+        return assay.record()["comparison"]["ratio"]["estimate"] != 1
+
+    assert moves() and not moves("--stable-layout")
+
+
 SPINNING = """static volatile unsigned long sink;
 static inline __attribute__((always_inline)) void edited(void) {{
   for (long i = 0; i < {edited}; ++i) sink = sink * 3 + 1;
