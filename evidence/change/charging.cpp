@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "evidence/profile/weights.hpp"
 #include "evidence/support/text.hpp"
@@ -25,39 +26,11 @@ bool has_library_name(std::string_view function) {
          function.starts_with("assay::") || function == "_start";
 }
 
-// A frame as both arms can name it.
-struct CommonFrame {
-  std::string function;
-  std::string host;
-  std::optional<std::string> line;
-  bool own = false;
-};
-
 // An offset into one arm's module means nothing in the other's.
 std::string common_name(const CallStacks& profile, const ProfileFrame& frame) {
   if (frame.named) return frame.function;
   if (!is_in_system_module(profile, frame)) return "[unnamed code]";
   return frame.function.substr(0, frame.function.rfind("+0x"));
-}
-
-// Innermost first, and never empty.
-std::vector<CommonFrame> common_frames(const CallStacks& profile, const ProfileStack& stack,
-                                       const std::set<std::string>& opaque) {
-  std::vector<CommonFrame> frames;
-  std::string host;
-  for (auto index = stack.frames.rbegin(); index != stack.frames.rend(); ++index) {
-    const ProfileFrame& frame = profile.frames[*index];
-    const std::string name = common_name(profile, frame);
-    const bool is_host = !frame.inlined || frames.empty();
-    if (is_host) host = name;
-    const bool is_opaque = opaque.contains(host);
-    if (is_opaque && !is_host) continue;
-    const bool own = is_opaque ? !is_in_system_module(profile, frame) && !has_library_name(name)
-                               : is_own_code(profile, frame);
-    frames.push_back({name, host, source_of(frame), own});
-  }
-  std::reverse(frames.begin(), frames.end());
-  return frames;
 }
 
 FunctionCharge& charge_of(const std::string& function, ArmCharges& charges) {
@@ -66,22 +39,74 @@ FunctionCharge& charge_of(const std::string& function, ArmCharges& charges) {
   return charge;
 }
 
-// Returns the charge that the stack's samples go to.
-FunctionCharge& charge_stack(const std::vector<CommonFrame>& frames, double weight, ArmCharges& charges) {
-  const auto own =
-      std::find_if(frames.begin(), frames.end(), [](const CommonFrame& frame) { return frame.own; });
-  const CommonFrame& charged = own != frames.end() ? *own : frames.front();
-  FunctionCharge& charge = charge_of(charged.function, charges);
-  if (&charged != &frames.front()) charge.by_leaf[frames.front().function] += weight;
-  if (charged.line) charge.by_line[*charged.line] += weight;
-  charge.hosts.insert(charged.host);
-
-  std::set<std::string_view> on_stack;
-  for (const CommonFrame& frame : frames) {
-    if (on_stack.insert(frame.function).second) charge_of(frame.function, charges).inclusive += weight;
+// Charges one profile's stacks. All that follows from a frame alone is worked out once.
+class StackCharger {
+ public:
+  StackCharger(const CallStacks& profile, const std::set<std::string>& opaque, ArmCharges& charges)
+      : charges_(charges) {
+    std::map<std::string, std::size_t> numbers;
+    for (const ProfileFrame& frame : profile.frames) {
+      const auto [entry, is_new] = numbers.try_emplace(common_name(profile, frame), functions_.size());
+      const std::string& name = entry->first;
+      if (is_new) functions_.push_back({name, opaque.contains(name)});
+      frames_.push_back({entry->second, source_of(frame), frame.inlined, is_own_code(profile, frame),
+                         !is_in_system_module(profile, frame) && !has_library_name(name)});
+    }
   }
-  return charge;
-}
+
+  // Returns the charge that the stack's samples go to.
+  FunctionCharge& charge_stack(const ProfileStack& stack, double weight) {
+    const Frame* leaf = &frames_[stack.frames.back()];
+    Place own;
+    Function* host = &functions_[leaf->function];
+    for (auto index = stack.frames.rbegin(); index != stack.frames.rend(); ++index) {
+      const Frame& frame = frames_[*index];
+      Function& function = functions_[frame.function];
+      if (!frame.inlined) host = &function;
+      if (host->is_opaque && frame.inlined && index != stack.frames.rbegin()) continue;
+      leaf = &frame;
+      if (host->is_opaque ? frame.is_own_if_opaque : frame.is_own) own = {&frame, host};
+      if (std::exchange(function.last_seen_in, &stack) != &stack) charge_for(function).inclusive += weight;
+    }
+    const Place charged = own.frame != nullptr ? own : Place{leaf, host};
+    FunctionCharge& charge = charge_for(functions_[charged.frame->function]);
+    if (charged.frame != leaf) charge.by_leaf[functions_[leaf->function].name] += weight;
+    if (charged.frame->line) charge.by_line[*charged.frame->line] += weight;
+    charge.hosts.insert(charged.host->name);
+    return charge;
+  }
+
+ private:
+  // As both arms can name it.
+  struct Function {
+    std::string name;
+    bool is_opaque = false;
+    FunctionCharge* charge = nullptr;
+    const ProfileStack* last_seen_in = nullptr;
+  };
+
+  struct Frame {
+    std::size_t function = 0;
+    std::optional<std::string> line;
+    bool inlined = false;
+    bool is_own = false;
+    bool is_own_if_opaque = false;
+  };
+
+  struct Place {
+    const Frame* frame = nullptr;
+    const Function* host = nullptr;  // the compiled function that holds its code
+  };
+
+  FunctionCharge& charge_for(Function& function) {
+    if (function.charge == nullptr) function.charge = &charge_of(function.name, charges_);
+    return *function.charge;
+  }
+
+  ArmCharges& charges_;
+  std::vector<Function> functions_;
+  std::vector<Frame> frames_;
+};
 
 void charge_unsampled(const char* name, std::int64_t weight, std::size_t process, ArmCharges& charges) {
   if (weight == 0) return;
@@ -122,9 +147,9 @@ std::set<std::string> functions_without_lines(const CpuProfile& first, const Cpu
 ArmCharges charge_samples(const CpuProfile& profile, const std::set<std::string>& opaque) {
   ArmCharges charges{.process_totals = std::vector<double>(profile.processes.size())};
   std::vector<FunctionCharge*> charge_by_stack(profile.stacks.size());
+  StackCharger charger(profile, opaque, charges);
   for (const StackTotal& total : stack_totals(profile)) {
-    const auto frames = common_frames(profile, profile.stacks[total.stack], opaque);
-    charge_by_stack[total.stack] = &charge_stack(frames, total.weight, charges);
+    charge_by_stack[total.stack] = &charger.charge_stack(profile.stacks[total.stack], total.weight);
     charges.samples += total.hits;
   }
   for (std::size_t number = 0; number < profile.processes.size(); ++number) {

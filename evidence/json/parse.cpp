@@ -2,15 +2,12 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "evidence/json/value.hpp"
+#include "evidence/json/quick_parser.hpp"
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
 
 namespace assay::json {
 namespace {
-
-// A value takes twenty times the memory of its shortest spelling.
-constexpr std::int64_t kMaxValues = 50'000'000;
 
 void refuse_repeated_keys(const Object& object) {
   std::vector<std::string_view> keys;
@@ -120,9 +117,20 @@ Value build(std::string_view text, bool keys_may_repeat) {
   return builder.take();
 }
 
+std::optional<Value> try_quickly(std::string_view text) {
+  try {
+    return parse_quickly(text, [](std::string_view scalar) { return build(scalar, false); });
+  } catch (const Error&) {
+    return std::nullopt;  // its position is one in the scalar
+  }
+}
+
 }  // namespace
 
-Value parse(std::string_view text) { return build(text, false); }
+Value parse(std::string_view text) {
+  if (auto value = try_quickly(text)) return std::move(*value);
+  return build(text, false);
+}
 
 Value parse_lenient(std::string_view text) { return build(made_strict(valid_utf8(text)), true); }
 

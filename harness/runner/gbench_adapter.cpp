@@ -123,8 +123,6 @@ class GbenchAdapter final : public Adapter {
     launch.environment[protocol::kChannelVariable] = std::to_string(protocol::kChannelDescriptor);
     launch.environment[protocol::kIterationsVariable] = fmt::format(" {}", iterations);
     add_preload(hooks, launch.environment);
-    // The hooks replace nothing that the sanitiser intercepts, so they may come first.
-    launch.environment["ASAN_OPTIONS"] += ":verify_asan_link_order=0";
   }
 
   // Lets the library grow its iteration count by itself, and watches.
