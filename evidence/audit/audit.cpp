@@ -105,14 +105,18 @@ Audit read_documents(const Collection& collection, Scope scope) {
   return audit;
 }
 
-Audit audit_collection(const Collection& collection, Scope scope, Keep keep) {
-  Audit audit = read_documents(collection, scope);
+void recompute_documents(const Collection& collection, Audit& audit, Keep keep) {
   for_each_index_in_parallel(audit.cases.size(), [&](std::size_t index) {
     recompute_case(*collection.files, audit.cases[index], keep);
   });
   CasesByPath cases;
   for (const auto& each : audit.cases) cases.emplace(each.path, &each);
   for (auto& suite : audit.suites) recompute_suite(suite, cases);
+}
+
+Audit audit_collection(const Collection& collection, Scope scope, Keep keep) {
+  Audit audit = read_documents(collection, scope);
+  recompute_documents(collection, audit, keep);
   return audit;
 }
 

@@ -27,7 +27,10 @@ struct Audit {
 // be the newest.
 Audit read_documents(const Collection& collection, Scope scope);
 
-// Reads them, checks every hash and derives every figure again. It starts no process and writes nothing.
+// Checks every hash of the documents that were read, and derives every figure again.
+void recompute_documents(const Collection& collection, Audit& audit, Keep keep);
+
+// Both steps. It starts no process and writes nothing.
 Audit audit_collection(const Collection& collection, Scope scope, Keep keep = Keep::record);
 
 }  // namespace assay

@@ -31,15 +31,24 @@ bool is_among(const fs::path& path, const std::vector<fs::path>& others) {
                      [&](const fs::path& other) { return fs::equivalent(path, other, ignored); });
 }
 
+void refuse_input_as_output(const fs::path& path, const std::vector<fs::path>& inputs) {
+  if (is_among(path, inputs))
+    throw Error("{} is an input, and is not overwritten; choose another --output", printable(path.string()));
+}
+
 }  // namespace
+
+void refuse_evidence_as_output(const fs::path& path, const Collection& source) {
+  std::error_code ignored;
+  if (fs::exists(path, ignored)) refuse_input_as_output(path, files_of_evidence(source));
+}
 
 void write_output_file(const fs::path& path, std::string_view content, const Collection& source,
                        const std::vector<fs::path>& other_inputs) {
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return write_file_atomically(path, content);
-  if (is_among(path, other_inputs) || is_among(path, files_of_evidence(source))) {
-    throw Error("{} is an input, and is not overwritten; choose another --output", printable(path.string()));
-  }
+  refuse_input_as_output(path, other_inputs);
+  refuse_evidence_as_output(path, source);
   if (fs::is_regular_file(fs::symlink_status(path))) return write_file_atomically(path, content);
   std::ofstream stream(path, std::ios::binary);
   if (!(stream << content << std::flush)) throw os_error("write " + printable(path.string()));

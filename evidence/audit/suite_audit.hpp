@@ -11,7 +11,7 @@ struct SuiteAudit : DocumentAudit {
   // Where the record of one of its rows should be.
   std::string record_path(const SuiteCase& row) const;
 
-  // Whether it names cases that have no record. If not, everything in it follows from the records.
+  // Whether it names shards, or cases that have no record. If not, everything in it follows from the records.
   bool adds_to_records() const;
 };
 

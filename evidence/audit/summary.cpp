@@ -48,7 +48,8 @@ std::string describe_standing(const Audit& audit) {
                        all);
   }
   if (audit.standing() == Standing::partly_verified) {
-    return fmt::format("Partly verified {}: timings and verdicts hold, but some traces are withheld.", all);
+    return fmt::format(
+        "Partly verified {}: timings and verdicts hold, but some traces are withheld or pruned.", all);
   }
   const auto documents = audit.documents();
   const auto failed = std::count_if(documents.begin(), documents.end(), [](const DocumentAudit* document) {

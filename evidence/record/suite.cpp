@@ -6,6 +6,7 @@
 
 #include "evidence/record/assessment.hpp"
 #include "evidence/stats/descriptive.hpp"
+#include "evidence/support/sha256.hpp"
 
 namespace assay {
 
@@ -31,6 +32,7 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases) {
 
   Suite suite{std::move(listing)};
   suite.cases = std::move(cases);
+  if (suite.is_partial()) suite.verdict = Verdict::measured;  // a share may well be empty
   if (!suite.cases.empty()) suite.verdict = suite.cases.front().verdict;
   if (!suite.removed.empty() || !suite.unmeasured.empty())
     suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
@@ -41,6 +43,17 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases) {
   }
   if (!logs.empty()) suite.geometric_mean = std::exp(stats::mean(logs));
   return suite;
+}
+
+std::int64_t shard_of_case(std::string_view name, std::int64_t count) {
+  const std::uint64_t digest = std::stoull(sha256(name).substr(0, 16), nullptr, 16);
+  return static_cast<std::int64_t>(digest % count) + 1;
+}
+
+bool has_source_of(const Sharding& sharding, const Identity& identity) {
+  // A case that is measured alone names no baseline.
+  return identity.source_commit == sharding.source_commit && identity.diff_sha256 == sharding.diff_sha256 &&
+         (!identity.baseline_commit || identity.baseline_commit == sharding.baseline_commit);
 }
 
 }  // namespace assay

@@ -6,6 +6,55 @@ namespace assay {
 
 inline constexpr std::string_view kSuiteFile = "suite.json";
 
+// One machine's run of its share of a suite.
+struct ShardRun {
+  std::int64_t index = 1;
+  std::string run_id;
+  std::string started_at;
+
+  void describe(auto& field) {
+    field("index", index, "Which shard, from 1.");
+    field("run_id", run_id, "The run id that its records have.");
+    field("started_at", started_at, "When it started: UTC, ISO 8601, in milliseconds.");
+  }
+};
+
+// What the CMake keywords and variables let pass, so that a merge can judge as CTest would have.
+struct CtestPolicy {
+  std::vector<std::string> tolerated;
+  bool needs_decision = true;
+
+  void describe(auto& field) {
+    field("tolerated", tolerated, "The inconclusive or removed cases that did not fail their test.");
+    field("needs_decision", needs_decision, "Whether a gate that decided no case at all fails.");
+  }
+};
+
+// How a suite was split. The shards of one suite differ in `shards` and `ctest` alone.
+struct Sharding {
+  std::int64_t count = 1;
+  std::vector<ShardRun> shards;
+  std::optional<std::string> source_commit;
+  std::optional<std::string> diff_sha256;
+  bool compares = false;
+  std::optional<std::string> baseline_commit;
+  std::vector<std::string> cases;
+  std::optional<CtestPolicy> ctest;
+
+  bool is_whole() const { return std::ssize(shards) == count; }
+
+  void describe(auto& field) {
+    field("count", count, "The number of shards that the suite was split into.");
+    field("shards", shards, "Those that this file covers: one, or all of them once they are merged.");
+    field("source_commit", source_commit, "The commit that was checked out.");
+    field("diff_sha256", diff_sha256, "SHA-256 of the uncommitted changes, if there were any.");
+    field("compares", compares, "Whether there was a baseline.");
+    field("baseline_commit", baseline_commit, "The commit that the baseline was built from.");
+    field("cases", cases, "The names of the cases of all shards, sorted.");
+    field("ctest", ctest, "Present if CTest ran the shards.");
+  }
+};
+
 // What the harness knows about a run beyond its records.
 struct SuiteListing {
   std::string run_id;
@@ -13,14 +62,20 @@ struct SuiteListing {
   std::vector<std::string> removed;
   std::vector<std::string> skipped;
   std::vector<std::string> unmeasured;
+  std::optional<Sharding> sharding;
+
+  // Whether it is a shard that has yet to be merged with others.
+  bool is_partial() const { return sharding && !sharding->is_whole(); }
 
   void describe(auto& field) {
-    field("run_id", run_id, "The run that the records belong to.");
+    field("run_id", run_id,
+          "The run that the records belong to. In a merged suite they keep their shards' ids.");
     field("added", added, "Cases that the baseline lacks; they were measured alone.");
     field("removed", removed, "Cases that only the baseline has. They keep the suite from passing.");
     field("skipped", skipped, "Cases that skipped themselves, or that a filter of CTest left out.");
     field("unmeasured", unmeasured,
           "Cases that an interruption or an unsuitable option left out. They keep the suite from passing.");
+    field("sharding", sharding, "Present if this is a shard, or was merged from shards.");
   }
 };
 
@@ -66,6 +121,13 @@ SuiteCase suite_case_of(const Record& record, std::string folder);
 
 // A pure function of its arguments, in whatever order the cases come.
 Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases);
+
+// The shard, from 1, that measures the case whose record has this name. It depends on nothing else, so a case
+// stays in its shard when others come and go.
+std::int64_t shard_of_case(std::string_view name, std::int64_t count);
+
+// Whether the record is of the source and the baseline that the shards name.
+bool has_source_of(const Sharding& sharding, const Identity& identity);
 
 json::Value to_json(const Suite& suite);
 Suite suite_from_json(const json::Value& value);

@@ -9,6 +9,7 @@
 #include "harness/cli/run_summary.hpp"
 #include "harness/process/installation.hpp"
 #include "harness/workflow/ctest_manifest.hpp"
+#include "harness/workflow/ctest_policy.hpp"
 #include "harness/workflow/ctest_script.hpp"
 
 namespace assay {
@@ -25,6 +26,7 @@ Registration read_registration(const fs::path& manifest) {
                                                  {"--cleanup-word", "WORD", "", true},
                                                  {"--on-inconclusive", "POLICY", ""}})};
   auto words = read_manifest(manifest);
+  const auto registered_filter = parse_arguments(grammar, words).value().value("--filter");
   const auto overrides = split_shell_words(environment_variable("ASSAY_OPTIONS").value_or(""));
   words.insert(std::find(words.begin(), words.end(), "--"), overrides.begin(), overrides.end());
   const Arguments arguments = parse_arguments(grammar, words).value();
@@ -41,6 +43,8 @@ Registration read_registration(const fs::path& manifest) {
   if (arguments.has("--cleanup-word")) shared.workload.cleanup = arguments.values("--cleanup-word");
   shared.workload.name = arguments.value("--name").value();
   registration.suite.program.prefix_names = true;
+  registration.suite.program.registered_filter = registered_filter;
+  registration.suite.program.shard = shard_from_environment();
   return registration;
 }
 
@@ -52,14 +56,17 @@ std::optional<Registration> try_read_registration(const fs::path& manifest) {
   }
 }
 
-std::vector<Registration> read_registrations(const std::string& index) {
+Registrations read_registrations(const std::string& index) {
   const auto manifests = manifests_in(index);
-  std::vector<Registration> registrations;
+  Registrations registrations;
   for (const auto& manifest : manifests) {
-    if (auto registration = try_read_registration(manifest))
-      registrations.push_back(std::move(*registration));
+    if (auto registration = try_read_registration(manifest)) {
+      registrations.usable.push_back(std::move(*registration));
+    } else {
+      registrations.malformed.push_back(registered_name(manifest));
+    }
   }
-  if (registrations.empty()) registrations.push_back(read_registration(manifests.at(0)));
+  if (registrations.usable.empty()) registrations.usable.push_back(read_registration(manifests.at(0)));
   return registrations;
 }
 
@@ -74,52 +81,36 @@ int case_step(const std::vector<std::string>& operands, const std::string& run_i
   std::optional<ListedCase> listed;
   if (operands.size() > 2) listed = {operands[2], operands.size() > 3 ? operands[3] : ""};
 
-  Verdict verdict = Verdict::measured;
-  bool is_skippable = true;
-  const bool was_measured = run_ctest_case(registration, run_id, listed, [&](const Evidence& evidence) {
-    verdict = std::max(verdict, evidence.record.verdict);
-    if (evidence.record.verdict == Verdict::inconclusive)
-      is_skippable &= may_skip(evidence, registration.on_inconclusive);
+  const CaseOutcome outcome = run_ctest_case(registration, run_id, listed, [&](const Evidence& evidence) {
     fmt::print("{}{}{}", case_text(evidence.record, Detail::screen, {}),
                location_line(evidence.folder.string(), {}), ctest_measurements(evidence));
   });
-  if (!was_measured) fmt::print("The benchmark skipped itself.\n");
-  return !was_measured || (verdict == Verdict::inconclusive && is_skippable) ? kCtestSkipCode
-                                                                             : exit_code_of(verdict);
+  if (!outcome.verdict) fmt::print("The benchmark skipped itself.\n");
+  return !outcome.verdict || outcome.is_tolerated ? kCtestSkipCode : exit_code_of(*outcome.verdict);
 }
 
-// Each case has failed or passed by itself. What is left to fail here concerns the run as a whole.
-std::string objection_to(const Suite& suite, const std::vector<Registration>& registrations) {
-  if (!suite.removed.empty() && !environment_variable("ASSAY_ALLOW_REMOVED")) {
-    return "Cases were removed, so the gate no longer covers them. If that is intended, set "
-           "ASSAY_ALLOW_REMOVED=1.\n";
-  }
-  const bool tolerates_doubt =
-      std::all_of(registrations.begin(), registrations.end(),
-                  [](const Registration& each) { return each.on_inconclusive == OnInconclusive::skip; });
-  if (tolerates_doubt) return "";
-  const auto any_is = [&](Verdict verdict) {
-    return std::any_of(suite.cases.begin(), suite.cases.end(),
-                       [&](const SuiteCase& row) { return row.verdict == verdict; });
-  };
-  const bool decided_none = !any_is(Verdict::pass) && !any_is(Verdict::regression);
-  if (decided_none && any_is(Verdict::inconclusive))
-    return "The gate decided no case at all. Allow it more TIME.\n";
-  if (suite.cases.empty() && !suite.skipped.empty()) return "No case was measured.\n";
-  return "";
+// AssaySummary.cmake prints a file after the last test, and names its folder in this variable.
+bool summary_follows_tests(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::equivalent(environment_variable("ASSAY_CTEST_SUMMARY").value_or(""), folder, ignored);
 }
 
 int close_step(const std::string& index, const std::string& run_id) {
-  const auto registrations = read_registrations(index);
+  const auto registrations = read_registrations(index).usable;
   const SuiteRequest& any = registrations[0].suite;
   RunSummary summary;
-  const Suite suite =
-      close_ctest_run(registrations[0], run_id, [&](const Evidence& evidence) { summary.add(evidence); });
-  const std::string objection = objection_to(suite, registrations);
-  const std::string text = (suite.cases.empty() ? "" : summary.text(suite, any.out, {})) + objection;
-  fmt::print("{}", text);
-  write_file_atomically(*any.program.shared.build_folder / "assay-ctest" / "summary.txt",
-                        "\n" + text);  // for AssaySummary.cmake
+  const auto closed =
+      close_ctest_run(registrations, run_id, [&](const Evidence& evidence) { summary.add(evidence); });
+  if (!closed) return 0;  // assay:open has failed, and said why
+
+  const Suite& suite = closed->suite;
+  const std::string objection = objection_to_run(suite, closed->policy);
+  const std::string text =
+      (suite.cases.empty() ? "" : summary.text(suite, any.out, {})) + shard_note(suite, any.out) + objection;
+  const fs::path folder = ctest_folder_of(*any.program.shared.build_folder);
+  const bool is_deferred = summary_follows_tests(folder);
+  if (is_deferred) write_file_atomically(folder / "summary.txt", "\n" + text);
+  fmt::print("{}", is_deferred ? objection : text);
   return objection.empty() ? 0 : exit_code_of(Verdict::inconclusive);
 }
 

@@ -6,8 +6,8 @@
 #include "evidence/support/text.hpp"
 #include "harness/process/interrupt.hpp"
 #include "harness/provenance/debug_copy.hpp"
-#include "harness/provenance/paths.hpp"
 #include "harness/runner/machine_lock.hpp"
+#include "harness/workflow/ctest_manifest.hpp"
 
 namespace assay {
 
@@ -58,15 +58,9 @@ void compare_target_against(const BaselineRequest& request, const std::string& t
 }
 
 std::vector<std::string> removed_registrations(const Baseline& baseline, const std::set<std::string>& names) {
-  constexpr char kSeparator = '\x1f';
-  // Each configuration has a folder of manifests, and all of them register the same names.
   std::set<std::string> removed;
-  for (const auto& folder : entries_of(fs::path(baseline.build_folder) / "assay-ctest")) {
-    for (const auto& id : split(read_value(folder / "index").value_or(""), kSeparator)) {
-      const auto words = split(try_read_file(folder / id).value_or(""), kSeparator);
-      const auto option = std::find(words.begin(), words.end(), "--name");
-      if (words.end() - option > 1 && !names.contains(option[1])) removed.insert(option[1]);
-    }
+  for (const auto& manifest : manifests_of_build(baseline.build_folder)) {
+    if (auto name = registered_name(manifest); !names.contains(name)) removed.insert(std::move(name));
   }
   return {removed.begin(), removed.end()};
 }

@@ -4,12 +4,24 @@
 
 #include "evidence/support/error.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/provenance/paths.hpp"
 
 namespace assay {
+
+fs::path ctest_folder_of(const fs::path& build_folder) { return build_folder / "assay-ctest"; }
 
 std::vector<fs::path> manifests_in(const fs::path& index) {
   std::vector<fs::path> manifests;
   for (const auto& name : read_manifest(index)) manifests.push_back(index.parent_path() / name);
+  return manifests;
+}
+
+std::vector<fs::path> manifests_of_build(const fs::path& build_folder) {
+  std::vector<fs::path> manifests;
+  for (const auto& configuration : entries_of(ctest_folder_of(build_folder))) {
+    if (!is_present(configuration / "index")) continue;
+    for (auto& manifest : manifests_in(configuration / "index")) manifests.push_back(std::move(manifest));
+  }
   return manifests;
 }
 

@@ -11,7 +11,13 @@
 
 namespace assay {
 
+// Where a build folder keeps them, and the state of a run.
+fs::path ctest_folder_of(const fs::path& build_folder);
+
 std::vector<fs::path> manifests_in(const fs::path& index);
+
+// Those of all configurations; none if the project registers nothing.
+std::vector<fs::path> manifests_of_build(const fs::path& build_folder);
 
 std::vector<std::string> read_manifest(const fs::path& manifest);
 

@@ -28,14 +28,14 @@ std::string add_test(const std::string& name, const Command& command, std::vecto
              cmake_quoted(name), cmake_quoted(join(labels, ";")), kCtestSkipCode, kTimeoutSeconds);
 }
 
-std::vector<ListedCase> cases_or_none(const ProgramRequest& program) {
+std::optional<std::vector<ListedCase>> try_list_cases(const ProgramRequest& program) {
   try {
     Stage stage;
     return list_program_cases(stage, program).cases;
   } catch (const WorkloadFailure&) {
-    return {};
+    return std::nullopt;
   } catch (const Error&) {
-    return {};
+    return std::nullopt;
   }
 }
 
@@ -48,15 +48,17 @@ std::string xml_text(std::string_view text) {
 std::string ctest_script(const std::optional<Registration>& registration, const std::string& fallback_name,
                          const Command& command) {
   if (!registration) return add_test(fallback_name, command, {});
+  const auto cases = try_list_cases(registration->suite.program);
+  if (!cases) return add_test(fallback_name, command, registration->labels);
   std::string script;
-  for (const ListedCase& listed : cases_or_none(registration->suite.program)) {
+  for (const ListedCase& listed : *cases) {
     Command case_command = command;
     case_command.insert(case_command.end(), {"--", listed.name});
     if (!listed.description.empty()) case_command.push_back(listed.description);
     script += add_test(full_case_name(registration->suite.program, listed.name), case_command,
                        registration->labels);
   }
-  return script.empty() ? add_test(fallback_name, command, registration->labels) : script;
+  return script;
 }
 
 std::string ctest_measurements(const Evidence& evidence) {

@@ -4,6 +4,7 @@
 
 #include "evidence/record/heap_record.hpp"
 #include "evidence/support/text.hpp"
+#include "harness/runner/case_filter.hpp"
 #include "harness/symbols/object_file.hpp"
 #include "harness/workflow/heap_gates.hpp"
 
@@ -21,6 +22,25 @@ std::vector<std::string> names_only_in(const std::vector<ListedCase>& these,
   return names;
 }
 
+// A command is its own one case, whatever the filter.
+std::vector<ListedCase> matching(std::vector<ListedCase> cases, const ProgramRequest& program,
+                                 const std::optional<std::string>& filter) {
+  if (!filter || program.shared.workload.kind == WorkloadKind::command) return cases;
+  const CaseFilter selection(*filter);
+  std::erase_if(cases, [&](const ListedCase& each) { return !selection.selects(each.name); });
+  return cases;
+}
+
+void keep_share(const ProgramRequest& program, ProgramCases& listed) {
+  const Redaction redaction = redaction_of(program.shared);
+  const auto is_elsewhere = [&](const std::string& name) {
+    return !program.shard->takes(record_name(full_case_name(program, name), redaction));
+  };
+  std::erase_if(listed.cases, [&](const ListedCase& each) { return is_elsewhere(each.name); });
+  std::erase_if(listed.added, is_elsewhere);
+  std::erase_if(listed.removed, is_elsewhere);
+}
+
 }  // namespace
 
 ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program) {
@@ -29,21 +49,43 @@ ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program) {
   const auto adapter = make_adapter(workload);
   const Arm candidate = workload.baseline_command ? Arm::subject : Arm::reference;
 
-  ProgramCases listed{adapter->list_cases(rig, candidate, program.filter)};
+  const auto all = adapter->list_cases(rig, candidate, std::nullopt);
+  ProgramCases listed{matching(all, program, program.filter)};
   if (listed.cases.empty()) {
     rig.fail(candidate, FailureKind::nothing_measured,
              program.filter
                  ? fmt::format("The filter '{}' matches no case in {}.", *program.filter, workload.command[0])
                  : fmt::format("{} has no case to measure.", workload.command[0]));
   }
+  const auto registered = matching(all, program, program.registered_filter);
+  listed.suite_size = std::ssize(registered) + std::ssize(names_only_in(listed.cases, registered));
+  // Each record of a case is a gate of its own, and so another chance of a false alarm.
+  listed.suite_size *= std::ssize(case_requests(program, listed.cases.front(), false));
+  listed.in_any_shard = names_only_in(listed.cases, {});
   if (workload.baseline_command) {
-    const auto baseline_cases = adapter->list_cases(rig, Arm::reference, program.filter);
+    const auto baseline_cases =
+        matching(adapter->list_cases(rig, Arm::reference, std::nullopt), program, program.filter);
     listed.added = names_only_in(listed.cases, baseline_cases);
     listed.removed = names_only_in(baseline_cases, listed.cases);
   } else if (program.shared.baseline) {
-    listed.added = names_only_in(listed.cases, {});  // the baseline lacks the whole program
+    listed.added = listed.in_any_shard;  // the baseline lacks the whole program
   }
+  if (program.shard) keep_share(program, listed);
   return listed;
+}
+
+std::string record_name(const std::string& full_name, const Redaction& redaction) {
+  Observations observations;  // a name is redacted more sparingly than free text
+  observations.workload.name = full_name;
+  redact(observations, redaction);
+  return observations.workload.name;
+}
+
+std::vector<std::string> record_names(const ProgramRequest& program, std::vector<std::string> listed_names) {
+  if (listed_names.empty()) return {};
+  const Redaction redaction = redaction_of(program.shared);
+  for (auto& name : listed_names) name = record_name(full_case_name(program, name), redaction);
+  return listed_names;
 }
 
 std::string full_case_name(const ProgramRequest& program, const std::string& listed_name) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/workflow/case.hpp"
+#include "harness/workflow/shard.hpp"
 
 namespace assay {
 
@@ -9,20 +9,32 @@ struct ProgramRequest {
   CaseRequest shared;         // for benchmarks and callables, its workload's name stands for the program
   bool prefix_names = false;  // a case is called <program>/<case>
   std::optional<std::string> filter;
-  std::vector<ProfileKind> profiles;  // each gets a record of its own; empty takes the default
+  std::vector<ProfileKind> profiles;             // each gets a record of its own; empty takes the default
+  std::optional<std::string> registered_filter;  // CMake's FILTER: what it rejects is no part of the suite
+  std::optional<Shard> shard;
 };
 
+// The first three hold what both the filter and the shard select.
 struct ProgramCases {
   std::vector<ListedCase> cases;   // the candidate's
   std::vector<std::string> added;  // these two by their own names, not their records'
   std::vector<std::string> removed;
+  std::vector<std::string> in_any_shard;  // by their own names
+  std::int64_t suite_size = 0;            // in records, whatever the filter and the shard
 };
 
 // Throws WorkloadFailure if a program cannot be listed, or the candidate has no case to measure.
+// Only a shard's share may be empty.
 ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program);
 
 // The name of a case's record and test.
 std::string full_case_name(const ProgramRequest& program, const std::string& listed_name);
+
+// The name that a case's record would have, which holds no path of this machine.
+std::string record_name(const std::string& full_name, const Redaction& redaction);
+
+// The same for a program's cases.
+std::vector<std::string> record_names(const ProgramRequest& program, std::vector<std::string> listed_names);
 
 // One request for each kind of profile. A case that the baseline lacks is measured alone.
 std::vector<CaseRequest> case_requests(const ProgramRequest& program, const ListedCase& listed,

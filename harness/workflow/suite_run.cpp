@@ -89,7 +89,7 @@ std::vector<CaseRequest> requests_for(const ProgramRequest& program, const Progr
         std::find(listed.added.begin(), listed.added.end(), each.name) != listed.added.end();
     for (auto& request : case_requests(program, each, is_added)) requests.push_back(std::move(request));
   }
-  for (auto& request : requests) request.suite_size = std::max(request.suite_size, std::ssize(listed.cases));
+  for (auto& request : requests) request.suite_size = std::max(request.suite_size, listed.suite_size);
   return requests;
 }
 
@@ -110,16 +110,13 @@ LeftOut measure_all(Stage& stage, std::vector<CaseRequest> requests, const fs::p
 
 // The names are those that records would have, each once however many profiles were asked for.
 SuiteListing listing_of(const ProgramRequest& program, const ProgramCases& listed, const LeftOut& left_out) {
-  SuiteListing listing{program.shared.run_id, listed.added, listed.removed, left_out.skipped,
-                       left_out.unmeasured};
-  for (auto* names : {&listing.added, &listing.removed}) {
-    for (auto& name : *names) name = full_case_name(program, name);
-  }
-  for (auto* names : {&listing.added, &listing.removed, &listing.skipped, &listing.unmeasured}) {
+  SuiteListing listing{program.shared.run_id, record_names(program, listed.added),
+                       record_names(program, listed.removed), left_out.skipped, left_out.unmeasured};
+  for (auto* names : {&listing.skipped, &listing.unmeasured}) {
     if (names->empty()) continue;
     const Redaction redaction = redaction_of(program.shared);
     names->erase(std::unique(names->begin(), names->end()), names->end());
-    for (auto& name : *names) name = redact(name, redaction);
+    for (auto& name : *names) name = record_name(name, redaction);
   }
   return listing;
 }
@@ -155,6 +152,8 @@ Suite run_suite(SuiteRequest request, const RecordListener& on_record) {
   const MachineLock lock;
   Stage stage;
   program.shared.run_id = new_run_id();
+  std::optional<Sharding> sharding;
+  if (program.shard) sharding = begin_shard(*program.shard, program.shared);
 
   ProgramCases listed;
   LeftOut left_out;
@@ -165,13 +164,18 @@ Suite run_suite(SuiteRequest request, const RecordListener& on_record) {
   };
   try {
     listed = list_program_cases(stage, program);
-    left_out = measure_all(stage, requests_for(program, listed), request.out, request.total_time, keep_row);
+    auto requests = requests_for(program, listed);
+    if (request.on_listed) request.on_listed(requests.size());
+    left_out = measure_all(stage, std::move(requests), request.out, request.total_time, keep_row);
   } catch (const WorkloadFailure& failure) {
     keep_row(store_listing_failure(stage, program, failure, request.out));
   }
   if (rows.empty() && !left_out.refusals.empty()) throw left_out.refusal();
   if (rows.empty() && !left_out.unmeasured.empty()) throw Interrupted{};
-  Suite suite = make_suite(listing_of(program, listed, left_out), std::move(rows));
+  SuiteListing listing = listing_of(program, listed, left_out);
+  if (sharding) add_suite_cases(record_names(program, listed.in_any_shard), *sharding);
+  listing.sharding = std::move(sharding);
+  Suite suite = make_suite(std::move(listing), std::move(rows));
   store_suite(suite, request.out);
   if (!left_out.refusals.empty()) throw PartlyRefused(left_out.refusal(), std::move(suite));
   return suite;

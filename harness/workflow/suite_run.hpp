@@ -10,7 +10,8 @@ namespace assay {
 struct SuiteRequest {
   ProgramRequest program;
   fs::path out;
-  std::optional<Seconds> total_time;  // shared by the cases, in place of a time for each
+  std::optional<Seconds> total_time;                   // shared by the cases, in place of a time for each
+  std::function<void(std::size_t records)> on_listed;  // told how many records to expect; may be empty
 };
 
 // The plan does not suit some cases. The others were measured and stored.

@@ -1,0 +1,16 @@
+#pragma once
+
+// When a run fails under CTest, which lets some inconclusive cases pass. Each function gives its reasons as
+// lines, and none if it has no objection.
+
+#include "evidence/record/suite.hpp"
+
+namespace assay {
+
+// What no case's own test can see. A shard leaves to the merge what only the whole suite can show.
+std::string objection_to_run(const Suite& suite, const CtestPolicy& policy);
+
+// The inconclusive and unmeasured cases whose own tests failed.
+std::string objection_to_cases(const Suite& suite, const CtestPolicy& policy);
+
+}  // namespace assay
