@@ -1,0 +1,14 @@
+#pragma once
+
+#include "evidence/history/history.hpp"
+#include "evidence/report/report.hpp"
+
+namespace assay {
+
+// A line for each workload, then commit by commit those that drifted, or all if there are few.
+std::string history_text(const History& history, const ReportOptions& options);
+
+// A self-contained page with a chart for each workload.
+std::string history_html(const History& history);
+
+}  // namespace assay

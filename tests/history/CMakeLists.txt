@@ -1,0 +1,1 @@
+assay_unit_test(history_test SOURCES drift_test.cpp LINKS assay_history)
