@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from samplers import Command, Samplers, Samples, output_of
+from samplers import Command, Samplers, Samples, output_of, require_profile
 
 TRUTH_FUNCTIONS = ["truth_multiply", "truth_divide", "truth_chase"]
 KERNELS = ["hash", "compress", "streams", "regex", "pointers"]
@@ -177,14 +177,12 @@ def hazards(tools: Samplers) -> None:
     for scenario in output_of([program]).split():
         for pairs, *options in modes:
             _, record = tools.assay_run([program, scenario], "--pairs", pairs, *options)
-            for limitation in record["limitations"]:
-                if limitation["code"] == "profiling_failed":
-                    raise SystemExit(f"{scenario} under {options}: {limitation['text']}")
+            require_profile(record)
             arms = record["paired_execution"]
             if arms["profiled"]["stdout_sha256"] != arms["unprofiled"]["stdout_sha256"]:
                 raise SystemExit(f"{scenario} printed something else under {options}")
             runs += record["profiler"]["trace"]["repetitions"]
-    print(f"  {runs} profiled runs, none failed")
+        print(f"  with {scenario:22}{runs} profiled runs, none failed", flush=True)
 
 
 PARTS: dict[str, Callable[[Samplers], None]] = {

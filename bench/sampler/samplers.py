@@ -38,6 +38,12 @@ def read_folded(text: str) -> collections.Counter[tuple[str, ...]]:
     return stacks
 
 
+def require_profile(record: Any) -> None:
+    for limitation in record["limitations"]:
+        if limitation["code"] == "profiling_failed":
+            raise SystemExit(f"{record['workload']['command']}: {limitation['text']}")
+
+
 class Samplers:
     def __init__(self, build: Path, scratch: Path) -> None:
         self.build = build
@@ -59,7 +65,8 @@ class Samplers:
         """One profiled process; the unprofiled arm returns at once."""
         output = self.fresh("output")
         script = f'[ -z "$ASSAY_PROBE_TOOL" ] || exec {shlex.join(command)} > {shlex.quote(str(output))}'
-        out, record = self.assay_run(["sh", "-c", script], "--pairs", "1", *options)
+        out, record = self.assay_run(["sh", "-c", script], "--pairs", "1", "--timeout", "1h", *options)
+        require_profile(record)
         return out, record, output.read_text()
 
     def with_assay(self, command: Command, *options: str) -> Samples:

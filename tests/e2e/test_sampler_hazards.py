@@ -13,7 +13,7 @@ MODES = {
     "wall-time": ("auto", ["--event", "wall-time", "--rate", 1000]),
     "page-faults": ("perf", ["--event", "page-faults"]),
 }
-RUN_EACH = 'for scenario in "$@"; do timeout 120 "$0" "$scenario" || { echo "$scenario: $?" >&2; exit 1; }; done'
+RUN_EACH = 'for scenario in "$@"; do timeout -sKILL 120 "$0" $scenario || { echo $scenario: $? >&2; exit 1; }; done'
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -19,6 +19,14 @@ constexpr uint64_t kShortestPeriodNs = 1'000'000'000 / kHighestRateHz;
 /// elsewhere.
 constexpr uint64_t kLongestTimerDelayNs = 20'000'000;
 
+/// The clock that raises ticks also runs during the handler, so a sample that takes a whole period would
+/// starve its thread. Now and then one is timed; while they are slow, each is, and the thread then gets as
+/// long.
+struct Pacing {
+  uint32_t untimed_ticks = 0;
+  uint64_t resume_ns = 0;  ///< On the thread's CPU clock.
+};
+
 struct ThreadTicks {
   TickSource source = TickSource::none;
   PerfEvent event;
@@ -27,6 +35,7 @@ struct ThreadTicks {
   uint64_t weight_ns = 0;
   uint32_t ticks_left = 0;
   Jitter jitter;
+  Pacing pacing;
 };
 
 struct Ticker {
@@ -98,6 +107,21 @@ Tick clock_tick(ThreadTicks& ticks) {
   return tick;
 }
 
+void handle_time_tick(Thread& thread, const siginfo_t& info, const ucontext_t& context) {
+  ThreadTicks& ticks = thread_ticks[thread.index];
+  const Tick tick = ticks.source == TickSource::timer ? timer_tick(info) : clock_tick(ticks);
+  if (ticks.pacing.untimed_ticks > 0) {
+    --ticks.pacing.untimed_ticks;
+    return ticker.handler(thread, context, tick);
+  }
+  const uint64_t start_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  if (start_ns < ticks.pacing.resume_ns) return;
+  ticker.handler(thread, context, tick);
+  const uint64_t end_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  const bool is_slow = end_ns - start_ns > ticker.settings.period_ns() / 4;
+  ticks.pacing = is_slow ? Pacing{.resume_ns = end_ns + (end_ns - start_ns)} : Pacing{kTicksPerPeriod};
+}
+
 bool is_probe_code(uintptr_t address) {
   const Module* probe = find_module(reinterpret_cast<uintptr_t>(&is_probe_code));
   return !kIsLinkedProbe && probe != nullptr && probe->contains(address);
@@ -126,11 +150,7 @@ void on_tick(const siginfo_t& info, const ucontext_t& context) {
   ThreadTicks& ticks = thread_ticks[thread->index];
   if (ticks.source != (info.si_code == SI_TIMER ? TickSource::timer : TickSource::perf)) return;
 
-  if (is_time(ticker.settings.event)) {
-    ticker.handler(*thread, context,
-                   ticks.source == TickSource::timer ? timer_tick(info) : clock_tick(ticks));
-    return;
-  }
+  if (is_time(ticker.settings.event)) return handle_time_tick(*thread, info, context);
   Tick tick;
   read_event(ticks.major_faults, tick);
   read_event(ticks.event, tick);
@@ -158,6 +178,7 @@ bool prepare_ticks(const SamplerSettings& settings, TickHandler handler) {
 TickSource start_ticks(Thread& thread) {
   ThreadTicks& ticks = thread_ticks[thread.index];
   ticks.jitter.seed(read_clock_ns(CLOCK_MONOTONIC) ^ thread.id);
+  ticks.pacing = {kTicksPerPeriod};
   admit_tick_signal(thread);
   hold_ticks();
   if (ticker.settings.engine == Engine::perf && open_perf_event(ticks)) {

@@ -1,6 +1,7 @@
 #include "harness/probe/unwind/unwinder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/probe/core/modules.hpp"
 #include "harness/probe/unwind/steps.hpp"
@@ -102,12 +103,13 @@ class StackWalk {
     const ptrdiff_t first_depth = depth_;
     const Module* module = nullptr;
     QuickStep step;
+    uintptr_t looked_up = 0;  // Recursion returns to one instruction many times.
     for (uintptr_t instruction = registers_.instruction(); depth_ < std::ssize(buffer_);
          instruction = at.pc - 1) {
       if (repeat_recent_steps(instruction, at)) continue;
       if (module == nullptr || !module->contains(instruction)) module = find_module(instruction);
       if (module == nullptr) break;
-      step = quick_step_at(*module, instruction);
+      if (std::exchange(looked_up, instruction) != instruction) step = quick_step_at(*module, instruction);
       const Frame frame = module->frame_at(instruction);
       if (is_permanent(*module)) recent_.note({at.stack_pointer, instruction, frame, step});
       if (depth_ >= 0) buffer_[depth_] = frame;

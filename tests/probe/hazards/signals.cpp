@@ -122,6 +122,20 @@ const Scenario all_blocked("all_blocked", [] {
   }).join();
 });
 
+// Only the full unwinding rules get through a realigned frame of varying size, so one sample of this stack
+// takes many periods.
+KEPT void descend_slowly(int depth) {
+  alignas(64) volatile char aligned[64];
+  auto* varying = static_cast<volatile char*>(__builtin_alloca(16 + depth % 2 * 16));
+  aligned[0] = 0;
+  varying[0] = 0;
+  if (depth > 0) descend_slowly(depth - 1);
+  if (depth == 0) count_to(30'000'000);
+  aligned[0] = aligned[0] + varying[0];
+}
+
+const Scenario slow_samples("slow_samples", [] { descend_slowly(1000); });
+
 int overflow_stack(int depth) {
   volatile char frame[256];
   frame[0] = 0;
