@@ -79,11 +79,11 @@ DisturbanceWeights weigh_disturbances(const std::vector<UnitExperiment>& experim
     }
     if (delay_ns > 0) slope = gain_ns / delay_ns;
   }
-  // Only the experiments within the clip hold the estimate in place.
+  // Only the experiments within the clip hold the estimate in place, and the clip was fitted to them.
   double all = 0;
   for (const double weight : result.weights) all += weight;
   const auto within = std::count(result.weights.begin(), result.weights.end(), 1.0);
-  result.widening = all / std::max(static_cast<double>(within), 1.0);
+  if (within < std::ssize(gains)) result.widening = all / std::max(static_cast<double>(within - 1), 1.0);
   return result;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMostChosenCodeTargets = 12;
 constexpr double kSmallestCodeShare = 0.02;
-constexpr double kFewestTargetSamples = 3;
+constexpr double kFewestTargetSamples = 4;
 constexpr double kLeastUncoveredPart = 0.25;
 constexpr double kNearlyAll = 0.9;
 

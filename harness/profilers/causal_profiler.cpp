@@ -21,8 +21,10 @@ namespace assay {
 namespace {
 
 constexpr std::int64_t kSamplesToChooseTargets = 400;
-// Naming takes long in a large program, so it waits for this many times the samples, and its own time.
+// Naming takes long in a large program, so it waits for the samples to grow, and for a multiple of its own
+// time.
 constexpr double kGrowthBeforeRenaming = 1.2;
+constexpr double kGrowthThatForcesRenaming = 2;
 constexpr int kRestAfterNaming = 10;
 
 constexpr std::string_view kHowToMarkProgress =
@@ -79,6 +81,19 @@ void write_items(std::ofstream& file, const Item* items, std::size_t count) {
   file.write(reinterpret_cast<const char*>(items), static_cast<std::streamsize>(count * sizeof(Item)));
 }
 
+// Experiments go by the samples that precede them, which may have given a target another share than all do.
+struct UsedShare {
+  double latest = 0;
+  double sum = 0;
+  double uses = 0;
+
+  void note_use() {
+    sum += latest;
+    ++uses;
+  }
+  double drift() const { return sum > 0 ? std::min(std::abs(latest * uses / sum - 1), 1.0) : 0; }
+};
+
 class CausalProfiler final : public Profiler {
  public:
   explicit CausalProfiler(const ProfilerSetup& setup)
@@ -104,6 +119,9 @@ class CausalProfiler final : public Profiler {
   }
 
   void prepare(const fs::path& folder, Environment& environment) override {
+    // Until a target has come to light, the processes go on gathering samples.
+    inserts_delays_ = may_experiment_ && !targets_.empty();
+    has_experimented_ |= inserts_delays_;
     request_probe(request_, folder, environment);
     const auto engine = sampler_.engine == SamplerEngine::perf ? probe::Engine::perf : probe::Engine::timer;
     environment[probe::kEngineVariable] = std::to_string(static_cast<int>(engine));
@@ -121,22 +139,21 @@ class CausalProfiler final : public Profiler {
         throw Error("the probe's trace is damaged: it holds an experiment that was not planned");
     }
     process.lost_records |= traces_.visits.size() > probe::kMostProgressPoints;
-    fruitless_processes_ = inserts_delays_ && process.experiments.empty() ? fruitless_processes_ + 1 : 0;
+    fruitless_processes_ = may_experiment_ && process.experiments.empty() ? fruitless_processes_ + 1 : 0;
+    for (const CausalExperiment& experiment : process.experiments) shares_[experiment.target].note_use();
     profile_.processes.push_back(std::move(process));
-    const bool has_grown = traces_.samples >= kGrowthBeforeRenaming * named_samples_;
-    if (has_grown && std::chrono::steady_clock::now() >= next_naming_) learn();
+    if (is_time_to_learn()) learn();
   }
 
   bool allow_experiments(bool allowed) override {
     if (allowed) learn();
-    inserts_delays_ = allowed && !points_.empty() && !targets_.empty();
-    has_experimented_ |= inserts_delays_;
-    return inserts_delays_;
+    may_experiment_ = allowed && !points_.empty();
+    return may_experiment_;
   }
 
   bool has_enough() const override {
     constexpr int kProcessesToTry = 20;
-    if (inserts_delays_) return fruitless_processes_ >= kProcessesToTry || curves_are_known(profile_);
+    if (may_experiment_) return fruitless_processes_ >= kProcessesToTry || curves_are_known(profile_);
     if (!profile_.processes.empty() && points_.empty()) return true;
     return asked_.delays && traces_.samples >= kSamplesToChooseTargets;
   }
@@ -170,6 +187,12 @@ class CausalProfiler final : public Profiler {
           {valid_utf8(point.name), progress_kind_of(point.kind), traces_.visits.at(point)});
   }
 
+  bool is_time_to_learn() const {
+    const double growth = traces_.samples / std::max(static_cast<double>(named_samples_), 1.0);
+    const bool has_rested = std::chrono::steady_clock::now() >= next_naming_;
+    return named_samples_ < 0 || growth >= (has_rested ? kGrowthBeforeRenaming : kGrowthThatForcesRenaming);
+  }
+
   CausalNames learn() {
     const auto began_at = std::chrono::steady_clock::now();
     choose_points();
@@ -178,8 +201,12 @@ class CausalProfiler final : public Profiler {
     update_targets(traces_, names, asked_.targets, targets_);
     tables_ = make_site_tables(traces_, names, targets_);
     profile_.targets.clear();
-    for (std::size_t i = 0; i < targets_.size(); ++i)
-      profile_.targets.emplace_back(targets_[i].facts).time_error = tables_.time_errors[i];
+    shares_.resize(targets_.size());
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+      shares_[i].latest = targets_[i].facts.samples / std::max(static_cast<double>(traces_.samples), 1.0);
+      profile_.targets.emplace_back(targets_[i].facts).time_error =
+          std::hypot(tables_.time_errors[i], shares_[i].drift());
+    }
     named_samples_ = traces_.samples;
     const auto now = std::chrono::steady_clock::now();
     next_naming_ = now + kRestAfterNaming * (now - began_at);
@@ -235,11 +262,13 @@ class CausalProfiler final : public Profiler {
   std::vector<ChosenTarget> targets_;
   SiteTables tables_;
   CausalProfile profile_;
+  std::vector<UsedShare> shares_;
 
+  bool may_experiment_ = false;
   bool inserts_delays_ = false;
   bool has_experimented_ = false;
   int fruitless_processes_ = 0;
-  std::int64_t named_samples_ = 0;
+  std::int64_t named_samples_ = -1;
   std::chrono::steady_clock::time_point next_naming_;
 };
 

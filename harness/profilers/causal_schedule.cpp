@@ -119,9 +119,11 @@ bool curves_are_known(const CausalProfile& profile) {
 void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cores, probe::CausalPlan& plan) {
   const UndelayedTotals& totals = traces.undelayed;
   const double progress_ns = std::max(static_cast<double>(totals.progress_ns), 1.0);
-  const double process_ns = progress_ns / static_cast<double>(totals.processes);
-  // A callable or a benchmark runs for as long as experiments need.
-  const double room_ns = pace.kind == probe::MarkKind::calls ? kLongestSettlingNs : process_ns;
+  const double usual_ns = progress_ns / static_cast<double>(totals.processes);
+  // A callable or a benchmark runs for longer once it experiments.
+  const double room_ns = pace.kind == probe::MarkKind::calls
+                             ? std::max(usual_ns, static_cast<double>(traces.latest_progress_ns))
+                             : usual_ns;
   const double window_ns = std::min(kUsualWindowNs, room_ns / kWindowsPerProcess);
   plan.window_visits = std::max(std::llround(window_ns * totals.visits.at(pace) / progress_ns), 1LL);
   plan.longest_settling_ns = std::llround(std::min(kLongestSettlingNs, room_ns / kSettlingsPerProcess));

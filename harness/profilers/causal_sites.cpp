@@ -12,8 +12,6 @@ constexpr double kStretchCorrelation = 0.5;
 constexpr double kFewestStretchSamples = 10;
 // Fewer samples than this part of those expected mean that the segments hold a wait that no hook sees.
 constexpr double kLeastSeenPart = 0.8;
-// Experiments use the samples that precede them, on average half of all.
-constexpr double kPartOfSamplesUsed = 0.5;
 
 struct TargetTally {
   double hits = 0;
@@ -112,7 +110,7 @@ SiteTables make_site_tables(const CausalTraces& traces, const CausalNames& names
   }
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const auto hits = static_cast<double>(std::max<std::int64_t>(targets[i].facts.samples, 1));
-    tables.time_errors.push_back(std::sqrt(variances[i] / kPartOfSamplesUsed) / hits);
+    tables.time_errors.push_back(std::sqrt(variances[i]) / hits);
   }
   for (const auto& [frame, stack] : traces.sampled_addresses)
     tables.addresses.push_back({frame, bits[stack]});

@@ -8,7 +8,7 @@ namespace assay {
 struct SiteTables {
   std::vector<probe::PlannedSite> sites;
   std::vector<probe::PlannedAddress> addresses;
-  std::vector<double> time_errors;  // for each target; see TargetFacts
+  std::vector<double> time_errors;  // for each target, the relative standard error of its share
 };
 
 // `names` must cover every stack of `traces`.

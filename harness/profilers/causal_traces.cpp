@@ -207,6 +207,7 @@ CausalProcess CausalTraces::add_process(const fs::path& folder, std::size_t poin
     return each > kBusyImagePart * all_on_core_ns;
   });
   samples += process.samples;
+  latest_progress_ns = process.progress_ns;
   if (!had_delays) {
     ++undelayed.processes;
     undelayed.progress_ns += process.progress_ns;

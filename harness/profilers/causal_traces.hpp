@@ -60,6 +60,7 @@ struct CausalTraces {
   std::map<probe::Frame, int> sampled_addresses;  // tagged frames, each as a stack of its own
   std::map<MarkId, std::int64_t> visits;
   UndelayedTotals undelayed;
+  std::int64_t latest_progress_ns = 0;  // of the last process
   // Of each baseline window.
   std::vector<double> active_threads;
   std::vector<double> blocked_threads;

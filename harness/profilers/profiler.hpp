@@ -24,7 +24,7 @@ class Profiler {
   virtual bool has_enough() const = 0;
 
   // Experiments change a process's times, so they run only while allowed, in processes that are not timed.
-  // Returns whether the next processes will run any.
+  // Returns whether the next processes may run any.
   virtual bool allow_experiments(bool /*allowed*/) { return false; }
 
   // Resolves names and hands the profile over. `is_baseline` says which member of `observations` it is for.

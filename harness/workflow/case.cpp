@@ -192,7 +192,9 @@ void CaseRun::measure(std::optional<Seconds> time) {
   // Other cases run between sittings, so the load is that of the last one.
   cpu_before_ns_ += own_cpu_ns(experiment_->workload_cpu_ns());
   LoadMonitor load;
+  const auto began_at = Clock::now();
   experiment_->measure(time, [&](std::int64_t workload_cpu_ns) { load.sample(own_cpu_ns(workload_cpu_ns)); });
+  sittings_time_ += Clock::now() - began_at;
   load.finish(*observations_.host, own_cpu_ns(experiment_->workload_cpu_ns()));
 }
 
@@ -202,6 +204,8 @@ void CaseRun::measure_more_pairs(std::int64_t pairs) {
 }
 
 Seconds CaseRun::time_spent() const {
+  // The log of pairs leaves out the processes that run causal experiments.
+  if (observations_.plan.inserts_delays()) return sittings_time_;
   return Seconds(experiment_ ? observations_.experiment()->duration_ns / 1e9 : 0);
 }
 

@@ -81,6 +81,7 @@ void follow_causal_thread(Thread& thread) {
 }
 
 void end_causal_thread(Thread& thread) {
+  hand_in_visits();
   release_hook(ASSAY_CALLER, pthread_self());
   stop_ticks(thread);
   stop_causal_thread();
@@ -89,6 +90,7 @@ void end_causal_thread(Thread& thread) {
 }
 
 void drop_parents_experiments() {
+  hand_in_visits();  // The counts are about to be reset.
   forget_causal_threads();
   listen_to_brackets(nullptr);
   unlock_marks();
@@ -97,6 +99,7 @@ void drop_parents_experiments() {
 }
 
 void end_causal_process() {
+  hand_in_visits();
   CausalThread* self = occupy_thread();
   record_progress(monotonic_ns());
   for (const Thread& thread : thread_slots()) {

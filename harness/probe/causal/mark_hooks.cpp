@@ -1,6 +1,8 @@
 // What <assay/causal.hpp> and coz.h look up in the probe.
 #include "harness/probe/causal/mark_hooks.hpp"
 
+#include <utility>
+
 #include "harness/include/assay/causal.hpp"
 #include "harness/probe/causal/marks.hpp"
 #include "harness/probe/causal/plan.hpp"
@@ -15,6 +17,7 @@ namespace {
 using detail::CausalEvent;
 
 constexpr uint64_t kTimedPartKey = 2;
+constexpr uint64_t kHandInsPerWindow = 256;
 
 /// Marked waits that the thread has begun, and at which of them it really began to wait.
 struct MarkedWaits {
@@ -23,6 +26,7 @@ struct MarkedWaits {
   Waited kind = Waited::marked;
 };
 ASSAY_PROBE_TLS MarkedWaits marked_waits;
+ASSAY_PROBE_TLS uint64_t held_visits = 0;
 constinit std::atomic<Mark*> calls_mark{nullptr};
 
 Mark* mark_if_profiling(MarkKind kind, std::string_view name) {
@@ -40,6 +44,12 @@ bool add_visits(Mark& mark, uint64_t count) {
 
 /// A visit ends no segment, so that it can stand in a tight loop.
 void visit_mark(Mark& mark, uint64_t count) {
+  // Threads would fight over the counter of a hot point, so each holds back a negligible part of a window.
+  if (&mark == planned_mark(0) && accounts_began_ns() != 0) {
+    held_visits += count;
+    if (held_visits < causal_plan()->window_visits / kHandInsPerWindow) return;
+    count = std::exchange(held_visits, 0);
+  }
   if (!add_visits(mark, count)) return;
   if (CausalThread* self = occupy_thread()) {
     settle_debts(*self);
@@ -77,6 +87,10 @@ void end_marked_wait(Mark* mark) {
 }
 
 }  // namespace
+
+void hand_in_visits() {
+  if (held_visits != 0) add_visits(*planned_mark(0), std::exchange(held_visits, 0));
+}
 
 void count_timed_calls(int64_t depth, uint64_t calls) {
   if (calls_mark.load(std::memory_order_relaxed) == nullptr) calls_mark = find_mark(MarkKind::calls, "calls");
