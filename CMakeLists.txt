@@ -12,6 +12,7 @@ project(Assay VERSION 0.1.0 LANGUAGES CXX
 
 option(ASSAY_BUILD_TESTS "Build Assay's tests" ON)
 option(ASSAY_BUILD_BENCH "Build the example workloads and Assay's own benchmarks" ON)
+option(ASSAY_BUILD_VALIDATION "Build the workloads of `assay validate`, even without ASSAY_BUILD_BENCH" ON)
 option(ASSAY_WERROR "Treat warnings in Assay's source as errors" OFF)
 option(ASSAY_UNITY "Compile each folder as one source: faster from cold, slower after an edit" ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -35,8 +36,8 @@ if(ASSAY_BUILD_TESTS OR ASSAY_BUILD_BENCH)
 endif()
 if(ASSAY_BUILD_BENCH)
   assay_add_parts(bench)
-else()
-  add_subdirectory(bench/truth)  # the workloads of `assay validate`
+elseif(ASSAY_BUILD_VALIDATION)
+  add_subdirectory(bench/truth)
 endif()
 if(ASSAY_BUILD_TESTS)
   add_subdirectory(schemas)

@@ -55,7 +55,8 @@ function(assay_configure_program folder)
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env --unset=CXXFLAGS --unset=LDFLAGS --unset=MAKEFLAGS
             "${CMAKE_COMMAND}" -S "${Assay_SOURCE_DIR}" -B "${folder}" -G "${generator}" -C "${folder}/settings.cmake"
-            -DCMAKE_BUILD_TYPE=Release -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_BENCH=OFF ${ASSAY_CONFIGURE_OPTIONS}
+            -DCMAKE_BUILD_TYPE=Release -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_BENCH=OFF -DASSAY_BUILD_VALIDATION=OFF
+            ${ASSAY_CONFIGURE_OPTIONS}
     OUTPUT_QUIET ERROR_VARIABLE errors RESULT_VARIABLE result)
   if(NOT result EQUAL 0)
     string(REPLACE "\n" "\n " errors " ${errors}")
