@@ -2,6 +2,7 @@
 // folder holds them.
 
 #include "evidence/audit/envelope.hpp"
+#include "evidence/history/history.hpp"
 #include "evidence/json/schema.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/support/error.hpp"
@@ -26,6 +27,7 @@ int write_schemas(const fs::path& folder, bool check_only) {
   Schemas schemas;
   add<Record>(schemas);
   add<Suite>(schemas);
+  add<History>(schemas);
   add<Observations>(schemas);
   add<TimelineLog>(schemas);
   add<EventsManifest>(schemas);

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(report SOURCES ${sources} LINKS assay_record ZLIB::ZLIB assay_dep::protozero)
+assay_part(report SOURCES ${sources} LINKS assay_history assay_record ZLIB::ZLIB assay_dep::protozero)
 
 file(GLOB assets CONFIGURE_DEPENDS assets/*.css assets/*.html assets/*.js)
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/report_assets.inc")

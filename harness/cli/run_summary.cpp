@@ -47,19 +47,21 @@ std::string RunSummary::text(const Suite& suite, const fs::path& out, const Repo
          location_line((out / safe_folder_name(suite.run_id)).string(), options);
 }
 
-int run_and_summarise(const SuiteRequest& request) {
+int run_and_summarise(SuiteRequest request) {
   RunSummary summary;
   std::int64_t finished = 0;
+  std::size_t expected = 1;
+  request.on_listed = [&](std::size_t records) { expected = records; };
+  request.program.shard = shard_from_environment();
   try {
     const Suite suite = run_suite(request, [&](const Evidence& evidence) {
       summary.add(evidence);
       const Record& record = evidence.record;
-      if (record.identity.suite_size == 1) return;
-      fmt::print(stderr, "[{}/{}] {} {}\n", ++finished,
-                 record.identity.suite_size * std::max<std::size_t>(request.program.profiles.size(), 1),
-                 name_of(record.verdict), printable(record.workload.name));
+      if (expected == 1) return;
+      fmt::print(stderr, "[{}/{}] {} {}\n", ++finished, expected, name_of(record.verdict),
+                 printable(record.workload.name));
     });
-    fmt::print("{}", summary.text(suite, request.out, terminal_options()));
+    fmt::print("{}{}", summary.text(suite, request.out, terminal_options()), shard_note(suite, request.out));
     return exit_code_of(suite.verdict);
   } catch (const PartlyRefused& refused) {
     fmt::print("{}", summary.text(refused.suite, request.out, terminal_options()));

@@ -18,7 +18,7 @@ class RunSummary {
   std::vector<Evidence> notable_;  // without their observations
 };
 
-// Runs the suite, prints its summary, and returns the exit code.
-int run_and_summarise(const SuiteRequest& request);
+// Runs the suite, or the share of it that ASSAY_SHARD names, prints its summary, and returns the exit code.
+int run_and_summarise(SuiteRequest request);
 
 }  // namespace assay

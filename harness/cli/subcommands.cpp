@@ -12,6 +12,8 @@ Subcommand report_command();
 Subcommand import_command();
 Subcommand pack_command();
 Subcommand sign_command();
+Subcommand merge_command();
+Subcommand history_command();
 Subcommand validate_command();
 Subcommand doctor_command();
 Subcommand completion_command();
@@ -30,6 +32,8 @@ std::vector<Subcommand> subcommands() {
       import_command(),
       pack_command(),
       sign_command(),
+      merge_command(),
+      history_command(),
       validate_command(),
       doctor_command(),
       completion_command(),

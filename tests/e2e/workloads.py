@@ -1,4 +1,5 @@
 """The workloads of tests/runner/programs, and shorthands for measuring them."""
+import hashlib
 import shlex
 import time
 from pathlib import Path
@@ -40,6 +41,11 @@ def suite(assay):
 
 def by_name(assay):
     return {record["workload"]["name"]: record for record in assay.records()}
+
+
+def shard_of(name, count):
+    """The documented rule, written again here."""
+    return int(hashlib.sha256(name.encode()).hexdigest()[:16], 16) % count + 1
 
 
 def logged(name="log"):
