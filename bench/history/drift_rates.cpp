@@ -7,14 +7,14 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t kGates = 2000;
-constexpr int kHistories = 1000;
+constexpr std::size_t kGates = 500;
+constexpr int kHistories = 500;
 
 void print_rates(std::string_view noise, const GateModel& model, double true_ratio, Draws& draws) {
   const auto pool = gate_pool(true_ratio, model, kGates, draws);
   // Unchanged code is tried with no drift tolerated, which is the hardest case.
   const auto max_drift = true_ratio == 1 ? std::optional(0.0) : std::nullopt;
-  for (const int steps : {2, 5, 10, 20, 50, 500}) {
+  for (const int steps : {2, 5, 10, 20, 50, 200}) {
     const HistoryRates rates = history_rates(pool, {true_ratio, steps, kHistories, max_drift}, draws);
     fmt::print("{:<18}{:>+9.1f}%{:>7}{:>9.1f}%{:>13.1f}%{:>13.1f}%\n", noise, (true_ratio - 1) * 100, steps,
                rates.flagged * 100, rates.low_too_high * 100, rates.high_too_low * 100);

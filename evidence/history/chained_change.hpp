@@ -18,6 +18,7 @@ struct ChainedChange {
   Spread below;
   Spread above;
   std::int64_t steps = 0;
+  double squared_log_ratios = 0;  // gives the scatter of the steps
 
   // The ratio. Each bound errs with a chance of about `error_rate` at most.
   Estimate interval(double error_rate) const;
