@@ -138,7 +138,7 @@ def test_a_benchmark_program(project):
 
     # A filter for one run leaves the registered cases in the count, and adds those that it brings in.
     run = project.ctest("-R", "^bench/", options="--pairs 1 --profile none --filter unregistered")
-    assert run.records["bench/unregistered"]["identity"]["suite_size"] == 3 + 2
+    assert run.records["bench/unregistered"]["identity"]["suite_size"] == 3 + 2 * 2  # heap/ has two profiles
 
     run = project.ctest("-R", "^bench/", **GATE)
     assert run.cases == {"bench/kept": "passed", "bench/other": "passed"}, run.output
