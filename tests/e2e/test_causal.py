@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from causal_driver import COZ_MARKS, SCENARIOS, line_with, only, profile, saved, target_named
-from driver import BUILD, SOURCE, codes
+from cmake_project import Project, install_assay
+from driver import BUILD, SOURCE, codes, records_under
 from workloads import BENCHMARKS, CALLABLES, COMPLETED, line
 
 
@@ -152,3 +153,13 @@ def test_the_header_is_cxx17_and_idle_without_the_probe(tmp_path):
                     "-I", SOURCE / "harness" / "include", "marks.cpp", "-ldl"], check=True)
     subprocess.run(["./a.out"], check=True)
     subprocess.run(["./a.out"], check=True, env={"ASSAY_PROBE_TOOL": "causal"})
+
+
+def test_the_cmake_keywords_reach_the_profiler(tmp_path):
+    project = Project(tmp_path, install_assay(tmp_path))
+    project.run(f'assay_add_workload(NAME spans COMMAND "{SCENARIOS}" latency PROFILE causal '
+                "CAUSAL_TARGET inside CAUSAL_SPEEDUP 30% 60% CAUSAL_PROGRESS request)",
+                options="--pairs 2 --warmups 0")
+    (record,) = records_under(project.evidence)
+    (target,) = record["causal"]["targets"]
+    assert (target["symbol"], [point["speedup_percent"] for point in target["curve"]]) == ("inside", [30, 60])
