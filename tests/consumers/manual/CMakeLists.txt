@@ -1,0 +1,27 @@
+# The project that the examples in README.md and docs/ speak of.
+cmake_minimum_required(VERSION 3.22)
+project(Manual LANGUAGES CXX)
+find_package(Assay REQUIRED)
+find_package(benchmark REQUIRED)
+enable_testing()
+
+add_executable(zipper zipper.cpp)
+add_executable(simulation simulation.cpp)
+add_executable(solver_perf solver_perf.cpp)
+add_executable(codec_bench codec_bench.cpp)
+target_link_libraries(simulation PRIVATE Assay::timeline Assay::causal)
+target_link_libraries(solver_perf PRIVATE Assay::callables)
+target_link_libraries(codec_bench PRIVATE benchmark::benchmark)
+
+if(EXAMPLE_LISTS)
+  include("${EXAMPLE_LISTS}")
+else()
+  assay_add_benchmarks(codec_bench ON_INCONCLUSIVE SKIP)
+  add_test(NAME zipper_runs COMMAND zipper "${CMAKE_CURRENT_SOURCE_DIR}/corpus.txt")
+endif()
+
+if(EXAMPLE_SOURCE)
+  add_executable(example EXCLUDE_FROM_ALL "${EXAMPLE_SOURCE}")
+  target_include_directories(example PRIVATE .)
+  target_link_libraries(example PRIVATE Assay::callables Assay::causal Assay::heap Assay::timeline)
+endif()
