@@ -65,7 +65,7 @@ def test_a_counter_gates(assay):
 
 
 def test_a_rate_is_better_when_higher(assay):
-    assay("compare", "--gbench", "--pairs", 12, *UNPROFILED, "--calls", 100, "--filter", "counters", "--metric",
+    assay("compare", "--gbench", "--pairs", 18, *UNPROFILED, "--calls", 100, "--filter", "counters", "--metric",
           "counter:items_per_second", *BENCHMARK_ARMS, expect=1)
     comparison = assay.record()["comparison"]
     assert comparison["higher_is_better"] and comparison["ratio"]["high"] < 1 and comparison["change"] == "slower"
@@ -78,7 +78,7 @@ def test_a_missing_counter_lists_those_that_exist(assay):
 
 
 def test_manual_time_is_what_the_benchmark_reports(assay):
-    assay("compare", "--gbench", "--pairs", 12, *UNPROFILED, "--filter", "manual", "--metric", "manual_time",
+    assay("compare", "--gbench", "--pairs", 18, *UNPROFILED, "--filter", "manual", "--metric", "manual_time",
           *BENCHMARK_ARMS, expect=1)
     comparison = assay.record()["comparison"]
     assert comparison["baseline"]["metric_median"] == pytest.approx(1e6)
@@ -110,7 +110,7 @@ def test_budgets_gate_without_a_baseline(assay, budget, code):
 
 
 def test_a_budget_on_calls_and_one_on_a_count(assay):
-    assay("run", "--pairs", 10, *UNPROFILED, "--calls", 200, "--budget", "p99<1m", "--budget", "median<1ns",
+    assay("run", "--pairs", 18, *UNPROFILED, "--calls", 200, "--budget", "p99<1m", "--budget", "median<1ns",
           "--filter", "^work$", "--", CALLABLES, expect=1)
     assert [result["assessment"] for result in assay.record()["budgets"]] == ["pass", "regression"]
     assay("run", *FEW_PAIRS, *SCORE, "--budget", "output<=7", "--", scoring(7))
