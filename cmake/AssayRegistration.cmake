@@ -92,12 +92,6 @@ function(_assay_begin_suite)
                  "${CMAKE_BINARY_DIR}/assay-ctest/discover.cmake" @ONLY)
   file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/assay-ctest/config-$<LOWER_CASE:$<CONFIG>>/program"
        CONTENT "$<TARGET_FILE:Assay::assay>")
-  _assay_own_target(Assay::assay tool)
-  if(tool)
-    # Built even if Assay was added with EXCLUDE_FROM_ALL; a baseline, which builds only its targets, goes without.
-    add_custom_target(assay_for_ctest ALL)
-    add_dependencies(assay_for_ctest ${tool})
-  endif()
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _assay_finish_suite)
 endfunction()
 
