@@ -71,7 +71,7 @@ def hyperfine(baseline: list[str], candidate: list[str], runs: int) -> Reading:
 
 def cpu_seconds(command: list[str]) -> float:
     _, _, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def typical_cpu_seconds(*commands: list[str]) -> list[float]:

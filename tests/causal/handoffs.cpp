@@ -12,6 +12,7 @@
 #include <assay/causal.hpp>
 #include <atomic>
 #include <condition_variable>
+#include <cstdio>
 #include <functional>
 #include <future>
 #include <map>
@@ -33,8 +34,21 @@ void require(bool holds) {
   usleep(2000);
 }
 
-// The second thread is told of each round before the device is used, and answers once it has been let go.
-void hand_off(const Step& before, const Step& release, const Step& await) {
+// Through stdio, whose reads the probe does not see.
+bool is_asleep(pid_t thread) {
+  FILE* const file = std::fopen(("/proc/self/task/" + std::to_string(thread) + "/stat").c_str(), "r");
+  char state = 0;
+  require(file != nullptr && std::fscanf(file, "%*d (%*[^)]) %c", &state) == 1);
+  std::fclose(file);
+  return state == 'S';
+}
+
+enum class Waiter { sleeps, spins };
+
+// The device is used only once the second thread waits, however long a busy machine keeps it from getting
+// there. That thread answers once it has been let go.
+void hand_off(const Step& before, const Step& release, const Step& await, Waiter waiter = Waiter::sleeps) {
+  std::atomic<pid_t> about_to_wait = 0;
   sem_t begun;
   sem_t answered;
   sem_init(&begun, 0, 0);
@@ -42,14 +56,17 @@ void hand_off(const Step& before, const Step& release, const Step& await) {
   std::thread second([&] {
     for (int round = 1; round <= kRounds; ++round) {
       require(sem_wait(&begun) == 0);
+      about_to_wait = gettid();
       await(round);
       sem_post(&answered);
     }
   });
   for (int round = 1; round <= kRounds; ++round) {
     before(round);
+    about_to_wait = 0;
     sem_post(&begun);
-    usleep(100);
+    do usleep(100);
+    while (about_to_wait == 0 || (waiter == Waiter::sleeps && !is_asleep(about_to_wait)));
     use_device();
     release(round);
     require(sem_wait(&answered) == 0);
@@ -58,8 +75,8 @@ void hand_off(const Step& before, const Step& release, const Step& await) {
   second.join();
 }
 
-void hand_off(const Step& release, const Step& await) {
-  hand_off([](int) {}, release, await);
+void hand_off(const Step& release, const Step& await, Waiter waiter = Waiter::sleeps) {
+  hand_off([](int) {}, release, await, waiter);
 }
 
 template <class Mutex, class Lock>
@@ -120,10 +137,11 @@ void by_marked_spin() {
     ASSAY_WAKE("flag");
     released = round;
   };
-  hand_off(release, [&](int round) {
+  const auto spin = [&](int round) {
     ASSAY_WAIT_FOR_THREAD("flag");
     while (released != round) std::this_thread::yield();
-  });
+  };
+  hand_off(release, spin, Waiter::spins);
 }
 
 void by_descriptors(

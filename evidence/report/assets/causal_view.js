@@ -74,7 +74,8 @@ function curvePlot({points}, range) {
   for (const point of points) {
     const at = x(point.speedup);
     if (point.interval) {
-      plot.append(shape("line", {class: "whisker", x1: at, x2: at, y1: y(point.interval[0]), y2: y(point.interval[1])}));
+      const [y1, y2] = [y(point.interval[0]), y(point.interval[1])];
+      plot.append(shape("line", {class: "whisker", x1: at, x2: at, y1, y2}));
     }
     const tip = shape("title", {}, describeCurvePoint(point));
     plot.append(shape("circle", {class: "point", cx: at, cy: y(point.saved), r: 3.5}, tip));
