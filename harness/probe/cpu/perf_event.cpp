@@ -65,26 +65,30 @@ bool PerfEvent::open(const perf_event_attr& attributes, size_t ring_bytes, int s
   return ready;
 }
 
-void PerfEvent::close_descriptor() const {
+bool PerfEvent::is_still_ours() const {
   uint64_t id = 0;
-  const bool still_ours = system_call(SYS_ioctl, descriptor_, PERF_EVENT_IOC_ID, &id) == 0 && id == id_;
-  if (still_ours) system_call(SYS_close, descriptor_);
+  return is_open() && system_call(SYS_ioctl, descriptor_, PERF_EVENT_IOC_ID, &id) == 0 && id == id_;
 }
 
 void PerfEvent::close() {
   if (!is_open()) return;
-  close_descriptor();
+  if (is_still_ours()) system_call(SYS_close, descriptor_);
   if (page_ != nullptr) system_call(SYS_munmap, page_, mapped_bytes_);
   *this = {};
 }
 
 void PerfEvent::close_inherited() {
-  if (is_open()) close_descriptor();
+  if (is_still_ours()) system_call(SYS_close, descriptor_);
   *this = {};
 }
 
 bool PerfEvent::set_period(uint64_t period) const {
   return system_call(SYS_ioctl, descriptor_, PERF_EVENT_IOC_PERIOD, &period) == 0;
+}
+
+void PerfEvent::set_enabled(bool enabled) const {
+  if (is_still_ours())
+    system_call(SYS_ioctl, descriptor_, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 bool PerfEvent::take_record(std::span<uint64_t> words) {

@@ -21,6 +21,7 @@ class PerfEvent {
 
   /// False if the host has closed our descriptor.
   bool set_period(uint64_t period) const;
+  void set_enabled(bool enabled) const;
 
   /// Copies as much of the oldest record as fits into `words`, header first, and consumes it. False if none
   /// waits.
@@ -28,7 +29,8 @@ class PerfEvent {
   void discard_records();
 
  private:
-  void close_descriptor() const;
+  /// The host may have closed the descriptor, and been given its number again.
+  bool is_still_ours() const;
 
   long descriptor_ = 0;
   uint64_t id_ = 0;

@@ -1,5 +1,6 @@
 #include "harness/probe/cpu/tick_signal.hpp"
 
+#include "harness/probe/core/lifecycle.hpp"
 #include "harness/probe/core/system.hpp"
 
 /// glibc's own name for sigaction, which neither our wrapper nor a sanitiser's hides.
@@ -12,7 +13,7 @@ using SignalBits = uint64_t;
 constexpr SignalBits kTickBit = SignalBits{1} << (kTickSignal - 1);
 
 struct TickSignal {
-  void (*handler)(const siginfo_t&, const ucontext_t&) = nullptr;
+  TickListener listener;
   long owner = 0;  ///< The child of a vfork shares this memory, but not our handlers.
   /// A new action is written beside the current one, so that a handler never reads half of it.
   std::array<struct sigaction, 4> host_actions{};
@@ -23,6 +24,7 @@ struct TickSignal {
 };
 constinit TickSignal tick_signal;
 ASSAY_PROBE_TLS bool host_blocks = false;
+ASSAY_PROBE_TLS bool is_muted = false;
 ASSAY_PROBE_TLS bool blocked_before_hold = false;
 
 SignalBits change_mask(int how, SignalBits bits) {
@@ -42,6 +44,12 @@ bool is_owner() { return tick_signal.owner == system_call(SYS_getpid); }
 bool host_has_handler() {
   const sighandler_t handler = tick_signal.host_action().sa_handler;
   return handler != SIG_DFL && handler != SIG_IGN;
+}
+
+void set_muted(bool muted) {
+  if (muted == is_muted || !is_owner()) return;
+  is_muted = muted;
+  tick_signal.listener.mute(muted);
 }
 
 void set_host_action(const struct sigaction& action) {
@@ -66,7 +74,7 @@ void set_host_action(const struct sigaction& action) {
 void on_tick_signal(int /*number*/, siginfo_t* info, void* context) {
   const bool from_timer = info->si_code == SI_TIMER && info->si_value.sival_int == kTickTimerMark;
   if (from_timer || info->si_code == POLL_IN) {
-    tick_signal.handler(*info, *static_cast<ucontext_t*>(context));
+    tick_signal.listener.on_tick(*info, *static_cast<ucontext_t*>(context));
   } else {
     forward_to_host(info, static_cast<ucontext_t*>(context));
   }
@@ -74,9 +82,9 @@ void on_tick_signal(int /*number*/, siginfo_t* info, void* context) {
 
 }  // namespace
 
-bool install_tick_signal(void (*handler)(const siginfo_t&, const ucontext_t&)) {
+bool install_tick_signal(TickListener listener) {
   if (tick_signal.owner != 0) return true;
-  tick_signal.handler = handler;
+  tick_signal.listener = listener;
   struct sigaction action {};
   action.sa_sigaction = on_tick_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
@@ -98,7 +106,11 @@ void admit_tick_signal(Thread& thread) {
   }
   const SignalBits before = change_mask(SIG_UNBLOCK, host_has_handler() ? 0 : kTickBit);
   host_blocks = thread.inherited != 0 || (before & kTickBit) != 0;
+  is_muted = false;
 }
+
+// The linked probe would not see the host unblock the signal.
+void mute_ticks_if_blocked() { set_muted(!kIsLinkedProbe && host_blocks && host_has_handler()); }
 
 void withdraw_signal_stack(const Thread& thread) {
   stack_t stack{};
@@ -121,6 +133,7 @@ void exchange_host_action(const struct sigaction* action, struct sigaction* prev
   const struct sigaction before = tick_signal.host_action();
   if (action != nullptr && is_owner()) {
     set_host_action(*action);
+    mute_ticks_if_blocked();
     if (host_blocks && host_has_handler()) change_mask(SIG_BLOCK, kTickBit);
   }
   if (previous != nullptr) *previous = before;
@@ -138,9 +151,11 @@ int change_host_mask(SetSignalMask* real, int how, const sigset_t* set, sigset_t
     if (is_named || how == SIG_SETMASK) blocked_after = is_named && how != SIG_UNBLOCK;
     if (hides_blocking && how != SIG_UNBLOCK) sigdelset(&wanted, kTickSignal);
   }
+  if (blocked_after && !hides_blocking) set_muted(true);
   const int result = real(how, set != nullptr ? &wanted : nullptr, previous);
+  if (result == 0) host_blocks = blocked_after;
+  mute_ticks_if_blocked();
   if (result != 0) return result;
-  host_blocks = blocked_after;
   if (previous != nullptr && hides_blocking && blocked_before) sigaddset(previous, kTickSignal);
   return 0;
 }

@@ -15,14 +15,24 @@ inline constexpr int kTickSignal = SIGURG;
 /// The value that tells our timers' signals from the host's.
 inline constexpr int kTickTimerMark = 0x41535359;
 
-/// `handler` runs with every signal blocked. Signals that are not ticks go on to the host's handler.
-bool install_tick_signal(void (*handler)(const siginfo_t&, const ucontext_t&));
+struct TickListener {
+  /// Runs with every signal blocked. Signals that are not ticks go on to the host's handler.
+  void (*on_tick)(const siginfo_t&, const ucontext_t&) = nullptr;
+  /// Stops or resumes the calling thread's ticks. A signal waits only once, so a tick that waited while the
+  /// host blocks the signal would swallow one that is meant for the host's handler.
+  void (*mute)(bool muted) = nullptr;
+};
+
+bool install_tick_signal(TickListener listener);
 
 /// Unblocks the signal on the calling thread, and gives the thread a signal stack unless it has one, so that
 /// a tick needs no room on a small stack. Thread::inherited is the creating thread's
 /// host_blocks_tick_signal().
 void admit_tick_signal(Thread& thread);
 void withdraw_signal_stack(const Thread& thread);
+
+/// Once the calling thread's ticks have started.
+void mute_ticks_if_blocked();
 
 /// Keeps ticks from the calling thread for a short while. Calls do not nest.
 void hold_ticks();

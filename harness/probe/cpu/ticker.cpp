@@ -32,6 +32,7 @@ struct ThreadTicks {
   PerfEvent event;
   PerfEvent major_faults;
   int timer = 0;
+  itimerspec muted_schedule{};
   uint64_t weight_ns = 0;
   uint32_t ticks_left = 0;
   Jitter jitter;
@@ -158,6 +159,17 @@ void on_tick(const siginfo_t& info, const ucontext_t& context) {
   ticks.event.discard_records();  // The events that the handler has just caused are not the host's.
 }
 
+void mute_ticks(bool muted) {
+  const Thread* thread = current_thread();
+  if (thread == nullptr) return;
+  ThreadTicks& ticks = thread_ticks[thread->index];
+  ticks.event.set_enabled(!muted);
+  ticks.major_faults.set_enabled(!muted);
+  if (ticks.source != TickSource::timer) return;
+  const itimerspec schedule = muted ? itimerspec{} : ticks.muted_schedule;
+  system_call(SYS_timer_settime, ticks.timer, 0, &schedule, &ticks.muted_schedule);
+}
+
 }  // namespace
 
 SamplerSettings sampler_settings_from_environment() {
@@ -172,7 +184,7 @@ SamplerSettings sampler_settings_from_environment() {
 
 bool prepare_ticks(const SamplerSettings& settings, TickHandler handler) {
   ticker = {settings, handler};
-  return install_tick_signal(on_tick);
+  return install_tick_signal({on_tick, mute_ticks});
 }
 
 TickSource start_ticks(Thread& thread) {
@@ -187,6 +199,7 @@ TickSource start_ticks(Thread& thread) {
     ticks.source = TickSource::timer;
   }
   const TickSource source = ticks.source;
+  mute_ticks_if_blocked();
   release_ticks();
   return source;
 }

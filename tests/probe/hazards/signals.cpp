@@ -89,6 +89,7 @@ const Scenario own_handler("own_handler", [] {
   sigset_t all = all_signals();
   sigset_t before;
   sigprocmask(SIG_BLOCK, &all, &before);
+  spin(10);  // A tick that waited here would swallow the signal.
   std::raise(SIGURG);
   check(signals_seen == 0, "a blocked SIGURG waits");
   sigprocmask(SIG_SETMASK, &before, nullptr);
