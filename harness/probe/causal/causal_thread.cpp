@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/probe/causal/windows.hpp"
+#include "harness/probe/unwind/step_cache.hpp"
 
 namespace assay::probe {
 namespace {
@@ -18,8 +19,12 @@ ASSAY_PROBE_TLS CausalThread* own_causal = nullptr;
 
 bool start_causal_thread(Thread& thread, uint64_t site_key, int64_t delay_ns) {
   CausalThread& self = causal_slots[thread.index].state;
-  if (self.sites == nullptr) self.sites = static_cast<SiteCache*>(map_memory(sizeof(SiteCache)));
-  if (self.sites == nullptr) return false;
+  if (self.sites == nullptr) {
+    self.sites = static_cast<SiteCache*>(map_memory(sizeof(SiteCache)));
+    if (self.sites == nullptr) return false;
+    take_page_faults(self.sites, sizeof(SiteCache));
+    take_page_faults(thread.recent_steps, sizeof(RecentSteps));
+  }
   self.thread = &thread;
   self.role = std::min(thread.index, kRoles - 1);
   self.is_busy = false;

@@ -50,6 +50,7 @@ bool start_causal_process() {
   if (!has_read_request) {
     causal_sampler = sampler_settings_from_environment();
     load_causal_plan();
+    prepare_waits();
     has_read_request = true;
   }
   if (!start_causal_records()) return false;

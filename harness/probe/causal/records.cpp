@@ -9,6 +9,9 @@ namespace {
 
 constexpr size_t kIndexedRecords = 1 << 15;
 constexpr size_t kLongestSearch = 32;
+/// A search begins in one page, so that a program with few sites touches no other.
+constexpr size_t kFirstSlots = kSmallPage / sizeof(uint32_t);
+constexpr size_t kStepsInFirstSlots = 2;
 
 /// Offsets of records; 0 is empty.
 using RecordIndex = std::array<std::atomic<uint32_t>, kIndexedRecords>;
@@ -38,7 +41,8 @@ Record* append_record(const Record& content, RecordType type) {
 template <typename Record>
 Record* find_or_add(RecordIndex& index, uint64_t hash, auto is_wanted, auto add) {
   for (size_t step = 0; step < kLongestSearch; ++step) {
-    std::atomic<uint32_t>& slot = index[((hash >> 32) + step) % index.size()];
+    const size_t slots = step < kStepsInFirstSlots ? kFirstSlots : index.size();
+    std::atomic<uint32_t>& slot = index[((hash >> 32) + step) % slots];
     if (const uint32_t offset = slot.load(std::memory_order_acquire); offset != 0) {
       auto* record = static_cast<Record*>(record_at(offset));
       if (is_wanted(*record)) return record;
@@ -66,9 +70,9 @@ uint64_t hash_of_edge(const WaitEdge& edge) {
 }  // namespace
 
 bool start_causal_records() {
-  if (causal_summary_record != nullptr) {
-    clear_index(site_index);
-    clear_index(wait_index);
+  for (RecordIndex* index : {&site_index, &wait_index}) {
+    if (causal_summary_record != nullptr) clear_index(*index);
+    take_page_faults(index, kFirstSlots * sizeof(uint32_t));
   }
   causal_summary_record = static_cast<CausalSummaryRecord*>(reserve_record(sizeof(CausalSummaryRecord)));
   if (causal_summary_record != nullptr)

@@ -50,6 +50,8 @@ bool is_queue_wait(Waited kind) { return kind > Waited::lock && kind != Waited::
 
 }  // namespace
 
+void prepare_waits() { take_page_faults(&release_slots, sizeof(release_slots)); }
+
 bool may_have_waiters(WaitObject object) {
   return slot_of(object).waiters.load(std::memory_order_relaxed) != 0;
 }

@@ -21,6 +21,9 @@ WaitObject object_at(T* address) {
   return reinterpret_cast<WaitObject>(address);
 }
 
+/// Once, before any hook.
+void prepare_waits();
+
 /// May be called outside a hook.
 bool may_have_waiters(WaitObject object);
 

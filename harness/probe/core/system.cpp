@@ -1,5 +1,6 @@
 #include "harness/probe/core/system.hpp"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -26,6 +27,13 @@ void* map_memory(size_t bytes) {
   const long address = system_call(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return address < 0 ? nullptr : reinterpret_cast<void*>(address);
+}
+
+void take_page_faults(const void* start, size_t bytes) {
+  constexpr int kPopulateWrite = 23;  // Linux 5.14; older kernels refuse it, and fault later.
+  const auto address = reinterpret_cast<uintptr_t>(start);
+  const uintptr_t lead = address % getauxval(AT_PAGESZ);
+  system_call(SYS_madvise, address - lead, bytes + lead, kPopulateWrite);
 }
 
 uint64_t number_from_environment(const char* name, uint64_t fallback) {

@@ -49,6 +49,11 @@ uint64_t read_clock_ns(clockid_t clock);
 /// Zeroed private memory that no allocation hook sees, or null.
 void* map_memory(size_t bytes);
 
+/// Takes the page faults of this writable memory now, and leaves its contents alone. A page that is first
+/// read and then written faults twice, and the second fault has to interrupt every core that runs the
+/// process.
+void take_page_faults(const void* start, size_t bytes);
+
 /// The environment variable as a decimal number.
 uint64_t number_from_environment(const char* name, uint64_t fallback);
 
