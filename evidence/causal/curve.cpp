@@ -1,10 +1,10 @@
 #include "evidence/causal/curve.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
 #include "evidence/causal/disturbance.hpp"
+#include "evidence/stats/student.hpp"
 
 namespace assay {
 namespace {
@@ -94,12 +94,11 @@ Estimate interval_of(const Jackknife& jackknife, std::size_t units, double time_
   const auto count = static_cast<double>(jackknife.shifts.size());
   double squares = 0;
   for (const auto& entry : jackknife.shifts) squares += entry.second * entry.second;
-  const auto quantile = [](auto distribution) {
-    return boost::math::quantile(distribution, (1 + kCausalConfidence) / 2);
+  const auto quantile = [](double freedom) {
+    return stats::student_upper_quantile(freedom, (1 - kCausalConfidence) / 2);
   };
-  const double scatter =
-      quantile(boost::math::students_t(count - 1)) * std::sqrt(squares * (count - 1) / count);
-  const double shared = quantile(boost::math::normal()) * time_error * jackknife.estimate;
+  const double scatter = quantile(count - 1) * std::sqrt(squares * (count - 1) / count);
+  const double shared = quantile(INFINITY) * time_error * jackknife.estimate;
   const double half_width = std::hypot(scatter, shared);
   return {jackknife.estimate, jackknife.estimate - half_width, jackknife.estimate + half_width};
 }

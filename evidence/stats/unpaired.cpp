@@ -1,8 +1,9 @@
 #include "evidence/stats/unpaired.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+
+#include "evidence/stats/student.hpp"
 
 namespace assay::stats {
 namespace {
@@ -41,7 +42,7 @@ Estimate unpaired_difference(const Values& reference, const Values& subject, dou
   if (variance > 0) {
     const double share = a.variance / variance;
     const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
-    half_width = quantile(complement(boost::math::students_t(freedom), error_rate)) * std::sqrt(variance);
+    half_width = student_upper_quantile(freedom, error_rate) * std::sqrt(variance);
   }
   difference.low = difference.estimate - half_width;
   difference.high = difference.estimate + half_width;
