@@ -28,7 +28,7 @@ install(DIRECTORY harness/include/assay DESTINATION include)
 
 install(EXPORT Assay NAMESPACE Assay:: FILE AssayTargets.cmake DESTINATION ${package_folder})
 install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN internal EXCLUDE)
-write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/internal/AssayConfig.cmake "${Assay_BINARY_DIR}/AssayConfigVersion.cmake"
         DESTINATION ${package_folder})
 
