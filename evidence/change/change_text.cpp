@@ -18,7 +18,7 @@ std::string signed_ns(double nanoseconds) {
 }
 
 std::string change_with_interval(const Estimate& change) {
-  if (!change.low || !change.high) return signed_ns(change.estimate) + " (no interval)";
+  if (!change.is_bounded()) return signed_ns(change.estimate) + " (no interval)";
   return fmt::format("{} ({} to {})", signed_ns(change.estimate), signed_ns(*change.low),
                      signed_ns(*change.high));
 }

@@ -49,6 +49,7 @@ struct ExperimentLog {
   std::vector<Pair> pairs;
   std::optional<std::int64_t> fell_back_after;
   std::int64_t duration_ns = 0;
+  std::optional<std::int64_t> causal_experiments_ns;
   Ending ending = Ending::pairs_done;
 
   void describe(auto& field) {
@@ -64,6 +65,8 @@ struct ExperimentLog {
     field("fell_back_after", fell_back_after,
           "The number of pairs after which a check made auto fall back to alternate.");
     field("duration_ns", duration_ns, "The time that the experiment took, in nanoseconds.");
+    field("causal_experiments_ns", causal_experiments_ns,
+          "The time of the further processes that ran causal experiments, in nanoseconds.");
     field("ending", ending, "Why it stopped.");
   }
 };

@@ -8,6 +8,7 @@
 #include "evidence/record/pairing_choice.hpp"
 #include "evidence/record/ratio.hpp"
 #include "evidence/record/validity.hpp"
+#include "evidence/timeline/series_metric.hpp"
 
 namespace assay {
 namespace {
@@ -15,10 +16,11 @@ namespace {
 // Lets an exact count of 102 against 100 pass a 2% gate, whatever the rounding.
 constexpr double kRoundingSlack = 1e-12;
 
-// A profiler's overhead is always a matter of time.
+// A profiler's overhead is always a matter of time: the whole workload's, or that of a zone, phase or mark.
 Metric experiment_metric(const Observations& observations) {
   const Metric metric = metric_of(observations.plan);
-  return observations.comparison || metric.is_time() ? metric : parse_metric(kWallTime);
+  const bool is_duration = metric.is_time() || parse_series_metric(metric.name);
+  return observations.comparison || is_duration ? metric : parse_metric(kWallTime);
 }
 
 stats::ErrorRates experiment_error_rates(const Observations& observations, const PairingChoice& choice) {
@@ -69,7 +71,7 @@ Verdict assess_gate(const Observations& observations, const Experiment& experime
 // interval that says so reflects the machine.
 Verdict assess_overhead(const Ratio& ratio) {
   constexpr double kWidestUseful = 0.10;
-  if (!ratio.low || !ratio.high || ratio.below(1)) return Verdict::inconclusive;
+  if (!ratio.is_bounded() || ratio.below(1)) return Verdict::inconclusive;
   return ratio.above(1) || *ratio.high - *ratio.low <= kWidestUseful ? Verdict::measured
                                                                      : Verdict::inconclusive;
 }
@@ -116,8 +118,12 @@ std::optional<Limitation> validity_problem(const Observations& observations, Pai
 }
 
 int fewest_pairs(const Observations& observations) {
-  const stats::ErrorRates errors = experiment_error_rates(observations, choose_pairing(observations));
-  return stats::fewest_values_for_bound(std::min(errors.low, errors.high));
+  const PairingChoice choice = choose_pairing(observations);
+  const Metric metric = experiment_metric(observations);
+  const PairedValues values = paired_values(observations.experiment()->pairs, metric, choice.pairing);
+  const stats::ErrorRates errors = experiment_error_rates(observations, choice);
+  return stats::fewest_values_for_bound(std::min(errors.low, errors.high) *
+                                        share_of_error(values, metric, choice.pairing));
 }
 
 Experiment assess_experiment(const Observations& observations) {
@@ -134,6 +140,7 @@ Experiment assess_experiment(const Observations& observations) {
   experiment.higher_is_better = metric.higher_is_better;
   experiment.seed = observations.plan.seed;
   experiment.duration_s = log.duration_ns / 1e9;
+  if (log.causal_experiments_ns) experiment.causal_experiments_s = *log.causal_experiments_ns / 1e9;
   for (const Pair* pair : paired_values(log.pairs, metric, choice.pairing).pairs) {
     experiment.order.emplace_back(observations.arm_name(pair->first));
   }

@@ -23,7 +23,7 @@ Worsening worsening_of(const Experiment& experiment);
 // stop, so it stops for the very reasons that the record gives.
 Experiment assess_experiment(const Observations& observations);
 
-// The pairs that both bounds of the experiment's interval need at least.
+// The pairs that both bounds of the experiment's interval need at least, given those so far.
 int fewest_pairs(const Observations& observations);
 
 // The failed check, if any, that keeps the experiment's pairing from passing.

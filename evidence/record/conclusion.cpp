@@ -15,7 +15,7 @@ namespace {
 using Sentences = std::vector<std::string>;
 
 std::string interval_text(const Estimate& value, auto format) {
-  if (value.low && value.high) {
+  if (value.is_bounded()) {
     return *value.low == *value.high ? "exact" : format(*value.low) + " to " + format(*value.high);
   }
   if (value.low) return "at least " + format(*value.low);

@@ -123,6 +123,7 @@ struct Experiment {
   Change change = Change::none_shown;
   Verdict assessment = Verdict::inconclusive;
   double duration_s = 0;
+  std::optional<double> causal_experiments_s;
   std::optional<double> more_time_to_decide_s;
   std::optional<ArmSummary> reference;
   std::optional<ArmSummary> subject;
@@ -145,6 +146,8 @@ struct Experiment {
     field("assessment", assessment,
           "This experiment's own verdict. Overhead is `measured` or `inconclusive`.");
     field("duration_s", duration_s, "The time that the experiment took, in seconds.");
+    field("causal_experiments_s", causal_experiments_s,
+          "The time of the further processes that ran causal experiments, in seconds.");
     field("more_time_to_decide_s", more_time_to_decide_s, "About how much longer would decide, in seconds.");
     field(reference_name, reference, "The arm that the ratio is divided by.");
     field(subject_name, subject, "The arm that is compared with it.");

@@ -38,7 +38,7 @@ Finding interrupted(const Facts& facts) {
 
 Finding few_pairs(const Facts& facts) {
   const auto& ratio = facts.experiment.ratio;
-  if (!ratio || (ratio->low && ratio->high)) return {};
+  if (!ratio || ratio->is_bounded()) return {};
   const int needed = fewest_pairs(facts.observations);
   // In a large suite a case can pass with fewer pairs than an alarm would take.
   if (facts.experiment.assessment == Verdict::pass) return {};
@@ -51,8 +51,7 @@ Finding few_pairs(const Facts& facts) {
 
 Finding wide_interval(const Facts& facts) {
   const auto& ratio = facts.experiment.ratio;
-  if (!ratio || !ratio->low || !ratio->high || facts.experiment.assessment != Verdict::inconclusive)
-    return {};
+  if (!ratio || !ratio->is_bounded() || facts.experiment.assessment != Verdict::inconclusive) return {};
   if (!facts.observations.comparison) {
     return Limitation{"overhead_unknown", "The pairs are too noisy to say what profiling cost.",
                       "Allow more time, or use a quieter machine."};
@@ -193,7 +192,7 @@ Finding batched_calls(const Facts& facts) {
       fmt::format("Calls were timed in batches of {:.0f}, so percentiles, minimum and maximum are those "
                   "of batch means.",
                   facts.main_arm->per_call->batch_size),
-      "For the spread of single calls, use a callable that takes 2 µs or more."};
+      "For the spread of single calls, register the code as a callable that takes 2 µs or more."};
 }
 
 Finding concurrency_unused(const Facts& facts) {
@@ -231,9 +230,10 @@ bool outputs_differ(const Pair& pair) {
 void add_experiment_limitations(const Observations& observations, const Record& record,
                                 Limitations& limitations) {
   if (const auto& failure = observations.profiling_failure) {
-    limitations.push_back({"profiling_failed",
-                           "Profiling stopped, which changes no verdict: " + failure->message,
-                           "See `assay doctor`, or measure with --profile none."});
+    std::string text = "Profiling stopped, which changes no verdict: " + failure->message;
+    if (const auto lines = split_lines(failure->stderr_tail); !lines.empty())
+      text += fmt::format(" Its error output ends: {}", abbreviate(printable(lines.back()), 200));
+    limitations.push_back({"profiling_failed", text, "See `assay doctor`, or measure with --profile none."});
   }
   const Experiment* experiment = record.experiment();
   if (experiment == nullptr) return;

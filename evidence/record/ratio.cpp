@@ -84,8 +84,7 @@ bool median_hides_a_cost(const stats::Values& totals, const stats::Values& typic
 
 struct PairLogs {
   stats::Values logs;
-  double share_of_error =
-      1;  // lockstep chooses between two kinds from the data, so they share the error rates
+  double share_of_error = 1;
   std::string_view meaning;
 };
 
@@ -163,6 +162,11 @@ PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric,
 
 stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing) {
   return pair_logs(values, metric, pairing).logs;
+}
+
+double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing) {
+  const bool has_logs = all_positive(values.reference) && all_positive(values.subject);
+  return has_logs ? pair_logs(values, metric, pairing).share_of_error : 1;
 }
 
 bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric) {

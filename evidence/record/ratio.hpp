@@ -23,6 +23,10 @@ PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric,
 // For each pair, the log of subject over reference. The values must be positive.
 stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing);
 
+// The part of the error rates that the interval gets. Lockstep chooses from the data between two kinds of
+// ratio, which share them.
+double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing);
+
 // Subject over reference, with its interval. Absent without a pair.
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
                                     stats::ErrorRates errors);

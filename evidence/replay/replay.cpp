@@ -49,7 +49,7 @@ std::string both_readings(const Replay& replay) {
 
 std::string quotient_against_tolerance(const Replay& replay) {
   const Estimate& quotient = *replay.quotient;
-  if (!quotient.low || !quotient.high) {
+  if (!quotient.is_bounded()) {
     return fmt::format("an interval for their quotient needs {} pairs in each", kFewestForQuotient);
   }
   const char* place = replay.outcome == Reproduction::reproduced       ? "within"

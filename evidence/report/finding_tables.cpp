@@ -56,7 +56,7 @@ Table time_moved_table(const Record& record) {
     table.rows.push_back(
         {row.symbol, short_source(row.source), format_ns(row.baseline_ns), format_ns(row.candidate_ns),
          signed_time(change.estimate),
-         change.low && change.high ? signed_time(*change.low) + " to " + signed_time(*change.high) : "",
+         change.is_bounded() ? signed_time(*change.low) + " to " + signed_time(*change.high) : "",
          change_notes(row)});
   }
   return table;
@@ -74,10 +74,9 @@ Table hotspots_table(const Record& record) {
                            record.profiler->intervals.level * 100);
   for (const auto& row : hottest(*record.sampled_cpu_attribution, record.sampled_cpu_attribution->size())) {
     const Estimate& self = row.self_share_percent;
-    table.rows.push_back(
-        {row.symbol, short_source(row.source), fmt::format("{:.1f}%", self.estimate),
-         self.low && self.high ? fmt::format("{:.1f}% to {:.1f}%", *self.low, *self.high) : "",
-         fmt::format("{:.1f}%", row.share_percent)});
+    table.rows.push_back({row.symbol, short_source(row.source), fmt::format("{:.1f}%", self.estimate),
+                          self.is_bounded() ? fmt::format("{:.1f}% to {:.1f}%", *self.low, *self.high) : "",
+                          fmt::format("{:.1f}%", row.share_percent)});
   }
   return table;
 }

@@ -48,7 +48,7 @@ std::string point_label(const HistoryPoint& point) {
 
 std::string change_with_interval(const Estimate& change) {
   std::string estimate = format_change(change.estimate);
-  if (!change.low || !change.high) return estimate;
+  if (!change.is_bounded()) return estimate;
   if (change.low == change.high) return estimate + " (exact)";
   return fmt::format("{} ({} to {})", estimate, format_change(*change.low), format_change(*change.high));
 }

@@ -132,7 +132,9 @@ void add_comparison(const Record& record, Detail detail, Sheet& sheet) {
 void add_run(const Experiment& run, Sheet& sheet) {
   add_arm("time", run, run.reference, sheet);
   if (!run.ratio) return;
-  const std::string reading = fmt::format("{} over {}", ratio_text(run), counted(run.pairs, "pair"));
+  const std::string reading =
+      fmt::format("{}{} over {}", ratio_text(run), run.metric == kWallTime ? "" : " in " + run.metric,
+                  counted(run.pairs, "pair"));
   sheet.paragraph("overhead",
                   run.assessment == Verdict::measured ? reading : "inconclusive: profiling read " + reading);
 }

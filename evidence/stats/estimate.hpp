@@ -10,6 +10,7 @@ struct Estimate {
   std::optional<double> low;
   std::optional<double> high;
 
+  bool is_bounded() const { return low && high; }
   bool above(double value) const { return low && *low > value; }
   bool at_most(double value) const { return high && *high <= value; }
   bool below(double value) const { return high && *high < value; }

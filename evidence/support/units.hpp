@@ -7,6 +7,8 @@
 namespace assay {
 
 using Seconds = std::chrono::duration<double>;
+// No duration that a user gives may be longer.
+inline constexpr Seconds kOneYear{365 * 24 * 3600};
 
 // Each parser throws Error with an example of what it takes.
 Seconds parse_duration(std::string_view text);  // "250ms", "1.5s", "5m"; also ns, us, µs, min, h

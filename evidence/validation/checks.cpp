@@ -23,7 +23,7 @@ Check concluded(Check check, CheckOutcome outcome, std::string finding) {
 }
 
 std::string with_interval(const Estimate& percent) {
-  if (!percent.low || !percent.high) return fmt::format("{:.1f}% (no interval)", percent.estimate);
+  if (!percent.is_bounded()) return fmt::format("{:.1f}% (no interval)", percent.estimate);
   return fmt::format("{:.1f}% ({:.1f} to {:.1f})", percent.estimate, *percent.low, *percent.high);
 }
 

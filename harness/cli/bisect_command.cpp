@@ -96,7 +96,8 @@ Subcommand bisect_command() {
                "-B"},
               {"--target", "TARGET", "The CMake target to build and run"},
               {"--config", "NAME", "The configuration of a multi-config build (Release)"},
-              {"--stable-layout", "", "Align functions in every build, so that moving code matters less"},
+              {"--stable-layout", "",
+               "Align functions and object files in every build, so that moving code matters less"},
           }),
           bisect_revisions};
 }

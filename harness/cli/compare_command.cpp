@@ -52,7 +52,8 @@ Subcommand compare_command() {
               {"--build", "BUILD", "The candidate's build folder (build)", false, "-B"},
               {"--target", "TARGET", "The CMake target to build and run in both"},
               {"--config", "NAME", "The configuration of a multi-config build (Release)"},
-              {"--stable-layout", "", "Align functions in both builds, so that moving code matters less"},
+              {"--stable-layout", "",
+               "Align functions and object files in both builds, so that moving code matters less"},
           }),
           compare_workloads};
 }

@@ -32,9 +32,9 @@ std::int64_t whole_number(const std::string& text, std::int64_t least, std::int6
 }
 
 double positive_seconds(const std::string& text) {
-  constexpr double kYear = 365 * 24 * 3600;
   const double seconds = parse_duration(text).count();
-  if (seconds <= 0 || seconds > kYear) throw Error("'{}' is not between nothing and a year", printable(text));
+  if (seconds <= 0 || seconds > kOneYear.count())
+    throw Error("'{}' is not between nothing and a year", printable(text));
   return seconds;
 }
 

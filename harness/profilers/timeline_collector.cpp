@@ -85,6 +85,15 @@ std::optional<std::string> TimelineCollector::collect(const fs::path& scratch, A
   return std::nullopt;
 }
 
+void TimelineCollector::collect_profiled(const fs::path& scratch, Process& process) const {
+  if (is_comparison_ || metrics_.empty()) return;
+  RepetitionTimeline repetition(metrics_, false);
+  read_journals(journals_in(timeline_folder(scratch)), repetition);
+  for (const SeriesMetric& metric : metrics_) {
+    if (const auto value = repetition.value_of(metric)) process.values[metric.text] = *value;
+  }
+}
+
 void TimelineCollector::finish(Observations& observations) const {
   if (!main_arm_.empty()) observations.timeline = main_arm_.log();
   if (!baseline_.empty()) observations.baseline_timeline = baseline_.log();

@@ -23,6 +23,9 @@ class TimelineCollector {
   // exception.
   std::optional<std::string> collect(const fs::path& scratch, Arm arm, bool is_pooled, Process& process);
 
+  // A profiled process only shows what profiling cost, so it is neither pooled nor blamed for what it lacks.
+  void collect_profiled(const fs::path& scratch, Process& process) const;
+
   void finish(Observations& observations) const;
 
  private:

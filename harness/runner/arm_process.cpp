@@ -115,7 +115,8 @@ void ArmProcess::hand_to_profiler(Process& process) {
 }
 
 void ArmProcess::collect_timeline(bool is_warm_up, Process& process) {
-  if (!setup_.timeline || profiler_ != nullptr) return;
+  if (!setup_.timeline) return;
+  if (profiler_ != nullptr) return setup_.timeline->collect_profiled(rig_.stage().scratch(arm_), process);
   const bool is_pooled = !is_warm_up && pairing_ == Pairing::alternate;
   if (const auto problem = setup_.timeline->collect(rig_.stage().scratch(arm_), arm_, is_pooled, process)) {
     rig_.fail(arm_, FailureKind::nothing_measured, *problem, process);

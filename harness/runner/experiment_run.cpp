@@ -16,9 +16,6 @@
 namespace assay {
 namespace {
 
-constexpr double kUndelayedPart = 0.2;
-constexpr std::int64_t kSlices = 100;
-
 CaseSetup setup_for(const Observations& observations) {
   CaseSetup setup{make_adapter(observations.workload)};
   setup.read_scheduler_times = observations.plan.concurrent;
@@ -165,45 +162,9 @@ void ExperimentRun::note_failure(const WorkloadFailure& failure) {
 void ExperimentRun::measure(std::optional<Seconds> time, const PairListener& listener) {
   const Plan& plan = observations_.plan;
   if (!plan.inserts_delays() || observations_.comparison) return measure_pairs(time, listener);
-  const Seconds whole = time.value_or(kUsualTime);
-  measure_pairs(plan.budgets.empty() ? whole * kUndelayedPart : time, listener);
-  run_causal_experiments(whole * (1 - kUndelayedPart), listener);
-}
-
-// These processes are for the profile alone, as in profile_afterwards. `time` is for all sittings together.
-void ExperimentRun::run_causal_experiments(Seconds time, const PairListener& listener) {
-  if (observations_.failure || observations_.profiling_failure || log_.ending == Ending::interrupted) return;
-  if (!profilers_.contains(Arm::subject) || !profilers_[Arm::subject]->allow_experiments(true)) return;
-  Profiler& profiler = *profilers_[Arm::subject];
-  PairOrder order = order_for(Pairing::alternate, Length::sliced, Arm::subject);
-  order.arms = {Arm::subject};
-  const auto is_done = [&] {
-    const auto& wanted = observations_.plan.pairs;
-    return wanted ? causal_processes_ >= *wanted : causal_time_ >= time || profiler.has_enough();
-  };
-  // A benchmark that its library times reports its calls once a repetition.
-  std::optional<std::int64_t>& turns = setup_.calibration.pace.turns;
-  const auto usual_turns =
-      log_.timing == Timing::library && turns == 1 ? std::exchange(turns, kSlices) : turns;
-  try {
-    for (; !is_done(); ++causal_processes_) {
-      if (progress_.is_due())
-        progress_.show(fmt::format("{}: {:.1f} s of experiments", abbreviate(observations_.workload.name, 30),
-                                   causal_time_.count()));
-      const auto began_at = Clock::now();
-      Pair pair;
-      run_pair(rig_, setup_, order, pair);
-      causal_time_ += Clock::now() - began_at;
-      listener(rig_.used_cpu_ns());
-    }
-  } catch (const WorkloadFailure& failure) {
-    observations_.profiling_failure = failure.failure;
-  } catch (const Interrupted&) {
-    if (!observations_.comparison) log_.ending = Ending::interrupted;
-  }
-  turns = usual_turns;
-  profiler.allow_experiments(false);
-  progress_.clear();
+  const CausalTimes times = split_causal_time(time.value_or(kUsualTime));
+  measure_pairs(plan.budgets.empty() ? times.undelayed : time, listener);
+  run_causal_experiments(times.experiments, listener);
 }
 
 void ExperimentRun::measure_pairs(std::optional<Seconds> time, const PairListener& listener) {
@@ -279,47 +240,9 @@ void ExperimentRun::show_progress() {
   progress_.show(fmt::format("{}: {}", abbreviate(observations_.workload.name, 30), state));
 }
 
-// These pairs are for the profile alone: their times are dropped, and their trouble changes no verdict.
-void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time) {
-  const auto began_at = Clock::now();
-  arms_ = std::move(arms);
-  try {
-    for (const Arm arm : arms_) add_profiler(arm);
-    for (std::size_t index = 0; index == 0 || Clock::now() - began_at < time; ++index) {
-      if (progress_.is_due()) progress_.show(observations_.workload.name + ": profiling");
-      Pair pair;
-      run_pair(rig_, setup_,
-               order_for(pairing, Length::normal, first_in_pair(observations_.plan.seed, pairing, index)),
-               pair);
-    }
-  } catch (const WorkloadFailure& failure) {
-    if (!observations_.failure) observations_.profiling_failure = failure.failure;
-  } catch (const Error& error) {
-    observations_.profiling_failure = Failure{FailureKind::not_started, std::string(error.what()) + "."};
-  } catch (const Interrupted&) {
-    // The verdict stands, with as much of a profile as there is.
-  }
-  progress_.clear();
-}
-
 void ExperimentRun::finish() {
-  const Plan& plan = observations_.plan;
   if (setup_.timeline) setup_.timeline->finish(observations_);
-  const bool may_profile = plan.profile != ProfileKind::none && !compares_heap(observations_);
-  if (observations_.comparison && may_profile && pacer_ && !observations_.failure &&
-      log_.ending != Ending::interrupted) {
-    const Experiment result = assess_experiment(observations_);
-    if (plan.profile == ProfileKind::causal) {
-      const Seconds time(plan.time_s.value_or(kUsualTime.count()));
-      profile_afterwards({Arm::subject}, Pairing::alternate, time * kUndelayedPart);
-      if (plan.inserts_delays()) run_causal_experiments(time * (1 - kUndelayedPart), [](std::int64_t) {});
-    } else if (plan.profile || (result.change != Change::none_shown && result.unit == Unit::nanoseconds)) {
-      const bool is_wanted = plan.profile || result.assessment != Verdict::pass;
-      const Seconds time =
-          std::min(Seconds(is_wanted ? 5 : 1), Seconds(plan.time_s.value_or(kUsualTime.count())));
-      profile_afterwards(arms_, result.pairing, time);
-    }
-  }
+  if (observations_.comparison) profile_comparison();
   // A workload that crashes before any measured pair still gets a profile of its way there.
   const bool crashed_early =
       observations_.failure && observations_.failure->kind == FailureKind::signal && log_.pairs.empty();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "harness/runner/pacer.hpp"
 #include "harness/runner/pairings.hpp"
 #include "harness/runner/progress_line.hpp"
@@ -29,11 +31,10 @@ class ExperimentRun {
   // What the arms of a comparison opened with dlopen in the first warm-up. Only a CMake target's are looked
   // for, since asking puts variables into the environment that a stranger's sandboxing program might trip
   // over.
-  const OpenedLibraries& opened_libraries() const { return opened_libraries_; }
+  OpenedLibraries take_opened_libraries() { return std::exchange(opened_libraries_, {}); }
 
  private:
   void measure_pairs(std::optional<Seconds> time, const PairListener& listener);
-  void run_causal_experiments(Seconds time, const PairListener& listener);
   void prepare();
   void warm_up();
   void choose_turn_length();
@@ -41,10 +42,20 @@ class ExperimentRun {
   void note_failure(const WorkloadFailure& failure);
   void add_profiler(Arm arm);
   PairOrder order_for(Pairing pairing, Length length, Arm first) const;
-  void profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time);
   void require_same_output() const;
   void announce_extension();
   void show_progress();
+
+  // In profile_runs.cpp.
+  struct CausalTimes {
+    Seconds undelayed;
+    Seconds experiments;
+  };
+  static CausalTimes split_causal_time(Seconds whole);
+  bool run_for_profile(const std::function<void()>& run_processes);
+  void run_causal_experiments(Seconds time, const PairListener& listener);
+  void profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time);
+  void profile_comparison();
 
   Observations& observations_;
   ExperimentLog& log_;
@@ -55,7 +66,6 @@ class ExperimentRun {
   OpenedLibraries opened_libraries_;
   std::optional<Pacer> pacer_;
   ProgressLine progress_;
-  Seconds causal_time_{};
   std::int64_t causal_processes_ = 0;
   bool announced_extension_ = false;
 };

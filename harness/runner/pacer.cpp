@@ -48,8 +48,10 @@ void Pacer::count(const Pair& pair) {
   ++counts_[pair.pairing];
   if (pair.pairing != pairing_ || !is_usable(pair.reference) || !is_usable(pair.subject)) return;
   Totals& totals = last_length_ == Length::extended ? extended_ : others_;
+  const Metric gated = metric_of(observations_.plan);
+  const Metric metric = gated.is_time() ? gated : parse_metric(kWallTime);
   const auto time_of = [&](const Process& process) {
-    return metric_value(process, parse_metric(kWallTime), pairing_).value_or(0) * timed_part(process).calls;
+    return metric_value(process, metric, pairing_).value_or(0) * timed_part(process).calls;
   };
   ++totals.pairs;
   totals.reference_ns += time_of(*pair.reference);
@@ -74,10 +76,10 @@ void Pacer::look() {
     log_.fell_back_after = std::ssize(log_.pairs);
     pairing_ = Pairing::alternate;
     may_fall_back_ = is_invalid_ = false;
-    fewest_pairs_ = fewest_pairs(observations_);
     extended_ = others_ = {};
   }
   standing_ = assess_experiment(observations_);
+  if (!standing_.ratio || !standing_.ratio->is_bounded()) fewest_pairs_ = fewest_pairs(observations_);
   budgets_ = assess_budgets(observations_);
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }

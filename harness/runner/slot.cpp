@@ -121,7 +121,6 @@ void Slot::start_launcher() {
 }
 
 void Slot::start(const Launch& launch, Seconds timeout) {
-  constexpr Seconds kLongestTimeout{365 * 24 * 3600};
   if (launcher_ < 0) start_launcher();
   stdout_sink_.reset(launch.stdout_reader);
   stderr_sink_.reset(launch.stderr_reader);
@@ -133,7 +132,7 @@ void Slot::start(const Launch& launch, Seconds timeout) {
   }
   const std::string request = encode_request(launch);
   started_at_ = Clock::now();
-  timeout_ = std::min(timeout, kLongestTimeout);
+  timeout_ = std::min(timeout, kOneYear);
   restart_timeout();
   running_ = true;
   send_all(control_.get(), request.data(), request.size());  // a launcher that has gone is noticed by `serve`

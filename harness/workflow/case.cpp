@@ -166,8 +166,9 @@ void CaseRun::describe_programs() {
 }
 
 void CaseRun::add_opened_libraries() {
-  if (!experiment_ || experiment_->opened_libraries().empty()) return;
-  for (const auto& [arm, files] : experiment_->opened_libraries()) {
+  const OpenedLibraries opened = experiment_->take_opened_libraries();
+  if (opened.empty()) return;
+  for (const auto& [arm, files] : opened) {
     BuildFacts& build = arm == Arm::reference ? *observations_.baseline_build : *observations_.build;
     for (const auto& file : files) add_library(file, build);
   }
@@ -192,9 +193,10 @@ void CaseRun::measure(std::optional<Seconds> time) {
   // Other cases run between sittings, so the load is that of the last one.
   cpu_before_ns_ += own_cpu_ns(experiment_->workload_cpu_ns());
   LoadMonitor load;
-  const auto began_at = Clock::now();
-  experiment_->measure(time, [&](std::int64_t workload_cpu_ns) { load.sample(own_cpu_ns(workload_cpu_ns)); });
-  sittings_time_ += Clock::now() - began_at;
+  experiment_->measure(time, [&](std::int64_t workload_cpu_ns) {
+    add_opened_libraries();
+    load.sample(own_cpu_ns(workload_cpu_ns));
+  });
   load.finish(*observations_.host, own_cpu_ns(experiment_->workload_cpu_ns()));
 }
 
@@ -204,9 +206,9 @@ void CaseRun::measure_more_pairs(std::int64_t pairs) {
 }
 
 Seconds CaseRun::time_spent() const {
-  // The log of pairs leaves out the processes that run causal experiments.
-  if (observations_.plan.inserts_delays()) return sittings_time_;
-  return Seconds(experiment_ ? observations_.experiment()->duration_ns / 1e9 : 0);
+  if (!experiment_) return {};
+  const ExperimentLog& log = *observations_.experiment();
+  return Seconds((log.duration_ns + log.causal_experiments_ns.value_or(0)) / 1e9);
 }
 
 bool CaseRun::is_out_of_time() const {
@@ -214,7 +216,7 @@ bool CaseRun::is_out_of_time() const {
 }
 
 Observations CaseRun::finish() {
-  add_opened_libraries();
+  if (experiment_) add_opened_libraries();
   if (request_.baseline) prepare_to_profile(*request_.baseline, observations_);
   if (experiment_) experiment_->finish();
   experiment_.reset();

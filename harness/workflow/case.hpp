@@ -66,7 +66,6 @@ class CaseRun {
   Observations observations_;
   Redaction redaction_;
   std::optional<ExperimentRun> experiment_;
-  Seconds sittings_time_{};
   std::int64_t cpu_before_ns_ = 0;
 };
 

@@ -207,6 +207,6 @@ def test_added_sleep_is_not_blamed_on_a_function_that_computes(assay, tmp_path):
     sleeping = (project.folder / "codec.c").read_text().replace("  return 1;", "  usleep(250000);\n  return 1;")
     project.commit({"codec.c": "#include <unistd.h>\n" + sleeping})
 
-    assay(*project.against("HEAD~1"), "--pairs", 14, "--time", "1s", expect=1)
+    assay(*project.against("HEAD~1"), "--pairs", 20, "--time", "1s", expect=1)
 
     assert "change_off_cpu" in codes(assay.record())

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from driver import codes
-from workloads import (BENCHMARKS, CALLABLES, CHORE, COMPLETED, ENOUGH_PAIRS, ONE_PAIR, UNPROFILED, by_name, line,
-                       logged, observations, shell, suite)
+from workloads import (BENCHMARKS, CALLABLES, CHORE, COMPLETED, ENOUGH_PAIRS, ONE_PAIR, UNPROFILED, UNTIL_DECIDED,
+                       by_name, line, logged, observations, shell, suite)
 
 QUICK = line(CHORE, "spin", 1_000_000)
 SLOW = line(CHORE, "spin", 30_000_000)
@@ -42,18 +42,18 @@ def test_the_order_is_seeded_balanced_and_the_one_that_ran(assay):
     ["--pairing", "duet", *scaled(BENCHMARKS, "^work$")],
 ], ids=["duet", "alternate", "lockstep callable", "duet callable", "duet benchmark"])
 def test_each_pairing_finds_a_tenfold_slowdown(assay, arms):
-    result = assay("compare", "--pairs", 14, *UNPROFILED, *arms, expect=1)
+    result = assay("compare", "--pairs", 24, *UNPROFILED, *arms, expect=1)
     record = assay.record()
     comparison = record["comparison"]
     assert (record["verdict"], comparison["change"], comparison["pairing"]) == ("regression", "slower", arms[1])
     assert 1.02 < comparison["ratio"]["low"] <= comparison["ratio"]["estimate"] <= comparison["ratio"]["high"]
-    assert comparison["pairs"] == len(comparison["order"]) == 14 and comparison["solo_pairs"] > 0
+    assert comparison["pairs"] == len(comparison["order"]) == 24 and comparison["solo_pairs"] > 0
     assert result.stdout.startswith("regression")
     assay("verify", assay.out)
 
 
 def test_a_clear_gain_passes_and_stops_early(assay):
-    assay("compare", *UNPROFILED, "--time", "5m", "--metric", "cpu_time", SLOW, QUICK)
+    assay("compare", *UNTIL_DECIDED, "--metric", "cpu_time", SLOW, QUICK)
     record = assay.record()
     assert (record["verdict"], record["comparison"]["change"]) == ("pass", "faster")
     assert observations(assay)["comparison"]["ending"] == "decided"
@@ -87,7 +87,7 @@ def test_auto_takes_the_finest_valid_pairing_and_says_why(assay, arms, pairing, 
 
 
 def test_added_sleep_is_a_regression_in_lockstep(assay):
-    assay("compare", "--pairs", 14, *UNPROFILED, *scaled(CALLABLES, "sleep"), expect=1)
+    assay("compare", *UNTIL_DECIDED, *scaled(CALLABLES, "sleep"), expect=1)
     assert assay.record()["comparison"]["ratio"]["estimate"] > 2
 
 
@@ -139,7 +139,7 @@ def test_a_duet_shares_one_cpu_and_solo_runs_have_them_all(assay):
 ], ids=["duet", "lockstep"])
 def test_one_usable_cpu_is_enough(assay, arms):
     last_cpu = max(os.sched_getaffinity(0))
-    assay("compare", "--pairs", 14, *UNPROFILED, *arms, expect=1,
+    assay("compare", *UNTIL_DECIDED, *arms, expect=1,
           preexec_fn=lambda: os.sched_setaffinity(0, {last_cpu}))
     assert assay.record()["comparison"]["pairing"] == arms[1]
 

@@ -121,8 +121,16 @@ def test_a_phase_gates_against_a_baseline(assay):
     assert [name.split(": ")[-1] for name in processes] == ["baseline", "candidate"]
 
 
+def test_a_profilers_overhead_can_be_that_of_one_zone(assay):
+    options = ("--metric", "zone:solve", "--profiled-command", f"{SCENARIOS} known 2")
+    record = run(assay, SCENARIOS, "known", 1, options=options)
+    assert record["paired_execution"]["metric"] == "zone:solve"
+    assert record["paired_execution"]["ratio"]["estimate"] == pytest.approx(2)
+    assert series_of(record["timeline"])["zone:solve"]["mean_ns"] == 51_000
+
+
 def test_a_budget_may_be_on_a_zone_that_the_baseline_lacks(assay):
-    assay("compare", "--pairs", 12, *UNPROFILED, "--metric", "zone:solve:min", "--budget", "zone:all<1s",
+    assay("compare", "--pairs", 20, *UNPROFILED, "--metric", "zone:solve:min", "--budget", "zone:all<1s",
           f"{SCENARIOS} cleared", f"{SCENARIOS} known", expect=(0, 4))
     assert assay.record()["budgets"][0]["assessment"] == "pass"
 

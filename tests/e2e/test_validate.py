@@ -100,7 +100,8 @@ def test_a_moved_installation_measures_and_its_records_back_the_result(assay, in
         assert f"for_{variant['name']});" in source[int(variant["source"].split(":")[1]) - 1]
         ratio = read_valid(folder / variant["record"] / "record.json")["comparison"]["ratio"]
         assert variant["measured"]["saved_percent"]["estimate"] == pytest.approx(100 * (1 - ratio["estimate"]))
-    assert read_valid(folder / workload["overhead_record"] / "record.json")["causal"]["experiments"] == 0
+    overhead = read_valid(folder / workload["overhead_record"] / "record.json")
+    assert (overhead["causal"]["experiments"], overhead["paired_execution"]["metric"]) == (0, "zone:run")
     assert len(records_under(folder)) == 4
     assay("verify", folder)
 

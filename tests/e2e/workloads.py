@@ -17,6 +17,8 @@ UNPROFILED = ("--profile", "none")
 ONE_PAIR = ("--pairs", 1, *UNPROFILED)
 # Enough pairs for an interval even if a pair or two are upset.
 ENOUGH_PAIRS = ("--pairs", 20, *UNPROFILED)
+# For a change so large that load can only delay its verdict.
+UNTIL_DECIDED = ("--time", "5m", *UNPROFILED)
 # Any verdict of a comparison that ran to its end.
 COMPLETED = (0, 1, 4)
 

@@ -184,6 +184,22 @@ TEST(Pairing, ARecurringCostThatTheMedianHidesIsARegression) {
   EXPECT_NEAR(record.comparison->ratio->estimate, 1.04, 0.003);
 }
 
+TEST(Pairing, ThePairsThatTheRemedyAsksForGiveAnIntervalOfTotals) {
+  const auto run_pairs = [](std::int64_t pairs) {
+    Simulation simulation(Timing::turns);
+    simulation.observations.plan.pairs = pairs;
+    simulation.factor = [](const SimulatedTurn& turn) {
+      return turn.arm == Arm::reference ? 1 : turn.number % 10 == 9 ? 3 : 2;
+    };
+    const Record record = simulation.run();
+    return std::pair(record, fewest_pairs(simulation.observations));
+  };
+  const auto [unbounded, needed] = run_pairs(12);
+  ASSERT_TRUE(is_limited_by(unbounded, "few_pairs"));
+  EXPECT_GT(needed, 12);
+  EXPECT_EQ(run_pairs(needed).first.verdict, Verdict::regression);
+}
+
 TEST(Pairing, CostlySetUpGetsADuet) {
   Simulation simulation(Timing::turns);
   simulation.observations.comparison->turn_setup_ns = 20'000'000;
