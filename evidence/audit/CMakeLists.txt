@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(audit HOT SOURCES ${sources} LINKS assay_record assay_dep::libzip OpenSSL::Crypto Threads::Threads)
+assay_part(audit SOURCES ${sources} LINKS assay_record assay_dep::libzip OpenSSL::Crypto Threads::Threads)

@@ -1,3 +1,3 @@
 assay_part(observation HOT
-  SOURCES calls_file.cpp raw_files.cpp
+  SOURCES calls_file.cpp observations.cpp raw_files.cpp
   LINKS assay_json)

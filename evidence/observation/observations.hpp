@@ -47,6 +47,14 @@ struct Observations {
   std::optional<HeapProfile> baseline_heap_profile;
   std::optional<CausalProfile> causal_profile;
 
+  // Defined once, since each takes seconds to compile.
+  Observations();
+  Observations(const Observations&);
+  Observations(Observations&&) noexcept;
+  Observations& operator=(const Observations&);
+  Observations& operator=(Observations&&) noexcept;
+  ~Observations();
+
   // A case holds one experiment. Null if it never began.
   const ExperimentLog* experiment() const {
     return comparison ? &*comparison : paired_execution ? &*paired_execution : nullptr;

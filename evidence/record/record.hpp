@@ -78,6 +78,14 @@ struct Record {
   Methods methods;
   std::vector<HashedFile> artifacts;
 
+  // Defined once, since each takes seconds to compile.
+  Record();
+  Record(const Record&);
+  Record(Record&&) noexcept;
+  Record& operator=(const Record&);
+  Record& operator=(Record&&) noexcept;
+  ~Record();
+
   // A record holds one experiment. Null if it never began.
   const Experiment* experiment() const {
     if (comparison) return &*comparison;
