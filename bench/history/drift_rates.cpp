@@ -1,6 +1,6 @@
 // Simulates histories of gates, and prints how often drift is flagged and how often a total's bounds err.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/history/simulated_gates.hpp"
 

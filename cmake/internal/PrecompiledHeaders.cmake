@@ -11,7 +11,7 @@ function(assay_precompiled_header name)
   target_link_libraries(${name} PRIVATE fmt::fmt Threads::Threads)
   target_precompile_headers(${name} PRIVATE
     <algorithm> <array> <charconv> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <set>
-    <span> <string> <unordered_map> <variant> <vector> <fmt/core.h> ${ARGN})
+    <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
 endfunction()
 
 # Sets `result` to `target` and all of our targets that it links, however indirectly.

@@ -1,6 +1,6 @@
 #include "evidence/audit/disclosure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <set>

@@ -1,6 +1,6 @@
 #include "evidence/change/change_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

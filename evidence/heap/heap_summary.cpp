@@ -1,6 +1,6 @@
 #include "evidence/heap/heap_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

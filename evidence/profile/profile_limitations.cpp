@@ -1,6 +1,6 @@
 #include "evidence/profile/profile_limitations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

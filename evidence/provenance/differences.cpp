@@ -1,6 +1,6 @@
 #include "evidence/provenance/differences.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "evidence/record/change_sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "evidence/record/conclusion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "evidence/causal/causal_text.hpp"
 #include "evidence/change/change_text.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "evidence/change/change_text.hpp"
 #include "evidence/record/conclusion.hpp"

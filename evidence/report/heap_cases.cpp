@@ -67,8 +67,8 @@ StackProfile from_heap_case(const HeapCase& each, const HeapSelection& selection
 
 }  // namespace
 
-const HeapViewSummary& summary_of_view(const HeapViewSummaries& views, const std::string& name) {
-  const auto found = views.find(name);
+const HeapViewSummary& summary_of_view(const HeapViewSummaries& views, std::string_view name) {
+  const auto found = views.find(std::string(name));
   if (found == views.end()) throw Error("record.json: the heap summary lacks the view {}", name);
   return found->second;
 }

@@ -11,7 +11,7 @@ struct HeapCase {
 };
 
 // Throws Error if the view is missing, as it may be from a record that does not verify.
-const HeapViewSummary& summary_of_view(const HeapViewSummaries& views, const std::string& name);
+const HeapViewSummary& summary_of_view(const HeapViewSummaries& views, std::string_view name);
 
 // Whether the stack formats are to show the heap: if that is asked for, or there is no other profile.
 bool shows_heap(const Report& report, const ReportOptions& options);

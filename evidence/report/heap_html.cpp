@@ -1,6 +1,6 @@
 #include "evidence/report/heap_html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "evidence/report/history_report.hpp"
 #include "evidence/report/history_sentences.hpp"

@@ -1,6 +1,6 @@
 #include "evidence/report/history_sentences.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

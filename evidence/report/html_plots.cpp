@@ -1,6 +1,6 @@
 // The data behind the HTML report's plots and flame graphs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

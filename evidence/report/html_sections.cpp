@@ -1,6 +1,6 @@
 #include "evidence/report/html_sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "evidence/report/tables.hpp"
 #include "evidence/support/shell_words.hpp"

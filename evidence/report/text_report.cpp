@@ -1,6 +1,6 @@
 #include "evidence/report/text_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>

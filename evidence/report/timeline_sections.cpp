@@ -1,6 +1,6 @@
 #include "evidence/report/timeline_sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

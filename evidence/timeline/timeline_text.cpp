@@ -1,6 +1,6 @@
 #include "evidence/timeline/timeline_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

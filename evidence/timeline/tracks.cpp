@@ -1,6 +1,6 @@
 #include "evidence/timeline/tracks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

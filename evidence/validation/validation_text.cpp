@@ -1,6 +1,6 @@
 #include "evidence/validation/validation_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

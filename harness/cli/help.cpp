@@ -1,6 +1,6 @@
 #include "harness/cli/help.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/cli/subcommands.hpp"
 

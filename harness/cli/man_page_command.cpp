@@ -1,6 +1,6 @@
 // assay(1), in roff. The commands and their options come from the tables that the parser reads.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

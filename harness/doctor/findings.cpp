@@ -1,5 +1,5 @@
 // The words of `assay doctor`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/profilers/causal_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

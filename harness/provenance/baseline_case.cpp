@@ -110,7 +110,8 @@ std::string with_baseline_programs(const std::string& word, const Baseline& base
 
 bool mentions_new_program(const std::string& word, const Baseline& baseline) {
   return std::any_of(baseline.targets.begin(), baseline.targets.end(), [&](const BaselineTarget& target) {
-    return !target.baseline && rename_folders(word, {{target.candidate, ""}}) != word;
+    if (target.baseline) return false;
+    return rename_folders(word, {{target.candidate, ""}}) != word;
   });
 }
 

@@ -1,6 +1,6 @@
 #include "harness/provenance/cmake_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

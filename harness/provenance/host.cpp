@@ -1,6 +1,6 @@
 #include "harness/provenance/host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/personality.h>
 #include <sys/utsname.h>

@@ -1,6 +1,6 @@
 #include "harness/provenance/mirrored_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/symbols/module_symbols.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "evidence/support/text.hpp"
 #include "harness/process/user_cache.hpp"

@@ -1,6 +1,6 @@
 #include "harness/workflow/ctest_policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

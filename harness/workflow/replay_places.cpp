@@ -222,9 +222,9 @@ void ReplayPlacer::move_working_directory(PlacedCase& placed) const {
   const std::string recorded = placed.workload.working_directory;
   if (!hints_.working_directory && (is_present(recorded) || is_within(recorded, scratch_))) return;
   const std::string here = hints_.working_directory.value_or(fs::current_path());
+  const std::vector<FolderRename> moved{{recorded, here}};
   for_each_text(placed.workload, [&](std::string& text) {
-    text = recorded.starts_with('$') ? replace_all(text, recorded, here)
-                                     : rename_folders(text, {{recorded, here}});
+    text = recorded.starts_with('$') ? replace_all(text, recorded, here) : rename_folders(text, moved);
   });
   placed.workload.working_directory = here;
 }

@@ -1,6 +1,6 @@
 #include "harness/provenance/host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "evidence/provenance/limitations.hpp"
@@ -30,8 +30,10 @@ class FakeMachine : public testing::Test {
 };
 
 bool host_has_limitation(const HostFacts& host, std::string_view code) {
+  Observations observations;
+  observations.host = host;
   Limitations limitations;
-  add_provenance_limitations({.host = host}, limitations);
+  add_provenance_limitations(observations, limitations);
   return std::any_of(limitations.begin(), limitations.end(),
                      [&](const auto& row) { return row.code == code; });
 }

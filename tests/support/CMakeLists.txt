@@ -1,1 +1,2 @@
-assay_unit_test(support_test SOURCES files_test.cpp text_test.cpp units_test.cpp LINKS assay_support)
+find_package(Iconv REQUIRED QUIET)
+assay_unit_test(support_test SOURCES files_test.cpp text_test.cpp units_test.cpp LINKS Iconv::Iconv assay_support)

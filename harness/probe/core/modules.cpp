@@ -45,7 +45,7 @@ size_t text_length(const char* text) {
   return length;
 }
 
-uint64_t fingerprint_of(const char* name, const ElfImage& image) {
+[[maybe_unused]] uint64_t fingerprint_of(const char* name, const ElfImage& image) {
   uint64_t hash = 0;
   for (; *name != '\0'; ++name) hash = hash * 131 + static_cast<uint8_t>(*name);
   for (const uint8_t byte : image.build_id()) hash = hash * 131 + byte;
