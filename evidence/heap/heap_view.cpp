@@ -53,11 +53,19 @@ class HeapViewBuilder {
   }
 
  private:
+  // Without the operators at its inner end, and what was inlined into them.
   std::span<const int> callers_in(int stack) const {
-    std::span<const int> frames = profile_.stacks[stack].frames;
-    while (frames.size() > 1 && is_allocation_operator(profile_.frames[frames.front()]))
-      frames = frames.subspan(1);
-    return frames;
+    const std::span<const int> frames = profile_.stacks[stack].frames;
+    std::size_t first_caller = 0;
+    for (std::size_t i = 0; i + 1 < frames.size(); ++i) {
+      const ProfileFrame& frame = profile_.frames[frames[i]];
+      if (is_allocation_operator(frame)) {
+        first_caller = i + 1;
+      } else if (!frame.inlined) {
+        break;
+      }
+    }
+    return frames.subspan(first_caller);
   }
 
   // From the outside in, while the functions agree. A function that the two pass at different lines has none.

@@ -11,8 +11,19 @@
 #include "harness/probe/core/system.hpp"
 #include "harness/probe/core/trace.hpp"
 
+/// glibc's since 2.35. It is declared here so that a probe built against older headers can use it too.
+struct AssayFoundObject {
+  unsigned long long flags;
+  void* map_start;
+  void* map_end;
+  link_map* map;
+  void* eh_frame_hdr;
+  std::array<unsigned long long, 7> reserved;
+};
+extern "C" [[gnu::weak]] int assay_find_object(void*, AssayFoundObject*) __asm__("_dl_find_object");
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
-#pragma weak _dl_find_object
+static_assert(sizeof(AssayFoundObject) == sizeof(dl_find_object) &&
+              offsetof(AssayFoundObject, eh_frame_hdr) == offsetof(dl_find_object, dlfo_eh_frame));
 #endif
 
 namespace assay::probe {
@@ -45,7 +56,7 @@ size_t text_length(const char* text) {
   return length;
 }
 
-[[maybe_unused]] uint64_t fingerprint_of(const char* name, const ElfImage& image) {
+uint64_t fingerprint_of(const char* name, const ElfImage& image) {
   uint64_t hash = 0;
   for (; *name != '\0'; ++name) hash = hash * 131 + static_cast<uint8_t>(*name);
   for (const uint8_t byte : image.build_id()) hash = hash * 131 + byte;
@@ -110,21 +121,19 @@ Module module_from_segments(const ElfImage& image) {
   return module;
 }
 
-#ifdef DLFO_STRUCT_HAS_EH_DBASE
-
-bool can_find_later_modules() { return &_dl_find_object != nullptr; }
+bool can_find_later_modules() { return &assay_find_object != nullptr; }
 
 /// Asks the loader each time, since the address may belong to another library than a moment ago.
 const Module* find_unloadable_module(uintptr_t address) {
-  struct dl_find_object found;
-  if (!can_find_later_modules() || _dl_find_object(reinterpret_cast<void*>(address), &found) != 0)
+  AssayFoundObject found;
+  if (!can_find_later_modules() || assay_find_object(reinterpret_cast<void*>(address), &found) != 0)
     return nullptr;
-  if (found.dlfo_link_map == nullptr) return nullptr;
-  const char* name = found.dlfo_link_map->l_name;
-  Module module{.start = reinterpret_cast<uintptr_t>(found.dlfo_map_start),
-                .end = reinterpret_cast<uintptr_t>(found.dlfo_map_end),
-                .bias = found.dlfo_link_map->l_addr,
-                .eh_frame_hdr = reinterpret_cast<uintptr_t>(found.dlfo_eh_frame)};
+  if (found.map == nullptr) return nullptr;
+  const char* name = found.map->l_name;
+  Module module{.start = reinterpret_cast<uintptr_t>(found.map_start),
+                .end = reinterpret_cast<uintptr_t>(found.map_end),
+                .bias = found.map->l_addr,
+                .eh_frame_hdr = reinterpret_cast<uintptr_t>(found.eh_frame_hdr)};
   const ElfImage image = ElfImage::mapped_at(module.start, module.bias);
   module.fingerprint = fingerprint_of(name, image);
 
@@ -139,13 +148,6 @@ const Module* find_unloadable_module(uintptr_t address) {
   }
   return add_module(module, name, image);
 }
-
-#else
-
-bool can_find_later_modules() { return false; }
-const Module* find_unloadable_module(uintptr_t /*address*/) { return nullptr; }
-
-#endif
 
 /// The loader lists itself among the libraries needed at start, so nothing before it came from dlopen.
 int add_permanent_module(dl_phdr_info* info, size_t /*size*/, void* /*unused*/) {
