@@ -39,7 +39,7 @@ void conclude_comparison(const Experiment& comparison, Sentences& sentences) {
   } else {
     sentences.push_back(fmt::format("It is not shown whether the candidate stays within {}.", tolerance));
   }
-  sentences.push_back(fmt::format("Its {} reads {} ({}) over {} in {}.", comparison.metric,
+  sentences.push_back(fmt::format("Its {} reads {} ({}) over {}, with {} pairing.", comparison.metric,
                                   format_ratio(comparison, comparison.ratio->estimate),
                                   format_interval(comparison), counted(comparison.pairs, "pair"),
                                   name_of(comparison.pairing)));

@@ -50,12 +50,15 @@ std::optional<Limitation> check_parallelism(const Checked& checked) {
       return share_of(timed.cpu_ns, timed.wall_ns);
     });
     if (off_main_thread <= kMostOffMainThread && cores_used <= kMostCoresUsed) continue;
-    return Limitation{
-        "parallel_work",
-        fmt::format("Run alone, the {} arm works on several threads or processes ({:.1f} cores busy), "
-                    "and sharing one core hides a gain or loss of parallelism.",
-                    checked.name(arm), cores_used),
-        kUseAlternate};
+    const std::string sign =
+        cores_used > kMostCoresUsed
+            ? fmt::format("{:.1f} cores busy", cores_used)
+            : fmt::format("{:.0f}% of its CPU time is off the main thread", 100 * off_main_thread);
+    return Limitation{"parallel_work",
+                      fmt::format("Run alone, the {} arm works on several threads or processes ({}), "
+                                  "and sharing one core hides a gain or loss of parallelism.",
+                                  checked.name(arm), sign),
+                      kUseAlternate};
   }
   return std::nullopt;
 }

@@ -91,8 +91,8 @@ class SavingAxis {
 
 void add_curve_lines(const Curve& curve, const SavingAxis& axis, std::vector<std::string>& lines) {
   for (const CurvePoint& point : curve) {
-    lines.push_back(fmt::format("{:>5g}% faster  {:<{}}{}", point.speedup_percent, causal_saving_text(point),
-                                kSavingWidth, axis.draw(point)));
+    lines.push_back(fmt::format("{:>5g}% faster  {:<{}} {}", point.speedup_percent, causal_saving_text(point),
+                                kSavingWidth - 1, axis.draw(point)));
   }
 }
 

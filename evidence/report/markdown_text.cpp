@@ -39,7 +39,10 @@ void add_words(std::string_view text, std::vector<std::string>& words) {
   for (const auto& word : split(text, ' ')) {
     if (word.empty()) continue;
     const bool stays = is_inert(word) && !(words.empty() && could_open_block(word));
-    words.push_back(stays ? word : markdown_code(word));
+    // The sentence's own comma or stop is no part of a name.
+    const std::size_t name_length =
+        word.size() - (word.size() > 1 && (word.ends_with(',') || word.ends_with('.')) ? 1 : 0);
+    words.push_back(stays ? word : markdown_code(word.substr(0, name_length)) + word.substr(name_length));
   }
 }
 

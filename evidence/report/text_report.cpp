@@ -184,7 +184,11 @@ void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
       by_detail(detail, record.verdict == Verdict::inconclusive ? 1 : 0, 3, record.limitations.size());
   std::vector<std::string> only_named;
   for (const Limitation& limitation : record.limitations) {
-    const bool is_routine = std::find(kRoutine.begin(), kRoutine.end(), limitation.code) != kRoutine.end();
+    // The line on the overhead has said these already.
+    const bool is_of_overhead =
+        record.paired_execution && (limitation.code == "few_pairs" || limitation.code == "overhead_unknown");
+    const bool is_routine =
+        is_of_overhead || std::find(kRoutine.begin(), kRoutine.end(), limitation.code) != kRoutine.end();
     if (room == 0 || (is_routine && detail != Detail::full)) {
       only_named.push_back(limitation.code);
     } else {

@@ -42,6 +42,10 @@ bool is_measured_later(const Audit& audit, const std::string& name, const Suite&
 void add_listings(const Audit& audit, Report& report) {
   for (const auto& each : audit.suites) {
     if (!each.suite) continue;
+    if (each.suite->is_partial()) {
+      fmt::print(stderr, "assay: this covers one shard of {}; `assay merge` gives the suite's verdict\n",
+                 each.suite->sharding->count);
+    }
     report.added.insert(report.added.end(), each.suite->added.begin(), each.suite->added.end());
     report.removed.insert(report.removed.end(), each.suite->removed.begin(), each.suite->removed.end());
     report.skipped.insert(report.skipped.end(), each.suite->skipped.begin(), each.suite->skipped.end());

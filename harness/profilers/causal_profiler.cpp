@@ -102,10 +102,10 @@ class CausalProfiler final : public Profiler {
         sampler_(causal_sampler_for(setup.sampler)),
         request_{"causal", companion_file(kCausalProbeLibrary), attachment_for(setup.executable),
                  setup.timed_part_only} {
-    if (asked_.speedups_percent.empty()) asked_.speedups_percent = {10, 25, 50, 75, 100};
     const std::set<int> speedups(asked_.speedups_percent.begin(), asked_.speedups_percent.end());
     asked_.speedups_percent.assign(speedups.begin(), speedups.end());
-    if (*speedups.begin() < 1 || *speedups.rbegin() > 100) throw Error("a speed-up must be from 1% to 100%");
+    if (!speedups.empty() && (*speedups.begin() < 1 || *speedups.rbegin() > 100))
+      throw Error("a speed-up must be from 1% to 100%");
     profile_.engine = sampler_.engine;
     profile_.usable_cores = cores_allowed();
     const bool is_timer = sampler_.engine == SamplerEngine::timer;
@@ -213,9 +213,16 @@ class CausalProfiler final : public Profiler {
     return names;
   }
 
+  // Long windows allow few experiments, which must not be spread thin.
+  std::vector<int> speedups_to_try(double stretch) const {
+    if (!asked_.speedups_percent.empty()) return asked_.speedups_percent;
+    return stretch > 1 ? std::vector{50, 100} : std::vector{10, 25, 50, 75, 100};
+  }
+
   void write_plan(const fs::path& path) const {
     probe::CausalPlan plan{.sites = tables_.sites.size(), .addresses = tables_.addresses.size()};
-    plan_windows(traces_, points_.front(), profile_.usable_cores, plan);
+    const double stretch = inserts_delays_ ? window_stretch(traces_.undelayed) : 1;
+    plan_windows(traces_, points_.front(), profile_.usable_cores, stretch, plan);
     for (std::size_t i = 0; i < targets_.size(); ++i)
       plan.wait_targets |= targets_[i].facts.kind == TargetKind::wait ? 1U << i : 0;
     for (const MarkId& point : points_) {
@@ -223,7 +230,7 @@ class CausalProfiler final : public Profiler {
       name.kind = point.kind;
       point.name.copy(name.text.data(), probe::kLongestMarkName);
     }
-    plan.schedule = schedule_experiments(profile_, asked_.speedups_percent, seed_);
+    plan.schedule = schedule_experiments(profile_, speedups_to_try(stretch), seed_);
     if (!inserts_delays_) {
       for (probe::PlannedExperiment& experiment : plan.schedule) experiment.speedup_percent = 0;
     }

@@ -16,6 +16,10 @@ constexpr std::int64_t kProcessesToKnow = 10;
 
 // Neighbours this close see the same machine, and the window still holds several samples.
 constexpr double kUsualWindowNs = 12e6;
+// A noisy machine makes neighbours differ by a tenth. Where it is usually a third, the program itself stalls.
+constexpr double kUnevenGap = 0.3;
+constexpr double kUnevenStretch = 8;
+constexpr std::size_t kFewestGapsToJudge = 8;
 constexpr double kWindowsPerProcess = 12;
 constexpr double kLongestSettlingNs = 250e6;
 constexpr double kSettlingsPerProcess = 5;
@@ -116,7 +120,13 @@ bool curves_are_known(const CausalProfile& profile) {
   });
 }
 
-void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cores, probe::CausalPlan& plan) {
+double window_stretch(const UndelayedTotals& totals) {
+  if (totals.window_gaps.size() < kFewestGapsToJudge) return 1;
+  return stats::median(totals.window_gaps) > kUnevenGap ? kUnevenStretch : 1;
+}
+
+void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cores, double stretch,
+                  probe::CausalPlan& plan) {
   const UndelayedTotals& totals = traces.undelayed;
   const double progress_ns = std::max(static_cast<double>(totals.progress_ns), 1.0);
   const double usual_ns = progress_ns / static_cast<double>(totals.processes);
@@ -124,7 +134,7 @@ void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cor
   const double room_ns = pace.kind == probe::MarkKind::calls
                              ? std::max(usual_ns, static_cast<double>(traces.latest_progress_ns))
                              : usual_ns;
-  const double window_ns = std::min(kUsualWindowNs, room_ns / kWindowsPerProcess);
+  const double window_ns = std::min(kUsualWindowNs * stretch, room_ns / kWindowsPerProcess);
   plan.window_visits = std::max(std::llround(window_ns * totals.visits.at(pace) / progress_ns), 1LL);
   plan.longest_settling_ns = std::llround(std::min(kLongestSettlingNs, room_ns / kSettlingsPerProcess));
   plan.sample_period_ns = traces.sample_period_ns;

@@ -17,7 +17,12 @@ CausalSchedule schedule_experiments(const CausalProfile& profile, const std::vec
 // Whether every curve is known well enough that more experiments would change no decision.
 bool curves_are_known(const CausalProfile& profile);
 
+// How many times longer than usual an experiment's windows should be. They have to span the program's own
+// stalls, as when a buffer fills and is flushed.
+double window_stretch(const UndelayedTotals& totals);
+
 // Fills in the lengths of windows, and how to pause, from the processes so far.
-void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cores, probe::CausalPlan& plan);
+void plan_windows(const CausalTraces& traces, const MarkId& pace, int usable_cores, double stretch,
+                  probe::CausalPlan& plan);
 
 }  // namespace assay

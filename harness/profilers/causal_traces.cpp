@@ -156,7 +156,14 @@ class CausalImage {
     for (const auto& record : all<probe::CausalExperimentRecord>(probe::RecordType::causal_experiment)) {
       traces_.active_threads.push_back(record.baseline.active_threads);
       traces_.blocked_threads.push_back(record.baseline.blocked_threads);
-      if (record.planned.speedup_percent == 0) continue;
+      if (record.planned.speedup_percent == 0) {
+        const auto log_time = [](const auto& window) {
+          return std::log1p(std::max<std::int64_t>(window.counts.real_ns, 0));
+        };
+        traces_.undelayed.window_gaps.push_back(
+            std::abs(log_time(record.baseline) - log_time(record.sped_up)));
+        continue;
+      }
       process.experiments.push_back({record.planned.target, record.planned.speedup_percent,
                                      record.planned.baseline_first != 0, window_of(record.baseline, points),
                                      window_of(record.sped_up, points)});

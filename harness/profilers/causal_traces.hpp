@@ -48,6 +48,8 @@ struct UndelayedTotals {
   std::int64_t running_ns = 0;
   std::map<MarkId, std::int64_t> visits;
   std::map<WaitId, WaitSum> waits;
+  // For each two neighbouring windows of as many visits, the log of the longer over the shorter.
+  std::vector<double> window_gaps;
 };
 
 struct CausalTraces {

@@ -34,6 +34,22 @@ TEST(CausalSchedule, StopsOnlyWhenEveryCurveIsKnown) {
   EXPECT_FALSE(curves_are_known(made_up_profile({with_slope(0.5)}, 12, {.window = 0.2})));
 }
 
+TEST(CausalSchedule, WindowsSpanAProgramsOwnStallsButNotTheMachinesBursts) {
+  const auto visits_per_window = [](std::vector<double> gaps) {
+    const MarkId pace{.name = "items"};
+    CausalTraces traces;
+    traces.undelayed = {.processes = 1,
+                        .progress_ns = 2'000'000'000,
+                        .visits = {{pace, 2000}},
+                        .window_gaps = std::move(gaps)};
+    probe::CausalPlan plan{};
+    plan_windows(traces, pace, 2, window_stretch(traces.undelayed), plan);
+    return plan.window_visits;
+  };
+  EXPECT_EQ(visits_per_window({0.02, 0.1, 1.5, 0.05, 0.03, 0.9, 0.1, 0.04}), 12);
+  EXPECT_EQ(visits_per_window({1.2, 0.1, 1.5, 0.05, 1.3, 0.9, 0.1, 1.4}), 96);
+}
+
 TEST(CausalTargets, AFunctionIsNamedWithOrWithoutScopesAndParameters) {
   for (const char* asked : {"parse", "Reader::parse", "json::Reader::parse", "parse(char const*)"})
     EXPECT_TRUE(names_function(asked, "json::Reader::parse(char const*)")) << asked;

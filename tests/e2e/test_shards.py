@@ -44,6 +44,7 @@ def test_each_case_runs_in_one_shard_and_the_merge_verifies(assay):
     for index, folder in enumerate(shards, 1):
         assert names_in(folder) == {name for name in CASES if shard_of(name, 5) == index}
         assay("verify", folder)
+    assert "one shard of 5" in assay("report", shards[shard_of("value", 5) - 1]).stderr
 
     assert "suite of 4 cases: 4 measured" in assay("merge", *shards).stdout
     suite = read_valid(suite_in(assay.out))
