@@ -123,9 +123,14 @@ class WorkloadChecker {
   }
 
  private:
-  // A profile of full length has to be right; a quick one, as far as its interval says.
+  // A profile of full length has to be right. A quick one, or one that had to share its cores, has to be as
+  // far as its interval says.
   Estimate excused(const Estimate& predicted) const {
-    return quick_ ? predicted : exactly(predicted.estimate);
+    const auto& codes = workload_.profile_limitations;
+    const bool shared_its_cores = std::any_of(codes.begin(), codes.end(), [](const std::string& code) {
+      return code == "stolen_time" || code == "busy_host";
+    });
+    return quick_ || shared_its_cores ? predicted : exactly(predicted.estimate);
   }
 
   // Whether one variant is surely better than another, and predicted not to be.

@@ -90,10 +90,18 @@ TEST_F(Checks, AWaitMayBeTenPointsOff) {
   EXPECT_EQ(first(prediction).outcome, kFail);
 }
 
-TEST_F(Checks, AWideIntervalExcusesOnlyAQuickProfileAndNeverPasses) {
+TEST_F(Checks, AWideIntervalExcusesAQuickProfileButNotAFullOneAndNeverPasses) {
   best().target->predicted_percent = around(30, 20);
   EXPECT_EQ(first(prediction).outcome, kFail);
   EXPECT_EQ(first(prediction, true).outcome, kInconclusive);
+}
+
+TEST_F(Checks, StolenTimeExcusesOnlyWhatTheIntervalExplainsAndNeverPasses) {
+  workload.profile_limitations = {"stolen_time"};
+  best().target->predicted_percent = around(30, 20);
+  EXPECT_EQ(first(prediction).outcome, kInconclusive);
+  best().target->predicted_percent = around(30, 1);
+  EXPECT_EQ(first(prediction).outcome, kFail);
 }
 
 TEST_F(Checks, AVagueTruthConfirmsNothing) {
