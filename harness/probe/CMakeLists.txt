@@ -5,6 +5,8 @@ function(assay_probe_code target)
   target_compile_options(${target} PRIVATE
     -O2 -g -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-plt -fno-lto -fno-sanitize=all -fno-builtin
     -fasynchronous-unwind-tables -U_GLIBCXX_ASSERTIONS -U_GLIBCXX_DEBUG)
+  # A sample may fall in the probe, and evidence must not say where Assay was built.
+  target_compile_options(${target} PRIVATE "-fdebug-prefix-map=${Assay_SOURCE_DIR}=assay")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                              VISIBILITY_INLINES_HIDDEN ON INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()

@@ -5,6 +5,8 @@
 #include "evidence/support/shell_words.hpp"
 #include "evidence/support/text.hpp"
 #include "evidence/support/units.hpp"
+#include "harness/profilers/causal_sites.hpp"
+#include "harness/profilers/causal_waits.hpp"
 #include "harness/profilers/cpu_samples.hpp"
 #include "harness/profilers/heap_trace.hpp"
 #include "harness/profilers/timeline_journal.hpp"
@@ -51,6 +53,16 @@ void read_as_heap_trace(const fs::path& folder) {
   renumber_heap_stacks(sum, namer.name_stacks(sum));
 }
 
+void read_as_causal_trace(const fs::path& folder) {
+  CausalTraces traces{.sample_period_ns = 4'000'000};
+  traces.add_process(folder, 2, false);
+  const CausalNames names(traces);
+  std::vector<ChosenTarget> targets;
+  update_targets(traces, names, {}, targets);
+  make_site_tables(traces, names, targets);
+  name_waits(traces, names);
+}
+
 }  // namespace
 
 void fuzz_words(std::string_view input) {
@@ -81,6 +93,7 @@ void fuzz_trace(std::string_view input) {
   // The reader opens the modules that a trace names.
   const fs::path folder = scratch_file("input.trace", replace_all(input, "/", "_")).parent_path();
   attempt([&] { read_as_cpu_trace(folder); });
+  attempt([&] { read_as_causal_trace(folder); });
   read_as_heap_trace(folder);
 }
 

@@ -5,15 +5,17 @@ import struct
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from driver import ASSAY, BUILD  # noqa: E402
+from driver import ASSAY, BUILD, SOURCE  # noqa: E402
 from made_up_evidence import comparison, failed_run, profiled_run, store  # noqa: E402
 from test_import import GBENCH_ODDITIES, hyperfine_results  # noqa: E402
 
 TIMELINE = BUILD / "tests/timeline/timeline_scenarios"
 HEAP = BUILD / "tests/heap/heap_scenarios"
+CAUSAL = BUILD / "tests/causal/causal_scenarios"
 WORDS = [b'a \'b c\' "d\\"" e\\ f', b"p99<20ms", b"peak_rss<200MiB", b"output:([0-9]+)", b"1.5%", b"1,2,,4,5,6\n"]
 
 
@@ -81,7 +83,10 @@ def make_seeds(folder):
     run(ASSAY, "pack", evidence, "--without-traces", "--output", folder / "all.zip")
     cases.append(measured_files("--profile", "heap", "--", HEAP, "out_of_order"))
     cases.append(measured_files("--profile", "none", "--", TIMELINE, "known"))
+    cases.append(measured_files("--profile", "causal", "--", CAUSAL, "latency"))
     records = [path.read_bytes() for name in ("record.json", "suite.json") for path in evidence.rglob(name)]
+    with zipfile.ZipFile(SOURCE / "tests/released/0.1/merged.zip") as merged:
+        records += [merged.read(name) for name in merged.namelist() if name.endswith("suite.json")]
     records += [case.pop("record.json") for case in cases if "record.json" in case]
     results = [GBENCH_ODDITIES, json.dumps(hyperfine_results({"a": [1, 2, 3], "b": [4]})).encode()]
     return {
@@ -95,6 +100,7 @@ def make_seeds(folder):
         "words": WORDS,
         "journal": [journal_of("known"), journal_of("cleared")],
         "trace": [trace_of("cpu", "libassay_probe.so", "awk", "BEGIN { for (i = 0; i < 1000000; ++i); }"),
-                  trace_of("heap", "libassay_heap_probe.so", HEAP, "out_of_order")],
+                  trace_of("heap", "libassay_heap_probe.so", HEAP, "out_of_order"),
+                  trace_of("causal", "libassay_causal_probe.so", CAUSAL, "latency")],
         "cmake_cache": [(BUILD / "CMakeCache.txt").read_bytes()[:2000], b"\"a:b\":STRING='c '\r\nd-ADVANCED:BOOL=1\n"],
     }
