@@ -13,8 +13,8 @@ def help_of(*words):
 def options():
     for subcommand in re.findall(r"^  assay (\S+)", help_of(), re.MULTILINE):
         yield f"assay {subcommand}"
-        for spellings in re.findall(r"^  (-\S+)", help_of(subcommand), re.MULTILINE):
-            yield from (f"assay {subcommand} {spelling}" for spelling in spellings.split(","))
+        for spellings in re.findall(r"^ {2,10}((?:-\w, *)?--\S+)", help_of(subcommand), re.MULTILINE):
+            yield from (f"assay {subcommand} {spelling.strip()}" for spelling in spellings.split(","))
 
 
 def keywords():
