@@ -9,7 +9,6 @@
 namespace assay {
 namespace {
 
-constexpr double kCrowdedCores = 1.1;
 constexpr double kNotableUnseenPart = 0.15;
 constexpr double kNotableUnsettledPart = 0.2;
 constexpr double kWidestIntervalPoints = 20;
@@ -80,7 +79,7 @@ void limit_by_threads(const CausalProfile& profile, Limitations& limitations) {
   };
   const double elapsed_ns = undelayed(&CausalProcess::progress_ns);
   const double runnable = elapsed_ns > 0 ? undelayed(&CausalProcess::running_ns) / elapsed_ns : 0;
-  if (runnable > kCrowdedCores * profile.usable_cores) {
+  if (runnable > kCrowdedThreadsPerCore * profile.usable_cores) {
     limitations.push_back(
         {"causal_more_threads_than_cores",
          fmt::format(

@@ -7,6 +7,8 @@ namespace assay {
 
 // With fewer processes than this, runs of consecutive experiments are the units of an interval.
 inline constexpr std::size_t kFewestCausalProcesses = 5;
+// With more runnable threads than this, a paused thread hands its core to another.
+inline constexpr double kCrowdedThreadsPerCore = 1.1;
 
 struct UnitExperiment {
   std::size_t unit = 0;  // experiments of different units count as independent

@@ -2,20 +2,10 @@
 
 #include "evidence/json/codec.hpp"
 #include "evidence/observation/calls_file.hpp"
+#include "evidence/observation/traces.hpp"
 
 namespace assay {
 namespace {
-
-// The table of traces: calls `visit` with each one's file name and member.
-void for_each_trace(auto& observations, auto visit) {
-  visit("timeline.json", observations.timeline);
-  visit("baseline-timeline.json", observations.baseline_timeline);
-  visit("cpu-profile.json", observations.cpu_profile);
-  visit("baseline-cpu-profile.json", observations.baseline_cpu_profile);
-  visit("heap-profile.json", observations.heap_profile);
-  visit("baseline-heap-profile.json", observations.baseline_heap_profile);
-  visit("causal-profile.json", observations.causal_profile);
-}
 
 template <class Document>
 Document read_document(std::string_view name, std::string_view content) {

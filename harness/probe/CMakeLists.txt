@@ -21,6 +21,16 @@ function(assay_preloaded_probe target)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} pthread c gcc)
 endfunction()
 
+# Assay::<name>, for <assay/<name>.hpp>, which looks the probe up at run time and needs no library of ours.
+function(assay_probe_header name target)
+  add_library(${target} INTERFACE)
+  add_library(Assay::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${Assay_SOURCE_DIR}/harness/include>")
+  target_compile_features(${target} INTERFACE cxx_std_17)
+  target_link_libraries(${target} INTERFACE ${CMAKE_DL_LIBS})
+endfunction()
+
 add_library(assay_probe_core OBJECT
   core/elf_image.cpp core/lifecycle.cpp core/modules.cpp core/stack_table.cpp core/system.cpp core/threads.cpp
   core/timed_part.cpp core/trace.cpp

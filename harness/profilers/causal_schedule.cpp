@@ -23,7 +23,6 @@ constexpr std::size_t kFewestGapsToJudge = 8;
 constexpr double kWindowsPerProcess = 12;
 constexpr double kLongestSettlingNs = 250e6;
 constexpr double kSettlingsPerProcess = 5;
-constexpr double kCrowdedThreadsPerCore = 1.1;
 
 std::vector<CurveEstimate> throughput_curves(const CausalProfile& profile) {
   const auto experiments = experiments_by_target(profile);

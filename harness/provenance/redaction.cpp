@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "evidence/observation/traces.hpp"
 #include "evidence/support/text.hpp"
 #include "harness/process/environment.hpp"
 #include "harness/provenance/text_redactor.hpp"
@@ -96,13 +97,7 @@ void redact(Observations& observations, const Redaction& redaction) {
   const PrivateFacts facts = private_facts(redaction);
   RedactingVisitor visitor{facts};
   visitor("observations", observations);
-  visitor("trace", observations.timeline);
-  visitor("trace", observations.baseline_timeline);
-  visitor("trace", observations.cpu_profile);
-  visitor("trace", observations.baseline_cpu_profile);
-  visitor("trace", observations.heap_profile);
-  visitor("trace", observations.baseline_heap_profile);
-  visitor("trace", observations.causal_profile);
+  for_each_trace(observations, [&](const char* name, auto& trace) { visitor(name, trace); });
 }
 
 std::string redact(std::string_view text, const Redaction& redaction) {

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from driver import BUILD, read_valid
 
 FIXTURES = {"assay:open", "assay:close"}
+COST = 'COMMAND cat cost.txt INPUTS cost.txt METRIC "output:cost ([0-9]+)"'
+# Too few pairs give a time no interval, so these are undecided whatever the machine does.
+LIKELY_FINE = 'COMMAND true BUDGET "median<1000s"'
+LIKELY_OVER = 'COMMAND true BUDGET "median<1ns"'
 
 
 def execute(*command, check=True, **options):
@@ -88,3 +92,14 @@ class Project:
     def run(self, body, *arguments, **options):
         self.write(body).configure()
         return self.ctest(*arguments, **options)
+
+
+def costed_project(folder, prefix):
+    """One in which a workload with the keywords COST measures 100."""
+    project = Project(folder, prefix)
+    (project.source / "cost.txt").write_text("cost 100\n")
+    return project
+
+
+def workloads(**keywords_by_name):
+    return "".join(f"assay_add_workload(NAME {name} {keywords})\n" for name, keywords in keywords_by_name.items())

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from cmake_project import install_assay
 from driver import Assay
 
 
@@ -20,3 +21,8 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def assay(tmp_path):
     return Assay(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    return install_assay(tmp_path_factory.mktemp("install"))

@@ -6,7 +6,6 @@ import shutil
 import pytest
 import yaml
 
-from cmake_project import install_assay
 from driver import SOURCE, read_valid
 from git_project import Project, run
 
@@ -29,11 +28,6 @@ for task in $(seq "$count"); do
 done
 exit ${status:-0}
 """
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    return install_assay(tmp_path_factory.mktemp("install"))
 
 
 @pytest.fixture

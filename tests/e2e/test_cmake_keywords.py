@@ -5,29 +5,14 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
-from cmake_project import Project, execute, install_assay
+from cmake_project import COST, LIKELY_FINE, LIKELY_OVER, costed_project, execute, workloads
 
 ODD = r'a;[b "\ ${x} $<1:y> # é @z@ ,>'
-COST = 'COMMAND cat cost.txt INPUTS cost.txt METRIC "output:cost ([0-9]+)"'
-# Two pairs give a time no interval, so these are undecided whatever the machine does.
-LIKELY_FINE = 'COMMAND true BUDGET "median<1000s"'
-LIKELY_OVER = 'COMMAND true BUDGET "median<1ns"'
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    return install_assay(tmp_path_factory.mktemp("install"))
 
 
 @pytest.fixture
 def project(tmp_path, prefix):
-    project = Project(tmp_path, prefix)
-    (project.source / "cost.txt").write_text("cost 100\n")
-    return project
-
-
-def workloads(**keywords_by_name):
-    return "".join(f"assay_add_workload(NAME {name} {keywords})\n" for name, keywords in keywords_by_name.items())
+    return costed_project(tmp_path, prefix)
 
 
 @pytest.mark.parametrize("call, message", [

@@ -3,15 +3,11 @@ import shutil
 
 import pytest
 
-from cmake_project import Project, install_assay
+from cmake_project import COST, LIKELY_FINE, LIKELY_OVER, costed_project, workloads
 from driver import read_valid
 from heap_driver import count_and_bytes
 from workloads import shard_of
 
-COST = 'COMMAND cat cost.txt INPUTS cost.txt METRIC "output:cost ([0-9]+)"'
-# Too few pairs give a time no interval, so these are undecided whatever the machine does.
-LIKELY_FINE = 'COMMAND true BUDGET "median<1000s"'
-LIKELY_OVER = 'COMMAND true BUDGET "median<1ns"'
 GATE = {"options": "--pairs 4 --profile none --warmups 0", "ASSAY_BASELINE": "HEAD"}
 
 BENCHMARKS = """#include <benchmark/benchmark.h>
@@ -30,20 +26,9 @@ BENCHMARK(allocate)->Name("unregistered");
 """
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    return install_assay(tmp_path_factory.mktemp("install"))
-
-
 @pytest.fixture
 def project(tmp_path, prefix):
-    project = Project(tmp_path, prefix)
-    (project.source / "cost.txt").write_text("cost 100\n")
-    return project
-
-
-def workloads(**keywords_by_name):
-    return "".join(f"assay_add_workload(NAME {name} {keywords})\n" for name, keywords in keywords_by_name.items())
+    return costed_project(tmp_path, prefix)
 
 
 def run_shards(project, count, **options):

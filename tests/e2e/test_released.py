@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from cmake_project import Project, install_assay
+from cmake_project import Project
 from driver import SOURCE, read_valid
 from public_names import public_names
 
@@ -87,8 +87,8 @@ def test_no_public_name_is_gone(release):
 
 
 @each_release
-def test_a_project_written_for_it_still_builds_and_measures(tmp_path, release):
-    project = Project(tmp_path, install_assay(tmp_path))
+def test_a_project_written_for_it_still_builds_and_measures(tmp_path, prefix, release):
+    project = Project(tmp_path, prefix)
     shutil.copytree(release / "project", project.source, dirs_exist_ok=True)
     project.configure("-DCMAKE_BUILD_TYPE=Release")
     project.make()
