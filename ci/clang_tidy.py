@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-INCLUDES = [f"-I{ROOT}", f"-I{ROOT}/harness/include"]
+INCLUDES = [f"-I{ROOT}", f"-I{ROOT}/harness/guest/include"]
 
 
 def sources_in(unit: Path) -> set[Path]:

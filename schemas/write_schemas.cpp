@@ -1,14 +1,14 @@
 // write_schemas FOLDER [--check]: writes the JSON Schema of every file that Assay writes, or checks that the
 // folder holds them.
 
-#include "evidence/audit/envelope.hpp"
-#include "evidence/history/history.hpp"
-#include "evidence/json/schema.hpp"
+#include "evidence/archive/envelope.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/files.hpp"
+#include "evidence/base/json/schema.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/record/suite.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/files.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/validation/validation.hpp"
+#include "evidence/studies/history/history.hpp"
+#include "evidence/studies/validation/validation.hpp"
 
 namespace assay {
 namespace {

@@ -17,13 +17,13 @@ function(assay_embed_libraries)
   set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
   add_compile_options(-w -fexceptions)
   foreach(folder IN ITEMS client probe timeline)
-    add_subdirectory(harness/${folder} EXCLUDE_FROM_ALL)
+    add_subdirectory(harness/guest/${folder} EXCLUDE_FROM_ALL)
   endforeach()
   # As when installed, our headers raise no warning in the project's sources.
   foreach(name IN LISTS ASSAY_PUBLIC_LIBRARIES)
     get_target_property(library Assay::${name} ALIASED_TARGET)
     set_property(TARGET ${library} APPEND PROPERTY INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
-                 "${Assay_SOURCE_DIR}/harness/include")
+                 "${Assay_SOURCE_DIR}/harness/guest/include")
   endforeach()
 endfunction()
 

@@ -24,7 +24,7 @@ foreach(name IN LISTS ASSAY_PUBLIC_LIBRARIES)
   install(TARGETS ${library} EXPORT Assay ARCHIVE DESTINATION lib/assay INCLUDES DESTINATION include)
   add_dependencies(assay_package ${library})
 endforeach()
-install(DIRECTORY harness/include/assay DESTINATION include)
+install(DIRECTORY harness/guest/include/assay DESTINATION include)
 
 install(EXPORT Assay NAMESPACE Assay:: FILE AssayTargets.cmake DESTINATION ${package_folder})
 install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN internal EXCLUDE)

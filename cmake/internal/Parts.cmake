@@ -36,10 +36,26 @@ function(assay_quick_to_compile target)
   set_target_properties(${target} PROPERTIES ASSAY_QUICK_TO_COMPILE ON)
 endfunction()
 
-# assay_part(<name> [HOT] SOURCES <file>... LINKS <target>...): one folder's static library, assay_<name>.
-# Its links are what the folder may include. HOT is for code whose speed matters, and has it fully optimised.
+# Sets `result` to the sources of this folder, and of the subfolders that are no parts of their own.
+function(assay_folder_sources result)
+  file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+  file(GLOB parts RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+  foreach(part IN LISTS parts)
+    cmake_path(GET part PARENT_PATH folder)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# assay_part(<name> [HOT] [SOURCES <file>... | EXCEPT <file>...] LINKS <target>...): one folder's static library,
+# assay_<name>. Its links are what the folder may include. HOT is for code whose speed matters, and has it fully
+# optimised.
 function(assay_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "SOURCES;EXCEPT;LINKS")
+  if(NOT arg_SOURCES)
+    assay_folder_sources(arg_SOURCES)
+    list(REMOVE_ITEM arg_SOURCES ${arg_EXCEPT} "")
+  endif()
   add_library(assay_${name} STATIC ${arg_SOURCES})
   assay_own_code(assay_${name})
   # Make would otherwise wait for the libraries that it links.

@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(import SOURCES ${sources} LINKS assay_record)
+# Reads other tools' results as observations.
+assay_part(import LINKS assay_base assay_gate assay_observation assay_record assay_timeline_rules)

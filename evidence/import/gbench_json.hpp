@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "evidence/json/value.hpp"
+#include "evidence/base/json/value.hpp"
 
 namespace assay {
 

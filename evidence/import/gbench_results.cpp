@@ -1,8 +1,8 @@
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/import/gbench_json.hpp"
 #include "evidence/import/results_file.hpp"
-#include "evidence/record/metric.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "evidence/base/error.hpp"
+#include "evidence/base/shell_words.hpp"
 #include "evidence/import/results_file.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/shell_words.hpp"
 
 namespace assay {
 namespace {

@@ -1,7 +1,7 @@
 #include "evidence/import/import.hpp"
 
+#include "evidence/base/error.hpp"
 #include "evidence/import/marks_results.hpp"
-#include "evidence/support/error.hpp"
 
 namespace assay {
 namespace {

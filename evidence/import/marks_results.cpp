@@ -1,9 +1,9 @@
 #include "evidence/import/marks_results.hpp"
 
-#include "evidence/support/files.hpp"
-#include "evidence/support/sha256.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/timeline/marks_csv.hpp"
+#include "evidence/base/files.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/sections/timeline/marks_csv.hpp"
 
 namespace assay {
 

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <set>
 
+#include "evidence/base/error.hpp"
+#include "evidence/base/files.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/import/marks_results.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/files.hpp"
-#include "evidence/support/sha256.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 // Another tool's results, in Assay's terms.
 
-#include "evidence/json/value.hpp"
+#include "evidence/base/json/value.hpp"
 #include "evidence/observation/observations.hpp"
 
 namespace assay {

@@ -1,3 +1,2 @@
-assay_part(observation HOT
-  SOURCES calls_file.cpp observations.cpp raw_files.cpp
-  LINKS assay_json)
+# What the harness hands over, and the files that hold it. It draws no conclusion.
+assay_part(observation HOT LINKS assay_base)

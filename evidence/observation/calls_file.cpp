@@ -1,6 +1,6 @@
 #include "evidence/observation/calls_file.hpp"
 
-#include "evidence/support/error.hpp"
+#include "evidence/base/error.hpp"
 
 namespace assay {
 namespace {

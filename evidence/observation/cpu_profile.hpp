@@ -105,7 +105,8 @@ struct ProcessSamples {
   }
 };
 
-// One arm's samples, with their stacks resolved to names. evidence/profile/weights.hpp checks and sums them.
+// One arm's samples, with their stacks resolved to names. evidence/sections/cpu/weights.hpp checks and sums
+// them.
 struct CpuProfile : CallStacks {
   std::string schema = "assay.cpu-profile/1";
   SamplerFacts sampler;

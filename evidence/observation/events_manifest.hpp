@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "evidence/json/fields.hpp"
+#include "evidence/base/json/fields.hpp"
 
 namespace assay {
 
@@ -22,7 +22,7 @@ struct DeviceFacts {
   }
 };
 
-// The .manifest.json that an EventRecorder writes beside its CSV (harness/timeline/manifest.cpp).
+// The .manifest.json that an EventRecorder writes beside its CSV (harness/guest/timeline/manifest.cpp).
 struct EventsManifest {
   std::string schema = "assay.events-manifest/1";
   std::optional<std::string> name;

@@ -121,7 +121,7 @@ struct HeapOwnCost {
   }
 };
 
-// One arm's allocations and frees. evidence/heap/heap_view.hpp checks them and derives the views.
+// One arm's allocations and frees. evidence/sections/heap/heap_view.hpp checks them and derives the views.
 struct HeapProfile : CallStacks {
   std::string schema = "assay.heap-profile/1";
   HeapRequest request;

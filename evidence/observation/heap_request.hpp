@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "evidence/json/fields.hpp"
+#include "evidence/base/json/fields.hpp"
 
 namespace assay {
 

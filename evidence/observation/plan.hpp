@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "evidence/json/fields.hpp"
+#include "evidence/base/json/fields.hpp"
 #include "evidence/observation/causal_request.hpp"
 #include "evidence/observation/heap_request.hpp"
 

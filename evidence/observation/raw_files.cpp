@@ -1,6 +1,6 @@
 #include "evidence/observation/raw_files.hpp"
 
-#include "evidence/json/codec.hpp"
+#include "evidence/base/json/codec.hpp"
 #include "evidence/observation/calls_file.hpp"
 #include "evidence/observation/traces.hpp"
 

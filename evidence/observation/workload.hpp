@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/json/fields.hpp"
+#include "evidence/base/json/fields.hpp"
 #include "evidence/observation/hashed_file.hpp"
 
 namespace assay {

@@ -1,5 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-assay_part(record
-  SOURCES ${sources}
-  LINKS assay_causal assay_change assay_heap assay_observation assay_profile assay_provenance_rules assay_replay
-        assay_stats assay_timeline_rules)
+# Assembles a record and a suite from the gate and the sections, and words them from the catalogue.
+assay_part(record LINKS assay_base assay_causal assay_change assay_cpu assay_gate assay_heap assay_observation
+                        assay_provenance_rules assay_replay assay_stats assay_timeline_rules)

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "evidence/change/change_text.hpp"
-#include "evidence/record/ratio.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/ratio.hpp"
+#include "evidence/sections/change/change_text.hpp"
 
 namespace assay {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "evidence/causal/causal_text.hpp"
-#include "evidence/change/change_text.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/record/imported.hpp"
-#include "evidence/record/metric.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/sections/causal/causal_text.hpp"
+#include "evidence/sections/change/change_text.hpp"
 
 namespace assay {
 namespace {

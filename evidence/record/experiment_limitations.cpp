@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "evidence/record/arm_summary.hpp"
-#include "evidence/record/assessment.hpp"
-#include "evidence/record/measure.hpp"
-#include "evidence/record/pairing_choice.hpp"
-#include "evidence/record/ratio.hpp"
-#include "evidence/record/validity.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/arm_summary.hpp"
+#include "evidence/gate/assessment.hpp"
+#include "evidence/gate/measure.hpp"
+#include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/ratio.hpp"
+#include "evidence/gate/validity.hpp"
 
 namespace assay {
 namespace {

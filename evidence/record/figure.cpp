@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/record/measure.hpp"
-#include "evidence/record/ratio.hpp"
+#include "evidence/gate/measure.hpp"
+#include "evidence/gate/ratio.hpp"
 
 namespace assay {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "evidence/heap/heap_limitations.hpp"
-#include "evidence/record/budget.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/budget.hpp"
+#include "evidence/sections/heap/heap_limitations.hpp"
 
 namespace assay {
 namespace {
@@ -56,12 +56,6 @@ void note_missing_region(const HeapProfile& profile, const Plan& plan, Limitatio
 }
 
 }  // namespace
-
-bool gates_on_heap(const Plan& plan) { return !gated_heap_metrics(plan).empty(); }
-
-bool compares_heap(const Observations& observations) {
-  return observations.comparison && metric_of(observations.plan).needs_heap_profile;
-}
 
 void add_heap_profile(const Observations& observations, Record& record) {
   const HeapProfile& profile = *observations.heap_profile;

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/record/arm_summary.hpp"
-#include "evidence/record/assessment.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/arm_summary.hpp"
+#include "evidence/gate/assessment.hpp"
+#include "evidence/gate/gate.hpp"
+#include "evidence/gate/measure.hpp"
 #include "evidence/record/conclusion.hpp"
-#include "evidence/record/gate.hpp"
-#include "evidence/record/measure.hpp"
+#include "evidence/sections/timeline/timeline_text.hpp"
 #include "evidence/stats/unpaired.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
-#include "evidence/timeline/timeline_text.hpp"
 
 namespace assay {
 namespace {

@@ -1,22 +1,22 @@
 #include <algorithm>
 
-#include "evidence/causal/causal_text.hpp"
-#include "evidence/profile/profile_limitations.hpp"
-#include "evidence/provenance/limitations.hpp"
-#include "evidence/record/arm_summary.hpp"
-#include "evidence/record/assessment.hpp"
-#include "evidence/record/budget.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/gate/arm_summary.hpp"
+#include "evidence/gate/assessment.hpp"
+#include "evidence/gate/budget.hpp"
+#include "evidence/gate/measure.hpp"
+#include "evidence/gate/schedule.hpp"
 #include "evidence/record/change_sections.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/experiment_limitations.hpp"
 #include "evidence/record/figure.hpp"
 #include "evidence/record/heap_record.hpp"
 #include "evidence/record/imported.hpp"
-#include "evidence/record/measure.hpp"
 #include "evidence/record/record.hpp"
-#include "evidence/record/schedule.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/timeline/timeline_limitations.hpp"
+#include "evidence/sections/causal/causal_text.hpp"
+#include "evidence/sections/cpu/profile_limitations.hpp"
+#include "evidence/sections/provenance/limitations.hpp"
+#include "evidence/sections/timeline/timeline_limitations.hpp"
 
 namespace assay {
 namespace {

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "evidence/causal/causal_summary.hpp"
-#include "evidence/change/change_attribution.hpp"
-#include "evidence/heap/heap_summary.hpp"
-#include "evidence/json/value.hpp"
-#include "evidence/limitation/limitation.hpp"
+#include "evidence/base/json/value.hpp"
+#include "evidence/gate/experiment.hpp"
+#include "evidence/observation/limitation.hpp"
 #include "evidence/observation/raw_files.hpp"
-#include "evidence/profile/attribution.hpp"
-#include "evidence/profile/profiler_summary.hpp"
-#include "evidence/provenance/differences.hpp"
-#include "evidence/record/experiment.hpp"
-#include "evidence/replay/replay.hpp"
-#include "evidence/timeline/timeline_summary.hpp"
+#include "evidence/sections/causal/causal_summary.hpp"
+#include "evidence/sections/change/change_attribution.hpp"
+#include "evidence/sections/cpu/attribution.hpp"
+#include "evidence/sections/cpu/profiler_summary.hpp"
+#include "evidence/sections/heap/heap_summary.hpp"
+#include "evidence/sections/provenance/differences.hpp"
+#include "evidence/sections/replay/replay.hpp"
+#include "evidence/sections/timeline/timeline_summary.hpp"
 
 namespace assay {
 

@@ -1,4 +1,4 @@
-#include "evidence/json/codec.hpp"
+#include "evidence/base/json/codec.hpp"
 #include "evidence/record/record.hpp"
 #include "evidence/record/suite.hpp"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <tuple>
 
-#include "evidence/record/assessment.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/gate/assessment.hpp"
 #include "evidence/stats/descriptive.hpp"
-#include "evidence/support/sha256.hpp"
 
 namespace assay {
 

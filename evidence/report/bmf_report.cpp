@@ -2,8 +2,8 @@
 
 #include <ostream>
 
+#include "evidence/base/error.hpp"
 #include "evidence/report/report.hpp"
-#include "evidence/support/error.hpp"
 
 namespace assay {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "evidence/base/text.hpp"
 #include "evidence/report/causal_tables.hpp"
 #include "evidence/report/html_sections.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/base/text.hpp"
 #include "evidence/report/causal_tables.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 // A causal profile in a terminal. `room` is a line's width in characters. What there is none of is empty.
 
-#include "evidence/causal/causal_summary.hpp"
+#include "evidence/sections/causal/causal_summary.hpp"
 
 namespace assay {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 
 namespace assay {
 namespace {

@@ -6,10 +6,10 @@
 #include <ostream>
 #include <set>
 
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/causal_tables.hpp"
 #include "evidence/report/report.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

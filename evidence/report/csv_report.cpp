@@ -2,8 +2,8 @@
 
 #include <ostream>
 
+#include "evidence/base/text.hpp"
 #include "evidence/report/overview.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include "evidence/change/change_text.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/record/conclusion.hpp"
-#include "evidence/record/metric.hpp"
 #include "evidence/report/causal_tables.hpp"
 #include "evidence/report/heap_tables.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/timeline_sections.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/sections/change/change_text.hpp"
 
 namespace assay {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "evidence/change/charging.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/html_sections.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/sections/change/charging.hpp"
 
 namespace assay {
 namespace {

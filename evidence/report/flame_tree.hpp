@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "evidence/json/value.hpp"
+#include "evidence/base/json/value.hpp"
 #include "evidence/observation/call_stacks.hpp"
 #include "evidence/observation/experiment.hpp"
 

@@ -2,8 +2,8 @@
 #include <map>
 #include <ostream>
 
+#include "evidence/base/text.hpp"
 #include "evidence/report/stack_profile.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

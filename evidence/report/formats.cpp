@@ -1,7 +1,7 @@
+#include "evidence/base/error.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/report.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/suggestion.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 

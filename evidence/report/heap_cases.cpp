@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "evidence/heap/heap_limitations.hpp"
-#include "evidence/heap/heap_view.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/suggestion.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/sections/heap/heap_limitations.hpp"
+#include "evidence/sections/heap/heap_view.hpp"
 
 namespace assay {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "evidence/heap/heap_view.hpp"
 #include "evidence/report/flame_tree.hpp"
+#include "evidence/sections/heap/heap_view.hpp"
 
 namespace assay {
 namespace {

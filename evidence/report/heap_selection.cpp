@@ -1,8 +1,8 @@
 #include "evidence/report/heap_selection.hpp"
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/suggestion.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {

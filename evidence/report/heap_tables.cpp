@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "evidence/report/heap_cases.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

@@ -7,12 +7,12 @@
 #include <numeric>
 #include <span>
 
-#include "evidence/heap/heap_view.hpp"
-#include "evidence/profile/weights.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "evidence/report/heap_cases.hpp"
-#include "evidence/support/sha256.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/sections/cpu/weights.hpp"
+#include "evidence/sections/heap/heap_view.hpp"
 
 namespace assay {
 namespace {

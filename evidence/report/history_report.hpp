@@ -1,7 +1,7 @@
 #pragma once
 
-#include "evidence/history/history.hpp"
 #include "evidence/report/report.hpp"
+#include "evidence/studies/history/history.hpp"
 
 namespace assay {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 // What the text and the HTML of a history both say. The results hold users' text unescaped.
 
-#include "evidence/history/history.hpp"
+#include "evidence/studies/history/history.hpp"
 
 namespace assay {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "evidence/record/metric.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/report/history_report.hpp"
 #include "evidence/report/history_sentences.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <map>
 
-#include "evidence/json/base64.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/sha256.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/json/base64.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {

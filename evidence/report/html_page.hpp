@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "evidence/json/value.hpp"
+#include "evidence/base/json/value.hpp"
 
 namespace assay {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/profile/weights.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/measure.hpp"
 #include "evidence/record/figure.hpp"
-#include "evidence/record/measure.hpp"
 #include "evidence/report/flame_tree.hpp"
 #include "evidence/report/html_sections.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {
 namespace {

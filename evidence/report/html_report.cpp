@@ -4,11 +4,11 @@
 #include <ostream>
 #include <unordered_map>
 
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "evidence/report/html_page.hpp"
 #include "evidence/report/html_sections.hpp"
 #include "evidence/report/overview.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <cmath>
 
-#include "evidence/record/assessment.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/assessment.hpp"
 #include "evidence/report/heap_html.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/timeline_sections.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 // The parts of a case's page in the HTML report. A section is data: the name of a view, a title, and whatever
 // that view draws. A view is a file assets/<name>_view.js that adds one function to `views`.
 
-#include "evidence/record/store.hpp"
+#include "evidence/archive/store.hpp"
 #include "evidence/report/tables.hpp"
 
 namespace assay {

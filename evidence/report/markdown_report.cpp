@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ostream>
 
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "evidence/report/markdown_text.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/tables.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {

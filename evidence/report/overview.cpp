@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/record/conclusion.hpp"
-#include "evidence/record/metric.hpp"
 #include "evidence/record/suite.hpp"
-#include "evidence/support/shell_words.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

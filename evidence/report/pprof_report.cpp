@@ -9,9 +9,9 @@
 #include <protozero/pbf_builder.hpp>
 #include <set>
 
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/stack_profile.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

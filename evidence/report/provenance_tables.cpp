@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "evidence/report/tables.hpp"
-#include "evidence/support/shell_words.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
 
 namespace assay {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "evidence/record/store.hpp"
+#include "evidence/archive/store.hpp"
 #include "evidence/report/heap_selection.hpp"
 
 namespace assay {

@@ -2,7 +2,7 @@
 #include <map>
 #include <ostream>
 
-#include "evidence/json/value.hpp"
+#include "evidence/base/json/value.hpp"
 #include "evidence/report/stack_profile.hpp"
 
 namespace assay {

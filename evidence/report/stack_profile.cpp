@@ -1,9 +1,9 @@
 #include "evidence/report/stack_profile.hpp"
 
-#include "evidence/profile/weights.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/heap_cases.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {
 namespace {

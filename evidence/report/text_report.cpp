@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <ostream>
 
-#include "evidence/change/change_text.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/record/conclusion.hpp"
-#include "evidence/record/metric.hpp"
 #include "evidence/report/causal_lines.hpp"
 #include "evidence/report/heap_text.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
-#include "evidence/timeline/timeline_text.hpp"
+#include "evidence/sections/change/change_text.hpp"
+#include "evidence/sections/timeline/timeline_text.hpp"
 
 namespace assay {
 namespace {

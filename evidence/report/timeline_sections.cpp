@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
-#include "evidence/timeline/timeline_text.hpp"
-#include "evidence/timeline/tracks.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/sections/timeline/timeline_text.hpp"
+#include "evidence/sections/timeline/tracks.hpp"
 
 namespace assay {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <ostream>
 
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/report.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/timeline/tracks.hpp"
+#include "evidence/sections/timeline/tracks.hpp"
 
 namespace assay {
 namespace {

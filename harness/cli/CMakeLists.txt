@@ -1,10 +1,14 @@
-assay_part(arguments SOURCES parse_arguments.cpp LINKS assay_support CLI11::CLI11)
+# From words to requests, one subcommand a file.
+
+assay_part(arguments SOURCES parse_arguments.cpp LINKS assay_base CLI11::CLI11)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/parse_arguments[.]cpp$")
 add_executable(assay ${sources})
 assay_own_code(assay)
 assay_quick_to_compile(assay)
-target_link_libraries(assay PRIVATE assay_arguments assay_audit assay_doctor assay_history assay_import assay_report assay_workflow)
+target_link_libraries(assay PRIVATE assay_arguments assay_archive assay_base assay_gate assay_history assay_import
+                                    assay_os assay_project_model assay_provenance assay_report assay_runner
+                                    assay_validation assay_wire assay_workflow)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${ASSAY_OUTPUT_ROOT}/bin")
 add_executable(Assay::assay ALIAS assay)

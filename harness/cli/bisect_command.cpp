@@ -1,9 +1,9 @@
-#include "evidence/record/assessment.hpp"
+#include "evidence/base/shell_words.hpp"
+#include "evidence/gate/assessment.hpp"
 #include "evidence/report/text_report.hpp"
-#include "evidence/support/shell_words.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
-#include "harness/workflow/bisect.hpp"
+#include "harness/workflow/bisect/bisect.hpp"
 
 namespace assay {
 namespace {

@@ -1,4 +1,4 @@
-#include "evidence/support/shell_words.hpp"
+#include "evidence/base/shell_words.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/workflow/against.hpp"

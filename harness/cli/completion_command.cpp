@@ -1,5 +1,5 @@
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/completion.hpp"
 #include "harness/cli/help.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/completion.hpp"
 
 namespace assay {

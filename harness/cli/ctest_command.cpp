@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/text_report.hpp"
-#include "evidence/support/shell_words.hpp"
-#include "evidence/support/text.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
-#include "harness/process/installation.hpp"
-#include "harness/workflow/ctest_manifest.hpp"
-#include "harness/workflow/ctest_policy.hpp"
-#include "harness/workflow/ctest_script.hpp"
+#include "harness/os/installation.hpp"
+#include "harness/workflow/ctest/ctest_manifest.hpp"
+#include "harness/workflow/ctest/ctest_policy.hpp"
+#include "harness/workflow/ctest/ctest_script.hpp"
 
 namespace assay {
 namespace {

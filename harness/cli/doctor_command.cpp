@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/subcommand.hpp"
-#include "harness/doctor/examination.hpp"
+#include "harness/workflow/doctor/examination.hpp"
 
 namespace assay {
 namespace {

@@ -2,8 +2,8 @@
 
 // What the commands that take a PATH share.
 
-#include "evidence/audit/summary.hpp"
-#include "evidence/support/error.hpp"
+#include "evidence/archive/summary.hpp"
+#include "evidence/base/error.hpp"
 #include "harness/cli/subcommand.hpp"
 
 namespace assay {

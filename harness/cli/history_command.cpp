@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include "evidence/audit/output_file.hpp"
-#include "evidence/history/make_history.hpp"
-#include "evidence/history/prune.hpp"
+#include "evidence/archive/output_file.hpp"
+#include "evidence/archive/prune.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/history_report.hpp"
 #include "evidence/report/history_sentences.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/studies/history/make_history.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/subcommand.hpp"
-#include "harness/provenance/git.hpp"
-#include "harness/runner/case_filter.hpp"
+#include "harness/project/model/git.hpp"
+#include "harness/runner/adapters/case_filter.hpp"
 
 namespace assay {
 namespace {

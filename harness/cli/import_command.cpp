@@ -1,6 +1,6 @@
+#include "evidence/base/units.hpp"
+#include "evidence/gate/metric.hpp"
 #include "evidence/import/import.hpp"
-#include "evidence/record/metric.hpp"
-#include "evidence/support/units.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/subcommand.hpp"
 

@@ -1,14 +1,14 @@
 #include <csignal>
 #include <cstdio>
 
-#include "evidence/record/verdict.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/suggestion.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/verdict.hpp"
 #include "harness/cli/help.hpp"
 #include "harness/cli/subcommands.hpp"
-#include "harness/process/installation.hpp"
-#include "harness/process/interrupt.hpp"
+#include "harness/os/installation.hpp"
+#include "harness/os/interrupt.hpp"
 
 namespace assay {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/help.hpp"
-#include "harness/process/installation.hpp"
+#include "harness/os/installation.hpp"
 
 namespace assay {
 namespace {

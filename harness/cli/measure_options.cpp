@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/record/heap_record.hpp"
-#include "evidence/support/shell_words.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/probe/heap/heap_format.hpp"
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/budget.hpp"
+#include "harness/guest/wire/heap_format.hpp"
 
 namespace assay {
 namespace {

@@ -1,8 +1,8 @@
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/evidence_operand.hpp"
 #include "harness/cli/run_summary.hpp"
-#include "harness/workflow/ctest_policy.hpp"
-#include "harness/workflow/merge.hpp"
+#include "harness/workflow/ctest/ctest_policy.hpp"
+#include "harness/workflow/shards/merge.hpp"
 
 namespace assay {
 namespace {

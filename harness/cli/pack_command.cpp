@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "evidence/audit/digest.hpp"
-#include "evidence/audit/disclosure.hpp"
-#include "evidence/audit/output_file.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/archive/digest.hpp"
+#include "evidence/archive/disclosure.hpp"
+#include "evidence/archive/output_file.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "harness/cli/evidence_operand.hpp"
 
 namespace assay {

@@ -3,9 +3,9 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/suggestion.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/subcommand.hpp"
 
 namespace assay {

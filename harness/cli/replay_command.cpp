@@ -1,11 +1,11 @@
 #include <iostream>
 
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
 #include "harness/cli/evidence_operand.hpp"
 #include "harness/provenance/build.hpp"
-#include "harness/provenance/paths.hpp"
-#include "harness/workflow/replay.hpp"
+#include "harness/workflow/replay/replay.hpp"
 
 namespace assay {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "evidence/audit/digest.hpp"
-#include "evidence/audit/output_file.hpp"
+#include "evidence/archive/digest.hpp"
+#include "evidence/archive/output_file.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/report/heap_text.hpp"
 #include "evidence/report/report.hpp"
-#include "evidence/support/text.hpp"
 #include "harness/cli/evidence_operand.hpp"
 #include "harness/cli/run_summary.hpp"
 

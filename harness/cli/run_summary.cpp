@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "evidence/base/text.hpp"
 #include "evidence/report/text_report.hpp"
-#include "evidence/support/text.hpp"
 
 namespace assay {
 namespace {

@@ -1,7 +1,7 @@
-#include "evidence/audit/output_file.hpp"
-#include "evidence/audit/pack.hpp"
-#include "evidence/audit/signature.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/archive/output_file.hpp"
+#include "evidence/archive/pack.hpp"
+#include "evidence/archive/signature.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/evidence_operand.hpp"
 
 namespace assay {

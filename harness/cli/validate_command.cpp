@@ -1,9 +1,9 @@
+#include "evidence/base/text.hpp"
 #include "evidence/report/text_report.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/validation/validation_text.hpp"
+#include "evidence/studies/validation/validation_text.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/subcommand.hpp"
-#include "harness/workflow/validate.hpp"
+#include "harness/workflow/validate/validate.hpp"
 
 namespace assay {
 namespace {

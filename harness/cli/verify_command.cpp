@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "evidence/audit/signature.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/archive/signature.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/cli/evidence_operand.hpp"
 
 namespace assay {

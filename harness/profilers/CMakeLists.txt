@@ -1,9 +1,6 @@
-assay_part(profilers
-  SOURCES attachment.cpp cpu_profiler.cpp cpu_samples.cpp profiler.cpp sampler_choice.cpp sampler_support.cpp
-          trace_file.cpp
-          causal_code_targets.cpp causal_names.cpp causal_profiler.cpp causal_schedule.cpp causal_sites.cpp
-          causal_targets.cpp causal_traces.cpp causal_waits.cpp
-          heap_profiler.cpp heap_trace.cpp timeline_collector.cpp timeline_journal.cpp
-  LINKS assay_causal assay_heap assay_process assay_profile assay_stats assay_symbols assay_timeline_rules
-        Threads::Threads)
-add_dependencies(assay_profilers assay_probe assay_causal_probe assay_heap_probe)
+# From the probe's traces to profiles, a subfolder for each kind.
+assay_part(profilers LINKS assay_base assay_causal assay_cpu assay_heap assay_observation assay_os assay_stats
+                           assay_symbols assay_timeline_rules assay_wire Threads::Threads)
+add_dependencies(assay_profilers assay_probe assay_causal_probe assay_heap_probe assay_sample_trial)
+
+add_subdirectory(symbols)

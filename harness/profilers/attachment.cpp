@@ -4,10 +4,10 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/probe/core/trace_format.hpp"
-#include "harness/symbols/object_file.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/guest/wire/trace_format.hpp"
+#include "harness/profilers/symbols/object_file.hpp"
 
 namespace assay {
 namespace {

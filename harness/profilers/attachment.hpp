@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evidence/observation/cpu_profile.hpp"
-#include "harness/process/environment.hpp"
+#include "harness/os/environment.hpp"
 
 namespace assay {
 

@@ -1,9 +1,9 @@
 #include "harness/profilers/profiler.hpp"
 
-#include "evidence/support/error.hpp"
-#include "harness/profilers/causal_profiler.hpp"
-#include "harness/profilers/cpu_profiler.hpp"
-#include "harness/profilers/heap_profiler.hpp"
+#include "evidence/base/error.hpp"
+#include "harness/profilers/causal/causal_profiler.hpp"
+#include "harness/profilers/cpu/cpu_profiler.hpp"
+#include "harness/profilers/heap/heap_profiler.hpp"
 
 namespace assay {
 

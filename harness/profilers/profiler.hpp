@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "evidence/base/files.hpp"
 #include "evidence/observation/observations.hpp"
-#include "evidence/support/files.hpp"
 
 namespace assay {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 

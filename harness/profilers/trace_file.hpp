@@ -3,10 +3,10 @@
 
 #include <cstring>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/files.hpp"
-#include "harness/probe/core/trace_format.hpp"
-#include "harness/symbols/stack_namer.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/files.hpp"
+#include "harness/guest/wire/trace_format.hpp"
+#include "harness/profilers/symbols/stack_namer.hpp"
 
 namespace assay {
 

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cctype>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/shell_words.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/provenance/build_model.hpp"
-#include "harness/provenance/cmake_cache.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/profilers/symbols/object_file.hpp"
+#include "harness/project/model/build_model.hpp"
+#include "harness/project/model/cmake_cache.hpp"
 #include "harness/provenance/dependencies.hpp"
 #include "harness/provenance/file_facts.hpp"
-#include "harness/provenance/paths.hpp"
-#include "harness/symbols/object_file.hpp"
 
 namespace assay {
 namespace {

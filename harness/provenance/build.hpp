@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evidence/observation/build.hpp"
-#include "harness/process/environment.hpp"
+#include "harness/os/environment.hpp"
 
 namespace assay {
 

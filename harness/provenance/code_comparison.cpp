@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "evidence/change/charging.hpp"
-#include "evidence/profile/weights.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/sections/change/charging.hpp"
+#include "evidence/sections/cpu/weights.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/function_text.hpp"
 #include "harness/provenance/machine_code.hpp"
-#include "harness/provenance/paths.hpp"
 
 namespace assay {
 namespace {

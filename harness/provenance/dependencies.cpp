@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "evidence/support/text.hpp"
-#include "harness/process/tool.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/os/tool.hpp"
+#include "harness/project/model/git.hpp"
 #include "harness/provenance/file_facts.hpp"
-#include "harness/provenance/git.hpp"
-#include "harness/provenance/paths.hpp"
 
 namespace assay {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "evidence/observation/build.hpp"
-#include "harness/process/environment.hpp"
-#include "harness/provenance/build_model.hpp"
-#include "harness/provenance/cmake_cache.hpp"
+#include "harness/os/environment.hpp"
+#include "harness/project/model/build_model.hpp"
+#include "harness/project/model/cmake_cache.hpp"
 
 namespace assay {
 

@@ -3,7 +3,7 @@
 // What provenance reads of an ELF file. The views live as long as the file does, and a damaged part reads as
 // missing.
 
-#include "harness/symbols/object_file.hpp"
+#include "harness/profilers/symbols/object_file.hpp"
 
 namespace assay {
 

@@ -10,13 +10,13 @@
 #include <ctime>
 #include <set>
 
-#include "evidence/json/codec.hpp"
-#include "evidence/support/descriptor.hpp"
-#include "evidence/support/sha256.hpp"
-#include "harness/process/installation.hpp"
-#include "harness/process/user_cache.hpp"
+#include "evidence/base/descriptor.hpp"
+#include "evidence/base/json/codec.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/sha256.hpp"
+#include "harness/os/installation.hpp"
+#include "harness/os/user_cache.hpp"
 #include "harness/provenance/elf_tables.hpp"
-#include "harness/provenance/paths.hpp"
 
 namespace assay {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "evidence/base/files.hpp"
 #include "evidence/observation/build.hpp"
-#include "evidence/support/files.hpp"
 
 namespace assay {
 

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <string>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/process/tool.hpp"
-#include "harness/symbols/function_name.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/os/tool.hpp"
+#include "harness/profilers/symbols/function_name.hpp"
 
 namespace assay {
 namespace {

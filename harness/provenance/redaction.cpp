@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "evidence/base/text.hpp"
 #include "evidence/observation/traces.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/process/environment.hpp"
+#include "harness/os/environment.hpp"
 #include "harness/provenance/text_redactor.hpp"
 
 namespace assay {

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/sha256.hpp"
-#include "harness/provenance/git.hpp"
-#include "harness/provenance/paths.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/sha256.hpp"
+#include "harness/project/model/git.hpp"
 
 namespace assay {
 namespace {

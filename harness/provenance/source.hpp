@@ -1,7 +1,7 @@
 #pragma once
 
+#include "evidence/base/files.hpp"
 #include "evidence/observation/source.hpp"
-#include "evidence/support/files.hpp"
 
 namespace assay {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/provenance/paths.hpp"
+#include "evidence/base/paths.hpp"
 
 namespace assay {
 

@@ -1,8 +1,8 @@
 #include "harness/runner/arm_process.hpp"
 
-#include "evidence/record/measure.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/measure.hpp"
 #include "harness/runner/instructions.hpp"
 
 namespace assay {

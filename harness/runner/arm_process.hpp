@@ -2,8 +2,8 @@
 
 #include "evidence/observation/observations.hpp"
 #include "harness/profilers/profiler.hpp"
-#include "harness/profilers/timeline_collector.hpp"
-#include "harness/runner/adapter.hpp"
+#include "harness/profilers/timeline/timeline_collector.hpp"
+#include "harness/runner/adapters/adapter.hpp"
 #include "harness/runner/output_metric.hpp"
 
 namespace assay {

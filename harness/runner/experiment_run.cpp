@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "evidence/record/budget.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/budget.hpp"
+#include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/schedule.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/experiment_limitations.hpp"
-#include "evidence/record/heap_record.hpp"
-#include "evidence/record/pairing_choice.hpp"
-#include "evidence/record/schedule.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
 #include "harness/runner/instructions.hpp"
-#include "harness/runner/turn_length.hpp"
+#include "harness/runner/pairings/turn_length.hpp"
 
 namespace assay {
 namespace {

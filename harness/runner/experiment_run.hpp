@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "harness/runner/pacer.hpp"
-#include "harness/runner/pairings.hpp"
+#include "harness/runner/pairings/pairings.hpp"
 #include "harness/runner/progress_line.hpp"
 
 namespace assay {

@@ -1,9 +1,9 @@
 #include "harness/runner/instructions.hpp"
 
-#include "evidence/support/descriptor.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/client/instruction_counter.hpp"
+#include "evidence/base/descriptor.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/guest/wire/instruction_counter.hpp"
 
 namespace assay {
 

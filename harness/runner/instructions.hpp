@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/client/protocol.hpp"
+#include "harness/guest/wire/protocol.hpp"
 #include "harness/runner/launch.hpp"
 
 namespace assay {

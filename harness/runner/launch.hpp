@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evidence/observation/workload.hpp"
-#include "harness/process/environment.hpp"
+#include "harness/os/environment.hpp"
 #include "harness/runner/output_sink.hpp"
 
 namespace assay {

@@ -1,6 +1,6 @@
 #include "harness/runner/loader_log.hpp"
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/runner/stage.hpp"
 
 namespace assay {

@@ -2,8 +2,8 @@
 
 #include <regex>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 

@@ -1,6 +1,6 @@
 #include "harness/runner/output_sink.hpp"
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "evidence/base/sha256.hpp"
 #include "evidence/observation/process.hpp"
-#include "evidence/support/sha256.hpp"
 
 namespace assay {
 

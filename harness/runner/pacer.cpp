@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/record/budget.hpp"
-#include "evidence/record/heap_record.hpp"
-#include "evidence/record/measure.hpp"
-#include "evidence/record/pairing_choice.hpp"
-#include "evidence/record/undecided.hpp"
-#include "evidence/record/validity.hpp"
+#include "evidence/gate/budget.hpp"
+#include "evidence/gate/measure.hpp"
+#include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/undecided.hpp"
+#include "evidence/gate/validity.hpp"
 #include "evidence/stats/betting.hpp"
 
 namespace assay {

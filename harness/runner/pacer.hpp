@@ -1,7 +1,7 @@
 #pragma once
 
-#include "evidence/record/assessment.hpp"
-#include "evidence/support/units.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/assessment.hpp"
 #include "harness/runner/shape.hpp"
 
 namespace assay {

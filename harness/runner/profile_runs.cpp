@@ -2,11 +2,11 @@
 // changes no verdict.
 #include <algorithm>
 
-#include "evidence/record/assessment.hpp"
-#include "evidence/record/heap_record.hpp"
-#include "evidence/record/schedule.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/assessment.hpp"
+#include "evidence/gate/budget.hpp"
+#include "evidence/gate/schedule.hpp"
 #include "harness/runner/experiment_run.hpp"
 
 namespace assay {

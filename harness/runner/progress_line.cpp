@@ -6,8 +6,8 @@
 
 #include <utility>
 
-#include "evidence/support/text.hpp"
-#include "harness/process/environment.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/os/environment.hpp"
 
 namespace assay {
 

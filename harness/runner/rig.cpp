@@ -3,8 +3,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {

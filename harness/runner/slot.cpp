@@ -6,13 +6,13 @@
 
 #include <csignal>
 
-#include "evidence/support/error.hpp"
-#include "harness/client/instruction_counter.hpp"
-#include "harness/client/socket_io.hpp"
-#include "harness/launcher/messages.hpp"
-#include "harness/process/installation.hpp"
-#include "harness/process/spawn.hpp"
-#include "harness/process/tool.hpp"
+#include "evidence/base/error.hpp"
+#include "harness/guest/wire/instruction_counter.hpp"
+#include "harness/guest/wire/socket_io.hpp"
+#include "harness/os/installation.hpp"
+#include "harness/os/launcher/messages.hpp"
+#include "harness/os/spawn.hpp"
+#include "harness/os/tool.hpp"
 
 namespace assay {
 namespace {

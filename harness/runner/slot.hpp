@@ -4,9 +4,9 @@
 
 #include <chrono>
 
-#include "evidence/support/descriptor.hpp"
-#include "evidence/support/units.hpp"
-#include "harness/client/protocol.hpp"
+#include "evidence/base/descriptor.hpp"
+#include "evidence/base/units.hpp"
+#include "harness/guest/wire/protocol.hpp"
 #include "harness/runner/launch.hpp"
 
 namespace assay {
@@ -25,7 +25,7 @@ struct Outcome {
   std::optional<std::int64_t> instructions;
 };
 
-// A place for one process at a time, behind a launcher of its own (harness/launcher/messages.hpp). Nothing
+// A place for one process at a time, behind a launcher of its own (harness/os/launcher/messages.hpp). Nothing
 // here waits for the process, except `stop`: a Stage does.
 class Slot {
  public:

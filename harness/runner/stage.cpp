@@ -4,9 +4,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/remove_tree.hpp"
-#include "harness/process/interrupt.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/remove_tree.hpp"
 
 namespace assay {
 namespace {

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "evidence/observation/experiment.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/runner/slot.hpp"
 
 namespace assay {
-
-// Thrown from a wait once Ctrl-C or SIGTERM has arrived.
-struct Interrupted {};
 
 // The slots in which one run's processes live. Waiting for one keeps all of them served, and destroying the
 // stage ends them all.

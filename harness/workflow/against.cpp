@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "evidence/record/assessment.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/process/interrupt.hpp"
-#include "harness/provenance/debug_copy.hpp"
-#include "harness/runner/machine_lock.hpp"
-#include "harness/workflow/ctest_manifest.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/assessment.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/machine_lock.hpp"
+#include "harness/project/arms/debug_copy.hpp"
+#include "harness/workflow/ctest/ctest_manifest.hpp"
 
 namespace assay {
 

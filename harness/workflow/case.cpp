@@ -3,18 +3,18 @@
 #include <ctime>
 #include <random>
 
-#include "evidence/record/budget.hpp"
-#include "evidence/support/sha256.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/client/turn_clock.hpp"
-#include "harness/process/installation.hpp"
-#include "harness/process/interrupt.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/budget.hpp"
+#include "harness/guest/wire/clock.hpp"
+#include "harness/os/host.hpp"
+#include "harness/os/installation.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/machine_lock.hpp"
+#include "harness/project/model/git.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/code_comparison.hpp"
-#include "harness/provenance/git.hpp"
-#include "harness/provenance/host.hpp"
 #include "harness/provenance/source.hpp"
-#include "harness/runner/machine_lock.hpp"
 #include "harness/workflow/against.hpp"
 
 namespace assay {
@@ -28,7 +28,7 @@ std::string utc_text(std::time_t time, const char* format) {
 }
 
 std::string now_in_iso_8601() {
-  const std::int64_t milliseconds = client::read_clock(CLOCK_REALTIME) / 1'000'000;
+  const std::int64_t milliseconds = read_clock(CLOCK_REALTIME) / 1'000'000;
   return fmt::format("{}.{:03}Z", utc_text(milliseconds / 1000, "%Y-%m-%dT%H:%M:%S"), milliseconds % 1000);
 }
 
@@ -185,7 +185,7 @@ void CaseRun::fail(const WorkloadFailure& failure) {
 }
 
 std::int64_t CaseRun::own_cpu_ns(std::int64_t workload_cpu_ns) const {
-  return client::read_clock(CLOCK_PROCESS_CPUTIME_ID) + workload_cpu_ns - cpu_before_ns_;
+  return read_clock(CLOCK_PROCESS_CPUTIME_ID) + workload_cpu_ns - cpu_before_ns_;
 }
 
 void CaseRun::measure(std::optional<Seconds> time) {

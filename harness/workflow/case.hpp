@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/provenance/baseline.hpp"
+#include "harness/project/arms/baseline.hpp"
 #include "harness/runner/experiment_run.hpp"
 
 namespace assay {

@@ -1,6 +1,6 @@
 #include "harness/workflow/heap_gates.hpp"
 
-#include "evidence/record/budget.hpp"
+#include "evidence/gate/budget.hpp"
 
 namespace assay {
 namespace {

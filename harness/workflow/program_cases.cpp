@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "evidence/record/heap_record.hpp"
-#include "evidence/support/text.hpp"
-#include "harness/runner/case_filter.hpp"
-#include "harness/symbols/object_file.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/budget.hpp"
+#include "harness/profilers/symbols/object_file.hpp"
+#include "harness/runner/adapters/case_filter.hpp"
 #include "harness/workflow/heap_gates.hpp"
 
 namespace assay {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/workflow/shard.hpp"
+#include "harness/workflow/shards/shard.hpp"
 
 namespace assay {
 

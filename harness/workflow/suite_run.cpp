@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <list>
 
-#include "evidence/support/text.hpp"
-#include "harness/process/interrupt.hpp"
-#include "harness/runner/machine_lock.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/machine_lock.hpp"
 
 namespace assay {
 namespace {

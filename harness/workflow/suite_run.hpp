@@ -1,8 +1,8 @@
 #pragma once
 
-#include "evidence/record/store.hpp"
+#include "evidence/archive/store.hpp"
+#include "evidence/base/error.hpp"
 #include "evidence/record/suite.hpp"
-#include "evidence/support/error.hpp"
 #include "harness/workflow/program_cases.hpp"
 
 namespace assay {

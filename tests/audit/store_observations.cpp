@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "evidence/record/store.hpp"
+#include "evidence/archive/store.hpp"
+#include "evidence/base/error.hpp"
 #include "evidence/record/suite.hpp"
-#include "evidence/support/error.hpp"
 
 namespace assay {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "harness/profilers/causal_schedule.hpp"
-#include "harness/profilers/causal_targets.hpp"
+#include "harness/profilers/causal/causal_schedule.hpp"
+#include "harness/profilers/causal/causal_targets.hpp"
 #include "tests/causal/made_up_profile.hpp"
 
 namespace assay {

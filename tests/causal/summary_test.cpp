@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "evidence/causal/causal_text.hpp"
-#include "evidence/causal/curve.hpp"
-#include "evidence/support/error.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/sections/causal/causal_text.hpp"
+#include "evidence/sections/causal/curve.hpp"
 #include "tests/causal/made_up_profile.hpp"
 
 namespace assay {

@@ -150,7 +150,7 @@ def test_the_header_is_cxx17_and_idle_without_the_probe(tmp_path):
           assay::ProgressPoint("f").visit(3);
         }""")
     subprocess.run(["c++", "-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror",
-                    "-I", SOURCE / "harness" / "include", "marks.cpp", "-ldl"], check=True)
+                    "-I", SOURCE / "harness/guest/include", "marks.cpp", "-ldl"], check=True)
     subprocess.run(["./a.out"], check=True)
     subprocess.run(["./a.out"], check=True, env={"ASSAY_PROBE_TOOL": "causal"})
 

@@ -171,4 +171,4 @@ def test_fetch_content_builds_the_program_once_and_without_the_projects_flags(us
 def test_the_probes_do_not_name_the_folder_that_they_were_built_from():
     for probe in "libassay_probe.so", "libassay_heap_probe.so", "libassay_causal_probe.so":
         lines = execute("readelf", "--debug-dump=rawline", BUILD / "lib/assay" / probe).stdout
-        assert "assay/harness/probe/core" in lines and f"{SOURCE}/harness" not in lines
+        assert "assay/harness/guest/probe/core" in lines and f"{SOURCE}/harness" not in lines

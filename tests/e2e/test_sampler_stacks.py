@@ -214,7 +214,7 @@ def aarch64(tmp_path_factory):
     if platform.machine() == "aarch64" or not (shutil.which(CROSS_COMPILER) and shutil.which("qemu-aarch64")):
         pytest.skip("needs a cross compiler and qemu-user")
     folder = tmp_path_factory.mktemp("aarch64")
-    probe = SOURCE / "harness" / "probe"
+    probe = SOURCE / "harness/guest/probe"
     sources = [path for part in ("core", "unwind", "cpu") for path in sorted((probe / part).glob("*.cpp"))]
     sources += [probe / "tools.cpp", probe / "preloaded.cpp"]
     (folder / "probe.cpp").write_text("".join(f'#include "{path}"\n' for path in sources))

@@ -2,7 +2,7 @@
 add_library(assay_fuzz_targets OBJECT entry_points.cpp evidence_targets.cpp harness_targets.cpp)
 assay_own_code(assay_fuzz_targets)
 target_compile_options(assay_fuzz_targets PRIVATE $<$<CONFIG:Release>:-O0>)
-target_link_libraries(assay_fuzz_targets PUBLIC assay_audit assay_import assay_profilers assay_provenance assay_report
+target_link_libraries(assay_fuzz_targets PUBLIC assay_archive assay_import assay_profilers assay_provenance assay_report
                                                 assay_timeline)
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
@@ -12,5 +12,5 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
 
   add_executable(verify_only verify_only.cpp)
   assay_own_code(verify_only)
-  target_link_libraries(verify_only PRIVATE assay_audit)
+  target_link_libraries(verify_only PRIVATE assay_archive)
 endif()

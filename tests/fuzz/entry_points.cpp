@@ -8,7 +8,7 @@
 #include <map>
 #include <random>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);

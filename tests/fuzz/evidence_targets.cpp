@@ -2,16 +2,16 @@
 
 #include <sstream>
 
-#include "evidence/audit/audit.hpp"
-#include "evidence/audit/bundle.hpp"
-#include "evidence/audit/envelope.hpp"
+#include "evidence/archive/audit.hpp"
+#include "evidence/archive/bundle.hpp"
+#include "evidence/archive/envelope.hpp"
+#include "evidence/base/descriptor.hpp"
+#include "evidence/base/json/base64.hpp"
+#include "evidence/base/json/canonical.hpp"
+#include "evidence/base/text.hpp"
 #include "evidence/import/import.hpp"
 #include "evidence/import/marks_results.hpp"
-#include "evidence/json/base64.hpp"
-#include "evidence/json/canonical.hpp"
 #include "evidence/report/report.hpp"
-#include "evidence/support/descriptor.hpp"
-#include "evidence/support/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace assay {

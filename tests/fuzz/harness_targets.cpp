@@ -1,16 +1,16 @@
 #include <assay/timeline/sample.hpp>
 #include <fstream>
 
-#include "evidence/record/budget.hpp"
-#include "evidence/support/shell_words.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/support/units.hpp"
-#include "harness/profilers/causal_sites.hpp"
-#include "harness/profilers/causal_waits.hpp"
-#include "harness/profilers/cpu_samples.hpp"
-#include "harness/profilers/heap_trace.hpp"
-#include "harness/profilers/timeline_journal.hpp"
-#include "harness/provenance/cmake_cache.hpp"
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/gate/budget.hpp"
+#include "harness/profilers/causal/causal_sites.hpp"
+#include "harness/profilers/causal/causal_waits.hpp"
+#include "harness/profilers/cpu/cpu_samples.hpp"
+#include "harness/profilers/heap/heap_trace.hpp"
+#include "harness/profilers/timeline/timeline_journal.hpp"
+#include "harness/project/model/cmake_cache.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace assay {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "evidence/support/error.hpp"
+#include "evidence/base/error.hpp"
 
 namespace assay {
 

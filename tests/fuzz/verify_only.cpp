@@ -1,8 +1,8 @@
 // verify_only PATH: what `assay verify` checks, on the evidence libraries alone. The fuzzer's build has those
 // from clang, so this shows whether another compiler derives the same records.
 
-#include "evidence/audit/summary.hpp"
-#include "evidence/support/error.hpp"
+#include "evidence/archive/summary.hpp"
+#include "evidence/base/error.hpp"
 
 int main(int argc, char** argv) {
   using namespace assay;

@@ -7,9 +7,9 @@
 #include <numbers>
 #include <string>
 
-#include "evidence/history/make_history.hpp"
 #include "evidence/stats/betting.hpp"
 #include "evidence/stats/random.hpp"
+#include "evidence/studies/history/make_history.hpp"
 
 namespace assay {
 

@@ -33,7 +33,7 @@ assay_unit_test(unwinder_test SOURCES unwinder_test.cpp LINKS Assay::probe)
 target_compile_options(unwinder_test PRIVATE -O1)
 target_link_options(unwinder_test PRIVATE LINKER:-z,lazy)
 
-assay_unit_test(profile_test SOURCES attribution_test.cpp profiler_test.cpp LINKS assay_doctor)
+assay_unit_test(profile_test SOURCES attribution_test.cpp profiler_test.cpp LINKS assay_workflow)
 target_compile_definitions(profile_test PRIVATE STACKS_PROGRAM="$<TARGET_FILE:stacks>"
                                                 PROBE_LIBRARY="$<TARGET_FILE:assay_probe>")
 add_dependencies(profile_test stacks)

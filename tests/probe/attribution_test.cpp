@@ -1,14 +1,14 @@
-#include "evidence/profile/attribution.hpp"
+#include "evidence/sections/cpu/attribution.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "evidence/profile/profile_limitations.hpp"
-#include "evidence/profile/profiler_summary.hpp"
-#include "evidence/profile/share_interval.hpp"
-#include "evidence/profile/weights.hpp"
-#include "evidence/support/error.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/sections/cpu/profile_limitations.hpp"
+#include "evidence/sections/cpu/profiler_summary.hpp"
+#include "evidence/sections/cpu/share_interval.hpp"
+#include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {
 namespace {

@@ -4,15 +4,15 @@
 #include <numeric>
 #include <random>
 
-#include "evidence/profile/attribution.hpp"
-#include "harness/doctor/examination.hpp"
-#include "harness/probe/cpu/sampler_settings.hpp"
-#include "harness/process/tool.hpp"
+#include "evidence/sections/cpu/attribution.hpp"
+#include "harness/guest/wire/sampler_settings.hpp"
+#include "harness/os/tool.hpp"
 #include "harness/profilers/attachment.hpp"
-#include "harness/profilers/cpu_samples.hpp"
-#include "harness/profilers/sampler_choice.hpp"
+#include "harness/profilers/cpu/cpu_samples.hpp"
+#include "harness/profilers/cpu/sampler_choice.hpp"
+#include "harness/profilers/symbols/function_name.hpp"
 #include "harness/profilers/trace_file.hpp"
-#include "harness/symbols/function_name.hpp"
+#include "harness/workflow/doctor/examination.hpp"
 
 namespace assay {
 namespace {

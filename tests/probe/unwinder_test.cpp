@@ -1,5 +1,5 @@
 // The probe's unwinder against libgcc's, which shares no code with it.
-#include "harness/probe/unwind/unwinder.hpp"
+#include "harness/guest/probe/unwind/unwinder.hpp"
 
 #include <alloca.h>
 #include <gtest/gtest.h>
@@ -9,12 +9,12 @@
 #include <csignal>
 #include <random>
 
-#include "harness/probe/core/modules.hpp"
-#include "harness/probe/core/stack_table.hpp"
-#include "harness/probe/core/trace.hpp"
-#include "harness/probe/unwind/cfi.hpp"
-#include "harness/probe/unwind/expression.hpp"
-#include "harness/probe/unwind/step_cache.hpp"
+#include "harness/guest/probe/core/modules.hpp"
+#include "harness/guest/probe/core/stack_table.hpp"
+#include "harness/guest/probe/core/trace.hpp"
+#include "harness/guest/probe/unwind/cfi.hpp"
+#include "harness/guest/probe/unwind/expression.hpp"
+#include "harness/guest/probe/unwind/step_cache.hpp"
 
 namespace assay::probe {
 namespace {

@@ -1,3 +1,3 @@
 assay_unit_test(provenance_test
   SOURCES change_test.cpp host_test.cpp like_for_like_test.cpp redaction_test.cpp
-  LINKS assay_baseline assay_change)
+  LINKS assay_project_arms assay_change)

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "evidence/change/change_text.hpp"
+#include "evidence/sections/change/change_text.hpp"
 #include "evidence/stats/random.hpp"
 
 namespace assay {

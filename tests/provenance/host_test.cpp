@@ -1,9 +1,9 @@
-#include "harness/provenance/host.hpp"
+#include "harness/os/host.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "evidence/provenance/limitations.hpp"
+#include "evidence/sections/provenance/limitations.hpp"
 
 namespace assay {
 namespace {

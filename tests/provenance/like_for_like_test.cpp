@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "evidence/provenance/differences.hpp"
-#include "evidence/provenance/flags.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/sections/provenance/differences.hpp"
+#include "evidence/sections/provenance/flags.hpp"
+#include "harness/project/arms/mirrored_options.hpp"
 #include "harness/provenance/function_text.hpp"
 #include "harness/provenance/machine_code.hpp"
-#include "harness/provenance/mirrored_options.hpp"
 
 namespace assay {
 namespace {

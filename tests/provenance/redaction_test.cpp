@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/provenance/text_redactor.hpp"
 
 namespace assay {

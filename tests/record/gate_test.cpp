@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "evidence/record/undecided.hpp"
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/undecided.hpp"
 #include "tests/record/simulation.hpp"
 
 namespace assay {

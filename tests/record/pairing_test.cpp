@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "evidence/support/text.hpp"
-#include "harness/runner/turn_length.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/runner/pairings/turn_length.hpp"
 #include "tests/record/simulation.hpp"
 
 namespace assay {

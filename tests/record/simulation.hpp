@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "evidence/gate/schedule.hpp"
 #include "evidence/record/record.hpp"
-#include "evidence/record/schedule.hpp"
 #include "evidence/stats/random.hpp"
 #include "harness/runner/pacer.hpp"
 

@@ -29,5 +29,5 @@ set_target_properties(runner_plain_callables PROPERTIES
 assay_unit_test(runner_test SOURCES calls_file_test.cpp launch_test.cpp output_test.cpp turn_clock_test.cpp
                 LINKS assay_runner)
 # Not through Assay::callables, whose main() would take the place of GoogleTest's.
-target_sources(runner_test PRIVATE "${Assay_SOURCE_DIR}/harness/client/turn_clock.cpp")
+target_sources(runner_test PRIVATE "${Assay_SOURCE_DIR}/harness/guest/client/turn_clock.cpp")
 target_link_libraries(runner_test PRIVATE ${CMAKE_DL_LIBS})

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "evidence/support/error.hpp"
+#include "evidence/base/error.hpp"
 
 namespace assay {
 namespace {

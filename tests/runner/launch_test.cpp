@@ -5,10 +5,10 @@
 
 #include <regex>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/profilers/attachment.hpp"
-#include "harness/runner/case_filter.hpp"
+#include "harness/runner/adapters/case_filter.hpp"
 
 namespace assay {
 namespace {

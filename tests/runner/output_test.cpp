@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
 #include "harness/runner/output_metric.hpp"
 #include "harness/runner/output_sink.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/client/turn_clock.hpp"
+#include "harness/guest/client/turn_clock.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>

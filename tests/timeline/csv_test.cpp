@@ -1,8 +1,8 @@
 #include <random>
 
-#include "evidence/support/error.hpp"
-#include "evidence/support/text.hpp"
-#include "evidence/timeline/marks_csv.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/sections/timeline/marks_csv.hpp"
 #include "tests/timeline/support.hpp"
 
 namespace assay::timeline {

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "evidence/json/codec.hpp"
+#include "evidence/base/json/codec.hpp"
 #include "evidence/observation/events_manifest.hpp"
 #include "tests/timeline/support.hpp"
 

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "evidence/support/text.hpp"
+#include "evidence/base/text.hpp"
 #include "tests/timeline/support.hpp"
 
 namespace assay::timeline {

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <random>
 
+#include "evidence/sections/timeline/repetition.hpp"
+#include "evidence/sections/timeline/timeline_summary.hpp"
+#include "evidence/sections/timeline/tracks.hpp"
 #include "evidence/stats/descriptive.hpp"
-#include "evidence/timeline/repetition.hpp"
-#include "evidence/timeline/timeline_summary.hpp"
-#include "evidence/timeline/tracks.hpp"
 #include "tests/timeline/support.hpp"
 
 namespace assay {

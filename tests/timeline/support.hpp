@@ -5,7 +5,7 @@
 #include <assay/timeline.hpp>
 #include <atomic>
 
-#include "evidence/support/files.hpp"
+#include "evidence/base/files.hpp"
 
 namespace assay::timeline {
 

@@ -1,11 +1,11 @@
 // Each check holds on findings that are right by construction, and fails once they are made wrong.
 
-#include "evidence/validation/checks.hpp"
+#include "evidence/studies/validation/checks.hpp"
 
 #include <gmock/gmock.h>
 
-#include "evidence/validation/simulation.hpp"
-#include "evidence/validation/validation_text.hpp"
+#include "evidence/studies/validation/simulation.hpp"
+#include "evidence/studies/validation/validation_text.hpp"
 
 namespace assay {
 namespace {

@@ -1,4 +1,4 @@
-#include "evidence/validation/findings.hpp"
+#include "evidence/studies/validation/findings.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,140 @@
+#include "evidence/archive/suite_audit.hpp"
+
+#include <set>
+
+#include "evidence/archive/difference.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+
+namespace assay {
+namespace {
+
+// The rows that its records give. Absent if one of them is missing or cannot be read.
+std::optional<std::vector<SuiteCase>> recompute_rows(SuiteAudit& audit, const CasesByPath& cases) {
+  std::vector<SuiteCase> rows;
+  std::set<std::string> seen;
+  for (const auto& row : audit.suite->cases) {
+    const auto found = cases.find(audit.record_path(row));
+    const std::string folder = abbreviate(printable(row.folder), 100);
+    if (found == cases.end()) {
+      audit.findings.disagreements.push_back(fmt::format("cases lists {}, where there is no record", folder));
+    } else if (!seen.insert(row.folder).second) {
+      audit.findings.disagreements.push_back(fmt::format("cases lists {} twice", folder));
+    } else if (found->second->record) {
+      rows.push_back(suite_case_of(*found->second->record, row.folder));
+    }
+  }
+  return rows.size() == audit.suite->cases.size() ? std::optional(std::move(rows)) : std::nullopt;
+}
+
+std::set<std::string_view> run_ids_of(const Suite& suite) {
+  if (!suite.sharding) return {suite.run_id};
+  std::set<std::string_view> ids;
+  for (const ShardRun& shard : suite.sharding->shards) ids.insert(shard.run_id);
+  return ids;
+}
+
+void require_whole_run(SuiteAudit& audit, const CasesByPath& cases) {
+  std::set<std::string_view> listed;
+  for (const auto& row : audit.suite->cases) listed.insert(row.name);
+  const auto run_ids = run_ids_of(*audit.suite);
+  const std::string folder = folder_of(audit.path);
+  bool run_is_known = listed.empty();
+  for (auto entry = cases.lower_bound(folder); entry != cases.end() && entry->first.starts_with(folder);
+       ++entry) {
+    const auto& record = entry->second->record;
+    const bool is_of_run = record && run_ids.contains(record->identity.run_id);
+    run_is_known |= !record || is_of_run;
+    if (is_of_run && !listed.contains(record->workload.name)) {
+      audit.findings.disagreements.push_back("cases leaves out " + printable(record->workload.name));
+    }
+  }
+  if (!run_is_known) audit.findings.disagreements.emplace_back("run_id is not that of any of its records");
+}
+
+bool lists_one_shard_or_all(const Sharding& sharding) {
+  const auto& shards = sharding.shards;
+  if (shards.size() == 1) return shards[0].index >= 1 && shards[0].index <= sharding.count;
+  for (std::int64_t i = 0; i < std::ssize(shards); ++i) {
+    if (shards[i].index != i + 1) return false;
+  }
+  return !shards.empty() && sharding.is_whole();
+}
+
+void require_whole_share(const Suite& suite, Findings& findings) {
+  const Sharding& sharding = *suite.sharding;
+  std::set<std::string_view> accounted(suite.skipped.begin(), suite.skipped.end());
+  accounted.insert(suite.unmeasured.begin(), suite.unmeasured.end());
+  for (const auto& row : suite.cases) accounted.insert(row.name);
+  for (const auto& name : sharding.cases) {
+    const bool is_due =
+        sharding.is_whole() || shard_of_case(name, sharding.count) == sharding.shards[0].index;
+    if (is_due && !accounted.contains(name))
+      findings.disagreements.push_back("cases leaves out " + printable(name) +
+                                       ", which sharding.cases lists");
+  }
+}
+
+// What `assay merge` refuses must not verify either.
+void require_one_source(SuiteAudit& audit, const CasesByPath& cases) {
+  const auto run_ids = run_ids_of(*audit.suite);
+  for (const auto& row : audit.suite->cases) {
+    const auto found = cases.find(audit.record_path(row));
+    if (found == cases.end() || !found->second->record) continue;
+    const Identity& identity = found->second->record->identity;
+    if (!run_ids.contains(identity.run_id) || !has_source_of(*audit.suite->sharding, identity))
+      audit.findings.disagreements.push_back(printable(row.name) +
+                                             " is of another run or commit than the shards");
+  }
+}
+
+void check_sharding(SuiteAudit& audit, const CasesByPath& cases) {
+  const Sharding& sharding = *audit.suite->sharding;
+  if (!lists_one_shard_or_all(sharding)) {
+    audit.findings.disagreements.emplace_back(
+        "sharding.shards is neither one shard nor all of them in order");
+    return;
+  }
+  require_whole_share(*audit.suite, audit.findings);
+  if (sharding.shards.size() > 1) require_one_source(audit, cases);
+}
+
+}  // namespace
+
+std::string SuiteAudit::record_path(const SuiteCase& row) const {
+  return fmt::format("{}{}/{}", folder_of(path), row.folder, kRecordFile);
+}
+
+bool SuiteAudit::adds_to_records() const {
+  return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty() ||
+         !suite->unmeasured.empty() || suite->sharding;
+}
+
+SuiteAudit read_suite(const FileTree& files, const std::string& path) {
+  SuiteAudit audit;
+  const auto document = read_document(files, path, Suite{}.schema, audit);
+  try {
+    if (document) audit.suite = suite_from_json(*document);
+  } catch (const Error& error) {
+    audit.findings.disagreements.emplace_back(error.what());
+  }
+  return audit;
+}
+
+void recompute_suite(SuiteAudit& audit, const CasesByPath& cases) {
+  if (!audit.suite) return;
+  require_whole_run(audit, cases);
+  if (audit.suite->sharding) check_sharding(audit, cases);
+  try {
+    const auto rows = recompute_rows(audit, cases);
+    if (!rows) return;
+    for (const auto& difference :
+         differences_between(to_json(*audit.suite), to_json(make_suite(*audit.suite, *rows)))) {
+      audit.findings.disagreements.push_back(difference.message());
+    }
+  } catch (const std::exception& error) {
+    audit.findings.disagreements.push_back("no suite follows from the records: " + printable(error.what()));
+  }
+}
+
+}  // namespace assay

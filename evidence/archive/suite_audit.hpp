@@ -1,0 +1,26 @@
+#pragma once
+
+#include "evidence/archive/case_audit.hpp"
+#include "evidence/record/suite.hpp"
+
+namespace assay {
+
+struct SuiteAudit : DocumentAudit {
+  std::optional<Suite> suite;  // as stored; absent if it breaks the schema
+
+  // Where the record of one of its rows should be.
+  std::string record_path(const SuiteCase& row) const;
+
+  // Whether it names shards, or cases that have no record. If not, everything in it follows from the records.
+  bool adds_to_records() const;
+};
+
+// Reads the suite and checks it against the schema.
+SuiteAudit read_suite(const FileTree& files, const std::string& path);
+
+using CasesByPath = std::map<std::string, const CaseAudit*>;
+
+// Derives the suite again from the records that it names, and checks that it leaves out none of its run.
+void recompute_suite(SuiteAudit& audit, const CasesByPath& cases);
+
+}  // namespace assay

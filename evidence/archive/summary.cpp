@@ -1,0 +1,76 @@
+#include "evidence/archive/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "evidence/base/text.hpp"
+
+namespace assay {
+namespace {
+
+std::string indented_lines(const std::vector<std::string>& lines) {
+  constexpr std::size_t kMostLines = 20;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) text += "  " + lines[i] + "\n";
+  if (lines.size() > kMostLines) text += fmt::format("  and {} more\n", lines.size() - kMostLines);
+  return text;
+}
+
+std::string documents_counted(const Audit& audit) {
+  const std::string records = counted(std::ssize(audit.cases), "record");
+  return audit.suites.empty() ? records : records + " and " + counted(std::ssize(audit.suites), "suite");
+}
+
+}  // namespace
+
+std::string describe_findings(const Collection& collection, const Audit& audit) {
+  std::string text;
+  for (const auto* document : audit.documents()) {
+    const Findings& findings = document->findings;
+    const std::string location = collection.location(document->path);
+    if (findings.unreadable) {
+      text += fmt::format("{} cannot be read:\n  {}\n", location, *findings.unreadable);
+    } else if (!findings.disagreements.empty()) {
+      text += fmt::format("{} does not verify:\n{}", location, indented_lines(findings.disagreements));
+    } else if (!findings.unchecked.empty()) {
+      text += fmt::format("{} verifies only in part:\n{}", location, indented_lines(findings.unchecked));
+    }
+  }
+  return text;
+}
+
+std::string describe_standing(const Audit& audit) {
+  const std::string all = documents_counted(audit);
+  if (audit.standing() == Standing::verified) {
+    return fmt::format("Verified {}: every hash matches, and every figure follows from the raw observations.",
+                       all);
+  }
+  if (audit.standing() == Standing::partly_verified) {
+    return fmt::format(
+        "Partly verified {}: timings and verdicts hold, but some traces are withheld or pruned.", all);
+  }
+  const auto documents = audit.documents();
+  const auto failed = std::count_if(documents.begin(), documents.end(), [](const DocumentAudit* document) {
+    return document->findings.standing() >= Standing::disagrees;
+  });
+  return fmt::format("NOT verified: {} of {} failed the check.", failed, all);
+}
+
+std::vector<std::string> unaccounted_files(const Collection& collection, const Audit& audit) {
+  std::set<std::string> accounted(collection.signatures.begin(), collection.signatures.end());
+  for (const auto* document : audit.documents()) accounted.insert(document->path);
+  for (const auto& each : audit.cases) {
+    if (!each.record) continue;
+    for (const auto& artifact : each.record->artifacts)
+      accounted.insert(folder_of(each.path) + artifact.path);
+  }
+  std::vector<std::string> others;
+  for (const auto& file : collection.files->sizes()) {
+    if (collection.is_bundle && !accounted.contains(file.first)) others.push_back(file.first);
+  }
+  return others;
+}
+
+}  // namespace assay

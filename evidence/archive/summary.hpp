@@ -1,0 +1,18 @@
+#pragma once
+
+// What an audit found, in words for a terminal.
+
+#include "evidence/archive/audit.hpp"
+
+namespace assay {
+
+// A paragraph for each document that did not verify in full; empty if all did.
+std::string describe_findings(const Collection& collection, const Audit& audit);
+
+// One line, as in "Verified 3 records and 1 suite: ...".
+std::string describe_standing(const Audit& audit);
+
+// The files of a bundle that no record, suite or signature accounts for.
+std::vector<std::string> unaccounted_files(const Collection& collection, const Audit& audit);
+
+}  // namespace assay

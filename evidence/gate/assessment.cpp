@@ -1,0 +1,165 @@
+#include "evidence/gate/assessment.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/gate/gate.hpp"
+#include "evidence/gate/measure.hpp"
+#include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/ratio.hpp"
+#include "evidence/gate/validity.hpp"
+#include "evidence/sections/timeline/series_metric.hpp"
+
+namespace assay {
+namespace {
+
+// Lets an exact count of 102 against 100 pass a 2% gate, whatever the rounding.
+constexpr double kRoundingSlack = 1e-12;
+
+// A profiler's overhead is always a matter of time: the whole workload's, or that of a zone, phase or mark.
+Metric experiment_metric(const Observations& observations) {
+  const Metric metric = metric_of(observations.plan);
+  const bool is_duration = metric.is_time() || parse_series_metric(metric.name);
+  return observations.comparison || is_duration ? metric : parse_metric(kWallTime);
+}
+
+stats::ErrorRates experiment_error_rates(const Observations& observations, const PairingChoice& choice) {
+  if (!observations.comparison) return {kErrorRate, kErrorRate};
+  return gate_error_rates(observations, metric_of(observations.plan).higher_is_better, choice.share_of_error);
+}
+
+std::string measured_as(const ExperimentLog& log, const Metric& metric, Pairing pairing) {
+  if (metric.name == kInstructions && log.instruction_counter) {
+    return metric.read_from + ", counted by " + *log.instruction_counter;
+  }
+  if (!metric.is_time()) return metric.read_from;
+  const bool is_cpu_time = metric.name == kCpuTime || pairing == Pairing::duet;
+  std::string text = is_cpu_time ? "CPU time" : "wall time";
+  if (log.timing == Timing::process) text += " of the whole process";
+  if (log.timing == Timing::library) text += " per iteration, as Google Benchmark reports it";
+  if (log.timing == Timing::turns)
+    text += is_cpu_time ? " per call" : " per call, less what other programs took";
+  if (pairing == Pairing::duet) text += ", with both arms running at once on one core";
+  return text;
+}
+
+Change change_of(const Worsening& worsening) {
+  if (worsening.value.above(worsening.none)) return Change::slower;
+  return worsening.value.below(worsening.none) ? Change::faster : Change::none_shown;
+}
+
+// A pairing that failed a check may still show a regression, if the solo pairs see it too.
+bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit) {
+  const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
+  return !solo.pairs.empty() && stats::median(solo.subject) > limit * stats::median(solo.reference);
+}
+
+Verdict assess_gate(const Observations& observations, const Experiment& experiment, const Metric& metric) {
+  const Worsening worsening = worsening_of(experiment);
+  const bool is_over = worsening.value.above(worsening.limit + kRoundingSlack);
+  const bool is_within =
+      worsening.value.at_most(worsening.limit + kRoundingSlack) && worsening.totals_within_limit();
+  if (!is_over && !is_within) return Verdict::inconclusive;
+  if (validity_problem(observations, experiment.pairing)) {
+    const bool confirmed = is_over && solo_pairs_exceed(*observations.comparison, metric, worsening.limit);
+    return confirmed ? Verdict::regression : Verdict::inconclusive;
+  }
+  return is_over ? Verdict::regression : Verdict::pass;
+}
+
+// Overhead is stated when the interval shows some, or is narrow. A profiler cannot speed a program up, so an
+// interval that says so reflects the machine.
+Verdict assess_overhead(const Ratio& ratio) {
+  constexpr double kWidestUseful = 0.10;
+  if (!ratio.is_bounded() || ratio.below(1)) return Verdict::inconclusive;
+  return ratio.above(1) || *ratio.high - *ratio.low <= kWidestUseful ? Verdict::measured
+                                                                     : Verdict::inconclusive;
+}
+
+// An interval narrows with the square root of the pairs; the gate decides when it no longer reaches the
+// limit.
+std::optional<double> more_time_to_decide(const Experiment& experiment, int pairs_for_bounds) {
+  constexpr double kLongestWorthSaying = 24 * 3600;
+  const Worsening worsening = worsening_of(experiment);
+  const Estimate& value = worsening.value;
+  const auto bound = value.estimate > worsening.limit ? value.low : value.high;
+  double pairs_needed = pairs_for_bounds;
+  if (bound) {
+    const double shortfall = std::abs(*bound - value.estimate) / std::abs(worsening.limit - value.estimate);
+    pairs_needed = experiment.pairs * shortfall * shortfall;
+  }
+  const double more_pairs = pairs_needed - experiment.pairs;
+  const double seconds = std::max(more_pairs, 1.0) * experiment.duration_s / experiment.pairs;
+  return more_pairs > 0 && seconds <= kLongestWorthSaying ? std::optional(seconds) : std::nullopt;
+}
+
+}  // namespace
+
+bool Worsening::totals_within_limit() const { return of_totals <= limit + kRoundingSlack; }
+
+Worsening worsening_of(const Experiment& experiment) {
+  const Ratio& ratio = *experiment.ratio;
+  const bool is_ratio = ratio.scale == Scale::ratio;
+  // A difference has no baseline to take a percentage of, so any worsening counts.
+  const double limit = is_ratio ? 1 + experiment.max_slowdown.value_or(0) : 0;
+  Worsening worsening{ratio, ratio.of_totals.value_or(ratio.estimate), is_ratio ? 1.0 : 0.0, limit};
+  if (!experiment.higher_is_better) return worsening;
+
+  const auto turned = [&](double value) { return is_ratio ? 1 / std::max(value, 1e-100) : -value; };
+  worsening.value = {turned(ratio.estimate)};
+  if (ratio.high) worsening.value.low = turned(*ratio.high);
+  if (ratio.low) worsening.value.high = turned(*ratio.low);
+  worsening.of_totals = turned(worsening.of_totals);
+  return worsening;
+}
+
+std::optional<Limitation> validity_problem(const Observations& observations, Pairing pairing) {
+  return check_validity(observations, pairing, observations.experiment()->pairs.size());
+}
+
+int fewest_pairs(const Observations& observations) {
+  const PairingChoice choice = choose_pairing(observations);
+  const Metric metric = experiment_metric(observations);
+  const PairedValues values = paired_values(observations.experiment()->pairs, metric, choice.pairing);
+  const stats::ErrorRates errors = experiment_error_rates(observations, choice);
+  return stats::fewest_values_for_bound(std::min(errors.low, errors.high) *
+                                        share_of_error(values, metric, choice.pairing));
+}
+
+Experiment assess_experiment(const Observations& observations) {
+  const ExperimentLog& log = *observations.experiment();
+  const Metric metric = experiment_metric(observations);
+  const PairingChoice choice = choose_pairing(observations);
+
+  Experiment experiment;
+  experiment.pairing = choice.pairing;
+  experiment.pairing_reason = choice.reason;
+  experiment.metric = metric.pattern.empty() ? metric.name : observations.plan.metric;
+  experiment.measured_as = measured_as(log, metric, choice.pairing);
+  experiment.unit = metric.unit;
+  experiment.higher_is_better = metric.higher_is_better;
+  experiment.seed = observations.plan.seed;
+  experiment.duration_s = log.duration_ns / 1e9;
+  if (log.causal_experiments_ns) experiment.causal_experiments_s = *log.causal_experiments_ns / 1e9;
+  for (const Pair* pair : paired_values(log.pairs, metric, choice.pairing).pairs) {
+    experiment.order.emplace_back(observations.arm_name(pair->first));
+  }
+  experiment.pairs = std::ssize(experiment.order);
+  experiment.solo_pairs = std::ssize(solo_processes(log.pairs, observations.main_arm()));
+  if (observations.comparison) experiment.max_slowdown = observations.plan.max_slowdown;
+  experiment.ratio =
+      estimate_ratio(log, metric, choice.pairing, experiment_error_rates(observations, choice));
+
+  if (experiment.ratio) {
+    experiment.change = change_of(worsening_of(experiment));
+    experiment.assessment = observations.comparison ? assess_gate(observations, experiment, metric)
+                                                    : assess_overhead(*experiment.ratio);
+    if (observations.comparison && experiment.assessment == Verdict::inconclusive) {
+      experiment.more_time_to_decide_s = more_time_to_decide(experiment, fewest_pairs(observations));
+    }
+  }
+  if (observations.failure) experiment.assessment = Verdict::failed;
+  return experiment;
+}
+
+}  // namespace assay

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "evidence/gate/experiment.hpp"
+#include "evidence/observation/limitation.hpp"
+#include "evidence/observation/observations.hpp"
+
+namespace assay {
+
+// An experiment's ratio turned so that more is always worse, with the gate's limit on the same scale.
+struct Worsening {
+  Estimate value;
+  double of_totals = 0;
+  double none = 1;   // no change
+  double limit = 1;  // the tolerance
+
+  bool totals_within_limit() const;
+};
+
+// Needs `experiment.ratio`.
+Worsening worsening_of(const Experiment& experiment);
+
+// The experiment's pairing, ratio and verdict, without the arms' summaries. The runner asks this when to
+// stop, so it stops for the very reasons that the record gives.
+Experiment assess_experiment(const Observations& observations);
+
+// The pairs that both bounds of the experiment's interval need at least, given those so far.
+int fewest_pairs(const Observations& observations);
+
+// The failed check, if any, that keeps the experiment's pairing from passing.
+std::optional<Limitation> validity_problem(const Observations& observations, Pairing pairing);
+
+}  // namespace assay

@@ -1,0 +1,204 @@
+#include "evidence/gate/ratio.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/gate/measure.hpp"
+#include "evidence/stats/neighbours.hpp"
+
+namespace assay {
+namespace {
+
+// About twice the noise that one pair usually has.
+double usual_clip(Pairing pairing) { return pairing == Pairing::alternate ? 0.06 : 0.015; }
+
+bool all_positive(const stats::Values& values) {
+  return std::all_of(values.begin(), values.end(), [](double value) { return value > 0; });
+}
+
+// A stranger's observations may hold any number, and a record only finite ones.
+double bounded_exp(double exponent) { return std::exp(std::clamp(exponent, -600.0, 600.0)); }
+
+Estimate mapped(const Estimate& value, auto function) {
+  Estimate result{function(value.estimate)};
+  if (value.low) result.low = function(*value.low);
+  if (value.high) result.high = function(*value.high);
+  return result;
+}
+
+// Weighs each pair by its calls, so that a long process counts for as much as it took.
+double total_of(const PairedValues& values, const stats::Values& arm) {
+  double total = 0;
+  double calls = 0;
+  for (std::size_t i = 0; i < arm.size(); ++i) {
+    const double weight = std::max<std::int64_t>(timed_part(*values.pairs[i]->reference).calls, 1);
+    total += arm[i] * weight;
+    calls += weight;
+  }
+  return total / calls;
+}
+
+Ratio exact_ratio(double reference, double subject) {
+  Ratio ratio;
+  ratio.scale = reference > 0 && subject >= 0 ? Scale::ratio : Scale::difference;
+  ratio.estimate = ratio.scale == Scale::ratio ? subject / reference : subject - reference;
+  ratio.low = ratio.high = ratio.of_totals = ratio.estimate;
+  ratio.method = "exact/1";
+  ratio.estimates = "counts on which all repetitions of each arm agreed";
+  return ratio;
+}
+
+stats::Values logs_of_totals(const PairedValues& values) {
+  stats::Values logs;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
+    logs.push_back(std::log(values.subject[i]) - std::log(values.reference[i]));
+  }
+  return logs;
+}
+
+stats::Values logs_of_typical_rounds(const PairedValues& values, const Metric& metric) {
+  stats::Values logs = logs_of_totals(values);
+  for (std::size_t i = 0; i < logs.size(); ++i) {
+    const stats::Values reference = round_logs(*values.pairs[i], Arm::reference, metric);
+    const stats::Values subject = round_logs(*values.pairs[i], Arm::subject, metric);
+    if (!reference.empty()) logs[i] = stats::shift_between_neighbours(reference, subject);
+  }
+  return logs;
+}
+
+// The median of a lockstep pair's rounds drops the machine's hiccups, and with them any cost that the
+// workload pays only now and then. Hiccups hit either arm; such a cost shows as totals that lean the same way
+// in pair after pair.
+bool median_hides_a_cost(const stats::Values& totals, const stats::Values& typical) {
+  constexpr std::size_t kFewestPairs = 8;
+  constexpr double kLeastCost = 0.003;
+  constexpr double kStandardErrors = 3;
+  if (totals.size() < kFewestPairs) return false;
+  stats::Values excess;
+  for (std::size_t i = 0; i < totals.size(); ++i) excess.push_back(totals[i] - typical[i]);
+  return std::abs(stats::median(excess)) - kStandardErrors * stats::standard_error_of_median(excess) >
+         kLeastCost;
+}
+
+struct PairLogs {
+  stats::Values logs;
+  double share_of_error = 1;
+  std::string_view meaning;
+};
+
+PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pairing) {
+  constexpr double kShareOfTotals = 0.1;
+  stats::Values totals = logs_of_totals(values);
+  if (pairing != Pairing::lockstep) return {std::move(totals)};
+  stats::Values typical = logs_of_typical_rounds(values, metric);
+  if (median_hides_a_cost(totals, typical)) {
+    return {std::move(totals), kShareOfTotals,
+            "; a pair's ratio is that of its totals, since some turns are much slower than others"};
+  }
+  return {std::move(typical), 1 - kShareOfTotals,
+          "; a pair's log ratio is the median of those of neighbouring turns"};
+}
+
+// The exit's saving pulls a difference towards none, so the truth may lie that much further out.
+void allow_for_shared_exit(const PairedValues& values, Ratio& ratio) {
+  const double allowance = kSharedExitNs / stats::median(values.reference);
+  if (ratio.high && *ratio.high > 1) *ratio.high += allowance;
+  if (ratio.low && *ratio.low < 1) *ratio.low /= 1 + allowance;
+  ratio.estimates += fmt::format(
+      "; the interval is widened away from 1 by {:.2g}%, since the command that "
+      "ends last exits faster",
+      allowance * 100);
+}
+
+Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
+                       stats::ErrorRates errors) {
+  const PairLogs pairs = pair_logs(values, metric, pairing);
+  const auto [centre, clip] =
+      stats::clipped_centre(pairs.logs, usual_clip(pairing),
+                            {errors.low * pairs.share_of_error, errors.high * pairs.share_of_error});
+  Ratio ratio{mapped(centre, bounded_exp)};
+  ratio.clip = clip;
+  ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
+  ratio.method = "clipped-betting/1";
+  ratio.estimates = fmt::format("the centre of the pairs' log ratios, with deviations clipped at ±{:.2g}%{}",
+                                clip * 100, pairs.meaning);
+  return ratio;
+}
+
+Ratio difference_by_betting(const PairedValues& values, const PairedValues& warmups,
+                            stats::ErrorRates errors) {
+  // The clip needs a scale that does not depend on the pairs.
+  double size = 0;
+  if (!warmups.pairs.empty()) size = std::max(std::abs(warmups.reference[0]), std::abs(warmups.subject[0]));
+  stats::Values differences;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i)
+    differences.push_back(values.subject[i] - values.reference[i]);
+  const auto [centre, clip] = stats::clipped_centre(differences, size > 0 ? size / 4 : 1, errors);
+  Ratio ratio{centre, Scale::difference};
+  ratio.of_totals = stats::mean(differences);
+  ratio.method = "clipped-betting/1";
+  ratio.estimates =
+      fmt::format("the centre of the pairs' differences, with deviations clipped at ±{:.2g}", clip);
+  return ratio;
+}
+
+}  // namespace
+
+PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing) {
+  PairedValues values;
+  for (const Pair& pair : pairs) {
+    if (pair.pairing != pairing || !is_usable(pair.reference) || !is_usable(pair.subject)) continue;
+    const auto reference = metric_value(*pair.reference, metric, pairing);
+    const auto subject = metric_value(*pair.subject, metric, pairing);
+    if (!reference || !subject) continue;
+    values.pairs.push_back(&pair);
+    values.reference.push_back(*reference);
+    values.subject.push_back(*subject);
+  }
+  return values;
+}
+
+stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing) {
+  return pair_logs(values, metric, pairing).logs;
+}
+
+double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing) {
+  const bool has_logs = all_positive(values.reference) && all_positive(values.subject);
+  return has_logs ? pair_logs(values, metric, pairing).share_of_error : 1;
+}
+
+bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric) {
+  // A count that is really a coin toss in both arms agrees four times, yet differs between them, under 1% of
+  // the time.
+  constexpr std::size_t kFewestAgreeing = 4;
+  if (metric.unit == Unit::nanoseconds || metric.name == kPeakRss || values.empty()) return false;
+  const auto agreeing = [&](const stats::Values& list) {
+    return static_cast<std::size_t>(std::count(list.begin(), list.end(), values[0]));
+  };
+  return agreeing(values) == values.size() && values.size() + agreeing(warmups) >= kFewestAgreeing;
+}
+
+std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                    stats::ErrorRates errors) {
+  const PairedValues values = paired_values(log.pairs, metric, pairing);
+  if (values.pairs.empty()) return std::nullopt;
+  const PairedValues warmups = paired_values(log.warmups, metric, Pairing::alternate);
+
+  Ratio ratio;
+  if (is_exact_count(values.reference, warmups.reference, metric) &&
+      is_exact_count(values.subject, warmups.subject, metric)) {
+    ratio = exact_ratio(values.reference[0], values.subject[0]);
+  } else if (all_positive(values.reference) && all_positive(values.subject)) {
+    ratio = ratio_by_betting(values, metric, pairing, errors);
+    if (pairing == Pairing::duet && log.timing == Timing::process) allow_for_shared_exit(values, ratio);
+  } else {
+    ratio = difference_by_betting(values, warmups, errors);
+  }
+  ratio.low_level = 1 - errors.low;
+  ratio.high_level = 1 - errors.high;
+  return ratio;
+}
+
+}  // namespace assay

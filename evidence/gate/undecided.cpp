@@ -1,0 +1,42 @@
+#include "evidence/gate/undecided.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/gate/assessment.hpp"
+#include "evidence/gate/budget.hpp"
+
+namespace assay {
+namespace {
+
+constexpr double kWorryingSlowdown = 0.10;
+
+bool comparison_worries(const Observations& observations, const Experiment& comparison) {
+  if (comparison.assessment != Verdict::inconclusive) return false;
+  if (!comparison.ratio || validity_problem(observations, comparison.pairing)) return true;
+  const Worsening worsening = worsening_of(comparison);
+  const double worrying = worsening.none * (1 + kWorryingSlowdown);
+  if (worsening.of_totals > std::max(worrying, worsening.limit)) return true;
+  return worsening.value.estimate > worsening.limit && !worsening.value.below(worrying);
+}
+
+bool budget_worries(const BudgetResult& result, const Plan& plan) {
+  if (result.assessment != Verdict::inconclusive) return false;
+  if (!result.value) return true;
+  const Budget budget = parse_budget(result.budget, plan);
+  if (budget.allows(result.value->estimate)) return false;
+  const double margin = std::abs(budget.limit) * kWorryingSlowdown;
+  return !(budget.is_minimum ? result.value->above(budget.limit - margin)
+                             : result.value->below(budget.limit + margin));
+}
+
+}  // namespace
+
+bool is_worrying_undecided(const Observations& observations, const Experiment* comparison,
+                           const std::vector<BudgetResult>& budgets) {
+  return (comparison != nullptr && comparison_worries(observations, *comparison)) ||
+         std::any_of(budgets.begin(), budgets.end(),
+                     [&](const BudgetResult& result) { return budget_worries(result, observations.plan); });
+}
+
+}  // namespace assay

@@ -1,0 +1,172 @@
+#include "evidence/gate/validity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "evidence/gate/measure.hpp"
+#include "evidence/gate/turn_order.hpp"
+
+namespace assay {
+namespace {
+
+constexpr const char* kUseAlternate = "Use the pairing auto or alternate, which runs each process alone.";
+
+struct Checked {
+  const Observations& observations;
+  const ExperimentLog& log;
+  Pairing pairing;
+  std::span<const Pair> pairs;
+
+  const char* name(Arm arm) const { return observations.arm_name(arm); }
+
+  // The lower median of `measure` over an arm's solo processes, warm-ups included; 0 if there are none.
+  double typical_solo(Arm arm, auto measure) const {
+    stats::Values values;
+    for (const auto list : {std::span(log.warmups), pairs}) {
+      for (const Pair& pair : list) {
+        if (pair.pairing == Pairing::alternate && is_usable(pair[arm])) values.push_back(measure(*pair[arm]));
+      }
+    }
+    std::sort(values.begin(), values.end());
+    return values.empty() ? 0 : values[(values.size() - 1) / 2];
+  }
+};
+
+double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+// On one core, work spread over threads or child processes runs in sequence.
+std::optional<Limitation> check_parallelism(const Checked& checked) {
+  constexpr double kMostOffMainThread = 0.02;
+  constexpr double kMostCoresUsed = 1.05;
+  for (const Arm arm : kArms) {
+    const double off_main_thread = checked.typical_solo(arm, [](const Process& process) {
+      return share_of(process.other_threads_cpu_ns.value_or(0), timed_part(process).cpu_ns);
+    });
+    const double cores_used = checked.typical_solo(arm, [](const Process& process) {
+      const Turn timed = timed_part(process);
+      return share_of(timed.cpu_ns, timed.wall_ns);
+    });
+    if (off_main_thread <= kMostOffMainThread && cores_used <= kMostCoresUsed) continue;
+    const std::string sign =
+        cores_used > kMostCoresUsed
+            ? fmt::format("{:.1f} cores busy", cores_used)
+            : fmt::format("{:.0f}% of its CPU time is off the main thread", 100 * off_main_thread);
+    return Limitation{"parallel_work",
+                      fmt::format("Run alone, the {} arm works on several threads or processes ({}), "
+                                  "and sharing one core hides a gain or loss of parallelism.",
+                                  checked.name(arm), sign),
+                      kUseAlternate};
+  }
+  return std::nullopt;
+}
+
+// The share of a process's timed part spent neither running nor queued for a CPU.
+double waiting_share(const Process& process) {
+  const Turn timed = timed_part(process);
+  const std::int64_t unavoidable_waits = process.turns.empty() ? 1 : 0;  // exiting counts as one
+  if (timed.waits <= unavoidable_waits) return 0;
+  const double waiting_ns = static_cast<double>(timed.wall_ns) - timed.cpu_ns - process.queued_ns.value_or(0);
+  return std::max(0.0, share_of(waiting_ns, timed.wall_ns));
+}
+
+// A duet compares CPU time, which leaves out sleep and I/O. Lockstep keeps the wall time of a turn that
+// waits.
+std::optional<Limitation> check_waiting(const Checked& checked) {
+  constexpr double kMostWaiting = 0.05;
+  constexpr double kMostDifference = 0.005;
+  if (checked.pairing != Pairing::duet || checked.observations.plan.metric == kCpuTime) return std::nullopt;
+  const double reference = checked.typical_solo(Arm::reference, waiting_share);
+  const double subject = checked.typical_solo(Arm::subject, waiting_share);
+  if (std::max(reference, subject) <= kMostWaiting && std::abs(subject - reference) <= kMostDifference) {
+    return std::nullopt;
+  }
+  return Limitation{
+      "waiting",
+      fmt::format("Run alone, the {} arm waits for {:.1f}% of its time and the {} arm for {:.1f}%, and "
+                  "a duet compares CPU time, which leaves waiting out.",
+                  checked.name(Arm::reference), reference * 100, checked.name(Arm::subject), subject * 100),
+      kUseAlternate};
+}
+
+Limitation cache_interference(const std::string& fact) {
+  return {"cache_interference", fact + " The arms disturb each other's caches, which distorts their ratio.",
+          kUseAlternate};
+}
+
+// An equal, small cost in both arms cancels in the ratio.
+std::optional<Limitation> check_turn_order(const Checked& checked) {
+  constexpr std::size_t kFewestRounds = 20;
+  constexpr double kMostPenalty = 0.10;
+  constexpr double kMostDifference = 0.01;
+  constexpr double kStandardErrors = 4;
+  const auto cost = turn_order_cost(checked.pairs, checked.observations.plan.seed, kFewestRounds);
+  if (!cost) return std::nullopt;
+  const double doubt = kStandardErrors * cost->error_of_difference;
+  if (std::max(cost->reference, cost->subject) - doubt <= kMostPenalty &&
+      std::abs(cost->reference - cost->subject) - doubt <= kMostDifference) {
+    return std::nullopt;
+  }
+  return cache_interference(fmt::format(
+      "After its partner's turn rather than its own, the {} arm is {:.1f}% slower and the {} arm {:.1f}%.",
+      checked.name(Arm::reference), std::expm1(cost->reference) * 100, checked.name(Arm::subject),
+      std::expm1(cost->subject) * 100));
+}
+
+// For each solo pair that follows a finely paired one: how many times longer `arm` took when paired.
+// Neighbours in time are compared, because a shared machine's speed drifts.
+stats::Values paired_over_solo(const Checked& checked, Arm arm) {
+  const Metric cpu_time = parse_metric(kCpuTime);
+  stats::Values ratios;
+  for (std::size_t index = 1; index < checked.pairs.size(); ++index) {
+    const Pair& paired = checked.pairs[index - 1];
+    const Pair& solo = checked.pairs[index];
+    if (paired.pairing != checked.pairing || solo.pairing != Pairing::alternate) continue;
+    if (!is_usable(paired[arm]) || !is_usable(solo[arm])) continue;
+    ratios.push_back(share_of(metric_value(*paired[arm], cpu_time, paired.pairing).value_or(0),
+                              metric_value(*solo[arm], cpu_time, solo.pairing).value_or(0)));
+  }
+  return ratios;
+}
+
+constexpr double kMostPairedOverSolo = 1.15;
+
+std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
+  for (const Arm arm : kArms) {
+    stats::Values ratios = paired_over_solo(checked, arm);
+    if (ratios.size() < kSoloPairsToCondemn) continue;
+    if (stats::quantile_in_place(ratios, 0.2) <= kMostPairedOverSolo) continue;
+    return cache_interference(fmt::format("The {} arm takes {:.0f}% longer paired than alone.",
+                                          checked.name(arm), (stats::median(ratios) - 1) * 100));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
+                                         std::size_t pair_count) {
+  if (pairing == Pairing::alternate) return std::nullopt;
+  const ExperimentLog& log = *observations.experiment();
+  const Checked checked{observations, log, pairing,
+                        std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
+  for (const auto check : {check_parallelism, check_waiting, check_turn_order, check_paired_against_solo}) {
+    if (auto problem = check(checked)) return problem;
+  }
+  return std::nullopt;
+}
+
+bool has_enough_solo_pairs(const Observations& observations, Pairing pairing) {
+  if (pairing == Pairing::alternate) return true;
+  const ExperimentLog& log = *observations.experiment();
+  const Checked checked{observations, log, pairing, log.pairs};
+  return std::all_of(kArms.begin(), kArms.end(), [&](Arm arm) {
+    stats::Values ratios = paired_over_solo(checked, arm);
+    if (ratios.size() >= kSoloPairsToCondemn) return true;
+    return ratios.size() >= kSoloPairsToClear && stats::quantile_in_place(ratios, 0.2) <= kMostPairedOverSolo;
+  });
+}
+
+}  // namespace assay

@@ -1,0 +1,2 @@
+# One part of the record each.
+assay_add_parts(.)

@@ -1,0 +1,2 @@
+# What speeding up each target would save, from causal experiments.
+assay_part(causal LINKS assay_base assay_observation assay_stats)

@@ -1,0 +1,220 @@
+#include "evidence/sections/provenance/differences.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "evidence/base/text.hpp"
+#include "evidence/sections/provenance/flags.hpp"
+
+namespace assay {
+namespace {
+
+using Differences = std::vector<BuildDifference>;
+using FlagList = std::vector<std::string>;
+using ValuesByName = std::map<std::string, std::string>;
+
+std::string file_name_in(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+std::string as_if_candidate(std::string_view text) { return replace_all(text, "${BASELINE_", "${"); }
+
+// Assay's client comes from wherever each arm got Assay, and is no part of what is compared.
+bool belongs_to_assay(std::string_view name) {
+  return name.starts_with("assay_") || name.starts_with("libassay") || name.starts_with("ASSAY_") ||
+         name == "Assay" || name == "assay";
+}
+
+bool is_compared_flag(const std::string& flag) {
+  return !leaves_code_unchanged(flag) && !flag.starts_with("-Wl,-rpath") &&
+         !belongs_to_assay(file_name_in(flag));
+}
+
+// For each target and step, its lines. There are several if some sources have flags of their own.
+std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines_by_target(const BuildFacts& build) {
+  std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines;
+  for (const auto& line : build.lines) {
+    FlagList flags;
+    for (const auto& flag : flag_words(line)) {
+      if (is_compared_flag(flag)) flags.push_back(as_if_candidate(flag));
+    }
+    // The arms may get this one in different ways, and so at different places. It means nothing to a linker.
+    if (std::erase(flags, kStableLayoutFlag) > 0 && line.step != "link")
+      flags.emplace_back(kStableLayoutFlag);
+    for (const auto& target : line.targets.empty() ? FlagList{""} : line.targets) {
+      // The programs are compared with each other even if their targets have different names.
+      if (target == build.target || !belongs_to_assay(target)) {
+        lines[{target == build.target ? "" : target, line.step}].insert(flags);
+      }
+    }
+  }
+  return lines;
+}
+
+std::string flags_only_in(const std::set<FlagList>& these, const std::set<FlagList>& others) {
+  std::set<std::string> seen;
+  for (const auto& line : others) seen.insert(line.begin(), line.end());
+  FlagList only;
+  for (const auto& line : these) {
+    std::copy_if(line.begin(), line.end(), std::back_inserter(only),
+                 [&](const auto& flag) { return seen.insert(flag).second; });
+  }
+  return join(only, " ");
+}
+
+std::string whole_lines(const std::set<FlagList>& lines) {
+  FlagList texts;
+  for (const auto& line : lines) texts.push_back(join(line, " "));
+  return join(texts, "; ");
+}
+
+// Targets that differ in the same way share a row.
+void add_merged(BuildDifference difference, Differences& differences) {
+  for (auto& known : differences) {
+    if (known.kind != difference.kind || known.baseline != difference.baseline ||
+        known.candidate != difference.candidate) {
+      continue;
+    }
+    if (!contains(", " + known.subject + ",", ", " + difference.subject + ",")) {
+      known.subject += ", " + difference.subject;
+    }
+    return;
+  }
+  differences.push_back(std::move(difference));
+}
+
+void add_line_differences(const BuildFacts& baseline, const BuildFacts& candidate, Differences& differences) {
+  if (!baseline.flags_from || baseline.flags_from != candidate.flags_from) return;
+  const auto before = lines_by_target(baseline);
+  for (const auto& [key, lines] : lines_by_target(candidate)) {
+    const auto old_lines = before.find(key);  // a library that only one arm has shows in the link line
+    if (old_lines == before.end() || old_lines->second == lines) continue;
+    BuildDifference difference{
+        .kind = key.second == "link" ? DifferenceKind::link_flags : DifferenceKind::compile_flags,
+        .subject = key.first.empty() ? candidate.target.value_or("the program") : key.first,
+        .baseline = flags_only_in(old_lines->second, lines),
+        .candidate = flags_only_in(lines, old_lines->second)};
+    if (difference.baseline.empty() && difference.candidate.empty()) {  // the same flags, in another order
+      difference.baseline = whole_lines(old_lines->second);
+      difference.candidate = whole_lines(lines);
+    }
+    add_merged(std::move(difference), differences);
+  }
+}
+
+void add_changed_values(DifferenceKind kind, const ValuesByName& baseline, const ValuesByName& candidate,
+                        Differences& differences) {
+  for (const auto& [name, value] : candidate) {
+    const auto old_value = baseline.find(name);
+    if (old_value == baseline.end() || belongs_to_assay(name)) continue;
+    if (as_if_candidate(old_value->second) != value)
+      differences.push_back({kind, name, old_value->second, value});
+  }
+}
+
+// The libraries that the project does not build itself, by name without a version.
+ValuesByName foreign_libraries(const BuildFacts& build) {
+  ValuesByName libraries;
+  for (const auto& library : build.libraries) {
+    const std::string name = file_name_in(library.path);
+    if (library.code_sha256 || belongs_to_assay(name)) continue;
+    libraries[name.substr(0, name.find(".so"))] = fmt::format("{} ({})", name, library.sha256.substr(0, 12));
+  }
+  return libraries;
+}
+
+ValuesByName dependency_versions(const BuildFacts& build) {
+  ValuesByName versions;
+  for (const auto& dependency : build.dependencies) {
+    if (dependency.version) versions[dependency.name] = *dependency.version;
+    if (dependency.archive && !contains(dependency.archive->path, "BUILD}/") && !dependency.version) {
+      versions[dependency.name] = dependency.archive->sha256.substr(0, 12);
+    }
+  }
+  return versions;
+}
+
+std::multiset<std::string> code_hashes(const BuildFacts& build) {
+  std::multiset<std::string> hashes{build.code_sha256.value_or(build.executable_sha256)};
+  if (build.interpreter) hashes.insert(build.interpreter->sha256);
+  for (const auto& library : build.libraries) hashes.insert(library.code_sha256.value_or(library.sha256));
+  return hashes;
+}
+
+// With each declared input named by its content, and other files as from the candidate's `directory`.
+std::vector<std::string> comparable_arguments(const Command& command, const std::vector<HashedFile>& inputs,
+                                              const std::string& directory) {
+  std::vector<std::string> arguments;
+  for (std::size_t i = 1; i < command.size(); ++i) {
+    std::string argument = command[i];
+    for (const auto& input : inputs) {
+      if (!input.path.empty()) argument = replace_all(argument, input.path, input.sha256);
+    }
+    arguments.push_back(replace_all(argument, directory + "/", ""));
+  }
+  return arguments;
+}
+
+}  // namespace
+
+Differences build_differences(const BuildFacts& baseline, const BuildFacts& candidate) {
+  Differences differences;
+  if (baseline.compiler && candidate.compiler && baseline.compiler != candidate.compiler &&
+      baseline.flags_from == candidate.flags_from) {
+    differences.push_back({DifferenceKind::compiler, "", *baseline.compiler, *candidate.compiler});
+  }
+  if (baseline.configuration && candidate.configuration &&
+      baseline.configuration != candidate.configuration) {
+    differences.push_back(
+        {DifferenceKind::configuration, "", *baseline.configuration, *candidate.configuration});
+  }
+  add_line_differences(baseline, candidate, differences);
+  ValuesByName options = candidate.configure_options;
+  // These show in the configuration and the real lines, without the flags that Assay adds to a copy.
+  std::erase_if(options, [](const auto& option) {
+    const std::string& name = option.first;
+    return name == "CMAKE_BUILD_TYPE" || (name.starts_with("CMAKE_") && contains(name, "_FLAGS"));
+  });
+  add_changed_values(DifferenceKind::option, baseline.configure_options, options, differences);
+  add_changed_values(DifferenceKind::library, foreign_libraries(baseline), foreign_libraries(candidate),
+                     differences);
+  add_changed_values(DifferenceKind::dependency, dependency_versions(baseline),
+                     dependency_versions(candidate), differences);
+  return differences;
+}
+
+Differences build_differences(const Observations& observations) {
+  if (!observations.baseline_build || !observations.build) return {};
+  return build_differences(*observations.baseline_build, *observations.build);
+}
+
+std::string describe_difference(const BuildDifference& difference) {
+  std::string what = replace_all(name_of(difference.kind), "_", " ");
+  if (!difference.subject.empty()) what += (what.ends_with("flags") ? " of " : " ") + difference.subject;
+  if (difference.baseline.empty())
+    return fmt::format("{}: only the candidate has {}", what, difference.candidate);
+  if (difference.candidate.empty())
+    return fmt::format("{}: only the baseline has {}", what, difference.baseline);
+  return fmt::format("{}: {} in the baseline, {} in the candidate", what, difference.baseline,
+                     difference.candidate);
+}
+
+bool inputs_differ(const WorkloadFacts& workload) {
+  if (!workload.baseline_inputs) return false;
+  return !std::equal(workload.inputs.begin(), workload.inputs.end(), workload.baseline_inputs->begin(),
+                     workload.baseline_inputs->end(),
+                     [](const HashedFile& a, const HashedFile& b) { return a.sha256 == b.sha256; });
+}
+
+bool arms_are_identical(const Observations& observations) {
+  const WorkloadFacts& workload = observations.workload;
+  if (!observations.build || !observations.baseline_build || !workload.baseline_command) return false;
+  return code_hashes(*observations.build) == code_hashes(*observations.baseline_build) &&
+         !inputs_differ(workload) &&
+         comparable_arguments(workload.command, workload.inputs, workload.working_directory) ==
+             comparable_arguments(*workload.baseline_command,
+                                  workload.baseline_inputs.value_or(workload.inputs),
+                                  workload.working_directory);
+}
+
+}  // namespace assay

@@ -1,0 +1,2 @@
+# Whether a second measurement reproduces the first.
+assay_part(replay LINKS assay_base assay_observation assay_stats)

@@ -1,0 +1,2 @@
+# Conclusions from many records.
+assay_add_parts(.)

@@ -1,0 +1,102 @@
+#include "evidence/studies/history/measurement.hpp"
+
+#include "evidence/archive/parallel.hpp"
+#include "evidence/base/error.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/gate/assessment.hpp"
+#include "evidence/gate/metric.hpp"
+#include "evidence/record/suite.hpp"
+
+namespace assay {
+namespace {
+
+std::optional<double> solo_median(const Record& record) {
+  const auto& arm = record.main_arm();
+  if (!arm) return std::nullopt;
+  if (record.experiment()->metric == kWallTime && arm->per_call) return arm->per_call->median_ns;
+  return arm->metric_median;
+}
+
+// A check that kept the gate from trusting its ratio keeps a chain from trusting it too.
+bool has_distrusted_ratio(const Record& record) {
+  const Experiment& comparison = *record.comparison;
+  if (comparison.assessment != Verdict::inconclusive) return false;
+  const Worsening worsening = worsening_of(comparison);
+  if (worsening.value.at_most(worsening.limit) || worsening.value.above(worsening.limit)) return true;
+  return comparison.pairing != Pairing::alternate &&
+         std::any_of(record.limitations.begin(), record.limitations.end(), [](const Limitation& row) {
+           return row.code == "parallel_work" || row.code == "waiting" || row.code == "cache_interference";
+         });
+}
+
+std::optional<Unchained> obstacle_to_chaining(const Record& record) {
+  const Experiment& comparison = *record.comparison;
+  const Identity& identity = record.identity;
+  if (comparison.pairing == Pairing::unpaired) return Unchained::unpaired;
+  // A baseline that Assay did not build may be of any commit.
+  if (!identity.source_commit || !identity.baseline_commit || identity.baseline_dirty == true ||
+      identity.baseline_up_to_date == false) {
+    return Unchained::no_baseline_commit;
+  }
+  if (identity.source_commit == identity.baseline_commit && !identity.diff_sha256)
+    return Unchained::same_commit;
+  if (!comparison.ratio || !step_of(*comparison.ratio)) return Unchained::no_interval;
+  return has_distrusted_ratio(record) ? std::optional(Unchained::failed_check) : std::nullopt;
+}
+
+void add_step(const Record& record, Measurement& measurement) {
+  const Experiment& comparison = *record.comparison;
+  measurement.max_slowdown = comparison.max_slowdown;
+  measurement.is_caught = comparison.assessment == Verdict::regression;
+  if (comparison.ratio && comparison.ratio->scale == Scale::ratio) measurement.point.step = *comparison.ratio;
+  measurement.point.unchained = obstacle_to_chaining(record);
+  if (measurement.point.unchained) return;
+  measurement.baseline_commit = record.identity.baseline_commit;
+  measurement.step = step_of(*comparison.ratio);
+}
+
+}  // namespace
+
+Measurement measurement_of(const Record& record, std::string path) {
+  Measurement measurement{record.workload.name, suite_case_of(record, "").observations_sha256,
+                          record.identity.run_id};
+  HistoryPoint& point = measurement.point;
+  point.commit = record.identity.source_commit;
+  point.diff_sha256 = record.identity.diff_sha256;
+  point.record = std::move(path);
+  point.measured_at = record.identity.started_at;
+  point.verdict = record.verdict;
+  if (record.host) point.machine = record.host->cpu + ", " + counted(record.host->usable_cores, "core");
+  if (record.verdict == Verdict::failed || record.experiment() == nullptr) return measurement;
+
+  measurement.metric = record.experiment()->metric;
+  measurement.unit = record.experiment()->unit;
+  measurement.higher_is_better = record.experiment()->higher_is_better;
+  point.median = solo_median(record);
+  if (record.comparison) add_step(record, measurement);
+  return measurement;
+}
+
+void read_measurements(const Collection& collection, Measurements& measurements) {
+  std::vector<std::optional<Measurement>> read(collection.records.size());
+  std::vector<std::string> problems(read.size());
+  for_each_index_in_parallel(read.size(), [&](std::size_t index) {
+    const std::string& path = collection.records[index];
+    try {
+      if (!collection.files->has(path)) throw Error("it is missing");
+      const Record record = record_from_json(json::parse(collection.files->read(path, kMaxDocumentBytes)));
+      read[index] = measurement_of(record, valid_utf8(path));
+    } catch (const Error& error) {
+      problems[index] = fmt::format("{}: {}", collection.location(path), printable(error.what()));
+    }
+  });
+  for (std::size_t index = 0; index < read.size(); ++index) {
+    if (read[index]) {
+      measurements.read.push_back(std::move(*read[index]));
+    } else {
+      measurements.unreadable.push_back(std::move(problems[index]));
+    }
+  }
+}
+
+}  // namespace assay

@@ -1,1 +1,0 @@
-assay_part(doctor SOURCES examination.cpp findings.cpp LINKS assay_profilers assay_provenance)

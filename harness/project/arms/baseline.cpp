@@ -1,0 +1,224 @@
+#include "harness/project/arms/baseline.hpp"
+
+#include <algorithm>
+
+#include "evidence/base/json/codec.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/sections/provenance/flags.hpp"
+#include "harness/project/arms/checkout.hpp"
+#include "harness/project/arms/mirrored_build.hpp"
+#include "harness/project/model/revision.hpp"
+#include "harness/provenance/source.hpp"
+
+namespace assay {
+namespace {
+
+using TargetFiles = std::map<std::string, fs::path>;
+
+// CTest runs its tests in the build folder, while the user wrote the path where the shell was.
+std::optional<fs::path> find_baseline_folder(const std::string& against, const CMakeCache& candidate) {
+  const fs::path shell = environment_variable("PWD").value_or(".");
+  for (const auto& start : {fs::current_path(), shell, candidate.build_folder(), candidate.source_folder()}) {
+    if (is_present(start / against / "CMakeCache.txt")) return resolved(start / against);
+  }
+  return std::nullopt;
+}
+
+fs::path top_of(const fs::path& source) { return Git(source).top().value_or(resolved(source)); }
+
+bool has_stable_layout(const BuildModel& model, const std::vector<std::string>& targets) {
+  for (const auto& name : targets) {
+    for (const auto& group : model.target(name).value_or(ModelTarget{}).compile_groups) {
+      if (group.language != "C" && group.language != "CXX") continue;
+      if (std::find(group.flags.begin(), group.flags.end(), kStableLayoutFlag) == group.flags.end())
+        return false;
+    }
+  }
+  return true;
+}
+
+// Where the same files are in a build that CMake has not described, going by their place in the candidate's.
+TargetFiles files_at_same_places(const Baseline& baseline) {
+  TargetFiles files;
+  for (const auto& target : baseline.targets) {
+    const fs::path place = fs::path(target.candidate).lexically_relative(baseline.candidate_build_folder);
+    files[target.name] = fs::path(baseline.build_folder) / place;
+  }
+  return files;
+}
+
+// Building a folder that shares the candidate's source would turn it into the candidate.
+TargetFiles take_folder_as_found(const CMakeCache& cache, const BaselineRequest& request,
+                                 Baseline& baseline) {
+  baseline.up_to_date = false;
+  const auto model =
+      BuildModel::read(cache.build_folder(), choose_configuration(cache, baseline.configuration));
+  TargetFiles files = model ? files_of_targets(*model, request.targets) : files_at_same_places(baseline);
+  for (const auto& [name, file] : files) {
+    if (is_present(file)) continue;
+    throw Error(
+        "the baseline {0} has not built {1}, and Assay does not build a folder that shares the candidate's "
+        "source. Run `cmake --build {0} --target {1}`, or name the baseline by its revision.",
+        baseline.build_folder, name);
+  }
+  return files;
+}
+
+TargetFiles use_build_folder(const fs::path& folder, const BaselineRequest& request, Baseline& baseline) {
+  if (folder == resolved(request.build_folder)) {
+    throw Error("the baseline {} is the candidate's own build folder", folder.string());
+  }
+  const CMakeCache cache = require_build_folder(folder);
+  baseline.source_folder = cache.source_folder();
+  baseline.build_folder = cache.build_folder();
+  baseline.top_folder = top_of(cache.source_folder());
+  if (resolved(baseline.source_folder) == resolved(baseline.candidate_source_folder)) {
+    return take_folder_as_found(cache, request, baseline);
+  }
+
+  // Configured first, so that a target which its source has gained since is not taken for a new one.
+  const std::string configuration = choose_configuration(cache, baseline.configuration);
+  BuildModel model = require_build_model(cache, configuration);
+  if (files_of_targets(model, request.targets).size() < baseline.targets.size()) {
+    run_cmake({cache.cmake_program(), "-S", cache.source_folder(), "-B", cache.build_folder()},
+              "configure the baseline");
+    model = require_build_model(cache, configuration);
+  }
+  std::vector<std::string> existing = request.targets;
+  std::erase_if(existing, [&](const std::string& name) { return !model.target(name); });
+  TargetFiles files = files_of_targets(bring_up_to_date(folder, configuration, existing), existing);
+
+  const SourceFacts source = describe_source(cache.source_folder());
+  baseline.commit = source.source_commit;
+  baseline.dirty = source.dirty;
+  if (baseline.harness) baseline.harness = compare_harness(*baseline.harness, baseline.top_folder);
+  return files;
+}
+
+TargetFiles build_revision(const MirrorRequest& request, Baseline& baseline) {
+  try {
+    const Mirror mirror = build_mirror(request);
+    baseline.source_folder = mirror.source;
+    baseline.build_folder = mirror.build;
+    baseline.top_folder = mirror.top;
+    baseline.harness = mirror.harness;
+    baseline.cache_entry = mirror.entry;
+    baseline.cache_stamp = mirror.stamp;
+    return mirror.files;
+  } catch (const BuildFailure& failure) {
+    throw BuildFailure(
+        "the baseline {} does not build: {}\nIf it lacks files that the benchmark needs, declare them as "
+        "HARNESS "
+        "(--harness FILE); if the harness needs newer code, choose a later baseline. A build folder that you "
+        "prepared can be the baseline too.",
+        printable(baseline.against), failure.what());
+  }
+}
+
+void set_candidate_files(const TargetFiles& files, Baseline& baseline) {
+  baseline.targets.clear();
+  for (const auto& [name, file] : files) baseline.targets.push_back({.name = name, .candidate = file});
+}
+
+// The user's own build keeps its flags; an aligned copy of it is measured instead.
+void use_aligned_candidate(MirrorRequest request, Baseline& baseline) {
+  request.commit.reset();
+  request.harness.reset();
+  const Mirror mirror = build_mirror(request);
+  baseline.candidate_build_folder = mirror.build;
+  set_candidate_files(mirror.files, baseline);
+}
+
+void set_baseline_files(const TargetFiles& files, Baseline& baseline) {
+  for (auto& target : baseline.targets) {
+    if (const auto file = files.find(target.name); file != files.end()) target.baseline = file->second;
+  }
+}
+
+Baseline begin_baseline(const BaselineRequest& request, const CMakeCache& candidate) {
+  if (trim(request.against).empty()) throw Error("the baseline is empty: give a revision or a build folder");
+  Baseline baseline{.against = request.against,
+                    .configuration = choose_configuration(candidate, request.configuration),
+                    .candidate_source_folder = candidate.source_folder(),
+                    .candidate_build_folder = candidate.build_folder(),
+                    .candidate_top_folder = top_of(candidate.source_folder())};
+  if (!request.harness.empty())
+    baseline.harness = describe_harness(candidate.source_folder(), request.harness);
+  return baseline;
+}
+
+// Reads the candidate's cache anew, since building it may have configured it again.
+MirrorRequest mirror_request(const BaselineRequest& request, const Baseline& baseline) {
+  MirrorRequest mirror{.candidate = require_build_folder(request.build_folder),
+                       .candidate_top = baseline.candidate_top_folder,
+                       .configuration = baseline.configuration,
+                       .targets = request.targets,
+                       .commit = baseline.commit,
+                       .harness = baseline.harness};
+  mirror.stable_layout = request.stable_layout || mirror.candidate.is_on("ASSAY_STABLE_LAYOUT");
+  return mirror;
+}
+
+}  // namespace
+
+const BaselineTarget& Baseline::target(const std::string& name) const {
+  for (const auto& known : targets) {
+    if (known.name == name) return known;
+  }
+  throw Error("the target {} makes no program", printable(name));
+}
+
+Baseline prepare_baseline(const BaselineRequest& request) {
+  // Mistakes in the request are reported before anything is built.
+  const CMakeCache candidate = require_build_folder(request.build_folder);
+  Baseline baseline = begin_baseline(request, candidate);
+  const auto folder = find_baseline_folder(request.against, candidate);
+  if (!folder) {
+    baseline.commit = resolve_revision(Git(require_repository(candidate.source_folder())), request.against);
+  } else if (request.stable_layout) {
+    throw Error("a stable layout needs a revision as the baseline: Assay does not change the flags of {}",
+                folder->string());
+  }
+
+  const BuildModel model = bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
+  set_candidate_files(files_of_targets(model, request.targets), baseline);
+  if (folder) {
+    set_baseline_files(use_build_folder(*folder, request, baseline), baseline);
+    return baseline;
+  }
+  const MirrorRequest mirror = mirror_request(request, baseline);
+  if (mirror.stable_layout && !has_stable_layout(model, request.targets))
+    use_aligned_candidate(mirror, baseline);
+  set_baseline_files(build_revision(mirror, baseline), baseline);
+  return baseline;
+}
+
+Baseline prepare_commits(const BaselineRequest& request, const std::string& candidate_commit,
+                         const std::string& series) {
+  Baseline baseline = begin_baseline(request, require_build_folder(request.build_folder));
+  baseline.commit = resolve_revision(Git(baseline.candidate_top_folder), request.against);
+  MirrorRequest mirror = mirror_request(request, baseline);
+  mirror.lane = "baseline of " + series;
+  const TargetFiles baseline_files = build_revision(mirror, baseline);
+
+  mirror.lane = "candidate of " + series;
+  mirror.commit = candidate_commit;
+  const Mirror candidate = build_mirror(mirror);
+  for (const auto& target : request.targets) {
+    if (candidate.files.contains(target)) continue;
+    throw BuildFailure("commit {} has no target named '{}'", candidate_commit.substr(0, 10),
+                       printable(target));
+  }
+  baseline.candidate_source_folder = candidate.source;
+  baseline.candidate_build_folder = candidate.build;
+  baseline.candidate_top_folder = candidate.top;
+  set_candidate_files(candidate.files, baseline);
+  set_baseline_files(baseline_files, baseline);
+  return baseline;
+}
+
+json::Value to_json(const Baseline& baseline) { return json::encode(baseline); }
+
+Baseline baseline_from_json(const json::Value& value) { return json::decode<Baseline>(value); }
+
+}  // namespace assay

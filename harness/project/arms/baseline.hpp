@@ -1,0 +1,110 @@
+#pragma once
+
+// A comparison with a revision or another build folder goes:
+//
+//   Baseline baseline = prepare_baseline(request);           // once per run: builds both arms
+//   if (!add_baseline_arm(baseline, workload)) ...           // per case; false means that the case is new
+//   observations.baseline_build = describe_build(...);       // with baseline.build_folder
+//   refuse_candidate_libraries(*observations.baseline_build, *observations.build);
+//   add_baseline_facts(baseline, observations);              // after describe_source
+//   redact(observations, redaction_for(baseline));
+
+#include "evidence/base/json/value.hpp"
+#include "evidence/observation/observations.hpp"
+#include "harness/project/arms/cmake_build.hpp"
+#include "harness/provenance/redaction.hpp"
+
+namespace assay {
+
+struct BaselineRequest {
+  std::string against;        // a revision, a merge base (`origin/main...`) or a build folder
+  fs::path build_folder;      // the candidate's
+  std::string configuration;  // may be empty
+  std::vector<std::string> targets;
+  std::vector<fs::path> harness;  // files or folders: absolute, or relative to our working directory
+  bool stable_layout = false;     // aligns both arms, even if the candidate's build folder does not
+};
+
+struct BaselineTarget {
+  std::string name;
+  std::string candidate;
+  std::optional<std::string> baseline;
+
+  void describe(auto& field) {
+    field("name", name, "The CMake target.");
+    field("candidate", candidate, "The file that it makes in the candidate's build.");
+    field("baseline", baseline, "The same in the baseline's; absent if that has no such target.");
+  }
+};
+
+// Two builds that are ready to be measured. Paths are absolute.
+struct Baseline {
+  std::string against;
+  std::optional<std::string> commit;
+  std::optional<bool> dirty;
+  bool up_to_date = true;
+  std::string configuration;
+  std::string source_folder;
+  std::string build_folder;
+  std::string candidate_source_folder;
+  std::string candidate_build_folder;
+  std::string top_folder;
+  std::string candidate_top_folder;
+  std::vector<BaselineTarget> targets;
+  std::optional<HarnessFacts> harness;
+  std::optional<std::string> cache_entry;
+  std::optional<std::string> cache_stamp;
+
+  // Throws Error if the target was not in the request.
+  const BaselineTarget& target(const std::string& name) const;
+
+  void describe(auto& field) {
+    field("against", against, "The baseline as the user named it.");
+    field("commit", commit, "The commit that it was built from.");
+    field("dirty", dirty, "Whether a build folder's source differed from that commit.");
+    field("up_to_date", up_to_date, "Whether Assay built its targets.");
+    field("configuration", configuration, "The candidate's build type.");
+    field("source_folder", source_folder, "The top of the baseline's CMake project.");
+    field("build_folder", build_folder, "The baseline's build folder.");
+    field("candidate_source_folder", candidate_source_folder, "The top of the candidate's CMake project.");
+    field("candidate_build_folder", candidate_build_folder, "The candidate's build folder.");
+    field("top_folder", top_folder, "The top of the baseline's repository, or else its source folder.");
+    field("candidate_top_folder", candidate_top_folder, "The same for the candidate.");
+    field("targets", targets, "The targets that were asked for and make a file.");
+    field("harness", harness, "The harness files, before and after they were laid over the baseline.");
+    field("cache_entry", cache_entry, "The folder of the baseline cache that holds it.");
+    field("cache_stamp", cache_stamp, "Changes when that folder is given other content.");
+  }
+};
+
+// Brings the candidate's targets up to date, then checks out, configures and builds the baseline, or finds it
+// in the cache. Says on standard error what takes time. Throws Error with the remedy; BuildFailure if an arm
+// does not configure or build.
+Baseline prepare_baseline(const BaselineRequest& request);
+
+// The same for two commits: `request.against` and `candidate_commit`, both configured like the user's build
+// folder, which is left as it is. Calls with one `series` build only what differs from the call before. A
+// target that the candidate commit lacks is a BuildFailure.
+Baseline prepare_commits(const BaselineRequest& request, const std::string& candidate_commit,
+                         const std::string& series);
+
+json::Value to_json(const Baseline& baseline);
+Baseline baseline_from_json(const json::Value& value);
+
+// Fills `baseline_command`, `baseline_working_directory` and `baseline_inputs` from the candidate's. Files
+// that the baseline lacks, such as untracked data, stay the candidate's. Returns false, and changes nothing,
+// if the command needs a program that the baseline does not build.
+bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload);
+
+// Adds the baseline's commit and harness to the identity. Throws Error if another run has since replaced or
+// evicted the cached build.
+void add_baseline_facts(const Baseline& baseline, Observations& observations);
+
+// Throws Error if the baseline loads a library that is part of the candidate, as a copied program does
+// through its RUNPATH. Takes facts from before redaction, of any two programs.
+void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& candidate);
+
+// Both arms' folders, without secrets.
+Redaction redaction_for(const Baseline& baseline);
+
+}  // namespace assay

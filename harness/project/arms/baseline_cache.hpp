@@ -1,0 +1,31 @@
+#pragma once
+
+#include "evidence/base/descriptor.hpp"
+#include "evidence/base/files.hpp"
+
+namespace assay {
+
+// $ASSAY_BASELINE_CACHE, else baselines/ in the user's cache folder, else a folder in `build_folder`.
+fs::path baseline_cache_folder(const fs::path& build_folder);
+
+// One folder of the baseline cache. No other run builds in it or evicts it while this object lives.
+class CacheEntryLock {
+ public:
+  // Waits for a run that is building the same entry.
+  CacheEntryLock(const fs::path& cache, const std::string& key);
+
+  const fs::path& folder() const { return folder_; }
+
+  // Notes the entry's size, then removes the entries that were used longest ago until the cache is within
+  // $ASSAY_BASELINE_CACHE_SIZE. The two newest stay whatever their size, since one comparison may need both.
+  void account_and_evict() const;
+
+ private:
+  fs::path folder_;
+  Descriptor lock_;
+};
+
+// Puts an entry last in the line for eviction.
+void mark_entry_used(const fs::path& entry);
+
+}  // namespace assay

@@ -1,0 +1,176 @@
+#include "harness/project/arms/mirrored_build.hpp"
+
+#include <algorithm>
+
+#include "evidence/base/json/codec.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/sha256.hpp"
+#include "harness/project/arms/baseline_cache.hpp"
+#include "harness/project/arms/checkout.hpp"
+#include "harness/project/arms/mirrored_options.hpp"
+#include "harness/project/model/revision.hpp"
+#include "harness/provenance/file_facts.hpp"
+
+namespace assay {
+namespace {
+
+// Written once an entry is checked out and configured, and removed before either changes.
+constexpr const char* kEntryStateFile = "state.json";
+
+struct EntryState {
+  std::string commit;
+  std::string options_sha256;
+  std::optional<HarnessFacts> harness;
+
+  void describe(auto& field) {
+    field("commit", commit, "What is checked out; empty for a build of the user's own tree.");
+    field("options_sha256", options_sha256, "SHA-256 of CMake's arguments.");
+    field("harness", harness, "What is laid over it.");
+  }
+};
+
+std::optional<EntryState> read_entry_state(const fs::path& entry) {
+  try {
+    return json::decode<EntryState>(json::parse(read_file(entry / kEntryStateFile)));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::string harness_content(const std::optional<HarnessFacts>& harness) {
+  std::string content;
+  for (const auto& file : harness.value_or(HarnessFacts{}).files) content += file.sha256 + file.path + "\n";
+  return content;
+}
+
+// Whatever would make old object files wrong without the build tool noticing.
+std::string entry_key(const MirrorRequest& request) {
+  const CMakeCache& cache = request.candidate;
+  std::vector<std::string> parts{cache.source_folder(),
+                                 cache.build_folder(),
+                                 cache.cmake_version(),
+                                 cache.value("CMAKE_GENERATOR"),
+                                 cache.value("CMAKE_BUILD_TYPE"),
+                                 request.stable_layout ? "aligned" : "",
+                                 request.lane.value_or(request.commit.value_or("own tree"))};
+  for (const char* tool : {"CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER", "CMAKE_TOOLCHAIN_FILE"}) {
+    const fs::path file = cache.value(tool);
+    if (fs::is_regular_file(file)) parts.push_back(hash_file_cached(resolved(file)).sha256);
+  }
+  parts.push_back(cache.compiler("C").value_or("") + cache.compiler("CXX").value_or(""));
+  return join(parts, "\n");
+}
+
+std::string mirror_name(const MirrorRequest& request) {
+  return request.commit          ? "commit " + request.commit->substr(0, 10)
+         : request.stable_layout ? "an aligned copy of the candidate"
+                                 : "a copy of the candidate with -g";
+}
+
+std::vector<std::string> configure_command(const MirrorRequest& request, const Mirror& mirror) {
+  std::vector<std::string> command{request.candidate.cmake_program(), "-S", mirror.source, "-B",
+                                   mirror.build};
+  const MirrorFolders folders{request.candidate_top, mirror.top, mirror.build};
+  for (auto& option : mirrored_options(request.candidate, folders, request.stable_layout)) {
+    command.push_back(std::move(option));
+  }
+  return command;
+}
+
+// Returns whether anything had to be done.
+bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
+  const auto state = read_entry_state(mirror.entry);
+  const bool checked_out = state && state->commit == request.commit.value_or("") &&
+                           harness_content(state->harness) == harness_content(request.harness);
+  mirror.harness = request.harness;
+  if (checked_out && mirror.harness) {
+    mirror.harness->files = state->harness.value_or(HarnessFacts{}).files;
+    mirror.harness->differs_between_arms = false;
+  }
+  const auto options_digest = [&] { return sha256(join(configure_command(request, mirror), "\n")); };
+  if (checked_out && state->options_sha256 == options_digest() && read_cmake_cache(mirror.build))
+    return false;
+
+  announce("building " + (request.commit ? commit_title(Git(request.candidate_top), *request.commit)
+                                         : mirror_name(request)));
+  fs::remove(mirror.entry / kEntryStateFile);
+  if (!checked_out && request.commit) {
+    check_out(request.candidate_top, *request.commit, mirror.top);
+    if (request.harness)
+      mirror.harness = lay_harness_over(*request.harness, request.candidate_top, mirror.top);
+  }
+  // Object files stay, but no setting of an earlier configure may.
+  fs::remove(mirror.build / "CMakeCache.txt");
+  request_build_model(mirror.build);
+  if (request.stable_layout) provide_stable_layout_header(mirror.build);
+  run_cmake(configure_command(request, mirror), "configure " + mirror_name(request));
+  const EntryState reached{request.commit.value_or(""), options_digest(), mirror.harness};
+  write_file_atomically(mirror.entry / kEntryStateFile, json::write(json::encode(reached)));
+  return true;
+}
+
+void refuse_outputs_elsewhere(const BuildModel& model, const std::string& name, const Mirror& mirror) {
+  for (const auto& target : model.with_libraries(*model.target(name))) {
+    if (!target.artifact || is_within(resolved(*target.artifact), mirror.entry)) continue;
+    throw Error(
+        "a second build would overwrite {}, since the project puts target {} outside its build folder. Make "
+        "its "
+        "output folder relative to CMAKE_BINARY_DIR.",
+        target.artifact->string(), target.name);
+  }
+}
+
+// Returns whether a target was built for the first time.
+bool build_existing_targets(const MirrorRequest& request, Mirror& mirror) {
+  const CMakeCache cache = require_build_folder(mirror.build);
+  const BuildModel model = require_build_model(cache, request.configuration);
+  std::vector<std::string> existing;
+  std::copy_if(request.targets.begin(), request.targets.end(), std::back_inserter(existing),
+               [&](const auto& name) { return model.target(name); });
+  for (const auto& name : existing) refuse_outputs_elsewhere(model, name, mirror);
+  mirror.files = files_of_targets(model, existing);
+  const bool first = std::any_of(mirror.files.begin(), mirror.files.end(),
+                                 [](const auto& file) { return !is_present(file.second); });
+  // Also when cached: a system header or library may have changed since.
+  build_targets(cache, request.configuration, existing, mirror_name(request));
+  return first;
+}
+
+}  // namespace
+
+Mirror build_mirror(const MirrorRequest& request) {
+  const CacheEntryLock lock(baseline_cache_folder(request.candidate.build_folder()), entry_key(request));
+  Mirror mirror{.entry = lock.folder(), .build = lock.folder() / "build"};
+  mirror.top = request.commit ? lock.folder() / "source" : request.candidate_top;
+  const fs::path project =
+      resolved(request.candidate.source_folder()).lexically_relative(request.candidate_top);
+  mirror.source = resolved(mirror.top / project);
+  try {
+    const bool configured = check_out_and_configure(request, mirror);
+    const bool built = build_existing_targets(request, mirror);
+    if (configured || built) lock.account_and_evict();
+  } catch (const BuildFailure&) {
+    lock.account_and_evict();
+    throw;
+  }
+  mirror.stamp = stamp_of_entry(mirror.entry).value_or("");
+  return mirror;
+}
+
+std::optional<std::string> stamp_of_entry(const fs::path& entry) {
+  const auto state = try_read_file(entry / kEntryStateFile);
+  if (!state) return std::nullopt;
+  return sha256(*state);
+}
+
+std::map<std::string, fs::path> files_of_targets(const BuildModel& model,
+                                                 const std::vector<std::string>& targets) {
+  std::map<std::string, fs::path> files;
+  for (const auto& name : targets) {
+    const auto target = model.target(name);
+    if (target && target->artifact) files[name] = *target->artifact;
+  }
+  return files;
+}
+
+}  // namespace assay

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "evidence/observation/source.hpp"
+#include "harness/project/arms/cmake_build.hpp"
+
+namespace assay {
+
+// A build in the baseline cache that is configured like the candidate.
+struct MirrorRequest {
+  CMakeCache candidate;
+  fs::path candidate_top;
+  std::string configuration;
+  std::vector<std::string> targets;
+  std::optional<std::string> commit;    // absent builds the user's own tree, as it is
+  std::optional<HarnessFacts> harness;  // laid over the commit
+  bool stable_layout = false;
+  // Requests with one lane share a folder whatever their commits, so that each builds only what changed.
+  std::optional<std::string> lane;
+};
+
+struct Mirror {
+  fs::path entry;
+  fs::path top;
+  fs::path source;
+  fs::path build;
+  std::string stamp;
+  std::optional<HarnessFacts> harness;
+  std::map<std::string, fs::path> files;  // what each target makes; a target that does not exist is left out
+};
+
+// Checks out, configures and builds as much as the cache lacks. Throws BuildFailure.
+Mirror build_mirror(const MirrorRequest& request);
+
+// What `Mirror::stamp` is for the entry's present content; absent if it has none.
+std::optional<std::string> stamp_of_entry(const fs::path& entry);
+
+// What each target makes, of those that the model has.
+std::map<std::string, fs::path> files_of_targets(const BuildModel& model,
+                                                 const std::vector<std::string>& targets);
+
+}  // namespace assay

@@ -1,0 +1,133 @@
+#include "harness/project/arms/mirrored_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "evidence/base/error.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/sections/provenance/flags.hpp"
+#include "harness/os/installation.hpp"
+
+namespace assay {
+namespace {
+
+bool is_package_folder(const fs::path& folder) {
+  const auto files = entries_of(folder);
+  return !contains(folder.string(), "/CMakeFiles/") && !contains(folder.string(), "/_deps/") &&
+         std::any_of(files.begin(), files.end(),
+                     [](const fs::path& file) { return file.string().ends_with("onfig.cmake"); });
+}
+
+// Tools and installed packages, which a package manager may have put into the candidate's build folder.
+bool is_shared_with_candidate(const std::string& name, const CacheEntry& entry) {
+  return name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_PREFIX_PATH" || name.ends_with("_COMPILER") ||
+         name.ends_with("_LAUNCHER") || (name.ends_with("_DIR") && is_package_folder(entry.value));
+}
+
+bool is_output_setting(const std::string& name) {
+  return contains(name, "_OUTPUT_DIRECTORY") || name.ends_with("_OUTPUT_PATH");
+}
+
+std::optional<std::string> mirrored_value(const std::string& name, const CacheEntry& entry,
+                                          const CMakeCache& candidate, const MirrorFolders& folders) {
+  // Each build fetches the versions that its own source pins.
+  if (name == "FETCHCONTENT_BASE_DIR" || name == "FETCHCONTENT_FULLY_DISCONNECTED") return std::nullopt;
+  if (entry.value.empty() || is_shared_with_candidate(name, entry)) return entry.value;
+
+  const fs::path path = entry.value;
+  const bool in_source_build = resolved(candidate.build_folder()) == resolved(candidate.source_folder());
+  const bool in_build = !in_source_build && path.is_absolute() && is_within(path, candidate.build_folder());
+  if (is_output_setting(name) && path.is_absolute() && !in_build) return folders.build / "output";
+  const bool is_search_result = entry.type == "FILEPATH" || (entry.type == "PATH" && entry.advanced);
+  if (in_build && is_search_result && !is_output_setting(name)) return std::nullopt;
+
+  const fs::path project =
+      folders.top / resolved(candidate.source_folder()).lexically_relative(folders.candidate_top);
+  const std::string moved = rename_folders(entry.value, {{candidate.source_folder(), resolved(project)},
+                                                         {folders.candidate_top, folders.top},
+                                                         {candidate.build_folder(), folders.build}});
+  const bool is_untracked = !in_build && path.is_absolute() && is_present(path) && !is_present(moved);
+  return is_untracked ? entry.value : moved;
+}
+
+constexpr std::string_view kStableLayoutHeader = "assay_stable_layout.h";
+
+bool needs_escapes(const fs::path& path) {
+  return path.native().find_first_of("\"'`$\\;#=\n") != std::string::npos;
+}
+
+std::string stable_layout_flags(const fs::path& build_folder) {
+  if (needs_escapes(build_folder)) {
+    throw Error(
+        "a stable layout cannot be built in {}, whose name a compiler flag cannot hold; set "
+        "ASSAY_BASELINE_CACHE to a plainer one",
+        printable(build_folder.native()));
+  }
+  return fmt::format(" {} \"-include{}\"", kStableLayoutFlag, (build_folder / kStableLayoutHeader).string());
+}
+
+std::string file_macro_flag(const fs::path& from, const fs::path& to) {
+  if (from == to || needs_escapes(from) || needs_escapes(to)) return "";
+  return fmt::format(" \"-fmacro-prefix-map={}={}\"", from.string(), to.string());
+}
+
+bool knows_macro_prefix_map(const std::string& compiler) {
+  const auto words = split(compiler, ' ');
+  const auto major = parse_integer(split(words.back(), '.').front()).value_or(0);
+  return (words.front() == "GNU" && major >= 8) || (words.front() == "Clang" && major >= 10);
+}
+
+std::string added_flags(const std::string& compiler, const CMakeCache& candidate,
+                        const MirrorFolders& folders, bool stable_layout) {
+  std::string flags = " -g";
+  if (stable_layout) flags += stable_layout_flags(folders.build);
+  if (knows_macro_prefix_map(compiler)) {
+    // CMake keeps the spelling that it was given, links and all.
+    const bool project_is_top = resolved(candidate.source_folder()) == folders.candidate_top;
+    flags += file_macro_flag(folders.top, project_is_top ? candidate.source_folder() : folders.candidate_top);
+    flags += file_macro_flag(folders.build, candidate.build_folder());
+  }
+  return flags;
+}
+
+}  // namespace
+
+void provide_stable_layout_header(const fs::path& build_folder) {
+  // A newer file would have everything compiled again.
+  fs::copy_file(companion_file(kStableLayoutHeader), build_folder / kStableLayoutHeader,
+                fs::copy_options::skip_existing);
+}
+
+std::vector<std::string> mirrored_options(const CMakeCache& candidate, const MirrorFolders& folders,
+                                          bool stable_layout) {
+  std::map<std::string, CacheEntry> settings;
+  for (const auto& [name, entry] : candidate.entries) {
+    if (!entry.is_setting() || name.find_first_of(":=") != std::string::npos) continue;
+    if (auto value = mirrored_value(name, entry, candidate, folders)) settings[name] = {entry.type, *value};
+  }
+  for (const char* language : {"C", "CXX"}) {
+    const auto compiler = candidate.compiler(language);
+    if (!compiler) continue;
+    CacheEntry& flags = settings[fmt::format("CMAKE_{}_FLAGS", language)];
+    flags = {"STRING",
+             std::string(trim(flags.value + added_flags(*compiler, candidate, folders, stable_layout)))};
+  }
+  // A project that fetches Assay gets the copy that the candidate has, without a download, and uses this
+  // program rather than build another.
+  if (const std::string assay = candidate.value("Assay_SOURCE_DIR"); !assay.empty()) {
+    settings["FETCHCONTENT_SOURCE_DIR_ASSAY"] = {"PATH", assay};
+    settings["_ASSAY_RUNNING_PROGRAM"] = {"INTERNAL", own_executable()};
+  }
+
+  std::vector<std::string> options{"-G", candidate.value("CMAKE_GENERATOR"), "--no-warn-unused-cli",
+                                   "-Wno-dev"};
+  for (const auto& [name, entry] : settings) {
+    const std::string type = entry.type == "UNINITIALIZED" ? "" : ":" + entry.type;
+    options.push_back(fmt::format("-D{}{}={}", name, type, entry.value));
+  }
+  return options;
+}
+
+}  // namespace assay

@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "evidence/base/text.hpp"
+#include "harness/runner/adapters/adapter.hpp"
+#include "harness/runner/adapters/case_filter.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::string_view kNoCallables =
+    "is not a program of callables; register its target with assay_add_callables, or have its main() call "
+    "assay::run_workloads";
+
+class CallableAdapter final : public Adapter {
+ public:
+  explicit CallableAdapter(const WorkloadFacts& workload) : workload_(workload) {}
+
+  std::vector<ListedCase> list_cases(Rig& rig, Arm arm, const std::optional<std::string>& filter) override {
+    const CaseFilter selection(filter.value_or(""));
+    const fs::path listing = rig.stage().results(arm) / "cases";
+    Launch launch = rig.launch_for(arm);
+    launch.environment[protocol::kListVariable] = listing.string();
+    run_listing(rig, arm, launch);
+    const auto text = try_read_file(listing);
+    if (!text)
+      rig.fail(arm, FailureKind::nothing_measured, fmt::format("{} {}.", launch.arguments[0], kNoCallables));
+    fs::remove(listing);
+
+    std::vector<ListedCase> cases;
+    std::set<std::string> names;
+    const auto fields = split(*text, '\0');
+    for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
+      if (selection.selects(fields[i]) && names.insert(fields[i]).second)
+        cases.push_back({fields[i], fields[i + 1]});
+    }
+    return cases;
+  }
+
+  Calibration calibrate(Rig& rig, std::span<const Arm> arms) override {
+    Calibration calibration{Timing::turns, {}, true, true};
+    for (const Arm arm : arms) {
+      Launch launch = rig.launch_for(arm);
+      configure(launch, {}, {});
+      std::optional<Pace> pace;
+      run_trial(rig, arm, launch, [&] { pace = find_pace(rig.stage(), arm, calibration); });
+      if (!pace)
+        rig.fail(arm, FailureKind::nothing_measured,
+                 fmt::format("{} made no timed call.", launch.arguments[0]));
+      calibration.pace = slower_pace(calibration.pace, *pace);
+    }
+    return calibration;
+  }
+
+  void configure(Launch& launch, const Shape& /*shape*/, const fs::path& /*results*/) const override {
+    launch.uses_channel = true;
+    launch.environment[protocol::kChannelVariable] = std::to_string(protocol::kChannelDescriptor);
+    launch.environment[protocol::kCaseVariable] = workload_.case_name.value_or("");
+  }
+
+  void collect(Rig& rig, Arm arm, Process& process) const override {
+    if (process.failed_checks.value_or(0) == 0) return;
+    std::int64_t calls = 0;
+    for (const Turn& turn : process.turns) calls += turn.calls;
+    rig.fail(arm, FailureKind::check,
+             fmt::format("The check of the result failed for {} of {}.", *process.failed_checks,
+                         counted(std::max(calls, *process.failed_checks), "call")),
+             process);
+  }
+
+ private:
+  // Orders ever more calls until a turn is long enough to tell. The first call is often a slow one, so it is
+  // repeated.
+  static std::optional<Pace> find_pace(Stage& stage, Arm arm, Calibration& calibration) {
+    constexpr double kLongEnoughNs = 500e3;
+    constexpr double kTooLongToRepeatNs = 100e6;
+    Slot& slot = stage.slot(arm);
+    std::vector<std::int64_t> no_batches;
+    const auto ready = stage.await_report(slot, no_batches);
+    if (!ready) return std::nullopt;
+    Pace pace{.process_setup_ns = nanoseconds_since(slot.started_at()), .times_batches = true};
+    if (ready->calls_per_process > 0) pace.calls_per_process = ready->calls_per_process;
+    calibration.toggles_valgrind &= (ready->abilities & protocol::kTogglesValgrind) != 0;
+
+    std::int64_t calls_made = 0;
+    for (std::int64_t calls = 1;; calls *= calls_made == 1 ? 1 : 4) {
+      slot.send({.is_warm_up = 1, .calls = calls, .batch_size = std::min<std::int64_t>(calls, 256)});
+      const auto report = stage.await_report(slot, no_batches);
+      if (!report) return std::nullopt;
+      learn_call_cost(*report, pace);
+      calls_made += calls;
+      // A workload that fixes its calls may have data for no more.
+      const bool is_spent = pace.calls_per_process && calls_made + 4 * calls > *pace.calls_per_process;
+      if (is_spent || pace.cost_ns * calls >= (calls_made > 1 ? kLongEnoughNs : kTooLongToRepeatNs)) break;
+    }
+    slot.send({.action = protocol::Action::finish});
+    return pace;
+  }
+
+  const WorkloadFacts& workload_;
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> make_callable_adapter(const WorkloadFacts& workload) {
+  return std::make_unique<CallableAdapter>(workload);
+}
+
+}  // namespace assay

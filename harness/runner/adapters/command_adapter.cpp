@@ -1,0 +1,29 @@
+#include "harness/runner/adapters/adapter.hpp"
+
+namespace assay {
+namespace {
+
+// A command is one case, timed whole, and needs no telling.
+class CommandAdapter final : public Adapter {
+ public:
+  explicit CommandAdapter(const WorkloadFacts& workload) : workload_(workload) {}
+
+  std::vector<ListedCase> list_cases(Rig& /*rig*/, Arm /*arm*/,
+                                     const std::optional<std::string>& /*filter*/) override {
+    return {{workload_.name, workload_.description.value_or("")}};
+  }
+  Calibration calibrate(Rig& /*rig*/, std::span<const Arm> /*arms*/) override { return {}; }
+  void configure(Launch& /*launch*/, const Shape& /*shape*/, const fs::path& /*results*/) const override {}
+  void collect(Rig& /*rig*/, Arm /*arm*/, Process& /*process*/) const override {}
+
+ private:
+  const WorkloadFacts& workload_;
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> make_command_adapter(const WorkloadFacts& workload) {
+  return std::make_unique<CommandAdapter>(workload);
+}
+
+}  // namespace assay

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "harness/runner/adapters/adapter.hpp"
+
+namespace assay {
+
+// The benchmarks in an arm's program, told apart from whatever else its main() prints.
+std::vector<ListedCase> list_benchmarks(Rig& rig, Arm arm, const std::optional<std::string>& filter);
+
+// Whether its library takes --benchmark_min_time=100x, as versions from 1.8 do.
+bool takes_iteration_flag(Rig& rig, Arm arm);
+
+}  // namespace assay

@@ -1,8 +1,0 @@
-add_executable(assay_sample_trial main.cpp)
-assay_own_code(assay_sample_trial)
-# It is timed, and takes the preloaded probe, whatever the build's own flags.
-target_compile_options(assay_sample_trial PRIVATE -O2 -fno-sanitize=all)
-target_link_options(assay_sample_trial PRIVATE -fno-sanitize=all)
-set_target_properties(assay_sample_trial PROPERTIES OUTPUT_NAME assay-sample-trial)
-assay_companion(assay_sample_trial)
-add_dependencies(assay_profilers assay_sample_trial)

@@ -1,0 +1,49 @@
+#pragma once
+
+// One ctest run: a set-up fixture opens it, each case's test adds a record, and a clean-up fixture closes it.
+// They are separate processes, so what they share is kept in files in the build folder.
+
+#include "evidence/base/json/fields.hpp"
+#include "harness/workflow/suite_run.hpp"
+
+namespace assay {
+
+enum class OnInconclusive { automatic, skip, fail };
+constexpr auto names_of(OnInconclusive) { return enum_names("AUTO", "SKIP", "FAIL"); }
+
+// One call of assay_add_workload, assay_add_benchmarks or assay_add_callables.
+struct Registration {
+  SuiteRequest suite;
+  std::vector<std::string> targets;  // the CMake targets that its command needs
+  std::vector<std::string> labels;
+  OnInconclusive on_inconclusive = OnInconclusive::automatic;
+};
+
+struct Registrations {
+  std::vector<Registration> usable;    // never empty
+  std::vector<std::string> malformed;  // by name; their own tests say what is wrong
+};
+
+// Builds the baseline, if `against` names one, and counts the suite. Throws Error.
+void open_ctest_run(Registrations registrations, const std::string& run_id,
+                    const std::optional<std::string>& against);
+
+struct CaseOutcome {
+  std::optional<Verdict> verdict;  // the worst of its records'; absent if it skipped itself
+  bool is_tolerated = false;  // inconclusive, but CTest may show it as skipped, which counts as a success
+};
+
+// Measures the case of this listed name; without one, reports why the program has none.
+CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
+                           const std::optional<ListedCase>& listed, const RecordListener& on_record);
+
+struct ClosedRun {
+  Suite suite;  // it has no cases if none ran
+  CtestPolicy policy;
+};
+
+// Writes suite.json, with each record passed to `on_record`. Absent if the run was never opened.
+std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& registrations,
+                                         const std::string& run_id, const RecordListener& on_record);
+
+}  // namespace assay

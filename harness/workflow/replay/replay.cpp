@@ -1,0 +1,144 @@
+#include "harness/workflow/replay/replay.hpp"
+
+#include "evidence/base/paths.hpp"
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/record/figure.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/machine_lock.hpp"
+
+namespace assay {
+namespace {
+
+// The same seed, pairing and number of pairs give the same order.
+Plan repeated_plan(const CaseAudit& original, std::optional<std::int64_t> pairs) {
+  const Experiment& experiment = *original.record->experiment();
+  Plan plan = original.observations->plan;
+  plan.pairing = experiment.pairing;
+  plan.pairs = pairs.value_or(
+      std::max<std::int64_t>(experiment.pairs > 0 ? experiment.pairs : experiment.solo_pairs, 1));
+  plan.time_s.reset();
+  return plan;
+}
+
+// Lets the new record name the baseline's folders and commit as the original does.
+std::optional<Baseline> replayed_baseline(const Observations& original, const Redaction& folders) {
+  if (!folders.source || !folders.build || !folders.baseline_source || !folders.baseline_build)
+    return std::nullopt;
+  return Baseline{.against = original.identity.against.value_or(""),
+                  .commit = original.identity.baseline_commit,
+                  .dirty = original.identity.baseline_dirty,
+                  .source_folder = *folders.baseline_source,
+                  .build_folder = *folders.baseline_build,
+                  .candidate_source_folder = *folders.source,
+                  .candidate_build_folder = *folders.build,
+                  .harness = original.identity.harness};
+}
+
+std::string agenda_of(const CaseRequest& request, const std::vector<std::string>& notes) {
+  const WorkloadFacts& workload = request.workload;
+  std::string text =
+      fmt::format("Measure {}: {} in {}, seed {}\n", printable(workload.name),
+                  counted(*request.plan.pairs, "pair"), name_of(*request.plan.pairing), request.plan.seed);
+  const auto line = [&](const char* label, const std::string& value) {
+    text += fmt::format("  {:<12} {}\n", label, printable(value));
+  };
+  const auto command = [&](const char* label, const std::optional<Command>& words) {
+    if (words) line(label, quote_shell_words(*words));
+  };
+  command("set-up", workload.setup);
+  command("baseline", workload.baseline_command);
+  command(workload.baseline_command ? "candidate" : "command", workload.command);
+  command("profiled", workload.profiled_command);
+  command("clean-up", workload.cleanup);
+  line("in", workload.working_directory);
+  if (workload.baseline_working_directory) line("baseline in", *workload.baseline_working_directory);
+  for (const auto& [name, value] : workload.environment)
+    line("environment", fmt::format("{}={}", name, value));
+  for (const auto& name : workload.secret_environment) line("environment", name + ", as you have it set");
+  for (const auto& note : notes) line("program", note);
+  return text;
+}
+
+}  // namespace
+
+Replayer::Replayer(ReplayRequest request)
+    : request_(std::move(request)), placer_(request_.hints, resolved(scratch_.path())) {}
+
+void Replayer::add(const CaseAudit& original) {
+  const Record& record = *original.record;
+  const Observations& observations = *original.observations;
+  if (record.imported) throw Error("it was imported, so it does not say how to run the workload");
+  if (record.failure || record.experiment() == nullptr)
+    throw Error("it failed, so it holds no result to reproduce");
+
+  PlacedCase placed = placer_.place(observations);
+  CaseRequest request{.workload = std::move(placed.workload),
+                      .plan = repeated_plan(original, request_.pairs),
+                      .suite_size = record.identity.suite_size,
+                      .issue = record.identity.issue,
+                      .configuration = observations.build->configuration.value_or(""),
+                      .baseline = replayed_baseline(observations, placed.folders)};
+  if (observations.build->executable.starts_with("${BUILD}")) request.build_folder = placed.folders.build;
+  check_plan(request.plan, request.workload);
+  for (const auto& input : request.workload.inputs) {
+    if (!is_present(input.path) && !is_within(input.path, resolved(scratch_.path()))) {
+      throw Error("its input {} is not here; see --source and --working-directory", printable(input.path));
+    }
+  }
+  const ReplayFacts facts{original.digest, record.identity.run_id, request_.tolerance,
+                          figure_of(observations, record), circumstances_of(observations)};
+  cases_.push_back({std::move(request), facts, std::move(placed.notes)});
+}
+
+std::string Replayer::agenda() const {
+  std::string text;
+  for (const Rebuild& rebuild : placer_.rebuilds()) {
+    text += "Rebuild:\n";
+    for (const auto& step : steps_of(rebuild)) text += "  " + printable(step) + "\n";
+  }
+  for (const auto& planned : cases_) text += agenda_of(planned.request, planned.notes);
+  return text;
+}
+
+// A checkout lacks the data that git does not track; the user's own tree may have it.
+void Replayer::supply_inputs(const WorkloadFacts& workload) const {
+  for (const Rebuild& rebuild : placer_.rebuilds()) {
+    for (const auto& input : workload.inputs) {
+      const fs::path wanted = resolved(input.path);
+      const fs::path own = rebuild.user_source / wanted.lexically_relative(rebuild.source());
+      if (is_present(wanted) || !is_within(wanted, rebuild.top()) || !fs::is_regular_file(own)) continue;
+      fs::create_directories(wanted.parent_path());
+      fs::copy_file(own, wanted);
+    }
+    if (is_within(resolved(workload.working_directory), rebuild.folder))
+      fs::create_directories(workload.working_directory);
+  }
+}
+
+Suite Replayer::run(const RecordListener& on_record) {
+  prepare_output_folder(request_.out);
+  catch_interrupts();
+  const MachineLock lock;
+  for (const Rebuild& rebuild : placer_.rebuilds()) carry_out(rebuild);
+
+  Stage stage;
+  SuiteListing listing{new_run_id()};
+  std::vector<SuiteCase> rows;
+  for (PlannedCase& planned : cases_) {
+    supply_inputs(planned.request.workload);
+    planned.request.run_id = listing.run_id;
+    planned.request.replay = std::move(planned.original);
+    const auto skipped =
+        measure_cases(stage, {planned.request}, request_.out, std::nullopt, [&](const Evidence& evidence) {
+          rows.push_back(suite_case_of(evidence.record, evidence.folder.filename()));
+          on_record(evidence);
+        });
+    listing.skipped.insert(listing.skipped.end(), skipped.begin(), skipped.end());
+  }
+  Suite suite = make_suite(std::move(listing), std::move(rows));
+  store_suite(suite, request_.out);
+  return suite;
+}
+
+}  // namespace assay

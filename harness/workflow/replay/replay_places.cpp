@@ -1,0 +1,255 @@
+#include "harness/workflow/replay/replay_places.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "evidence/base/error.hpp"
+#include "evidence/base/paths.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/project/arms/baseline_cache.hpp"
+#include "harness/project/model/git.hpp"
+#include "harness/provenance/build.hpp"
+#include "harness/provenance/file_facts.hpp"
+
+namespace assay {
+
+// A recorded program, and the commands that start it.
+struct ReplayPlacer::Program {
+  const BuildFacts* facts = nullptr;
+  Command* command = nullptr;
+  const std::string* directory = nullptr;
+
+  bool is_built() const { return starts_at("${BUILD}") || starts_at("${BASELINE_BUILD}"); }
+  bool in_candidate_tree() const { return starts_at("${BUILD}") || starts_at("${SOURCE}"); }
+  bool in_baseline_tree() const { return starts_at("${BASELINE_BUILD}") || starts_at("${BASELINE_SOURCE}"); }
+  bool starts_at(std::string_view folder) const { return facts->executable.starts_with(folder); }
+
+  bool is_at(const fs::path& path) const {
+    std::error_code error;
+    return fs::is_regular_file(path, error) &&
+           std::cmp_equal(fs::file_size(path, error), facts->executable_bytes) &&
+           hash_file_cached(path).sha256 == facts->executable_sha256;
+  }
+};
+
+namespace {
+
+// Calls `visit` with each path and argument of the workload.
+void for_each_text(WorkloadFacts& workload, const std::function<void(std::string&)>& visit) {
+  for (auto& word : workload.command) visit(word);
+  for (auto* command :
+       {&workload.baseline_command, &workload.profiled_command, &workload.setup, &workload.cleanup}) {
+    if (*command) std::for_each((*command)->begin(), (*command)->end(), visit);
+  }
+  visit(workload.working_directory);
+  if (workload.baseline_working_directory) visit(*workload.baseline_working_directory);
+  for (auto& variable : workload.environment) visit(variable.second);
+  for (auto& input : workload.inputs) visit(input.path);
+  if (!workload.baseline_inputs) return;
+  for (auto& input : *workload.baseline_inputs) visit(input.path);
+}
+
+void refuse_unknown_names(const std::string& text) {
+  for (const char* name : {"${SOURCE}", "${BUILD}", "${BASELINE_SOURCE}", "${BASELINE_BUILD}"}) {
+    if (contains(text, name)) {
+      throw Error("it needs {}; name the project with --source DIR, or its build folders with --build DIR",
+                  printable(text));
+    }
+  }
+  if (contains(text, "${SECRET}") || contains(text, "${HOST}")) {
+    throw Error("it needs {}, part of which was not stored", printable(text));
+  }
+}
+
+// The source as it was measured. Throws Error if the record does not hold it.
+Rebuild candidate_rebuild(const Observations& original, const fs::path& source) {
+  const Identity& identity = original.identity;
+  if (!identity.source_commit) throw Error("it names no commit to rebuild");
+  require_commit(source, *identity.source_commit);
+  Rebuild rebuild{.user_source = source, .commit = *identity.source_commit};
+  if (identity.dirty != true) return rebuild;
+  if (!original.source_patch) {
+    throw Error(
+        "its tree had uncommitted changes, which were not stored, so it cannot be rebuilt; measure with "
+        "--store-patch");
+  }
+  if (sha256(*original.source_patch) != identity.diff_sha256)
+    throw Error("its patch is not the one that identity.diff_sha256 names");
+  rebuild.patch = original.source_patch;
+  return rebuild;
+}
+
+Rebuild baseline_rebuild(const Identity& identity, const fs::path& source) {
+  if (!identity.baseline_commit || identity.baseline_dirty == true) {
+    throw Error(
+        "its baseline was a build folder that no commit describes; name that folder with --build DIR");
+  }
+  require_commit(source, *identity.baseline_commit);
+  Rebuild rebuild{.user_source = source, .commit = *identity.baseline_commit};
+  if (identity.harness && identity.harness->differs_between_arms == false) rebuild.harness = identity.harness;
+  return rebuild;
+}
+
+}  // namespace
+
+ReplayPlacer::ReplayPlacer(ReplayHints hints, fs::path scratch)
+    : hints_(std::move(hints)), scratch_(std::move(scratch)) {
+  if (const auto around = enclosing_build_folder(fs::current_path())) hints_.builds.push_back(*around);
+  for (const auto& parent : {hints_.source.value_or(fs::current_path()), fs::current_path()}) {
+    for (const auto& entry : entries_of(parent)) {
+      if (is_present(entry / "CMakeCache.txt")) hints_.builds.push_back(entry);
+    }
+  }
+  for (const auto& entry : entries_of(baseline_cache_folder(fs::current_path())))
+    hints_.builds.push_back(entry / "build");
+}
+
+// A build folder is the recorded one if it holds the recorded program at the recorded place.
+void ReplayPlacer::guess_folders(const std::vector<Program>& programs, Redaction& folders) const {
+  for (const Program& program : programs) {
+    const auto holds_it = [&](const fs::path& folder) {
+      const Redaction guess =
+          program.in_baseline_tree() ? Redaction{.baseline_build = folder} : Redaction{.build = folder};
+      return program.is_built() && program.is_at(restore_paths(program.facts->executable, guess));
+    };
+    const auto found = std::find_if(hints_.builds.begin(), hints_.builds.end(), holds_it);
+    if (found != hints_.builds.end())
+      (program.in_baseline_tree() ? folders.baseline_build : folders.build) = *found;
+  }
+  if (!folders.build && !hints_.builds.empty() && source_folder_of(hints_.builds[0]))
+    folders.build = hints_.builds[0];
+  folders.source = hints_.source;
+  if (!folders.source && folders.build) folders.source = source_folder_of(*folders.build);
+  if (!folders.source) folders.source = Git(fs::current_path()).top();
+  if (folders.baseline_build) folders.baseline_source = source_folder_of(*folders.baseline_build);
+}
+
+std::optional<fs::path> ReplayPlacer::find_by_hash(const Program& program, const PlacedCase& placed) const {
+  const fs::path recorded = restore_paths(program.facts->executable, placed.folders);
+  if (program.is_at(recorded)) return recorded;
+  if (program.is_at(fs::absolute(recorded.filename()))) return fs::absolute(recorded.filename());
+  if (auto on_path = find_program(recorded.filename()); on_path && program.is_at(*on_path)) return on_path;
+  for (const auto& folder : hints_.searched) {
+    for (const auto& entry :
+         fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
+      if (program.is_at(entry.path())) return entry.path();
+    }
+  }
+  return std::nullopt;
+}
+
+Rebuild& ReplayPlacer::shared_rebuild(Rebuild wanted) {
+  const auto options = [](const Rebuild& rebuild) {
+    return rebuild.recorded ? std::optional(std::pair(rebuild.recorded->configuration,
+                                                      rebuild.recorded->configure_options))
+                            : std::nullopt;
+  };
+  for (Rebuild& known : rebuilds_) {
+    if (known.commit != wanted.commit || known.patch != wanted.patch ||
+        known.harness_top != wanted.harness_top || options(known) != options(wanted))
+      continue;
+    known.targets.merge(wanted.targets);
+    return known;
+  }
+  // Numbers of one width, so that both arms get paths of one length.
+  wanted.folder = scratch_ / fmt::format("{:03}", rebuilds_.size());
+  return rebuilds_.emplace_back(std::move(wanted));
+}
+
+// Both arms are rebuilt, never one: the other was made by another compiler, or on another machine.
+void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector<Program>& programs,
+                                 PlacedCase& placed) {
+  const auto with_programs = [&](Rebuild rebuild, bool of_baseline) {
+    for (const Program& program : programs) {
+      if (!program.is_built() || program.in_baseline_tree() != of_baseline) continue;
+      rebuild.recorded = *program.facts;
+      rebuild.targets.insert(program.facts->target.value_or(""));
+    }
+    return rebuild;
+  };
+  const Rebuild& candidate =
+      shared_rebuild(with_programs(candidate_rebuild(original, *hints_.source), false));
+  placed.folders = {.source = candidate.source(), .build = candidate.build()};
+  if (std::none_of(programs.begin(), programs.end(), std::mem_fn(&Program::in_baseline_tree))) return;
+
+  Rebuild wanted = with_programs(baseline_rebuild(original.identity, *hints_.source), true);
+  wanted.harness_top = candidate.top();
+  const Rebuild& baseline = shared_rebuild(std::move(wanted));
+  placed.folders.baseline_source = baseline.source();
+  placed.folders.baseline_build = baseline.build();
+}
+
+PlacedCase ReplayPlacer::place(const Observations& original) {
+  PlacedCase placed{original.workload};
+  WorkloadFacts& workload = placed.workload;
+  std::vector<Program> programs;
+  const auto add = [&](const std::optional<BuildFacts>& facts, Command* command,
+                       const std::string& directory) {
+    if (command == nullptr) return;
+    if (!facts || command->empty()) throw Error("it does not say which program ran");
+    programs.push_back({&*facts, command, &directory});
+  };
+  add(original.build, &workload.command, workload.working_directory);
+  add(original.baseline_build, workload.baseline_command ? &*workload.baseline_command : nullptr,
+      workload.baseline_working_directory ? *workload.baseline_working_directory
+                                          : workload.working_directory);
+  add(original.profiled_build, workload.profiled_command ? &*workload.profiled_command : nullptr,
+      workload.working_directory);
+
+  guess_folders(programs, placed.folders);
+  const auto in_a_tree = [](const Program& program) {
+    return program.in_candidate_tree() || program.in_baseline_tree();
+  };
+  const bool rebuilds =
+      hints_.source && std::any_of(programs.begin(), programs.end(), [&](const Program& program) {
+        return in_a_tree(program) && (hints_.rebuild || !find_by_hash(program, placed));
+      });
+  if (rebuilds) plan_rebuilds(original, programs, placed);
+
+  for_each_text(workload, [&](std::string& text) { text = restore_paths(text, placed.folders); });
+  move_working_directory(placed);
+  for (const Program& program : programs) {
+    placed.notes.push_back(rebuilds && in_a_tree(program) ? use_rebuilt(program, placed)
+                                                          : use_found(program, placed));
+  }
+  for_each_text(workload, refuse_unknown_names);
+  return placed;
+}
+
+// A folder of the other machine becomes the current one, with every path that starts there.
+void ReplayPlacer::move_working_directory(PlacedCase& placed) const {
+  const std::string recorded = placed.workload.working_directory;
+  if (!hints_.working_directory && (is_present(recorded) || is_within(recorded, scratch_))) return;
+  const std::string here = hints_.working_directory.value_or(fs::current_path());
+  const std::vector<FolderRename> moved{{recorded, here}};
+  for_each_text(placed.workload, [&](std::string& text) {
+    text = recorded.starts_with('$') ? replace_all(text, recorded, here) : rename_folders(text, moved);
+  });
+  placed.workload.working_directory = here;
+}
+
+std::string ReplayPlacer::use_rebuilt(const Program& program, const PlacedCase& placed) {
+  program.command->front() = restore_paths(program.facts->executable, placed.folders);
+  return program.command->front() + " will be rebuilt";
+}
+
+std::string ReplayPlacer::use_found(const Program& program, const PlacedCase& placed) const {
+  // The command stays as it was if it can: some programs act on the name that they are called by.
+  std::string& word = program.command->front();
+  const auto named =
+      is_present(*program.directory) ? find_program(word, *program.directory) : find_program(word);
+  if (named && program.is_at(*named)) return named->string() + " has the recorded hash";
+  if (const auto found = find_by_hash(program, placed))
+    return (word = found->string()) + " has the recorded hash";
+  if (named && hints_.other_programs) return named->string() + " is NOT the recorded program";
+  throw Error("no program here has the hash of {} ({}){}. Name a folder that holds it with --search DIR{}{}",
+              printable(program.facts->executable), printable(program.facts->executable_sha256.substr(0, 12)),
+              named ? "; " + printable(named->string()) + " is another" : "",
+              program.in_candidate_tree() || program.in_baseline_tree()
+                  ? " or its build folder with --build DIR, or rebuild its commit with --source DIR"
+                  : "",
+              named ? ", or accept that one with --other-programs" : "");
+}
+
+}  // namespace assay

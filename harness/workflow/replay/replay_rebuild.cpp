@@ -1,0 +1,121 @@
+#include "harness/workflow/replay/replay_rebuild.hpp"
+
+#include <thread>
+
+#include "evidence/base/paths.hpp"
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/project/arms/checkout.hpp"
+#include "harness/project/arms/cmake_build.hpp"
+#include "harness/project/model/revision.hpp"
+#include "harness/provenance/redaction.hpp"
+
+namespace assay {
+namespace {
+
+// A secret was not stored, and a tool or folder of the other machine may not be here. CMake then chooses for
+// itself.
+bool can_be_set_here(const std::string& value) {
+  if (contains(value, "${SECRET}") || contains(value, "${HOST}")) return false;
+  const bool is_one_path = value.starts_with('/') && value.find_first_of("; ") == std::string::npos;
+  return !is_one_path || is_present(value);
+}
+
+// CMAKE_CXX_FLAGS_DEBUG says nothing about a Release build, and would only crowd the line that the user
+// approves.
+bool is_for_other_configuration(const std::string& name, std::string configuration) {
+  for (char& c : configuration) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return name.starts_with("CMAKE_") && contains(name, "_FLAGS_") && !name.ends_with("_" + configuration);
+}
+
+Command configure_line(const Rebuild& rebuild) {
+  const BuildFacts& recorded = *rebuild.recorded;
+  Command command{"cmake", "-S", rebuild.source(), "-B", rebuild.build()};
+  if (recorded.generator && (!contains(*recorded.generator, "Ninja") || find_program("ninja"))) {
+    command.push_back("-G" + *recorded.generator);
+  }
+  std::map<std::string, std::string> options = recorded.configure_options;
+  if (recorded.configuration) options.emplace("CMAKE_BUILD_TYPE", *recorded.configuration);
+  for (const auto& [name, stored] : options) {
+    if (is_for_other_configuration(name, recorded.configuration.value_or(""))) continue;
+    const std::string value = restore_paths(stored, {.source = rebuild.source(), .build = rebuild.build()});
+    const bool is_in_rebuild = value.starts_with(rebuild.folder.string());
+    if (is_in_rebuild || can_be_set_here(value)) command.push_back(fmt::format("-D{}={}", name, value));
+  }
+  return command;
+}
+
+Command build_line(const Rebuild& rebuild) {
+  Command command{"cmake", "--build", rebuild.build(), "--parallel",
+                  std::to_string(std::thread::hardware_concurrency())};
+  const std::string configuration = rebuild.recorded->configuration.value_or("");
+  if (!configuration.empty()) command.insert(command.end(), {"--config", configuration});
+  if (rebuild.targets.contains("")) return command;
+  for (const auto& target : rebuild.targets) command.insert(command.end(), {"--target", target});
+  return command;
+}
+
+// Every line, since each is code that will be compiled and run.
+void add_patch_steps(const std::string& patch, std::vector<std::string>& steps) {
+  steps.emplace_back("apply the stored patch:");
+  for (const auto& line : split_lines(patch)) steps.push_back("  | " + replace_all(line, "\t", "    "));
+}
+
+// The paths come from the record, and are written to.
+void require_plain_harness(const HarnessFacts& harness) {
+  for (const auto& file : harness.files) {
+    const fs::path path = fs::path(file.path).lexically_normal();
+    if (path.empty() || path.is_absolute() || *path.begin() == ".." || *path.begin() == ".git") {
+      throw Error("the harness file {} lies outside the project", printable(file.path));
+    }
+  }
+}
+
+}  // namespace
+
+fs::path Rebuild::source() const {
+  const fs::path project = resolved(user_source).lexically_relative(require_repository(user_source));
+  return project == "." ? top() : top() / project;
+}
+
+void require_commit(const fs::path& user_source, const std::string& commit) {
+  const bool is_hash =
+      commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") == std::string::npos;
+  if (!is_hash)
+    throw Error("the record's commit '{}' is not a commit's hash", abbreviate(printable(commit), 70));
+  if (!Git(require_repository(user_source)).commit_of(commit)) {
+    throw Error("{} does not have the commit {}; fetch the branch that holds it", user_source.string(),
+                commit);
+  }
+}
+
+std::vector<std::string> steps_of(const Rebuild& rebuild) {
+  std::vector<std::string> steps{fmt::format("check out {} into {}",
+                                             commit_title(Git(rebuild.user_source), rebuild.commit),
+                                             rebuild.top().string())};
+  if (rebuild.patch) add_patch_steps(*rebuild.patch, steps);
+  if (rebuild.harness) {
+    require_plain_harness(*rebuild.harness);
+    for (const auto& file : rebuild.harness->files)
+      steps.push_back("copy the candidate's " + file.path + " over it");
+  }
+  if (rebuild.recorded)
+    steps.insert(steps.end(),
+                 {quote_shell_words(configure_line(rebuild)), quote_shell_words(build_line(rebuild))});
+  return steps;
+}
+
+void carry_out(const Rebuild& rebuild) {
+  const std::string name = "commit " + rebuild.commit.substr(0, 10);
+  announce("rebuilding " + name);
+  fs::create_directories(rebuild.folder);
+  check_out(require_repository(rebuild.user_source), rebuild.commit, rebuild.top());
+  if (rebuild.patch) Git(rebuild.top()).output({"apply", "--index", "--whitespace=nowarn"}, *rebuild.patch);
+  if (rebuild.harness) lay_harness_over(*rebuild.harness, rebuild.harness_top, rebuild.top());
+  if (!rebuild.recorded) return;
+  request_build_model(rebuild.build());
+  run_cmake(configure_line(rebuild), "configure " + name);
+  run_cmake(build_line(rebuild), "build " + name);
+}
+
+}  // namespace assay

@@ -1,2 +1,0 @@
-find_package(Iconv REQUIRED QUIET)
-assay_unit_test(support_test SOURCES files_test.cpp text_test.cpp units_test.cpp LINKS Iconv::Iconv assay_support)
