@@ -92,13 +92,6 @@ const Process* last_process(const ExperimentLog& log, Arm arm) {
   return last;
 }
 
-const Command& command_of(const Observations& observations, Arm arm) {
-  const WorkloadFacts& workload = observations.workload;
-  if (arm == observations.main_arm()) return workload.command;
-  const auto& own = observations.comparison ? workload.baseline_command : workload.profiled_command;
-  return own ? *own : workload.command;
-}
-
 }  // namespace
 
 bool ran_under_valgrind(const ExperimentLog& log) { return log.instruction_counter == "valgrind"; }
@@ -110,14 +103,14 @@ std::optional<ArmSummary> summarise_arm(const Observations& observations, Arm ar
   const Processes solo = solo_processes(log.pairs, arm);
 
   ArmSummary summary;
-  summary.command = command_of(observations, arm);
+  summary.command = observations.workload.invocation(arm).command;
   summary.processes = std::ssize(solo);
   summary.exit_code = last->exit_code;
   summary.signal = last->signal;
   add_outputs(*last, solo, summary);
   add_values(solo, summary);
   if (!solo.empty() && !ran_under_valgrind(log) && !compares_heap(observations)) add_timings(solo, summary);
-  const Metric metric = metric_of(observations.plan);
+  const Metric& metric = observations.plan.metric;
   summary.metric_median = median_of(
       solo, [&](const Process& process) { return metric_value(process, metric, Pairing::alternate); });
   return summary;

@@ -5,10 +5,10 @@
 
 #include "evidence/gate/gate.hpp"
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/pairing.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/validity.hpp"
-#include "evidence/sections/timeline/series_metric.hpp"
 
 namespace assay {
 namespace {
@@ -16,30 +16,24 @@ namespace {
 // Lets an exact count of 102 against 100 pass a 2% gate, whatever the rounding.
 constexpr double kRoundingSlack = 1e-12;
 
-// A profiler's overhead is always a matter of time: the whole workload's, or that of a zone, phase or mark.
-Metric experiment_metric(const Observations& observations) {
-  const Metric metric = metric_of(observations.plan);
-  const bool is_duration = metric.is_time() || parse_series_metric(metric.name);
-  return observations.comparison || is_duration ? metric : parse_metric(kWallTime);
-}
-
 stats::ErrorRates experiment_error_rates(const Observations& observations, const PairingChoice& choice) {
   if (!observations.comparison) return {kErrorRate, kErrorRate};
-  return gate_error_rates(observations, metric_of(observations.plan).higher_is_better, choice.share_of_error);
+  return gate_error_rates(observations, observations.plan.metric.higher_is_better(), choice.share_of_error);
 }
 
 std::string measured_as(const ExperimentLog& log, const Metric& metric, Pairing pairing) {
-  if (metric.name == kInstructions && log.instruction_counter) {
+  if (metric.kind == MetricKind::instructions && log.instruction_counter) {
     return metric.read_from + ", counted by " + *log.instruction_counter;
   }
   if (!metric.is_time()) return metric.read_from;
-  const bool is_cpu_time = metric.name == kCpuTime || pairing == Pairing::duet;
+  const bool is_cpu_time =
+      metric.kind == MetricKind::cpu_time || traits_of(pairing).time_basis == TimeBasis::cpu;
   std::string text = is_cpu_time ? "CPU time" : "wall time";
   if (log.timing == Timing::process) text += " of the whole process";
   if (log.timing == Timing::library) text += " per iteration, as Google Benchmark reports it";
   if (log.timing == Timing::turns)
     text += is_cpu_time ? " per call" : " per call, less what other programs took";
-  if (pairing == Pairing::duet) text += ", with both arms running at once on one core";
+  if (traits_of(pairing).runs_at_once_on_one_core()) text += ", with both arms running at once on one core";
   return text;
 }
 
@@ -95,6 +89,12 @@ std::optional<double> more_time_to_decide(const Experiment& experiment, int pair
 
 }  // namespace
 
+const Metric& experiment_metric(const Observations& observations) {
+  const Metric& metric = observations.plan.metric;
+  const bool is_overhead = !observations.comparison && !observations.imported;
+  return is_overhead && !metric.is_time() && !metric.series ? wall_time_metric() : metric;
+}
+
 bool Worsening::totals_within_limit() const { return of_totals <= limit + kRoundingSlack; }
 
 Worsening worsening_of(const Experiment& experiment) {
@@ -119,7 +119,7 @@ std::optional<Limitation> validity_problem(const Observations& observations, Pai
 
 int fewest_pairs(const Observations& observations) {
   const PairingChoice choice = choose_pairing(observations);
-  const Metric metric = experiment_metric(observations);
+  const Metric& metric = experiment_metric(observations);
   const PairedValues values = paired_values(observations.experiment()->pairs, metric, choice.pairing);
   const stats::ErrorRates errors = experiment_error_rates(observations, choice);
   return stats::fewest_values_for_bound(std::min(errors.low, errors.high) *
@@ -128,16 +128,16 @@ int fewest_pairs(const Observations& observations) {
 
 Experiment assess_experiment(const Observations& observations) {
   const ExperimentLog& log = *observations.experiment();
-  const Metric metric = experiment_metric(observations);
+  const Metric& metric = experiment_metric(observations);
   const PairingChoice choice = choose_pairing(observations);
 
   Experiment experiment;
   experiment.pairing = choice.pairing;
   experiment.pairing_reason = choice.reason;
-  experiment.metric = metric.pattern.empty() ? metric.name : observations.plan.metric;
+  experiment.metric = metric.text;
   experiment.measured_as = measured_as(log, metric, choice.pairing);
   experiment.unit = metric.unit;
-  experiment.higher_is_better = metric.higher_is_better;
+  experiment.higher_is_better = metric.higher_is_better();
   experiment.seed = observations.plan.seed;
   experiment.duration_s = log.duration_ns / 1e9;
   if (log.causal_experiments_ns) experiment.causal_experiments_s = *log.causal_experiments_ns / 1e9;

@@ -16,6 +16,10 @@ struct Worsening {
   bool totals_within_limit() const;
 };
 
+// What the experiment's ratio is of. A profiler's overhead is always a matter of time: the whole workload's,
+// or that of a zone, phase or mark.
+const Metric& experiment_metric(const Observations& observations);
+
 // Needs `experiment.ratio`.
 Worsening worsening_of(const Experiment& experiment);
 

@@ -13,41 +13,11 @@
 namespace assay {
 namespace {
 
-void parse_subject(std::string_view subject, const Plan& plan, Budget& budget) {
-  budget.metric = parse_metric(kWallTime);
-  if (subject == "median") {
-    budget.statistic = Budget::Statistic::quantile;
-  } else if (subject == "mean") {
-    budget.statistic = Budget::Statistic::mean;
-  } else if (subject == "max") {
-    budget.statistic = Budget::Statistic::max;
-  } else if (subject.starts_with('p') && parse_number(subject.substr(1))) {
-    const double percentile = parse_number(subject.substr(1)).value_or(0);
-    if (percentile <= 0 || percentile >= 100) throw Error("a percentile lies between 0 and 100");
-    budget.statistic = Budget::Statistic::quantile;
-    budget.fraction = percentile / 100;
-  } else if (subject == kOutput) {
-    budget.metric = metric_of(plan);
-    if (budget.metric.name != kOutput) throw Error("a budget on `output` needs the metric output:REGEX");
-  } else {
-    budget.metric = parse_metric(subject);
-    if (budget.metric.name == kOutput)
-      throw Error("give the regex as the metric, and write the budget on `output`");
-  }
-}
-
-double parse_limit(std::string_view text, Unit unit) {
-  if (unit == Unit::nanoseconds) return parse_duration(text).count() * 1e9;
-  if (unit == Unit::bytes) return parse_bytes(text);
-  const auto number = parse_number(text);
-  if (!number) throw Error("'{}' is not a number", printable(text));
-  return *number;
-}
-
 // The budget's statistic within one process. A command's process is a single call, which is its own
 // statistic.
 std::optional<double> value_in_process(const Process& process, const Budget& budget) {
-  if (budget.metric.name != kWallTime) return metric_value(process, budget.metric, Pairing::alternate);
+  if (budget.metric.kind != MetricKind::wall_time)
+    return metric_value(process, budget.metric, Pairing::alternate);
   stats::Values times = call_times_ns(process);
   if (budget.statistic == Budget::Statistic::quantile)
     return stats::quantile_in_place(times, budget.fraction);
@@ -67,7 +37,7 @@ stats::Values values_in(const std::vector<Pair>& pairs, Arm arm, const Budget& b
 void estimate_budget(const Observations& observations, const Budget& budget, BudgetResult& result) {
   const ExperimentLog& log = *observations.experiment();
   if (ran_under_valgrind(log) && budget.metric.unit != Unit::count) return;
-  const Arm arm = budget.metric.needs_heap_profile ? Arm::subject : observations.main_arm();
+  const Arm arm = budget.metric.needs_heap_profile() ? Arm::subject : observations.main_arm();
   const stats::Values values = values_in(log.pairs, arm, budget);
   if (values.empty()) return;
   const stats::ErrorRates errors = gate_error_rates(observations, budget.is_minimum);
@@ -103,32 +73,10 @@ Verdict assess_budget(const Budget& budget, const Estimate& value) {
 
 }  // namespace
 
-bool Budget::allows(double value) const {
-  if (value == limit) return !is_strict;
-  return is_minimum == (value > limit);
-}
-
-Budget parse_budget(std::string_view text, const Plan& plan) {
-  try {
-    const auto sign = text.find_last_of("<>");
-    if (sign == std::string_view::npos) throw Error("it has no < or >");
-    Budget budget;
-    budget.is_minimum = text[sign] == '>';
-    budget.is_strict = !text.substr(sign + 1).starts_with('=');
-    parse_subject(trim(text.substr(0, sign)), plan, budget);
-    budget.limit = parse_limit(trim(text.substr(sign + (budget.is_strict ? 1 : 2))), budget.metric.unit);
-    return budget;
-  } catch (const Error& error) {
-    throw Error("cannot read the budget '{}': {}\nBudgets look like median<5ms, p99<20ms or peak_rss<200MiB.",
-                printable(text), error.what());
-  }
-}
-
 std::vector<BudgetResult> assess_budgets(const Observations& observations) {
   std::vector<BudgetResult> results;
-  for (const auto& text : observations.plan.budgets) {
-    const Budget budget = parse_budget(text, observations.plan);
-    BudgetResult result{text, budget.limit, budget.metric.unit, std::nullopt,
+  for (const Budget& budget : observations.plan.budgets) {
+    BudgetResult result{budget.text, budget.limit, budget.metric.unit, std::nullopt,
                         "nothing: no process measured it"};
     if (observations.experiment() != nullptr) estimate_budget(observations, budget, result);
     if (result.value) result.assessment = assess_budget(budget, *result.value);
@@ -137,18 +85,8 @@ std::vector<BudgetResult> assess_budgets(const Observations& observations) {
   return results;
 }
 
-std::vector<Metric> metrics_of(const Plan& plan) {
-  std::vector<Metric> metrics{metric_of(plan)};
-  for (const auto& budget : plan.budgets) metrics.push_back(parse_budget(budget, plan).metric);
-  return metrics;
-}
-
-bool gates_on_heap(const Plan& plan) {
-  return std::ranges::any_of(metrics_of(plan), &Metric::needs_heap_profile);
-}
-
 bool compares_heap(const Observations& observations) {
-  return observations.comparison && metric_of(observations.plan).needs_heap_profile;
+  return observations.comparison && observations.plan.metric.needs_heap_profile();
 }
 
 }  // namespace assay

@@ -7,9 +7,6 @@
 
 namespace assay {
 
-enum class Unit { nanoseconds, bytes, count };
-constexpr auto names_of(Unit) { return enum_names("ns", "bytes", "count"); }
-
 struct PerCall {
   std::int64_t n = 0;
   double batch_size = 1;
@@ -127,6 +124,8 @@ struct Experiment {
   std::optional<double> more_time_to_decide_s;
   std::optional<ArmSummary> reference;
   std::optional<ArmSummary> subject;
+
+  bool is_of_wall_time() const { return metric == kWallTime; }
 
   void describe(auto& field, const char* reference_name, const char* subject_name) {
     field("pairing", pairing, "How the pairs behind the ratio shared the machine.");

@@ -37,17 +37,17 @@ double own_time_ns(const Turn& turn) {
 }
 
 double turn_value(const Turn& turn, const Metric& metric) {
-  return per_call(metric.name == kCpuTime ? turn.cpu_ns : own_time_ns(turn), turn.calls);
+  return per_call(metric.kind == MetricKind::cpu_time ? turn.cpu_ns : own_time_ns(turn), turn.calls);
 }
 
 std::optional<double> metric_value(const Process& process, const Metric& metric, Pairing pairing) {
-  if (metric.name == kPeakRss) return process.peak_rss_bytes;
+  if (metric.kind == MetricKind::peak_rss) return process.peak_rss_bytes;
   if (!metric.is_time()) {
     const auto found = process.values.find(metric.name);
     return found == process.values.end() ? std::nullopt : std::optional(found->second);
   }
   const Turn total = timed_part(process);
-  if (metric.name == kCpuTime || pairing == Pairing::duet) {
+  if (metric.kind == MetricKind::cpu_time || traits_of(pairing).time_basis == TimeBasis::cpu) {
     if (process.turns.empty() && !process.user_ns) return std::nullopt;
     return per_call(total.cpu_ns, total.calls);
   }
@@ -83,10 +83,18 @@ stats::Values round_log_ratios(const Pair& pair, const Metric& metric) {
   return ratios;
 }
 
+bool outputs_differ(const Pair& pair) {
+  if (!is_usable(pair.reference) || !is_usable(pair.subject)) return false;
+  if (!pair.reference->turns.empty()) return false;  // a benchmark prints its timings
+  const auto& reference = pair.reference->standard_output;
+  const auto& subject = pair.subject->standard_output;
+  return reference && subject && reference->sha256 != subject->sha256;
+}
+
 std::vector<const Process*> solo_processes(const std::vector<Pair>& pairs, Arm arm) {
   std::vector<const Process*> processes;
   for (const Pair& pair : pairs) {
-    if (pair.pairing == Pairing::alternate && is_usable(pair[arm])) processes.push_back(&*pair[arm]);
+    if (is_solo(pair.pairing) && is_usable(pair[arm])) processes.push_back(&*pair[arm]);
   }
   return processes;
 }

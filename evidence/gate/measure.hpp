@@ -2,7 +2,7 @@
 
 // What one process, or one pair, says about a metric.
 
-#include "evidence/gate/metric.hpp"
+#include "evidence/gate/pairing.hpp"
 #include "evidence/observation/experiment.hpp"
 #include "evidence/stats/descriptive.hpp"
 
@@ -32,6 +32,9 @@ stats::Values round_logs(const Pair& pair, Arm arm, const Metric& metric);
 
 // For each round of a lockstep pair, the log of subject over reference.
 stats::Values round_log_ratios(const Pair& pair, const Metric& metric);
+
+// Whether the two arms of a command are shown to print different things.
+bool outputs_differ(const Pair& pair);
 
 // The usable processes of `arm` that ran alone.
 std::vector<const Process*> solo_processes(const std::vector<Pair>& pairs, Arm arm);

@@ -35,7 +35,7 @@ std::optional<std::string> why_turns_are_coarse(const ExperimentLog& log) {
   if (log.turn_setup_ns > kCostlySetupNs)
     return "Each turn would repeat " + format_ns(*log.turn_setup_ns) + " of set-up";
   for (const Process* process : solo_processes(log.warmups, Arm::reference)) {
-    const double call_ns = *metric_value(*process, parse_metric(kWallTime), Pairing::alternate);
+    const double call_ns = *metric_value(*process, wall_time_metric(), Pairing::alternate);
     if (call_ns > kLongCallNs) return "One call takes " + format_ns(call_ns);
   }
   return std::nullopt;
@@ -85,18 +85,17 @@ PairingChoice choose_from_warmups(const Observations& observations) {
 }  // namespace
 
 std::optional<std::string> obstacle_to(Pairing pairing, const Observations& observations) {
-  if (pairing == Pairing::alternate) return std::nullopt;
+  if (is_solo(pairing)) return std::nullopt;
   const Timing timing = observations.experiment()->timing;
   const WorkloadFacts& workload = observations.workload;
   if (timing == Timing::imported) return "the results were imported";
-  if (!metric_of(observations.plan).is_time()) return "the metric is neither wall_time nor cpu_time";
+  if (!observations.plan.metric.is_time()) return "the metric is neither wall_time nor cpu_time";
   if (observations.plan.exclusive) return "the workload is exclusive";
   if (workload.setup || workload.cleanup) {
     if (!observations.plan.concurrent) return "set-up or clean-up commands surround each process";
   }
-  if (timing == Timing::library) return std::string(kWhyLibraryTimes);
-  if (pairing == Pairing::lockstep && timing != Timing::turns) return "a command cannot take turns";
-  return std::nullopt;
+  if (traits_of(pairing).can_drive(timing)) return std::nullopt;
+  return std::string(timing == Timing::library ? kWhyLibraryTimes : "a command cannot take turns");
 }
 
 PairingChoice choose_pairing(const Observations& observations) {

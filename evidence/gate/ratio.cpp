@@ -11,9 +11,6 @@
 namespace assay {
 namespace {
 
-// About twice the noise that one pair usually has.
-double usual_clip(Pairing pairing) { return pairing == Pairing::alternate ? 0.06 : 0.015; }
-
 bool all_positive(const stats::Values& values) {
   return std::all_of(values.begin(), values.end(), [](double value) { return value > 0; });
 }
@@ -91,7 +88,7 @@ struct PairLogs {
 PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pairing) {
   constexpr double kShareOfTotals = 0.1;
   stats::Values totals = logs_of_totals(values);
-  if (pairing != Pairing::lockstep) return {std::move(totals)};
+  if (!traits_of(pairing).compares_rounds) return {std::move(totals)};
   stats::Values typical = logs_of_typical_rounds(values, metric);
   if (median_hides_a_cost(totals, typical)) {
     return {std::move(totals), kShareOfTotals,
@@ -116,7 +113,7 @@ Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing
                        stats::ErrorRates errors) {
   const PairLogs pairs = pair_logs(values, metric, pairing);
   const auto [centre, clip] =
-      stats::clipped_centre(pairs.logs, usual_clip(pairing),
+      stats::clipped_centre(pairs.logs, traits_of(pairing).usual_clip,
                             {errors.low * pairs.share_of_error, errors.high * pairs.share_of_error});
   Ratio ratio{mapped(centre, bounded_exp)};
   ratio.clip = clip;
@@ -173,7 +170,7 @@ bool is_exact_count(const stats::Values& values, const stats::Values& warmups, c
   // A count that is really a coin toss in both arms agrees four times, yet differs between them, under 1% of
   // the time.
   constexpr std::size_t kFewestAgreeing = 4;
-  if (metric.unit == Unit::nanoseconds || metric.name == kPeakRss || values.empty()) return false;
+  if (metric.unit == Unit::nanoseconds || metric.kind == MetricKind::peak_rss || values.empty()) return false;
   const auto agreeing = [&](const stats::Values& list) {
     return static_cast<std::size_t>(std::count(list.begin(), list.end(), values[0]));
   };
@@ -192,7 +189,8 @@ std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metr
     ratio = exact_ratio(values.reference[0], values.subject[0]);
   } else if (all_positive(values.reference) && all_positive(values.subject)) {
     ratio = ratio_by_betting(values, metric, pairing, errors);
-    if (pairing == Pairing::duet && log.timing == Timing::process) allow_for_shared_exit(values, ratio);
+    if (traits_of(pairing).runs_at_once_on_one_core() && log.timing == Timing::process)
+      allow_for_shared_exit(values, ratio);
   } else {
     ratio = difference_by_betting(values, warmups, errors);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/gate/metric.hpp"
+#include "evidence/gate/experiment.hpp"
 #include "evidence/observation/observations.hpp"
 #include "evidence/stats/betting.hpp"
 

@@ -1,6 +1,7 @@
 #include "evidence/gate/schedule.hpp"
 
 #include "evidence/base/error.hpp"
+#include "evidence/gate/pairing.hpp"
 #include "evidence/stats/random.hpp"
 
 namespace assay {
@@ -17,7 +18,7 @@ Arm draw_arm(std::int64_t seed, std::uint64_t stream, std::size_t index) {
 Arm first_in_warmup(std::int64_t seed, std::size_t index) { return draw_arm(seed, kWarmupStream, index); }
 
 Arm first_in_pair(std::int64_t seed, Pairing pairing, std::size_t index) {
-  return draw_arm(seed, pairing == Pairing::alternate ? kSoloStream : kFineStream, index);
+  return draw_arm(seed, is_solo(pairing) ? kSoloStream : kFineStream, index);
 }
 
 Arm first_in_round(std::int64_t seed, std::size_t pair_index, std::size_t round) {

@@ -22,12 +22,13 @@ struct Typical {
 
 std::optional<TurnOrderCost> turn_order_cost(std::span<const Pair> pairs, std::int64_t seed,
                                              std::size_t fewest_rounds) {
-  const Metric metric = parse_metric(kWallTime);
+  const Metric& metric = wall_time_metric();
   stats::Values neither;                      // rounds in which both arms follow the partner
   std::map<Arm, stats::Values> after_itself;  // rounds in which this arm follows itself
   for (std::size_t index = 0; index < pairs.size(); ++index) {
     const Pair& pair = pairs[index];
-    if (pair.pairing != Pairing::lockstep || !is_usable(pair.reference) || !is_usable(pair.subject)) continue;
+    if (!traits_of(pair.pairing).compares_rounds || !is_usable(pair.reference) || !is_usable(pair.subject))
+      continue;
     const stats::Values rounds = round_log_ratios(pair, metric);
     const double centre = rounds.empty() ? 0 : stats::median(rounds);
     for (std::size_t round = 1; round < rounds.size(); ++round) {

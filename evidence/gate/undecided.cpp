@@ -20,10 +20,9 @@ bool comparison_worries(const Observations& observations, const Experiment& comp
   return worsening.value.estimate > worsening.limit && !worsening.value.below(worrying);
 }
 
-bool budget_worries(const BudgetResult& result, const Plan& plan) {
+bool budget_worries(const BudgetResult& result, const Budget& budget) {
   if (result.assessment != Verdict::inconclusive) return false;
   if (!result.value) return true;
-  const Budget budget = parse_budget(result.budget, plan);
   if (budget.allows(result.value->estimate)) return false;
   const double margin = std::abs(budget.limit) * kWorryingSlowdown;
   return !(budget.is_minimum ? result.value->above(budget.limit - margin)
@@ -34,9 +33,10 @@ bool budget_worries(const BudgetResult& result, const Plan& plan) {
 
 bool is_worrying_undecided(const Observations& observations, const Experiment* comparison,
                            const std::vector<BudgetResult>& budgets) {
-  return (comparison != nullptr && comparison_worries(observations, *comparison)) ||
-         std::any_of(budgets.begin(), budgets.end(),
-                     [&](const BudgetResult& result) { return budget_worries(result, observations.plan); });
+  for (std::size_t i = 0; i < budgets.size(); ++i) {
+    if (budget_worries(budgets[i], observations.plan.budgets.at(i))) return true;
+  }
+  return comparison != nullptr && comparison_worries(observations, *comparison);
 }
 
 }  // namespace assay

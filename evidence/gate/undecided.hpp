@@ -8,7 +8,7 @@
 
 namespace assay {
 
-// `comparison` is null where there is none.
+// `comparison` is null where there is none. `budgets` are the results of the plan's, in their order.
 bool is_worrying_undecided(const Observations& observations, const Experiment* comparison,
                            const std::vector<BudgetResult>& budgets);
 

@@ -27,7 +27,7 @@ struct Checked {
     stats::Values values;
     for (const auto list : {std::span(log.warmups), pairs}) {
       for (const Pair& pair : list) {
-        if (pair.pairing == Pairing::alternate && is_usable(pair[arm])) values.push_back(measure(*pair[arm]));
+        if (is_solo(pair.pairing) && is_usable(pair[arm])) values.push_back(measure(*pair[arm]));
       }
     }
     std::sort(values.begin(), values.end());
@@ -77,7 +77,7 @@ double waiting_share(const Process& process) {
 std::optional<Limitation> check_waiting(const Checked& checked) {
   constexpr double kMostWaiting = 0.05;
   constexpr double kMostDifference = 0.005;
-  if (checked.pairing != Pairing::duet || checked.observations.plan.metric == kCpuTime) return std::nullopt;
+  if (checked.observations.plan.metric.kind == MetricKind::cpu_time) return std::nullopt;
   const double reference = checked.typical_solo(Arm::reference, waiting_share);
   const double subject = checked.typical_solo(Arm::subject, waiting_share);
   if (std::max(reference, subject) <= kMostWaiting && std::abs(subject - reference) <= kMostDifference) {
@@ -118,12 +118,12 @@ std::optional<Limitation> check_turn_order(const Checked& checked) {
 // For each solo pair that follows a finely paired one: how many times longer `arm` took when paired.
 // Neighbours in time are compared, because a shared machine's speed drifts.
 stats::Values paired_over_solo(const Checked& checked, Arm arm) {
-  const Metric cpu_time = parse_metric(kCpuTime);
+  const Metric& cpu_time = cpu_time_metric();
   stats::Values ratios;
   for (std::size_t index = 1; index < checked.pairs.size(); ++index) {
     const Pair& paired = checked.pairs[index - 1];
     const Pair& solo = checked.pairs[index];
-    if (paired.pairing != checked.pairing || solo.pairing != Pairing::alternate) continue;
+    if (paired.pairing != checked.pairing || !is_solo(solo.pairing)) continue;
     if (!is_usable(paired[arm]) || !is_usable(solo[arm])) continue;
     ratios.push_back(share_of(metric_value(*paired[arm], cpu_time, paired.pairing).value_or(0),
                               metric_value(*solo[arm], cpu_time, solo.pairing).value_or(0)));
@@ -148,18 +148,22 @@ std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
 
 std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
                                          std::size_t pair_count) {
-  if (pairing == Pairing::alternate) return std::nullopt;
   const ExperimentLog& log = *observations.experiment();
   const Checked checked{observations, log, pairing,
                         std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
-  for (const auto check : {check_parallelism, check_waiting, check_turn_order, check_paired_against_solo}) {
+  const PairingTraits::Checks checks = traits_of(pairing).checks;
+  for (const auto& [applies, check] :
+       {std::pair(checks.parallelism, &check_parallelism), std::pair(checks.waiting, &check_waiting),
+        std::pair(checks.turn_order, &check_turn_order),
+        std::pair(checks.paired_against_solo, &check_paired_against_solo)}) {
+    if (!applies) continue;
     if (auto problem = check(checked)) return problem;
   }
   return std::nullopt;
 }
 
 bool has_enough_solo_pairs(const Observations& observations, Pairing pairing) {
-  if (pairing == Pairing::alternate) return true;
+  if (!traits_of(pairing).checks.paired_against_solo) return true;
   const ExperimentLog& log = *observations.experiment();
   const Checked checked{observations, log, pairing, log.pairs};
   return std::all_of(kArms.begin(), kArms.end(), [&](Arm arm) {

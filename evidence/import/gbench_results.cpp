@@ -1,8 +1,8 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/gate/metric.hpp"
 #include "evidence/import/gbench_json.hpp"
 #include "evidence/import/results_file.hpp"
+#include "evidence/observation/metric.hpp"
 
 namespace assay {
 namespace {

@@ -18,12 +18,11 @@ Observations observations_of(ImportedTool tool, const ImportedCase& source, cons
   observations.workload = {
       .name = source.name,
       .kind = tool == ImportedTool::gbench ? WorkloadKind::gbench : WorkloadKind::command,
-      .command = source.command};
+      .main = {source.command}};
   observations.plan = plan;
   observations.plan.profile = ProfileKind::none;
   observations.plan.warmups = 0;
   observations.failure = source.failure;
-  observations.timeline = source.timeline;
   observations.imported = {tool, source.results};
   return observations;
 }
@@ -31,6 +30,7 @@ Observations observations_of(ImportedTool tool, const ImportedCase& source, cons
 void add_alone(ImportedTool tool, const ImportedCase& source, const Plan& plan, Import& import) {
   if (source.skipped) return import.listing.skipped.push_back(source.name);
   Observations& observations = import.cases.emplace_back(observations_of(tool, source, plan));
+  observations.main().timeline = source.timeline;
   observations.paired_execution = {.timing = Timing::imported};
   add_samples(source, Arm::reference, plan, *observations.paired_execution);
 }
@@ -38,9 +38,10 @@ void add_alone(ImportedTool tool, const ImportedCase& source, const Plan& plan, 
 Observations compared(ImportedTool tool, const ImportedCase& baseline, const ImportedCase& candidate,
                       const Plan& plan) {
   Observations observations = observations_of(tool, candidate, plan);
-  observations.workload.baseline_command = baseline.command;
-  observations.baseline_timeline = baseline.timeline;
-  observations.imported->baseline_results = baseline.results;
+  observations.workload.baseline.command = baseline.command;
+  observations.arms.reference.timeline = baseline.timeline;
+  observations.arms.subject.timeline = candidate.timeline;
+  observations.imported->baseline = baseline.results;
   if (observations.failure) {
     observations.failure->arm = "candidate";
   } else if (baseline.failure) {

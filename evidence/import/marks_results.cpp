@@ -3,6 +3,7 @@
 #include "evidence/base/files.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/sections/timeline/durations.hpp"
 #include "evidence/sections/timeline/marks_csv.hpp"
 
 namespace assay {
@@ -20,11 +21,11 @@ std::optional<ResultsFile> marks_results_file(const std::string& name, std::stri
 }
 
 void add_timeline_values(const TimelineLog& timeline, const Plan& plan, Process& sample) {
-  for (const SeriesMetric& metric : series_metrics_of(plan)) {
+  for (const SeriesMetric& metric : plan.series_metrics()) {
     if (timeline.dropped > 0) return;
     for (const DurationSeries& series : timeline.series) {
       const bool is_named = series.kind == metric.kind && series.name == metric.name;
-      if (is_named) sample.values[metric.text] = metric.value_in(series);
+      if (is_named) sample.values[metric.text] = series_value(series, metric);
     }
   }
 }

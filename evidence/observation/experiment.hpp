@@ -1,15 +1,10 @@
 #pragma once
 
+#include "evidence/observation/arm.hpp"
 #include "evidence/observation/plan.hpp"
 #include "evidence/observation/process.hpp"
 
 namespace assay {
-
-// A ratio is subject over reference: candidate over baseline, or profiled over unprofiled.
-enum class Arm { reference, subject };
-constexpr auto names_of(Arm) { return enum_names("reference", "subject"); }
-constexpr Arm other(Arm arm) { return arm == Arm::reference ? Arm::subject : Arm::reference; }
-inline constexpr std::array kArms{Arm::reference, Arm::subject};
 
 // One fresh process of each arm. In an `alternate` pair each ran solo.
 struct Pair {

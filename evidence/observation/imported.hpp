@@ -38,14 +38,14 @@ struct ImportedResults {
 // Where observations came from that Assay did not make.
 struct ImportFacts {
   ImportedTool tool = ImportedTool::gbench;
-  ImportedResults results;
-  std::optional<ImportedResults> baseline_results;
+  ImportedResults main;
+  std::optional<ImportedResults> baseline;
   std::optional<bool> same_machine;
 
   void describe(auto& field) {
     field("tool", tool, "The tool that measured.");
-    field("results", results, "The only file, or the candidate's.");
-    field("baseline_results", baseline_results, "The baseline's file.");
+    field("results", main, "The only file, or the candidate's.");
+    field("baseline_results", baseline, "The baseline's file.");
     field("same_machine", same_machine,
           "Whether both files name one host and CPU count; absent if they do not say.");
   }

@@ -16,6 +16,17 @@
 
 namespace assay {
 
+// What was seen of one arm, besides its processes' times.
+struct ArmObservations {
+  std::optional<BuildFacts> build;  // absent in a profiled arm that runs the timed program
+
+  // Traces, each stored in a file of its own that may be withheld (traces.hpp).
+  std::optional<TimelineLog> timeline;
+  std::optional<CpuProfile> cpu_profile;
+  std::optional<HeapProfile> heap_profile;
+  std::optional<CausalProfile> causal_profile;  // only the subject has one
+};
+
 // Everything that the harness hands over about one case. The record is a pure function of it.
 struct Observations {
   std::string schema = "assay.observations/1";
@@ -23,9 +34,7 @@ struct Observations {
   WorkloadFacts workload;
   Plan plan;
   std::optional<HostFacts> host;
-  std::optional<BuildFacts> build;
-  std::optional<BuildFacts> baseline_build;
-  std::optional<BuildFacts> profiled_build;
+  PerArm<ArmObservations> arms;
   std::optional<ExperimentLog> comparison;
   std::optional<ExperimentLog> paired_execution;
   std::optional<std::vector<ComparedFunction>> compared_functions;
@@ -37,15 +46,6 @@ struct Observations {
   // The difference that `identity.diff_sha256` names, if the user asked to store it. It has a file of its
   // own.
   std::optional<std::string> source_patch;
-
-  // Traces, each stored in a file of its own that may be withheld.
-  std::optional<TimelineLog> timeline;  // of the unprofiled arm, or of the candidate
-  std::optional<TimelineLog> baseline_timeline;
-  std::optional<CpuProfile> cpu_profile;  // of the profiled arm, or of the candidate
-  std::optional<CpuProfile> baseline_cpu_profile;
-  std::optional<HeapProfile> heap_profile;
-  std::optional<HeapProfile> baseline_heap_profile;
-  std::optional<CausalProfile> causal_profile;
 
   // Defined once, since each takes seconds to compile.
   Observations();
@@ -60,13 +60,14 @@ struct Observations {
     return comparison ? &*comparison : paired_execution ? &*paired_execution : nullptr;
   }
 
-  const char* arm_name(Arm arm) const {
-    if (comparison) return arm == Arm::reference ? "baseline" : "candidate";
-    return arm == Arm::reference ? "unprofiled" : "profiled";
-  }
+  const char* arm_name(Arm arm) const { return workload.arm_name(arm); }
+  Arm main_arm() const { return workload.main_arm(); }
 
-  // The arm that absolute figures and budgets are about: the candidate, or the unprofiled one.
-  Arm main_arm() const { return comparison ? Arm::subject : Arm::reference; }
+  // Which arm this is depends on `workload`, so fill that in first.
+  ArmObservations& main() { return arms[main_arm()]; }
+  const ArmObservations& main() const { return arms[main_arm()]; }
+  // Empty unless the case is a comparison.
+  const ArmObservations& baseline() const;
 
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
@@ -74,9 +75,13 @@ struct Observations {
     field("workload", workload, "What was measured.");
     field("plan", plan, "How it was to be measured and judged.");
     field("host", host, "The machine.");
-    field("build", build, "The timed program; the candidate's in a comparison.");
-    field("baseline_build", baseline_build, "The baseline's program.");
-    field("profiled_build", profiled_build, "The profiled program, if not the timed one.");
+    field("build", main().build, "The timed program; the candidate's in a comparison.");
+    std::optional<BuildFacts> of_no_arm;
+    field("baseline_build", workload.is_comparison() ? arms.reference.build : of_no_arm,
+          "The baseline's program.");
+    field("profiled_build", workload.is_comparison() ? of_no_arm : arms.subject.build,
+          "The profiled program, if not the timed one.");
+    if (of_no_arm) refuse_build_of_no_arm();
     field("comparison", comparison, "Baseline (reference) against candidate (subject).");
     field("paired_execution", paired_execution, "Unprofiled (reference) against profiled (subject).");
     field("compared_functions", compared_functions, "How the most sampled functions differ between arms.");
@@ -85,6 +90,9 @@ struct Observations {
     field("imported", imported, "The other tool's files, if Assay did not measure.");
     field("replay", replay, "The record that this case repeats.");
   }
+
+ private:
+  [[noreturn]] static void refuse_build_of_no_arm();
 };
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/base/json/fields.hpp"
+#include "evidence/observation/budget.hpp"
 #include "evidence/observation/causal_request.hpp"
 #include "evidence/observation/heap_request.hpp"
 
@@ -28,12 +29,12 @@ struct SamplerRequest {
   }
 };
 
-// How a case is measured and judged.
+// How a case is measured and judged. It is parsed once, from options or from observations.json, and is
+// constant while the case is measured.
 struct Plan {
-  std::string metric = "wall_time";
-  std::optional<bool> higher_is_better;
+  Metric metric;
   double max_slowdown = 0.02;
-  std::vector<std::string> budgets;
+  std::vector<Budget> budgets;
   bool require_same_output = false;
   std::optional<Pairing> pairing;
   bool concurrent = false;
@@ -51,11 +52,30 @@ struct Plan {
 
   bool inserts_delays() const { return profile == ProfileKind::causal && (!causal || causal->delays); }
 
+  // The plan's metric, then that of each budget.
+  std::vector<Metric> metrics() const;
+  // Those of them that are read from the timeline.
+  std::vector<SeriesMetric> series_metrics() const;
+  bool gates_on(MetricKind kind) const;
+
+  // The metric and the budgets as the user writes them, which is also how they are stored.
+  struct Gates {
+    std::string metric{kWallTime};
+    std::optional<bool> higher_is_better;
+    std::vector<std::string> budgets;
+
+    bool operator==(const Gates&) const = default;
+  };
+  Gates written_gates() const;
+  // Throws Error if one is malformed.
+  void parse_gates(const Gates& gates);
+
   void describe(auto& field) {
-    field("metric", metric, "What the arms are compared by.");
-    field("higher_is_better", higher_is_better, "The metric's direction, if the user gave it.");
+    Gates gates = written_gates();
+    field("metric", gates.metric, "What the arms are compared by.");
+    field("higher_is_better", gates.higher_is_better, "The metric's direction, if the user gave it.");
     field("max_slowdown", max_slowdown, "The gate's tolerance, as a fraction: 0.02 is 2%.");
-    field("budgets", budgets, "Absolute limits, as written: median<5ms.");
+    field("budgets", gates.budgets, "Absolute limits, as written: median<5ms.");
     field("require_same_output", require_same_output,
           "Whether differing output between arms fails the case.");
     field("pairing", pairing, "The pairing that the user asked for; absent means auto.");
@@ -72,6 +92,7 @@ struct Plan {
     field("sampler", sampler, "What was asked of the sampler.");
     field("heap", heap, "What was asked of the heap profiler.");
     field("causal", causal, "What was asked of the causal profiler.");
+    if (gates != written_gates()) parse_gates(gates);  // they were read
   }
 };
 

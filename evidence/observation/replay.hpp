@@ -24,18 +24,22 @@ struct Figure {
 
 // What a case was measured on.
 struct Circumstances {
+  template <class Inputs>
+  struct OfArm {
+    std::optional<BuildFacts> build;
+    Inputs inputs;
+  };
+
   std::optional<HostFacts> host;
-  std::optional<BuildFacts> build;
-  std::optional<BuildFacts> baseline_build;
-  std::vector<HashedFile> inputs;
-  std::optional<std::vector<HashedFile>> baseline_inputs;
+  OfArm<std::vector<HashedFile>> main;
+  OfArm<std::optional<std::vector<HashedFile>>> baseline;
 
   void describe(auto& field) {
     field("host", host, "The machine.");
-    field("build", build, "The timed program; the candidate's in a comparison.");
-    field("baseline_build", baseline_build, "The baseline's program.");
-    field("inputs", inputs, "The declared inputs.");
-    field("baseline_inputs", baseline_inputs, "The baseline's inputs, if they are other files.");
+    field("build", main.build, "The timed program; the candidate's in a comparison.");
+    field("baseline_build", baseline.build, "The baseline's program.");
+    field("inputs", main.inputs, "The declared inputs.");
+    field("baseline_inputs", baseline.inputs, "The baseline's inputs, if they are other files.");
   }
 };
 

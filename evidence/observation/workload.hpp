@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/base/json/fields.hpp"
+#include "evidence/observation/arm.hpp"
 #include "evidence/observation/hashed_file.hpp"
 
 namespace assay {
@@ -10,36 +11,58 @@ constexpr auto names_of(WorkloadKind) { return enum_names("command", "google_ben
 
 using Command = std::vector<std::string>;  // the program, then its arguments
 
+// What one arm runs, where, and on what.
+struct Invocation {
+  Command command;
+  std::string working_directory;
+  std::vector<HashedFile> inputs;
+};
+
+// The same for the arm that is not the main one. What is absent, it shares with the main arm.
+struct InvocationChanges {
+  std::optional<Command> command;
+  std::optional<std::string> working_directory;
+  std::optional<std::vector<HashedFile>> inputs;
+};
+
 // What is measured. It drives the runner, and is enough to run the case again.
 struct WorkloadFacts {
   std::string name;
   std::optional<std::string> description;
   WorkloadKind kind = WorkloadKind::command;
   std::optional<std::string> case_name;
-  Command command;
-  std::optional<Command> baseline_command;
-  std::optional<Command> profiled_command;
-  std::string working_directory;
-  std::optional<std::string> baseline_working_directory;
-  std::vector<HashedFile> inputs;
-  std::optional<std::vector<HashedFile>> baseline_inputs;
+  Invocation main;
+  InvocationChanges baseline;  // with a command, it makes the case a comparison
+  InvocationChanges profiled;  // in a run; only its command can differ
   std::map<std::string, std::string> environment;
   std::vector<std::string> secret_environment;
   std::optional<Command> setup;
   std::optional<Command> cleanup;
+
+  bool is_comparison() const { return baseline.command.has_value(); }
+
+  // The arm that absolute figures and budgets are about: the candidate, or the unprofiled one.
+  Arm main_arm() const { return is_comparison() ? Arm::subject : Arm::reference; }
+
+  const char* arm_name(Arm arm) const {
+    if (is_comparison()) return arm == Arm::reference ? "baseline" : "candidate";
+    return arm == Arm::reference ? "unprofiled" : "profiled";
+  }
+
+  Invocation invocation(Arm arm) const;
 
   void describe(auto& field) {
     field("name", name, "The case's name, unique in its suite.");
     field("description", description, "What the user says the workload does.");
     field("kind", kind, "How the program is driven and timed.");
     field("case", case_name, "The benchmark or callable within the program.");
-    field("command", command, "The program and its arguments; the candidate's in a comparison.");
-    field("baseline_command", baseline_command, "The baseline's program and arguments.");
-    field("profiled_command", profiled_command, "What was profiled, if not the timed command.");
-    field("working_directory", working_directory, "Where the command runs.");
-    field("baseline_working_directory", baseline_working_directory, "Where the baseline runs, if elsewhere.");
-    field("inputs", inputs, "The files that the user declared as inputs.");
-    field("baseline_inputs", baseline_inputs, "The baseline's inputs, if they are other files.");
+    field("command", main.command, "The program and its arguments; the candidate's in a comparison.");
+    field("baseline_command", baseline.command, "The baseline's program and arguments.");
+    field("profiled_command", profiled.command, "What was profiled, if not the timed command.");
+    field("working_directory", main.working_directory, "Where the command runs.");
+    field("baseline_working_directory", baseline.working_directory, "Where the baseline runs, if elsewhere.");
+    field("inputs", main.inputs, "The files that the user declared as inputs.");
+    field("baseline_inputs", baseline.inputs, "The baseline's inputs, if they are other files.");
     field("environment", environment, "The variables that the user declared.");
     field("secret_environment", secret_environment, "Variables whose values are never recorded.");
     field("setup", setup, "Run before each process, untimed.");

@@ -11,10 +11,9 @@
 namespace assay {
 namespace {
 
-std::optional<CallTime> call_time(const ExperimentLog& log, Pairing pairing, std::string_view metric_name) {
+std::optional<CallTime> call_time(const ExperimentLog& log, Pairing pairing, const Metric& metric) {
   constexpr double kErrorEachSide = 0.025;
   constexpr double kLargestRatio = 1e12;  // keeps a stranger's observations from overflowing a product
-  const Metric metric = parse_metric(metric_name);
   const auto ratio = estimate_ratio(log, metric, pairing, {kErrorEachSide, kErrorEachSide});
   if (!ratio || ratio->scale != Scale::ratio || ratio->high.value_or(ratio->estimate) > kLargestRatio) {
     return std::nullopt;
@@ -27,7 +26,7 @@ std::optional<CallTime> call_time(const ExperimentLog& log, Pairing pairing, std
 // Added sleep or lost parallelism changes wall time and leaves CPU time, and so a CPU profile, as it was.
 std::optional<Limitation> change_off_cpu(const ExperimentLog& log, Pairing pairing,
                                          const ChangeAttribution& cpu) {
-  const auto wall = call_time(log, pairing, kWallTime);
+  const auto wall = call_time(log, pairing, wall_time_metric());
   if (!wall || cpu.event != SampledEvent::cpu_time || !(wall->ratio.above(1) || wall->ratio.below(1))) {
     return std::nullopt;
   }
@@ -44,18 +43,20 @@ std::optional<Limitation> change_off_cpu(const ExperimentLog& log, Pairing pairi
 }  // namespace
 
 void add_change_sections(const Observations& observations, Record& record) {
-  if (observations.build && observations.baseline_build)
+  if (observations.main().build && observations.baseline().build)
     record.build_differences = build_differences(observations);
-  if (!record.comparison || !observations.cpu_profile || !observations.baseline_cpu_profile) return;
+  if (!record.comparison || !observations.arms.subject.cpu_profile ||
+      !observations.arms.reference.cpu_profile)
+    return;
 
   const ExperimentLog& log = *observations.comparison;
   const Pairing pairing = record.comparison->pairing;
-  const bool wall = observations.cpu_profile->sampler.event == SampledEvent::wall_time;
-  const auto time = call_time(log, pairing, wall ? kWallTime : kCpuTime);
+  const bool wall = observations.arms.subject.cpu_profile->sampler.event == SampledEvent::wall_time;
+  const auto time = call_time(log, pairing, wall ? wall_time_metric() : cpu_time_metric());
   if (!time) return;
   const auto compared = observations.compared_functions.value_or(std::vector<ComparedFunction>{});
-  record.change_attribution =
-      attribute_change(*observations.baseline_cpu_profile, *observations.cpu_profile, *time, compared);
+  record.change_attribution = attribute_change(*observations.arms.reference.cpu_profile,
+                                               *observations.arms.subject.cpu_profile, *time, compared);
   if (!record.change_attribution) return;
 
   if (auto off_cpu = change_off_cpu(log, pairing, *record.change_attribution)) {

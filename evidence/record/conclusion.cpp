@@ -4,7 +4,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/gate/metric.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/record/imported.hpp"
 #include "evidence/sections/causal/causal_text.hpp"
 #include "evidence/sections/change/change_text.hpp"
@@ -112,7 +112,7 @@ std::string budget_text(const BudgetResult& budget) {
 
 std::string write_purpose(const Observations& observations) {
   const std::string& name = observations.workload.name;
-  if (observations.workload.baseline_command) {
+  if (observations.workload.is_comparison()) {
     return fmt::format("Whether the candidate does worse than the baseline on \"{}\", by more than {:g}%.",
                        name, observations.plan.max_slowdown * 100);
   }

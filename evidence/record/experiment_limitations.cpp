@@ -68,8 +68,8 @@ Finding failed_check(const Facts& facts) {
   if (auto problem = validity_problem(facts.observations, facts.experiment.pairing)) return problem;
   if (!facts.log.fell_back_after) return {};
   const auto& pairs = facts.log.pairs;
-  const auto fine = std::find_if(pairs.begin(), pairs.end(),
-                                 [](const Pair& pair) { return pair.pairing != Pairing::alternate; });
+  const auto fine =
+      std::find_if(pairs.begin(), pairs.end(), [](const Pair& pair) { return !is_solo(pair.pairing); });
   auto problem = fine == pairs.end()
                      ? std::nullopt
                      : check_validity(facts.observations, fine->pairing, *facts.log.fell_back_after);
@@ -101,9 +101,10 @@ Finding rare_stalls(const Facts& facts) {
   double total_ns = 0;
   double longest_ns = 0;
   for (const Pair* pair :
-       paired_values(facts.log.pairs, parse_metric(kWallTime), facts.experiment.pairing).pairs) {
+       paired_values(facts.log.pairs, wall_time_metric(), facts.experiment.pairing).pairs) {
     const Turn timed = timed_part(*pair->subject);
-    const double own_ns = pair->pairing == Pairing::duet ? timed.cpu_ns : timed.wall_ns;
+    const double own_ns =
+        traits_of(pair->pairing).time_basis == TimeBasis::cpu ? timed.cpu_ns : timed.wall_ns;
     total_ns += own_ns;
     longest_ns = std::max(longest_ns, own_ns);
   }
@@ -218,14 +219,6 @@ constexpr std::array kExperimentRules{
     instructions_only, batched_calls,      rare_stalls,   code_layout};
 
 }  // namespace
-
-bool outputs_differ(const Pair& pair) {
-  if (!is_usable(pair.reference) || !is_usable(pair.subject)) return false;
-  if (!pair.reference->turns.empty()) return false;  // a benchmark prints its timings
-  const auto& reference = pair.reference->standard_output;
-  const auto& subject = pair.subject->standard_output;
-  return reference && subject && reference->sha256 != subject->sha256;
-}
 
 void add_experiment_limitations(const Observations& observations, const Record& record,
                                 Limitations& limitations) {

@@ -8,7 +8,4 @@ namespace assay {
 void add_experiment_limitations(const Observations& observations, const Record& record,
                                 Limitations& limitations);
 
-// Whether the two arms of a command are shown to print different things.
-bool outputs_differ(const Pair& pair);
-
 }  // namespace assay

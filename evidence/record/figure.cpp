@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/assessment.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/ratio.hpp"
 
@@ -10,7 +11,7 @@ namespace assay {
 namespace {
 
 Figure ratio_figure(const Observations& observations, const Experiment& experiment) {
-  const Metric metric = parse_metric(experiment.metric);
+  const Metric& metric = experiment_metric(observations);
   const PairedValues values = paired_values(observations.experiment()->pairs, metric, experiment.pairing);
   return {observations.comparison ? FigureKind::change : FigureKind::overhead, experiment.ratio->estimate,
           pair_log_ratios(values, metric, experiment.pairing)};
@@ -41,8 +42,9 @@ std::optional<Figure> figure_of(const Observations& observations, const Record& 
 }
 
 Circumstances circumstances_of(const Observations& observations) {
-  return {observations.host, observations.build, observations.baseline_build, observations.workload.inputs,
-          observations.workload.baseline_inputs};
+  return {observations.host,
+          {observations.main().build, observations.workload.main.inputs},
+          {observations.baseline().build, observations.workload.baseline.inputs}};
 }
 
 }  // namespace assay

@@ -9,23 +9,18 @@
 namespace assay {
 namespace {
 
-std::optional<HeapMetric> heap_metric_in(const std::string& budget, const Plan& plan) {
-  return heap_metric_named(parse_budget(budget, plan).metric.name);
-}
-
 std::vector<HeapMetric> gated_heap_metrics(const Plan& plan) {
   std::vector<HeapMetric> metrics;
-  if (const auto metric = heap_metric_named(plan.metric)) metrics.push_back(*metric);
-  for (const std::string& budget : plan.budgets) {
-    if (const auto metric = heap_metric_in(budget, plan)) metrics.push_back(*metric);
+  for (const Metric& metric : plan.metrics()) {
+    if (metric.heap) metrics.push_back(*metric.heap);
   }
   return metrics;
 }
 
 std::optional<HeapMetric> first_exceeded(const Record& record, const Plan& plan) {
-  for (const BudgetResult& budget : record.budgets) {
-    auto metric = heap_metric_in(budget.budget, plan);
-    if (metric && budget.assessment == Verdict::regression) return metric;
+  for (std::size_t i = 0; i < plan.budgets.size(); ++i) {
+    const auto& metric = plan.budgets[i].metric.heap;
+    if (metric && record.budgets[i].assessment == Verdict::regression) return metric;
   }
   return std::nullopt;
 }
@@ -58,8 +53,8 @@ void note_missing_region(const HeapProfile& profile, const Plan& plan, Limitatio
 }  // namespace
 
 void add_heap_profile(const Observations& observations, Record& record) {
-  const HeapProfile& profile = *observations.heap_profile;
-  const std::optional<HeapProfile>& baseline = observations.baseline_heap_profile;
+  const HeapProfile& profile = *observations.arms.subject.heap_profile;
+  const std::optional<HeapProfile>& baseline = observations.arms.reference.heap_profile;
   check_heap_profile(profile);
   add_heap_limitations(profile, "", record.limitations);
   if (baseline) {

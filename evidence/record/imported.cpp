@@ -39,7 +39,7 @@ std::optional<double> imported_mean(const stats::Values& samples, const Imported
                                     const Metric& metric) {
   if (!samples.empty()) return stats::mean(samples);
   if (!metric.is_time()) return std::nullopt;
-  return metric.name == kCpuTime ? results.mean_cpu_ns : results.mean_ns;
+  return metric.kind == MetricKind::cpu_time ? results.mean_cpu_ns : results.mean_ns;
 }
 
 // Empty unless every value is positive.
@@ -67,14 +67,14 @@ void estimate_from_samples(const stats::Values& reference, const stats::Values& 
 
 std::optional<Ratio> imported_ratio(const Observations& observations, const Metric& metric) {
   const ImportFacts& facts = *observations.imported;
-  if (!observations.comparison || !facts.baseline_results || observations.failure) return std::nullopt;
+  if (!observations.comparison || !facts.baseline || observations.failure) return std::nullopt;
   const stats::Values reference = imported_samples(observations, metric, Arm::reference);
   const stats::Values subject = imported_samples(observations, metric, Arm::subject);
-  const auto reference_mean = imported_mean(reference, *facts.baseline_results, metric);
-  const auto subject_mean = imported_mean(subject, facts.results, metric);
+  const auto reference_mean = imported_mean(reference, *facts.baseline, metric);
+  const auto subject_mean = imported_mean(subject, facts.main, metric);
   if (!reference_mean || !subject_mean) return std::nullopt;
 
-  const stats::ErrorRates errors = gate_error_rates(observations, metric.higher_is_better);
+  const stats::ErrorRates errors = gate_error_rates(observations, metric.higher_is_better());
   Ratio ratio;
   ratio.low_level = 1 - errors.low;
   ratio.high_level = 1 - errors.high;
@@ -105,11 +105,10 @@ std::optional<ArmSummary> summarise_imported_arm(const Observations& observation
 std::vector<std::pair<const ImportedResults*, std::int64_t>> imported_arms(const Record& record) {
   const auto samples = [](const std::optional<ArmSummary>& arm) { return arm ? arm->processes : 0; };
   std::vector<std::pair<const ImportedResults*, std::int64_t>> arms;
-  if (record.comparison && record.imported->baseline_results) {
-    arms.emplace_back(&*record.imported->baseline_results, samples(record.comparison->reference));
+  if (record.comparison && record.imported->baseline) {
+    arms.emplace_back(&*record.imported->baseline, samples(record.comparison->reference));
   }
-  if (record.experiment() != nullptr)
-    arms.emplace_back(&record.imported->results, samples(record.main_arm()));
+  if (record.experiment() != nullptr) arms.emplace_back(&record.imported->main, samples(record.main_arm()));
   return arms;
 }
 
@@ -165,14 +164,14 @@ std::string conclude_imported_comparison(const Experiment& comparison) {
 }  // namespace
 
 Experiment assess_import(const Observations& observations) {
-  const Metric metric = metric_of(observations.plan);
+  const Metric& metric = observations.plan.metric;
   Experiment experiment{
       .pairing = Pairing::unpaired,
       .pairing_reason = fmt::format("{} measured, in runs of its own.", tool_name(*observations.imported)),
       .metric = metric.name,
       .measured_as = fmt::format("{}, as {} reported it", metric.name, tool_name(*observations.imported)),
       .unit = metric.unit,
-      .higher_is_better = metric.higher_is_better,
+      .higher_is_better = metric.higher_is_better(),
       .ratio = imported_ratio(observations, metric),
       .reference = summarise_imported_arm(observations, Arm::reference),
       .subject = summarise_imported_arm(observations, Arm::subject)};
@@ -218,8 +217,8 @@ void add_import_limitations(const Observations& observations, const Record& reco
 std::string conclude_import(const Record& record) {
   if (record.comparison) return conclude_imported_comparison(*record.comparison);
   if (record.imported->tool == ImportedTool::marks) {
-    return record.timeline ? "The file holds " + timeline_headline(*record.timeline) + "."
-                           : "The file is withheld.";
+    return record.main().timeline ? "The file holds " + timeline_headline(*record.main().timeline) + "."
+                                  : "The file is withheld.";
   }
   const char* tool = tool_name(*record.imported);
   if (record.paired_execution && record.main_arm() && record.main_arm()->per_call) {
@@ -227,7 +226,7 @@ std::string conclude_import(const Record& record) {
                        format_ns(record.main_arm()->per_call->median_ns),
                        counted(record.main_arm()->processes, "sample"));
   }
-  const auto mean_ns = record.imported->results.mean_ns;
+  const auto mean_ns = record.imported->main.mean_ns;
   return fmt::format("{} reported {}, and no samples.", tool,
                      mean_ns ? "a mean of " + format_ns(*mean_ns) : "no mean");
 }

@@ -58,6 +58,9 @@ void add_experiment(const Observations& observations, Record& record) {
   if (observations.comparison && observations.paired_execution) {
     throw Error("observations.json: a case holds a comparison or a paired_execution, not both");
   }
+  if (observations.comparison.has_value() != observations.workload.is_comparison()) {
+    throw Error("observations.json: a case holds a comparison if, and only if, it has a baseline_command");
+  }
   if (observations.imported.has_value() != (observations.experiment()->timing == Timing::imported)) {
     throw Error("observations.json: `imported` and the experiment's timing disagree");
   }
@@ -76,16 +79,16 @@ void add_cpu_profile(const CpuProfile& profile, Record& record) {
 }
 
 void add_causal_profile(const Observations& observations, Record& record) {
-  const CausalProfile& profile = *observations.causal_profile;
+  const CausalProfile& profile = *observations.arms.subject.causal_profile;
   record.causal = summarise_causal(profile);
   for (auto& limitation : causal_limitations(profile, *record.causal, observations.plan.inserts_delays()))
     record.limitations.push_back(std::move(limitation));
 }
 
 void add_timelines(const Observations& observations, Record& record) {
-  if (observations.timeline) record.timeline = summarise_timeline(*observations.timeline);
-  if (observations.baseline_timeline) {
-    record.baseline_timeline = summarise_timeline(*observations.baseline_timeline);
+  for (const Arm arm : kArms) {
+    if (const auto& timeline = observations.arms[arm].timeline)
+      record.arms[arm].timeline = summarise_timeline(*timeline);
   }
   add_timeline_limitations(observations, record.limitations);
 }
@@ -107,8 +110,8 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
   record.failure = observations.failure;
   record.identity = observations.identity;
   record.workload = summarise_workload(observations);
-  record.build = observations.build;
-  record.baseline_build = observations.baseline_build;
+  record.main().build = observations.main().build;
+  record.baseline().build = observations.baseline().build;
   record.host = observations.host;
   record.artifacts = std::move(artifacts);
   if (observations.experiment() != nullptr) add_experiment(observations, record);
@@ -128,9 +131,9 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
     add_provenance_limitations(observations, record.limitations);
   }
   add_timelines(observations, record);
-  if (observations.cpu_profile) add_cpu_profile(*observations.cpu_profile, record);
-  if (observations.heap_profile) add_heap_profile(observations, record);
-  if (observations.causal_profile) add_causal_profile(observations, record);
+  if (observations.arms.subject.cpu_profile) add_cpu_profile(*observations.arms.subject.cpu_profile, record);
+  if (observations.arms.subject.heap_profile) add_heap_profile(observations, record);
+  if (observations.arms.subject.causal_profile) add_causal_profile(observations, record);
   record.conclusion = write_conclusion(record);
   return record;
 }

@@ -50,6 +50,12 @@ struct WorkloadSummary : WorkloadFacts {
   }
 };
 
+// What a record says of one arm, besides the figures of its experiment. A profiled arm's is empty.
+struct ArmRecord {
+  std::optional<BuildFacts> build;
+  std::optional<TimelineSummary> timeline;
+};
+
 struct Record {
   std::string schema = "assay.evidence/1";
   std::string purpose;
@@ -62,8 +68,7 @@ struct Record {
   std::optional<PairedExecution> paired_execution;
   std::vector<BudgetResult> budgets;
   std::optional<ChangeAttribution> change_attribution;
-  std::optional<TimelineSummary> timeline;
-  std::optional<TimelineSummary> baseline_timeline;
+  PerArm<ArmRecord> arms;
   std::optional<ProfilerSummary> profiler;
   std::optional<std::vector<AttributionRow>> sampled_cpu_attribution;
   std::optional<ImportFacts> imported;
@@ -71,8 +76,6 @@ struct Record {
   std::optional<HeapSummary> heap;
   std::optional<CausalSummary> causal;
   Limitations limitations;
-  std::optional<BuildFacts> build;
-  std::optional<BuildFacts> baseline_build;
   std::optional<std::vector<BuildDifference>> build_differences;
   std::optional<HostFacts> host;
   Methods methods;
@@ -92,6 +95,13 @@ struct Record {
     return paired_execution ? &*paired_execution : nullptr;
   }
 
+  // Which arms these are depends on `workload`, so fill that in first.
+  ArmRecord& main() { return arms[workload.main_arm()]; }
+  const ArmRecord& main() const { return arms[workload.main_arm()]; }
+  // Empty unless the case is a comparison.
+  ArmRecord& baseline() { return arms[other(workload.main_arm())]; }
+  const ArmRecord& baseline() const { return arms[other(workload.main_arm())]; }
+
   // The candidate, or the unprofiled arm. Needs an experiment.
   const std::optional<ArmSummary>& main_arm() const {
     return comparison ? comparison->subject : paired_execution->reference;
@@ -110,8 +120,9 @@ struct Record {
           "Unprofiled against profiled; the ratio is the profiler's overhead.");
     field("budgets", budgets, "Absolute limits, and whether they hold.");
     field("change_attribution", change_attribution, "Functions by their change in time per call.");
-    field("timeline", timeline, "The phases, zones and marks of the unprofiled arm, or of the candidate.");
-    field("baseline_timeline", baseline_timeline, "Those of the baseline.");
+    field("timeline", main().timeline,
+          "The phases, zones and marks of the unprofiled arm, or of the candidate.");
+    field("baseline_timeline", baseline().timeline, "Those of the baseline.");
     field("profiler", profiler, "How the profiled arm, or the candidate, was sampled.");
     field("sampled_cpu_attribution", sampled_cpu_attribution, "Where its samples fell, by inclusive share.");
     field("imported", imported, "The other tool's files, if Assay did not measure.");
@@ -119,8 +130,8 @@ struct Record {
     field("heap", heap, "What the profiled arm, or the candidate, allocated and freed.");
     field("causal", causal, "What speeding up each target would save.");
     field("limitations", limitations, "What cannot be concluded, and why.");
-    field("build", build, "The timed program; the candidate's in a comparison.");
-    field("baseline_build", baseline_build, "The baseline's program.");
+    field("build", main().build, "The timed program; the candidate's in a comparison.");
+    field("baseline_build", baseline().build, "The baseline's program.");
     field("build_differences", build_differences, "Each way in which the two were not built alike.");
     field("host", host, "The machine.");
     field("methods", methods, "The versions of the rules that derived this record.");

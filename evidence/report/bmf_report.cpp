@@ -31,8 +31,8 @@ json::Object bencher_measures(const Record& record) {
   if (record.experiment() == nullptr || record.verdict == Verdict::failed) return measures;
   if (record.main_arm()) {
     add_arm_measures(*record.main_arm(), measures);
-  } else if (record.imported && record.imported->results.mean_ns) {
-    measures.emplace_back("latency", bencher_metric({*record.imported->results.mean_ns}));
+  } else if (record.imported && record.imported->main.mean_ns) {
+    measures.emplace_back("latency", bencher_metric({*record.imported->main.mean_ns}));
   }
   if (record.comparison && record.comparison->ratio && record.comparison->ratio->scale == Scale::ratio) {
     measures.emplace_back("ratio-to-baseline", bencher_metric(*record.comparison->ratio));

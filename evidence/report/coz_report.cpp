@@ -51,7 +51,7 @@ const CausalProfile& only_causal_profile(const Report& report) {
   std::vector<const Evidence*> profiled;
   for (const Evidence& evidence : report.cases) {
     const auto& causal = evidence.record.causal;
-    if (evidence.observations.causal_profile && causal && causal->experiments > 0)
+    if (evidence.observations.arms.subject.causal_profile && causal && causal->experiments > 0)
       profiled.push_back(&evidence);
   }
   if (profiled.empty()) {
@@ -64,7 +64,7 @@ const CausalProfile& only_causal_profile(const Report& report) {
     throw Error("a .coz file holds one case, and {} have experiments; choose with --case, as in --case '{}'",
                 profiled.size(), printable(profiled.front()->record.workload.name));
   }
-  return *profiled.front()->observations.causal_profile;
+  return *profiled.front()->observations.arms.subject.causal_profile;
 }
 
 }  // namespace

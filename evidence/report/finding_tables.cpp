@@ -2,7 +2,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/gate/metric.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/report/causal_tables.hpp"
 #include "evidence/report/heap_tables.hpp"

@@ -13,8 +13,7 @@ namespace assay {
 namespace {
 
 const std::optional<HeapProfile>& heap_profile_of(const Evidence& evidence, Arm arm) {
-  return arm == Arm::subject ? evidence.observations.heap_profile
-                             : evidence.observations.baseline_heap_profile;
+  return evidence.observations.arms[arm].heap_profile;
 }
 
 Error no_heap_figures(const Report& report, Arm arm) {
@@ -76,11 +75,11 @@ const HeapViewSummary& summary_of_view(const HeapViewSummaries& views, std::stri
 bool shows_heap(const Report& report, const ReportOptions& options) {
   const auto any_has = [&report](auto profile) {
     return std::any_of(report.cases.begin(), report.cases.end(), [profile](const Evidence& evidence) {
-      return (evidence.observations.*profile).has_value();
+      return (evidence.observations.arms.subject.*profile).has_value();
     });
   };
   return options.heap.is_asked_for() ||
-         (any_has(&Observations::heap_profile) && !any_has(&Observations::cpu_profile));
+         (any_has(&ArmObservations::heap_profile) && !any_has(&ArmObservations::cpu_profile));
 }
 
 std::vector<HeapCase> heap_cases(const Report& report, const ReportOptions& options) {

@@ -60,10 +60,11 @@ struct HeapFlames {
 void add_heap_flame_graphs(CasePage& page) {
   const Observations& observations = page.evidence.observations;
   if (!page.evidence.record.heap) return;
-  if (!observations.heap_profile) return page.add("note", "Heap stacks", "The trace is withheld.", {});
+  if (!observations.arms.subject.heap_profile)
+    return page.add("note", "Heap stacks", "The trace is withheld.", {});
 
-  const HeapProfile& profile = *observations.heap_profile;
-  const auto& baseline = observations.baseline_heap_profile;
+  const HeapProfile& profile = *observations.arms.subject.heap_profile;
+  const auto& baseline = observations.arms.reference.heap_profile;
   const std::size_t regions = std::min(profile.regions.size(), kMostDrawnRegions);
   const HeapFlames flames{
       profile, baseline && has_heap_figures(*baseline) ? &*baseline : nullptr,

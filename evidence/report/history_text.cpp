@@ -4,7 +4,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/gate/metric.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/report/history_report.hpp"
 #include "evidence/report/history_sentences.hpp"
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "evidence/base/text.hpp"
+#include "evidence/gate/assessment.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/record/figure.hpp"
 #include "evidence/report/flame_tree.hpp"
@@ -29,7 +30,7 @@ std::vector<std::size_t> spread_indexes(std::size_t size, std::size_t count) {
 stats::Values solo_values(const ExperimentLog& log, const Metric& metric, Arm arm) {
   stats::Values values;
   for (const Process* process : solo_processes(log.pairs, arm)) {
-    if (metric.name == kWallTime) {
+    if (metric.kind == MetricKind::wall_time) {
       const stats::Values times = call_times_ns(*process);
       values.insert(values.end(), times.begin(), times.end());
     } else if (const auto value = metric_value(*process, metric, Pairing::alternate)) {
@@ -41,7 +42,7 @@ stats::Values solo_values(const ExperimentLog& log, const Metric& metric, Arm ar
 
 void add_distributions(CasePage& page) {
   const Record& record = page.evidence.record;
-  const Metric metric = parse_metric(record.experiment()->metric);
+  const Metric& metric = experiment_metric(page.evidence.observations);
   json::Array arms;
   for (const Arm arm : kArms) {
     stats::Values values = solo_values(*page.evidence.observations.experiment(), metric, arm);
@@ -56,7 +57,7 @@ void add_distributions(CasePage& page) {
                                    {"values", std::move(points)}});
   }
   if (arms.empty()) return;
-  const std::string what = metric.name == kWallTime ? "Wall time of a call" : metric.name;
+  const std::string what = metric.kind == MetricKind::wall_time ? "Wall time of a call" : metric.name;
   page.add("distribution", "Distributions",
            what + ", in processes that ran alone. The line marks the median.",
            {{"half", true}, {"unit", std::string(name_of(metric.unit))}, {"arms", std::move(arms)}});
@@ -108,8 +109,8 @@ void add_flame_section(CasePage& page, const FlameTree& tree, bool differential,
                        std::string note) {
   if (tree.empty()) return;
   json::Object members = tree.to_members(page.most_flame_nodes);
-  members.emplace_back("unit",
-                       is_time(page.evidence.observations.cpu_profile->sampler.event) ? "ns" : "count");
+  members.emplace_back(
+      "unit", is_time(page.evidence.observations.arms.subject.cpu_profile->sampler.event) ? "ns" : "count");
   members.emplace_back("differential", differential);
   page.add("flame", std::move(title), std::move(note), std::move(members));
 }
@@ -119,11 +120,11 @@ void add_flame_section(CasePage& page, const FlameTree& tree, bool differential,
 void add_differential_flame_graph(CasePage& page) {
   const Observations& observations = page.evidence.observations;
   const auto& change = page.evidence.record.change_attribution;
-  if (!observations.baseline_cpu_profile) return;
+  if (!observations.arms.reference.cpu_profile) return;
   FlameTree tree;
-  add_profile(*observations.baseline_cpu_profile, Arm::reference,
+  add_profile(*observations.arms.reference.cpu_profile, Arm::reference,
               change ? std::optional(change->baseline_ns) : std::nullopt, tree);
-  add_profile(*observations.cpu_profile, Arm::subject,
+  add_profile(*observations.arms.subject.cpu_profile, Arm::subject,
               change ? std::optional(change->baseline_ns + change->change_ns.estimate) : std::nullopt, tree);
   add_flame_section(page, tree, true, "Differential flame graph",
                     "Colour is the change per call of the workload, callees included, not the change in "
@@ -141,7 +142,7 @@ void add_plots(CasePage& page) {
 
 void add_cpu_flame_graphs(CasePage& page) {
   const Record& record = page.evidence.record;
-  const auto& profile = page.evidence.observations.cpu_profile;
+  const auto& profile = page.evidence.observations.arms.subject.cpu_profile;
   if (!profile) {
     if (record.profiler) page.add("note", "Flame graph", "The trace is withheld, so there is none.", {});
     return;

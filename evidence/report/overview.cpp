@@ -8,7 +8,7 @@
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/gate/metric.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/suite.hpp"
 
@@ -65,7 +65,7 @@ std::string suite_headline(const Report& report) {
 std::string arm_value(const Experiment& experiment, const std::optional<ArmSummary>& arm, bool by_metric,
                       const ImportedResults* imported) {
   if (by_metric && arm && arm->metric_median) return format_value(*arm->metric_median, experiment.unit);
-  if (by_metric && experiment.metric != kWallTime) return "";
+  if (by_metric && !experiment.is_of_wall_time()) return "";
   if (arm && arm->per_call) return format_ns(arm->per_call->median_ns);
   return imported != nullptr && imported->mean_ns ? format_ns(*imported->mean_ns) + " (mean)" : "";
 }
@@ -96,7 +96,7 @@ Overview overview_of(const Report& report) {
   Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean};
   for (const auto& row : suite.cases) {
     overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
-    overview.compares |= overview.cases.back()->record.workload.baseline_command.has_value();
+    overview.compares |= overview.cases.back()->record.workload.is_comparison();
   }
   overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
   return overview;
@@ -108,11 +108,11 @@ CaseCells cells_of(const Record& record) {
   const Experiment& experiment = *record.experiment();
   const auto& imported = record.imported;
   cells.value = arm_value(experiment, record.main_arm(), record.comparison.has_value(),
-                          imported ? &imported->results : nullptr);
+                          imported ? &imported->main : nullptr);
   if (record.comparison) {
-    const bool has_file = imported && imported->baseline_results;
+    const bool has_file = imported && imported->baseline;
     cells.baseline =
-        arm_value(experiment, experiment.reference, true, has_file ? &*imported->baseline_results : nullptr);
+        arm_value(experiment, experiment.reference, true, has_file ? &*imported->baseline : nullptr);
   }
   add_change(record, cells);
   if (record.sampled_cpu_attribution) {

@@ -38,17 +38,17 @@ Table workload_table(const Record& record) {
   FactTable facts("Workload");
   facts.add("Description", workload.description);
   facts.add("Kind", std::string(name_of(workload.kind)));
-  facts.add_command("Command", workload.command);
-  facts.add_command("Baseline command", workload.baseline_command);
+  facts.add_command("Command", workload.main.command);
+  facts.add_command("Baseline command", workload.baseline.command);
   facts.add_command("Set-up", workload.setup);
   facts.add_command("Clean-up", workload.cleanup);
-  facts.add("Folder", workload.working_directory);
+  facts.add("Folder", workload.main.working_directory);
   for (const auto& [name, value] : workload.environment)
     facts.add("Environment", fmt::format("{}={}", name, value));
-  for (const auto& input : workload.inputs) facts.add_file("Input", input);
+  for (const auto& input : workload.main.inputs) facts.add_file("Input", input);
   if (const auto& imported = record.imported) {
-    facts.add_file("Imported from", imported->results.file);
-    if (imported->baseline_results) facts.add_file("Baseline from", imported->baseline_results->file);
+    facts.add_file("Imported from", imported->main.file);
+    if (imported->baseline) facts.add_file("Baseline from", imported->baseline->file);
   }
   return facts.take();
 }
@@ -136,13 +136,14 @@ Table artifacts_table(const Record& record) {
 }  // namespace
 
 std::vector<Table> provenance_tables(const Record& record) {
-  std::vector<Table> tables{workload_table(record),
-                            method_table(record),
-                            build_table(record.baseline_build ? "Candidate build" : "Build", record.build),
-                            build_table("Baseline build", record.baseline_build),
-                            source_table(record.identity),
-                            host_table(record.host),
-                            artifacts_table(record)};
+  std::vector<Table> tables{
+      workload_table(record),
+      method_table(record),
+      build_table(record.baseline().build ? "Candidate build" : "Build", record.main().build),
+      build_table("Baseline build", record.baseline().build),
+      source_table(record.identity),
+      host_table(record.host),
+      artifacts_table(record)};
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   return tables;
 }

@@ -34,7 +34,7 @@ std::vector<StackProfile> cpu_stack_profiles(const Report& report, const ReportO
   std::vector<StackProfile> profiles;
   for (const Evidence& evidence : report.cases) {
     const Observations& seen = evidence.observations;
-    const auto& profile = options.arm == Arm::subject ? seen.cpu_profile : seen.baseline_cpu_profile;
+    const auto& profile = seen.arms[options.arm].cpu_profile;
     if (profile) profiles.push_back(from_cpu_profile(seen.workload.name, *profile));
   }
   if (profiles.empty()) {

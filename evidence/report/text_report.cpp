@@ -7,7 +7,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/gate/metric.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/report/causal_lines.hpp"
 #include "evidence/report/heap_text.hpp"
@@ -78,7 +78,7 @@ void add_arm(std::string_view label, const Experiment& experiment, const std::op
              Sheet& sheet) {
   if (!arm) return;
   std::vector<std::string> parts;
-  if (experiment.metric != kWallTime && arm->metric_median) {
+  if (!experiment.is_of_wall_time() && arm->metric_median) {
     parts.push_back(format_value(*arm->metric_median, experiment.unit) + " " + experiment.metric);
   }
   if (const auto& calls = arm->per_call) {
@@ -133,7 +133,7 @@ void add_run(const Experiment& run, Sheet& sheet) {
   add_arm("time", run, run.reference, sheet);
   if (!run.ratio) return;
   const std::string reading =
-      fmt::format("{}{} over {}", ratio_text(run), run.metric == kWallTime ? "" : " in " + run.metric,
+      fmt::format("{}{} over {}", ratio_text(run), run.is_of_wall_time() ? "" : " in " + run.metric,
                   counted(run.pairs, "pair"));
   sheet.paragraph("overhead",
                   run.assessment == Verdict::measured ? reading : "inconclusive: profiling read " + reading);
@@ -159,9 +159,9 @@ void add_hotspots(const Record& record, Detail detail, Sheet& sheet) {
 }
 
 void add_timeline(const Record& record, Detail detail, Sheet& sheet) {
-  if (!record.timeline || record.failure) return;
+  if (!record.main().timeline || record.failure) return;
   for (const auto& line :
-       timeline_lines(*record.timeline, record.baseline_timeline, by_detail(detail, 0, 9, 200)))
+       timeline_lines(*record.main().timeline, record.baseline().timeline, by_detail(detail, 0, 9, 200)))
     sheet.line("timeline", line);
 }
 

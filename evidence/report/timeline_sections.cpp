@@ -124,16 +124,16 @@ Table series_table(const Record& record, SeriesKind kind, std::string title, std
       std::move(title),
       "",
       {{"Metric", CellStyle::code}, {"Count"}, {"Mean"}, {"Median"}, {"p99"}, {"Longest"}, {"Total"}}};
-  if (!record.timeline) return table;
-  table.note = fmt::format("{} The timeline has {}.", note, timeline_headline(*record.timeline));
-  if (record.baseline_timeline) table.columns.push_back({"Baseline's mean"});
-  for (const SeriesSummary& series : record.timeline->series) {
+  if (!record.main().timeline) return table;
+  table.note = fmt::format("{} The timeline has {}.", note, timeline_headline(*record.main().timeline));
+  if (record.baseline().timeline) table.columns.push_back({"Baseline's mean"});
+  for (const SeriesSummary& series : record.main().timeline->series) {
     if (series.kind != kind) continue;
     table.rows.push_back({series.metric, std::to_string(series.n), format_ns(series.mean_ns),
                           format_ns(series.median_ns), format_ns(series.p99_ns), format_ns(series.max_ns),
                           format_ns(series.total_ns)});
-    if (!record.baseline_timeline) continue;
-    const SeriesSummary* before = find_series(record.baseline_timeline, series.metric);
+    if (!record.baseline().timeline) continue;
+    const SeriesSummary* before = find_series(record.baseline().timeline, series.metric);
     table.rows.back().push_back(before != nullptr ? format_ns(before->mean_ns) : "");
   }
   return table;
@@ -159,8 +159,8 @@ Table event_runs_table(const Record& record) {
       "Event runs",
       "",
       {{"Run", CellStyle::code}, {"Events"}, {"Device", CellStyle::text}, {"Metadata", CellStyle::code}}};
-  if (!record.timeline) return table;
-  for (const EventsManifest& run : record.timeline->runs) {
+  if (!record.main().timeline) return table;
+  for (const EventsManifest& run : record.main().timeline->runs) {
     std::vector<std::string> keys;
     keys.reserve(run.metadata.size());
     for (const auto& [key, value] : run.metadata) keys.push_back(fmt::format("{}={}", key, value));
@@ -173,8 +173,9 @@ Table event_runs_table(const Record& record) {
 
 void add_timeline_lanes(CasePage& page) {
   const Observations& observations = page.evidence.observations;
-  add_lanes(page, observations.baseline_timeline, "The baseline's timeline");
-  add_lanes(page, observations.timeline, observations.comparison ? "The candidate's timeline" : "Timeline");
+  add_lanes(page, observations.baseline().timeline, "The baseline's timeline");
+  add_lanes(page, observations.main().timeline,
+            observations.comparison ? "The candidate's timeline" : "Timeline");
 }
 
 }  // namespace assay

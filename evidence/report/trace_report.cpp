@@ -101,12 +101,13 @@ void write_trace_report(const Report& report, const ReportOptions& /*options*/, 
   for (const Evidence& evidence : report.cases) {
     const Observations& observations = evidence.observations;
     const std::string& name = evidence.record.workload.name;
-    if (observations.baseline_timeline)
-      trace.add_timeline(name + ": baseline", *observations.baseline_timeline);
-    if (observations.timeline) {
-      trace.add_timeline(observations.comparison ? name + ": candidate" : name, *observations.timeline);
+    if (observations.baseline().timeline)
+      trace.add_timeline(name + ": baseline", *observations.baseline().timeline);
+    if (observations.main().timeline) {
+      trace.add_timeline(observations.comparison ? name + ": candidate" : name,
+                         *observations.main().timeline);
     }
-    is_withheld = is_withheld || (evidence.record.timeline && !observations.timeline);
+    is_withheld = is_withheld || (evidence.record.main().timeline && !observations.main().timeline);
   }
   if (trace.events().empty() && is_withheld)
     throw Error("there is no trace to write: timeline.json is withheld");

@@ -15,7 +15,7 @@ BisectRequest bisect_request_of(const Arguments& arguments) {
   }
   BisectRequest request{.bad = arguments.operands[1], .suite = suite_request_of(arguments)};
   CaseRequest& shared = request.suite.program.shared;
-  shared.workload.command.assign(arguments.operands.begin() + 2, arguments.operands.end());
+  shared.workload.main.command.assign(arguments.operands.begin() + 2, arguments.operands.end());
   request.builds = {.against = arguments.operands[0],
                     .build_folder = arguments.value("--build").value_or("build"),
                     .configuration = arguments.value("--config").value_or(""),
@@ -23,7 +23,7 @@ BisectRequest bisect_request_of(const Arguments& arguments) {
                     .harness = shared.harness,
                     .stable_layout = arguments.has("--stable-layout")};
 
-  Command named = shared.workload.command;
+  Command named = shared.workload.main.command;
   named.insert(named.begin(), *target);
   request.complete_workload = [&arguments, name = quote_shell_words(named)](ProgramRequest& program) {
     complete_workload(arguments, name, program);

@@ -14,15 +14,15 @@ void compare_command_lines(const Arguments& arguments, ProgramRequest& program) 
     throw Error("give two commands, each in quotes: assay compare [options] 'BASELINE' 'CANDIDATE'");
   }
   WorkloadFacts& workload = program.shared.workload;
-  workload.baseline_command = command_of_line(arguments.operands[0]);
-  workload.command = command_of_line(arguments.operands[1]);
-  complete_workload(arguments, quote_shell_words(workload.command), program);
+  workload.baseline.command = command_of_line(arguments.operands[0]);
+  workload.main.command = command_of_line(arguments.operands[1]);
+  complete_workload(arguments, quote_shell_words(workload.main.command), program);
 }
 
 void compare_target(const Arguments& arguments, ProgramRequest& program) {
   const auto target = arguments.value("--target");
   if (!target) throw Error("--against needs the CMake target to measure: --target NAME");
-  program.shared.workload.command = arguments.operands;
+  program.shared.workload.main.command = arguments.operands;
   compare_target_against({*arguments.value("--against"),
                           arguments.value("--build").value_or("build"),
                           arguments.value("--config").value_or(""),
@@ -30,7 +30,7 @@ void compare_target(const Arguments& arguments, ProgramRequest& program) {
                           program.shared.harness,
                           arguments.has("--stable-layout")},
                          *target, program);
-  Command named = program.shared.workload.command;
+  Command named = program.shared.workload.main.command;
   named[0] = *target;
   complete_workload(arguments, quote_shell_words(named), program);
 }

@@ -38,7 +38,7 @@ Registration read_registration(const fs::path& manifest) {
   CaseRequest& shared = registration.suite.program.shared;
   shared.build_folder = arguments.value("--build").value();
   shared.configuration = arguments.value("--config").value_or("");
-  shared.workload.command = arguments.operands;
+  shared.workload.main.command = arguments.operands;
   if (arguments.has("--setup-word")) shared.workload.setup = arguments.values("--setup-word");
   if (arguments.has("--cleanup-word")) shared.workload.cleanup = arguments.values("--cleanup-word");
   shared.workload.name = arguments.value("--name").value();

@@ -1,6 +1,6 @@
 #include "evidence/base/units.hpp"
-#include "evidence/gate/metric.hpp"
 #include "evidence/import/import.hpp"
+#include "evidence/observation/metric.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/subcommand.hpp"
 
@@ -12,8 +12,7 @@ Import import_operands(const Arguments& arguments) {
   if (names.empty() || names.size() > 2)
     throw Error("give one results file, or a baseline's and a candidate's");
   Plan plan;
-  plan.metric = arguments.value("--metric").value_or(plan.metric);
-  metric_of(plan);  // refuses an unknown one
+  if (const auto metric = arguments.value("--metric")) plan.metric = parse_metric(*metric);
   if (const auto tolerance = arguments.value("--max-slowdown")) plan.max_slowdown = parse_percent(*tolerance);
 
   const auto read = [](const std::string& name) {

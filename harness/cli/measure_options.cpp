@@ -79,7 +79,8 @@ HeapRequest heap_request_of(const Arguments& arguments) {
 
 void refuse_idle_heap_options(const Arguments& arguments, const ProgramRequest& program) {
   const auto& kinds = program.profiles;
-  if (std::count(kinds.begin(), kinds.end(), ProfileKind::heap) > 0 || gates_on_heap(program.shared.plan))
+  if (std::count(kinds.begin(), kinds.end(), ProfileKind::heap) > 0 ||
+      program.shared.plan.gates_on(MetricKind::heap))
     return;
   for (const char* option : {"--heap-sample", "--no-free-stacks", "--heap-cost"}) {
     if (arguments.has(option)) throw Error("{} needs --profile heap, or a heap metric or budget", option);
@@ -114,7 +115,8 @@ Plan plan_of(const Arguments& arguments) {
   const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
   Plan plan;
   plan.seed = random_seed();
-  with("--metric", [&](const auto& text) { plan.metric = text; });
+  Plan::Gates gates{.budgets = arguments.values("--budget")};
+  with("--metric", [&](const auto& text) { gates.metric = text; });
   with("--max-slowdown", [&](const auto& text) { plan.max_slowdown = parse_percent(text); });
   with("--pairing", [&](const auto& text) { plan.pairing = parse_pairing(text); });
   with("--time", [&](const auto& text) { plan.time_s = positive_seconds(text); });
@@ -123,9 +125,9 @@ Plan plan_of(const Arguments& arguments) {
   with("--calls", [&](const auto& text) { plan.calls = whole_number(text, 1, 1'000'000'000); });
   with("--warmups", [&](const auto& text) { plan.warmups = whole_number(text, 0, 10'000); });
   with("--seed", [&](const auto& text) { plan.seed = whole_number(text, 0, (std::int64_t{1} << 53) - 1); });
-  if (arguments.has("--higher-is-better")) plan.higher_is_better = true;
-  if (arguments.has("--lower-is-better")) plan.higher_is_better = false;
-  plan.budgets = arguments.values("--budget");
+  if (arguments.has("--higher-is-better")) gates.higher_is_better = true;
+  if (arguments.has("--lower-is-better")) gates.higher_is_better = false;
+  plan.parse_gates(gates);
   plan.require_same_output = arguments.has("--require-same-output");
   plan.concurrent = arguments.has("--concurrent");
   plan.exclusive = arguments.has("--exclusive");
@@ -154,9 +156,9 @@ WorkloadFacts workload_of(const Arguments& arguments) {
   if (arguments.has("--callables")) workload.kind = WorkloadKind::callable;
   const fs::path directory =
       fs::weakly_canonical(fs::absolute(arguments.value("--working-directory").value_or(".")));
-  workload.working_directory = directory.string();
+  workload.main.working_directory = directory.string();
   with("--inputs",
-       [&](const auto& path) { add_inputs((directory / path).lexically_normal(), workload.inputs); });
+       [&](const auto& path) { add_inputs((directory / path).lexically_normal(), workload.main.inputs); });
   with("--environment", [&](const std::string& setting) {
     const auto equals = setting.find('=');
     if (equals == 0 || equals == std::string::npos) throw Error("'{}' is not NAME=VALUE", printable(setting));
@@ -274,7 +276,7 @@ void complete_workload(const Arguments& arguments, const std::string& name, Prog
   workload.name = arguments.value("--name").value_or(name);
   program.prefix_names = arguments.has("--name");
   if (workload.kind != WorkloadKind::command) return;
-  const auto path = find_program(workload.command.at(0), workload.working_directory);
+  const auto path = find_program(workload.main.command.at(0), workload.main.working_directory);
   if (path && has_callables(*path)) {
     workload.kind = WorkloadKind::callable;
   } else if (program.filter) {

@@ -9,14 +9,15 @@ int run_workload(const Arguments& arguments) {
   if (arguments.operands.empty()) throw Error("say what to run: assay run [options] -- COMMAND...");
   SuiteRequest request = suite_request_of(arguments);
   WorkloadFacts& workload = request.program.shared.workload;
-  workload.command = arguments.operands;
+  workload.main.command = arguments.operands;
   // `assay run 'xz -6 file'` means what it does in `assay compare`.
-  if (workload.command.size() == 1 && !find_program(workload.command[0], workload.working_directory)) {
-    workload.command = command_of_line(workload.command[0]);
+  if (workload.main.command.size() == 1 &&
+      !find_program(workload.main.command[0], workload.main.working_directory)) {
+    workload.main.command = command_of_line(workload.main.command[0]);
   }
   if (const auto line = arguments.value("--profiled-command"))
-    workload.profiled_command = command_of_line(*line);
-  complete_workload(arguments, quote_shell_words(workload.command), request.program);
+    workload.profiled.command = command_of_line(*line);
+  complete_workload(arguments, quote_shell_words(workload.main.command), request.program);
   return run_and_summarise(request);
 }
 

@@ -98,7 +98,8 @@ std::optional<bool> text_differs(const std::string& function, const SampledArm& 
 
 std::vector<std::string> most_sampled_functions(const Observations& observations) {
   std::map<std::string, std::int64_t> hits;
-  for (const CpuProfile* profile : {&*observations.baseline_cpu_profile, &*observations.cpu_profile}) {
+  for (const CpuProfile* profile :
+       {&*observations.arms.reference.cpu_profile, &*observations.arms.subject.cpu_profile}) {
     for (const StackTotal& total : stack_totals(*profile)) {
       for (const int index : profile->stacks[total.stack].frames) {
         const ProfileFrame& frame = profile->frames[index];
@@ -118,9 +119,9 @@ std::vector<std::string> most_sampled_functions(const Observations& observations
 }  // namespace
 
 void compare_sampled_code(Observations& observations) {
-  if (!observations.cpu_profile || !observations.baseline_cpu_profile) return;
-  const SampledArm baseline(*observations.baseline_cpu_profile, observations.baseline_build);
-  const SampledArm candidate(*observations.cpu_profile, observations.build);
+  if (!observations.arms.subject.cpu_profile || !observations.arms.reference.cpu_profile) return;
+  const SampledArm baseline(*observations.arms.reference.cpu_profile, observations.baseline().build);
+  const SampledArm candidate(*observations.arms.subject.cpu_profile, observations.main().build);
 
   std::vector<ComparedFunction> compared;
   std::size_t with_code = 0;

@@ -5,10 +5,10 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/budget.hpp"
+#include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/schedule.hpp"
 #include "evidence/record/conclusion.hpp"
-#include "evidence/record/experiment_limitations.hpp"
 #include "harness/runner/instructions.hpp"
 #include "harness/runner/pairings/turn_length.hpp"
 
@@ -18,24 +18,24 @@ namespace {
 CaseSetup setup_for(const Observations& observations) {
   CaseSetup setup{make_adapter(observations.workload)};
   setup.read_scheduler_times = observations.plan.concurrent;
-  for (const Metric& metric : metrics_of(observations.plan)) {
+  for (const Metric& metric : observations.plan.metrics()) {
     if (!metric.pattern.empty()) setup.output_pattern.emplace(metric.pattern);
-    if (metric.name == kInstructions) setup.counter = choose_instruction_counter();
+    if (metric.kind == MetricKind::instructions) setup.counter = choose_instruction_counter();
     // The heap profiler and the timeline's collector say themselves why one of theirs is missing.
-    if (metric.needs_heap_profile || parse_series_metric(metric.name)) continue;
-    if (!metric.is_time() && metric.name != kPeakRss) setup.needed_values.push_back(metric.name);
+    if (metric.needs_heap_profile() || metric.series) continue;
+    if (!metric.is_time() && metric.kind != MetricKind::peak_rss) setup.needed_values.push_back(metric.name);
   }
   if (setup.counter == protocol::Counter::none) {
-    setup.timeline = std::make_unique<TimelineCollector>(observations.plan,
-                                                         observations.workload.baseline_command.has_value());
-  } else if (!series_metrics_of(observations.plan).empty()) {
+    setup.timeline =
+        std::make_unique<TimelineCollector>(observations.plan, observations.workload.is_comparison());
+  } else if (!observations.plan.series_metrics().empty()) {
     throw Error("zones, phases and marks cannot be timed while instructions are counted; use two workloads");
   }
   return setup;
 }
 
 ExperimentLog& begin_log(Observations& observations) {
-  return (observations.workload.baseline_command ? observations.comparison : observations.paired_execution)
+  return (observations.workload.is_comparison() ? observations.comparison : observations.paired_execution)
       .emplace();
 }
 
@@ -65,7 +65,7 @@ void ExperimentRun::add_profiler(Arm arm) {
 }
 
 void ExperimentRun::prepare() {
-  const bool is_one_program = !observations_.comparison && !observations_.workload.profiled_command;
+  const bool is_one_program = !observations_.comparison && !observations_.workload.profiled.command;
   setup_.calibration =
       setup_.adapter->calibrate(rig_, std::span(arms_).first(is_one_program ? 1 : arms_.size()));
   Calibration& calibration = setup_.calibration;
@@ -125,7 +125,7 @@ void ExperimentRun::warm_up() {
     const Arm first = first_in_warmup(observations_.plan.seed, log_.warmups.size());
     PairOrder order = order_for(Pairing::alternate, Length::brief, first);
     order.is_warm_up = true;
-    const bool is_built_by_cmake = observations_.build && observations_.build->generator;
+    const bool is_built_by_cmake = observations_.main().build && observations_.main().build->generator;
     if (log_.warmups.empty() && observations_.comparison && is_built_by_cmake)
       order.opened_libraries = &opened_libraries_;
     run_and_keep(order, log_.warmups);

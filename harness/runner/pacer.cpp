@@ -27,7 +27,7 @@ bool time_is_known(const Observations& observations) {
   constexpr double kWidest = 1.02;
   stats::Values times;
   for (const Process* process : solo_processes(observations.experiment()->pairs, Arm::reference)) {
-    times.push_back(*metric_value(*process, parse_metric(kWallTime), Pairing::alternate));
+    times.push_back(*metric_value(*process, wall_time_metric(), Pairing::alternate));
   }
   if (times.empty()) return false;
   const Estimate median = stats::quantile_interval(times, 0.5, {});
@@ -47,8 +47,8 @@ void Pacer::count(const Pair& pair) {
   ++counts_[pair.pairing];
   if (pair.pairing != pairing_ || !is_usable(pair.reference) || !is_usable(pair.subject)) return;
   Totals& totals = last_length_ == Length::extended ? extended_ : others_;
-  const Metric gated = metric_of(observations_.plan);
-  const Metric metric = gated.is_time() ? gated : parse_metric(kWallTime);
+  const Metric& gated = observations_.plan.metric;
+  const Metric& metric = gated.is_time() ? gated : wall_time_metric();
   const auto time_of = [&](const Process& process) {
     return metric_value(process, metric, pairing_).value_or(0) * timed_part(process).calls;
   };
@@ -86,7 +86,7 @@ void Pacer::look() {
 // Blind hooks and regions that are never entered stay that way, however long it measures.
 bool Pacer::lacks_heap_figures() const {
   constexpr std::int64_t kPairsToTry = 5;
-  if (pairs() < kPairsToTry || !gates_on_heap(observations_.plan)) return false;
+  if (pairs() < kPairsToTry || !observations_.plan.gates_on(MetricKind::heap)) return false;
   if (observations_.comparison && !standing_.ratio) return true;
   return std::any_of(budgets_.begin(), budgets_.end(), [](const BudgetResult& each) { return !each.value; });
 }

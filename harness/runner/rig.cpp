@@ -37,11 +37,7 @@ std::string refusal_advice(const fs::path& program, int error) {
 }
 
 ArmProgram resolve_command(const WorkloadFacts& workload, const Command& command, Arm arm) {
-  const bool elsewhere = arm == Arm::reference && workload.baseline_working_directory;
-  ArmProgram resolved{{},
-                      command,
-                      elsewhere ? *workload.baseline_working_directory : workload.working_directory,
-                      current_environment()};
+  ArmProgram resolved{{}, command, workload.invocation(arm).working_directory, current_environment()};
   if (!fs::is_directory(resolved.directory)) {
     cannot_start(arm, fmt::format("The working directory {} does not exist.", resolved.directory.string()));
   }
@@ -67,8 +63,7 @@ ArmProgram resolve_command(const WorkloadFacts& workload, const Command& command
 }  // namespace
 
 ArmProgram resolve_arm(const WorkloadFacts& workload, Arm arm) {
-  const auto& own = arm == Arm::reference ? workload.baseline_command : workload.profiled_command;
-  return resolve_command(workload, own ? *own : workload.command, arm);
+  return resolve_command(workload, workload.invocation(arm).command, arm);
 }
 
 Rig::Rig(Stage& stage, const WorkloadFacts& workload, Seconds timeout)

@@ -40,9 +40,9 @@ void use_target(const Baseline& baseline, const std::string& target, ProgramRequ
         "files that do so with --harness.",
         printable(baseline.against), printable(target));
   }
-  workload.command.insert(workload.command.begin(), files.candidate);
+  workload.main.command.insert(workload.main.command.begin(), files.candidate);
   compare_with(baseline, program);
-  if (!workload.baseline_command) {
+  if (!workload.is_comparison()) {
     throw Error(
         "an argument of {} is another program of the candidate's build, which the baseline has not built. "
         "Register the command with assay_add_workload, which builds every target that it names.",

@@ -60,11 +60,11 @@ Redaction redaction_of(const CaseRequest& request) {
     redaction = redaction_for(*request.baseline);
   } else {
     const WorkloadFacts& workload = request.workload;
-    const auto program = find_program(workload.command.at(0), workload.working_directory);
+    const auto program = find_program(workload.main.command.at(0), workload.main.working_directory);
     redaction.build = request.build_folder;
     if (!redaction.build && program) redaction.build = enclosing_build_folder(*program);
     if (redaction.build) redaction.source = source_folder_of(*redaction.build);
-    if (!redaction.source) redaction.source = Git(workload.working_directory).top();
+    if (!redaction.source) redaction.source = Git(workload.main.working_directory).top();
   }
   for (const auto& name : request.workload.secret_environment) {
     const auto declared = request.workload.environment.find(name);
@@ -99,18 +99,18 @@ std::int64_t random_seed() { return std::random_device()(); }
 
 void check_plan(const Plan& plan, const WorkloadFacts& workload) {
   const bool is_command = workload.kind == WorkloadKind::command;
-  const std::vector<Metric> metrics = metrics_of(plan);
+  const std::vector<Metric> metrics = plan.metrics();
   for (const Metric& metric : metrics) {
     if (!metric.pattern.empty()) OutputPattern{metric.pattern};
-    const bool needs_gbench = metric.name == kManualTime || metric.name.starts_with(kCounterPrefix);
+    const bool needs_gbench = metric.kind == MetricKind::manual_time || metric.kind == MetricKind::counter;
     if (needs_gbench && workload.kind != WorkloadKind::gbench) {
       throw Error("the metric {} comes from Google Benchmark; add --gbench", printable(metric.name));
     }
-    if (metric.name == kInstructions && metrics[0].name != kInstructions) {
+    if (metric.kind == MetricKind::instructions && plan.metric.kind != MetricKind::instructions) {
       throw Error("counting instructions disturbs timing, so a budget on them needs --metric instructions");
     }
   }
-  if (plan.profile == ProfileKind::causal && !workload.baseline_command &&
+  if (plan.profile == ProfileKind::causal && !workload.is_comparison() &&
       plan.pairing.value_or(Pairing::alternate) != Pairing::alternate) {
     throw Error("a causal profile needs every core to itself, so its --pairing must be alternate");
   }
@@ -136,8 +136,8 @@ CaseRun::CaseRun(Stage& stage, CaseRequest request)
   observations_.replay = request_.replay;
   if (request_.store_patch) observations_.source_patch = patch_to_store(observations_.identity, redaction_);
   observations_.host = describe_host();
-  hash_inputs(observations_.workload.inputs);
-  if (observations_.workload.baseline_inputs) hash_inputs(*observations_.workload.baseline_inputs);
+  hash_inputs(observations_.workload.main.inputs);
+  if (observations_.workload.baseline.inputs) hash_inputs(*observations_.workload.baseline.inputs);
   try {
     describe_programs();
     experiment_.emplace(stage, observations_);
@@ -153,15 +153,15 @@ void CaseRun::describe_programs() {
     return describe_build(
         {program.program, program.directory, program.environment, build_folder, request_.configuration});
   };
-  if (!workload.baseline_command) {
-    observations_.build = describe(Arm::reference, request_.build_folder);
-    if (workload.profiled_command) observations_.profiled_build = describe(Arm::subject, std::nullopt);
+  if (!workload.is_comparison()) {
+    observations_.main().build = describe(Arm::reference, request_.build_folder);
+    if (workload.profiled.command) observations_.arms.subject.build = describe(Arm::subject, std::nullopt);
     return;
   }
-  observations_.build = describe(Arm::subject, request_.build_folder);
-  observations_.baseline_build = describe(
+  observations_.main().build = describe(Arm::subject, request_.build_folder);
+  observations_.arms.reference.build = describe(
       Arm::reference, request_.baseline ? std::optional(request_.baseline->build_folder) : std::nullopt);
-  refuse_candidate_libraries(*observations_.baseline_build, *observations_.build);
+  refuse_candidate_libraries(*observations_.baseline().build, *observations_.main().build);
   if (request_.baseline) add_baseline_facts(*request_.baseline, observations_);
 }
 
@@ -169,10 +169,9 @@ void CaseRun::add_opened_libraries() {
   const OpenedLibraries opened = experiment_->take_opened_libraries();
   if (opened.empty()) return;
   for (const auto& [arm, files] : opened) {
-    BuildFacts& build = arm == Arm::reference ? *observations_.baseline_build : *observations_.build;
-    for (const auto& file : files) add_library(file, build);
+    for (const auto& file : files) add_library(file, *observations_.arms[arm].build);
   }
-  refuse_candidate_libraries(*observations_.baseline_build, *observations_.build);
+  refuse_candidate_libraries(*observations_.baseline().build, *observations_.main().build);
 }
 
 void CaseRun::fail(const WorkloadFailure& failure) {
@@ -180,8 +179,8 @@ void CaseRun::fail(const WorkloadFailure& failure) {
   observations_.comparison.reset();
   observations_.paired_execution.reset();
   observations_.failure = failure.failure;
-  if (observations_.workload.baseline_command)
-    observations_.failure->arm = failure.arm == Arm::reference ? "baseline" : "candidate";
+  if (observations_.workload.is_comparison())
+    observations_.failure->arm = observations_.arm_name(failure.arm);
 }
 
 std::int64_t CaseRun::own_cpu_ns(std::int64_t workload_cpu_ns) const {

@@ -6,20 +6,15 @@ namespace assay {
 namespace {
 
 CaseRequest with_only_budgets(CaseRequest request, bool on_heap) {
-  const Plan whole = request.plan;
-  std::erase_if(request.plan.budgets, [&](const std::string& budget) {
-    return parse_budget(budget, whole).metric.needs_heap_profile != on_heap;
-  });
+  std::erase_if(request.plan.budgets,
+                [&](const Budget& budget) { return budget.metric.needs_heap_profile() != on_heap; });
   return request;
 }
 
 // The candidate alone, unprofiled against profiled.
 CaseRequest as_timed_run(CaseRequest request) {
-  request.workload.baseline_command.reset();
-  request.workload.baseline_working_directory.reset();
-  request.workload.baseline_inputs.reset();
-  request.plan.metric = kWallTime;
-  request.plan.higher_is_better.reset();
+  request.workload.baseline = {};
+  request.plan.metric = wall_time_metric();
   request.plan.pairing.reset();
   return request;
 }
@@ -28,19 +23,19 @@ CaseRequest as_timed_run(CaseRequest request) {
 
 std::vector<CaseRequest> requests_with_heap_gates(const CaseRequest& request,
                                                   std::vector<ProfileKind> profiles) {
-  const Metric metric = metric_of(request.plan);
-  const bool compares = request.workload.baseline_command.has_value();
-  const bool compares_heap = compares && metric.needs_heap_profile;
-  const bool compares_other = compares && !metric.needs_heap_profile;
+  const Metric& metric = request.plan.metric;
+  const bool compares = request.workload.is_comparison();
+  const bool compares_heap = compares && metric.needs_heap_profile();
+  const bool compares_other = compares && !metric.needs_heap_profile();
   // A run's unprofiled arm serves the other budgets, unless it counts instructions.
-  const bool one_run_serves_all = !compares && metric.name != kInstructions;
+  const bool one_run_serves_all = !compares && metric.kind != MetricKind::instructions;
 
   CaseRequest heap = one_run_serves_all ? request : with_only_budgets(request, true);
   if (!one_run_serves_all && !compares_heap) heap = as_timed_run(std::move(heap));
   heap.plan.profile = ProfileKind::heap;
 
   CaseRequest other = with_only_budgets(request, false);
-  if (metric.needs_heap_profile) other = as_timed_run(std::move(other));
+  if (metric.needs_heap_profile()) other = as_timed_run(std::move(other));
   if (!compares_other) {
     std::erase(profiles, ProfileKind::heap);
     std::erase(profiles, ProfileKind::none);

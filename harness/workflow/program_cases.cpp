@@ -47,22 +47,22 @@ ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program) {
   const WorkloadFacts& workload = program.shared.workload;
   Rig rig(stage, workload, Seconds(program.shared.plan.timeout_s));
   const auto adapter = make_adapter(workload);
-  const Arm candidate = workload.baseline_command ? Arm::subject : Arm::reference;
+  const Arm candidate = workload.main_arm();
 
   const auto all = adapter->list_cases(rig, candidate, std::nullopt);
   ProgramCases listed{matching(all, program, program.filter)};
   if (listed.cases.empty()) {
     rig.fail(candidate, FailureKind::nothing_measured,
-             program.filter
-                 ? fmt::format("The filter '{}' matches no case in {}.", *program.filter, workload.command[0])
-                 : fmt::format("{} has no case to measure.", workload.command[0]));
+             program.filter ? fmt::format("The filter '{}' matches no case in {}.", *program.filter,
+                                          workload.main.command[0])
+                            : fmt::format("{} has no case to measure.", workload.main.command[0]));
   }
   const auto registered = matching(all, program, program.registered_filter);
   listed.suite_size = std::ssize(registered) + std::ssize(names_only_in(listed.cases, registered));
   // Each record of a case is a gate of its own, and so another chance of a false alarm.
   listed.suite_size *= std::ssize(case_requests(program, listed.cases.front(), false));
   listed.in_any_shard = names_only_in(listed.cases, {});
-  if (workload.baseline_command) {
+  if (workload.is_comparison()) {
     const auto baseline_cases =
         matching(adapter->list_cases(rig, Arm::reference, std::nullopt), program, program.filter);
     listed.added = names_only_in(listed.cases, baseline_cases);
@@ -102,12 +102,10 @@ std::vector<CaseRequest> case_requests(const ProgramRequest& program, const List
   if (workload.kind != WorkloadKind::command) workload.case_name = listed.name;
   if (!listed.description.empty()) workload.description = listed.description;
   if (is_added) {
-    workload.baseline_command.reset();
-    workload.baseline_working_directory.reset();
-    workload.baseline_inputs.reset();
+    workload.baseline = {};
     request.plan.profile = ProfileKind::none;
   }
-  if (gates_on_heap(request.plan)) return requests_with_heap_gates(request, program.profiles);
+  if (request.plan.gates_on(MetricKind::heap)) return requests_with_heap_gates(request, program.profiles);
   if (program.profiles.empty()) return {request};
 
   std::vector<CaseRequest> requests;

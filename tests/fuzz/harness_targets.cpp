@@ -70,7 +70,7 @@ void fuzz_words(std::string_view input) {
   attempt([&] { parse_bytes(input); });
   attempt([&] { parse_percent(input); });
   attempt([&] { parse_metric(input); });
-  attempt([&] { parse_budget(std::string(input), Plan{}); });
+  attempt([&] { parse_budget(std::string(input), Metric{}); });
   attempt([&] { parse_sample_or_throw(input); });
   require(valid_utf8(printable(input)) == printable(input));
   const auto words = split_shell_words(input);

@@ -56,14 +56,15 @@ TEST(Redaction, ReachesTracesAndSparesDigests) {
   const Redaction redaction{
       .source = "/nowhere/app", .baseline_source = "/nowhere/old", .secret_values = {"abcd"}};
   Observations observations;
-  observations.workload.command = {"/nowhere/app/run", "abcd"};
-  observations.workload.inputs = {{"/nowhere/app/in", "00abcd00"}};
-  observations.baseline_cpu_profile.emplace().frames = {{.function = "f", .file = "/nowhere/old/f.cpp"}};
+  observations.workload.main.command = {"/nowhere/app/run", "abcd"};
+  observations.workload.main.inputs = {{"/nowhere/app/in", "00abcd00"}};
+  observations.arms.reference.cpu_profile.emplace().frames = {
+      {.function = "f", .file = "/nowhere/old/f.cpp"}};
   redact(observations, redaction);
 
-  EXPECT_EQ(observations.workload.command, (Command{"${SOURCE}/run", "${SECRET}"}));
-  EXPECT_EQ(observations.workload.inputs[0], (HashedFile{"${SOURCE}/in", "00abcd00"}));
-  EXPECT_EQ(observations.baseline_cpu_profile->frames[0].file, "${BASELINE_SOURCE}/f.cpp");
+  EXPECT_EQ(observations.workload.main.command, (Command{"${SOURCE}/run", "${SECRET}"}));
+  EXPECT_EQ(observations.workload.main.inputs[0], (HashedFile{"${SOURCE}/in", "00abcd00"}));
+  EXPECT_EQ(observations.arms.reference.cpu_profile->frames[0].file, "${BASELINE_SOURCE}/f.cpp");
   EXPECT_EQ(restore_paths("-I${SOURCE}/a ${BUILD}", {.source = "/else/where"}), "-I/else/where/a ${BUILD}");
 }
 

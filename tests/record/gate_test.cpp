@@ -86,7 +86,7 @@ TEST(Gate, FixedPairsNeverStopEarly) {
 
 Record compare_counts(double baseline, double candidate, const char* metric = "counter:n") {
   Simulation simulation(Timing::process);
-  simulation.observations.plan.metric = metric;
+  simulation.observations.plan.metric = parse_metric(metric);
   simulation.amend = [&](Arm arm, Pairing, Process& process) {
     process.values[metric] = arm == Arm::subject ? candidate : baseline;
   };
@@ -118,7 +118,7 @@ TEST(Budgets, UseIntervalsAndTheSameVerdicts) {
   const auto verdict_of = [](const char* budget) {
     Simulation simulation(Timing::turns, false);
     simulation.noise = 0.1;
-    simulation.observations.plan.budgets = {budget};
+    simulation.observations.plan.budgets = {parse_budget(budget, {})};
     return simulation.run(Seconds(3)).verdict;
   };
   EXPECT_EQ(verdict_of("median<1.05ms"), Verdict::pass);

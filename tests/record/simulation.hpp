@@ -22,9 +22,9 @@ struct SimulatedTurn {
 class Simulation {
  public:
   explicit Simulation(Timing timing, bool is_comparison = true) {
-    observations.workload = {.name = "simulated", .command = {"candidate"}};
+    observations.workload = {.name = "simulated", .main = {{"candidate"}}};
     observations.workload.kind = timing == Timing::process ? WorkloadKind::command : WorkloadKind::callable;
-    if (is_comparison) observations.workload.baseline_command = Command{"baseline"};
+    if (is_comparison) observations.workload.baseline.command = Command{"baseline"};
     observations.plan.seed = 5;
     log_ = &(is_comparison ? observations.comparison : observations.paired_execution).emplace();
     log_->timing = timing;

@@ -54,7 +54,8 @@ TEST(SeriesMetric, NamesMayHoldColons) {
   for (const int duration : {10, 20, 90}) tally.add(duration);
   for (const auto& [text, meaning] : expected) {
     const SeriesMetric metric = parse_series_metric(text).value();
-    EXPECT_EQ(std::pair(metric.name, metric.value_in(tally.to_series(metric.kind, ""))), meaning) << text;
+    EXPECT_EQ(std::pair(metric.name, series_value(tally.to_series(metric.kind, ""), metric)), meaning)
+        << text;
   }
   EXPECT_FALSE(parse_series_metric("counter:zone"));
   EXPECT_THAT(timeline::error_of([] { parse_series_metric("phase:devise"); }), testing::HasSubstr("device"));

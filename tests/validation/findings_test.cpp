@@ -20,8 +20,8 @@ class Findings : public testing::Test {
     workload.line_of_variant["parse"] = "a.cpp:7";
 
     comparison().comparison.emplace().ratio = Ratio{{0.76, 0.75, 0.78}};
-    comparison().baseline_timeline = timeline_with(400, 1000);
-    comparison().timeline = timeline_with(160, 760);
+    comparison().baseline().timeline = timeline_with(400, 1000);
+    comparison().main().timeline = timeline_with(160, 760);
 
     CausalTarget parse{{"app::parse", "src/a.cpp:7"}};
     parse.share_percent = 41;
@@ -72,7 +72,7 @@ TEST_F(Findings, AProbeThatDidNothingHasNoOverheadAndNoProfile) {
 }
 
 TEST_F(Findings, AComparisonThatLacksTheZoneOrFailedGivesNoTruth) {
-  comparison().timeline->series.pop_back();
+  comparison().main().timeline->series.pop_back();
   EXPECT_THAT(found().variants[0].problem, testing::Optional(testing::HasSubstr("zone parse")));
   comparison().failure = Failure{FailureKind::output, "It printed something else."};
   EXPECT_EQ(found().variants[0].problem, "It printed something else.");

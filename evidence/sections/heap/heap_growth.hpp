@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/sections/heap/heap_metric.hpp"
+#include "evidence/sections/heap/heap_scope.hpp"
 
 namespace assay {
 

@@ -1,22 +1,10 @@
 // The totals of a heap profile's scopes, which need no names.
 #pragma once
 
+#include "evidence/observation/heap_metric.hpp"
 #include "evidence/observation/heap_profile.hpp"
 
 namespace assay {
-
-enum class HeapViewKind { alloc, peak, added, dealloc, churn, churn_alloc };
-constexpr auto names_of(HeapViewKind) {
-  return enum_names("alloc", "peak", "added", "dealloc", "churn", "churn-alloc");
-}
-inline constexpr std::array kHeapViewKinds{HeapViewKind::alloc, HeapViewKind::peak,
-                                           HeapViewKind::added, HeapViewKind::dealloc,
-                                           HeapViewKind::churn, HeapViewKind::churn_alloc};
-
-enum class HeapQuantity { count, requested, actual };
-constexpr auto names_of(HeapQuantity) { return enum_names("count", "requested", "actual"); }
-inline constexpr std::array kHeapQuantities{HeapQuantity::count, HeapQuantity::requested,
-                                            HeapQuantity::actual};
 
 // What the figures of a scope are given per.
 enum class HeapPer { repetition, call, entry };

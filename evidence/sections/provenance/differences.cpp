@@ -184,8 +184,8 @@ Differences build_differences(const BuildFacts& baseline, const BuildFacts& cand
 }
 
 Differences build_differences(const Observations& observations) {
-  if (!observations.baseline_build || !observations.build) return {};
-  return build_differences(*observations.baseline_build, *observations.build);
+  if (!observations.baseline().build || !observations.main().build) return {};
+  return build_differences(*observations.baseline().build, *observations.main().build);
 }
 
 std::string describe_difference(const BuildDifference& difference) {
@@ -200,21 +200,21 @@ std::string describe_difference(const BuildDifference& difference) {
 }
 
 bool inputs_differ(const WorkloadFacts& workload) {
-  if (!workload.baseline_inputs) return false;
-  return !std::equal(workload.inputs.begin(), workload.inputs.end(), workload.baseline_inputs->begin(),
-                     workload.baseline_inputs->end(),
+  if (!workload.baseline.inputs) return false;
+  return !std::equal(workload.main.inputs.begin(), workload.main.inputs.end(),
+                     workload.baseline.inputs->begin(), workload.baseline.inputs->end(),
                      [](const HashedFile& a, const HashedFile& b) { return a.sha256 == b.sha256; });
 }
 
 bool arms_are_identical(const Observations& observations) {
   const WorkloadFacts& workload = observations.workload;
-  if (!observations.build || !observations.baseline_build || !workload.baseline_command) return false;
-  return code_hashes(*observations.build) == code_hashes(*observations.baseline_build) &&
+  if (!observations.main().build || !observations.baseline().build || !workload.is_comparison()) return false;
+  return code_hashes(*observations.main().build) == code_hashes(*observations.baseline().build) &&
          !inputs_differ(workload) &&
-         comparable_arguments(workload.command, workload.inputs, workload.working_directory) ==
-             comparable_arguments(*workload.baseline_command,
-                                  workload.baseline_inputs.value_or(workload.inputs),
-                                  workload.working_directory);
+         comparable_arguments(workload.main.command, workload.main.inputs, workload.main.working_directory) ==
+             comparable_arguments(*workload.baseline.command,
+                                  workload.baseline.inputs.value_or(workload.main.inputs),
+                                  workload.main.working_directory);
 }
 
 }  // namespace assay

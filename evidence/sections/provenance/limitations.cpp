@@ -31,10 +31,10 @@ std::string short_list(std::vector<std::string> items, std::string_view separato
 // "The program", "The baseline", "The candidate" or "Each arm"; absent if `holds` for no build.
 template <class Test>
 std::optional<std::string> builds_where(const Observations& observations, Test holds) {
-  const bool candidate = observations.build && holds(*observations.build);
-  const bool baseline = observations.baseline_build && holds(*observations.baseline_build);
+  const bool candidate = observations.main().build && holds(*observations.main().build);
+  const bool baseline = observations.baseline().build && holds(*observations.baseline().build);
   if (baseline) return candidate ? "Each arm" : "The baseline";
-  if (candidate) return observations.baseline_build ? "The candidate" : "The program";
+  if (candidate) return observations.baseline().build ? "The candidate" : "The program";
   return std::nullopt;
 }
 
@@ -108,7 +108,7 @@ ProvenanceFinding unoptimised_build(const Observations& observations) {
   const auto subject = builds_where(observations, is_unoptimised);
   if (!subject) return std::nullopt;
   std::set<std::string> targets;
-  for (const auto* build : {&observations.build, &observations.baseline_build}) {
+  for (const auto* build : {&observations.main().build, &observations.baseline().build}) {
     if (*build) targets.merge(unoptimised_targets(**build));
   }
   const std::string where = targets.empty() ? "" : " (" + short_list({targets.begin(), targets.end()}) + ")";
@@ -154,9 +154,10 @@ ProvenanceFinding baseline_source_unknown(const Observations& observations) {
 }
 
 ProvenanceFinding profiled_binary_differs(const Observations& observations) {
-  if (!observations.profiled_build || !observations.build) return std::nullopt;
-  const BuildFacts& timed = *observations.build;
-  const BuildFacts& profiled = *observations.profiled_build;
+  if (observations.workload.is_comparison() || !observations.arms.subject.build || !observations.main().build)
+    return std::nullopt;
+  const BuildFacts& timed = *observations.main().build;
+  const BuildFacts& profiled = *observations.arms.subject.build;
   if (timed.code_sha256.value_or(timed.executable_sha256) ==
       profiled.code_sha256.value_or(profiled.executable_sha256)) {
     return std::nullopt;
@@ -181,11 +182,11 @@ ProvenanceFinding builds_differ(const Observations& observations) {
 }
 
 ProvenanceFinding flags_not_compared(const Observations& observations) {
-  if (!observations.build || !observations.baseline_build || arms_are_identical(observations)) {
+  if (!observations.main().build || !observations.baseline().build || arms_are_identical(observations)) {
     return std::nullopt;
   }
-  const BuildFacts& candidate = *observations.build;
-  const BuildFacts& baseline = *observations.baseline_build;
+  const BuildFacts& candidate = *observations.main().build;
+  const BuildFacts& baseline = *observations.baseline().build;
   const bool comparable = candidate.flags_from && candidate.flags_from == baseline.flags_from;
   const bool compiled = candidate.code_sha256 && baseline.code_sha256;
   if (comparable || !compiled || candidate.executable_sha256 == baseline.executable_sha256)

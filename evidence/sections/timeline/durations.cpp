@@ -74,4 +74,20 @@ double series_quantile(const DurationSeries& series, double fraction) {
   return below + (position - std::floor(position)) * (duration_at_rank(series, rank + 1) - below);
 }
 
+double series_value(const DurationSeries& series, const SeriesMetric& metric) {
+  using Statistic = SeriesMetric::Statistic;
+  switch (metric.statistic) {
+    case Statistic::quantile:
+      return series_quantile(series, metric.fraction);
+    case Statistic::min:
+      return series.min_ns;
+    case Statistic::max:
+      return series.max_ns;
+    case Statistic::total:
+      return series.total_ns;
+    default:
+      return series.total_ns / series_count(series);
+  }
+}
+
 }  // namespace assay

@@ -3,6 +3,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "evidence/observation/series_metric.hpp"
 #include "evidence/observation/timeline.hpp"
 
 namespace assay {
@@ -36,5 +37,8 @@ std::int64_t series_count(const DurationSeries& series);
 
 // Interpolates linearly between order statistics, like every other percentile in a record.
 double series_quantile(const DurationSeries& series, double fraction);
+
+// The figure that `metric` asks for.
+double series_value(const DurationSeries& series, const SeriesMetric& metric);
 
 }  // namespace assay

@@ -128,7 +128,7 @@ std::optional<std::int64_t> RepetitionTimeline::rss_change_kb() const {
 std::optional<double> RepetitionTimeline::value_of(const SeriesMetric& metric) const {
   if (counts_.unfinished > 0 || (counts_.dropped > 0 && metric.kind == SeriesKind::zone)) return std::nullopt;
   const auto series = series_.find(metric.kind, metric.name);
-  return series ? std::optional(metric.value_in(*series)) : std::nullopt;
+  return series ? std::optional(series_value(*series, metric)) : std::nullopt;
 }
 
 // Thinning may have taken out the readings that matter most.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "evidence/sections/timeline/phases.hpp"
+#include "evidence/observation/phases.hpp"
+#include "evidence/observation/series_metric.hpp"
 #include "evidence/sections/timeline/selection.hpp"
-#include "evidence/sections/timeline/series_metric.hpp"
 #include "evidence/sections/timeline/series_table.hpp"
 
 namespace assay {

@@ -8,7 +8,7 @@
 #include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/sections/timeline/series_metric.hpp"
+#include "evidence/observation/series_metric.hpp"
 #include "evidence/sections/timeline/series_table.hpp"
 
 namespace assay {
@@ -116,9 +116,9 @@ TimelineFinding timeline_missing_series(const TimelineFacts& facts) {
   std::vector<std::string> names;
   names.reserve(facts.log.series.size());
   for (const auto& series : facts.log.series) names.push_back(series_metric_name(series.kind, series.name));
-  for (const SeriesMetric& metric : series_metrics_of(facts.observations.plan)) {
+  for (const SeriesMetric& metric : facts.observations.plan.series_metrics()) {
     const bool is_needed =
-        facts.arm == facts.observations.main_arm() || metric.text == facts.observations.plan.metric;
+        facts.arm == facts.observations.main_arm() || metric.text == facts.observations.plan.metric.text;
     const std::string name = series_metric_name(metric.kind, metric.name);
     if (!is_needed || std::find(names.begin(), names.end(), name) != names.end()) continue;
     return Limitation{"timeline_metric_missing",
@@ -147,10 +147,9 @@ void add_timeline_limitations(const Observations& observations, Limitations& lim
   // Each code appears once, for the main arm if it applies to both.
   for (const auto rule : kTimelineRules) {
     TimelineFinding finding;
-    if (observations.timeline)
-      finding = rule({observations, *observations.timeline, observations.main_arm()});
-    if (!finding && observations.baseline_timeline) {
-      finding = rule({observations, *observations.baseline_timeline, Arm::reference});
+    for (const Arm arm : {observations.main_arm(), other(observations.main_arm())}) {
+      const auto& timeline = observations.arms[arm].timeline;
+      if (timeline && !finding) finding = rule({observations, *timeline, arm});
     }
     if (finding) limitations.push_back(std::move(*finding));
   }

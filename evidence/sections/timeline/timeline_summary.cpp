@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "evidence/base/error.hpp"
+#include "evidence/observation/phases.hpp"
+#include "evidence/observation/series_metric.hpp"
 #include "evidence/sections/timeline/durations.hpp"
-#include "evidence/sections/timeline/phases.hpp"
-#include "evidence/sections/timeline/series_metric.hpp"
 #include "evidence/stats/descriptive.hpp"
 
 namespace assay {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "evidence/sections/timeline/phases.hpp"
+#include "evidence/observation/phases.hpp"
 #include "evidence/sections/timeline/timeline_summary.hpp"
 
 namespace assay {

@@ -4,7 +4,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/assessment.hpp"
-#include "evidence/gate/metric.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/record/suite.hpp"
 
 namespace assay {
@@ -13,7 +13,7 @@ namespace {
 std::optional<double> solo_median(const Record& record) {
   const auto& arm = record.main_arm();
   if (!arm) return std::nullopt;
-  if (record.experiment()->metric == kWallTime && arm->per_call) return arm->per_call->median_ns;
+  if (record.experiment()->is_of_wall_time() && arm->per_call) return arm->per_call->median_ns;
   return arm->metric_median;
 }
 

@@ -35,9 +35,9 @@ const SeriesSummary* zone_in(const std::optional<TimelineSummary>& timeline, std
 }
 
 std::optional<MeasuredVariant> measured_in(const Record& record, const std::string& zone) {
-  const SeriesSummary* base = zone_in(record.baseline_timeline, zone);
-  const SeriesSummary* optimised = zone_in(record.timeline, zone);
-  const SeriesSummary* run = zone_in(record.baseline_timeline, kTruthRunZone);
+  const SeriesSummary* base = zone_in(record.baseline().timeline, zone);
+  const SeriesSummary* optimised = zone_in(record.main().timeline, zone);
+  const SeriesSummary* run = zone_in(record.baseline().timeline, kTruthRunZone);
   if (base == nullptr || optimised == nullptr || run == nullptr) return std::nullopt;
   return MeasuredVariant{.saved_percent = percent_saved(*record.comparison->ratio),
                          .speedup_percent = 100 * (1 - optimised->mean_ns / base->mean_ns),

@@ -169,7 +169,7 @@ class CausalProfiler final : public Profiler {
       if (std::none_of(targets_.begin(), targets_.end(), is_match))
         profile_.unmatched_targets.push_back(text);
     }
-    observations.causal_profile = profile_;
+    observations.arms.subject.causal_profile = profile_;
   }
 
  private:

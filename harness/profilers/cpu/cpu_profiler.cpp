@@ -52,7 +52,7 @@ class CpuProfiler final : public Profiler {
   }
 
   void finish(Observations& observations, bool is_baseline) override {
-    (is_baseline ? observations.baseline_cpu_profile : observations.cpu_profile) = samples_.profile();
+    observations.arms[is_baseline ? Arm::reference : Arm::subject].cpu_profile = samples_.profile();
   }
 
  private:

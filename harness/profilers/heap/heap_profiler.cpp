@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "evidence/base/error.hpp"
-#include "evidence/sections/heap/heap_metric.hpp"
+#include "evidence/sections/heap/heap_values.hpp"
 #include "harness/guest/wire/heap_format.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/profilers/attachment.hpp"
@@ -91,7 +91,7 @@ class HeapProfiler final : public Profiler {
       profile.own_cost->distinct_stacks = std::ssize(named_stacks);
       profile.own_cost->naming_ns = ns_since(start);
     }
-    (is_baseline ? observations.baseline_heap_profile : observations.heap_profile) = std::move(profile);
+    observations.arms[is_baseline ? Arm::reference : Arm::subject].heap_profile = std::move(profile);
   }
 
  private:

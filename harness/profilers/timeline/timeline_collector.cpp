@@ -95,8 +95,8 @@ void TimelineCollector::collect_profiled(const fs::path& scratch, Process& proce
 }
 
 void TimelineCollector::finish(Observations& observations) const {
-  if (!main_arm_.empty()) observations.timeline = main_arm_.log();
-  if (!baseline_.empty()) observations.baseline_timeline = baseline_.log();
+  if (!main_arm_.empty()) observations.main().timeline = main_arm_.log();
+  if (!baseline_.empty()) observations.arms.reference.timeline = baseline_.log();
 }
 
 }  // namespace assay

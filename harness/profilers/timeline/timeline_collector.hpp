@@ -11,7 +11,7 @@ namespace assay {
 class TimelineCollector {
  public:
   TimelineCollector(const Plan& plan, bool is_comparison)
-      : metrics_(series_metrics_of(plan)), compared_metric_(plan.metric), is_comparison_(is_comparison) {}
+      : metrics_(plan.series_metrics()), compared_metric_(plan.metric.text), is_comparison_(is_comparison) {}
 
   // Makes a process record, and leave its timeline inside its scratch folder; unless `environment` has
   // ASSAY_TIMELINE=off. Call it for both arms alike, so that both do the same work.

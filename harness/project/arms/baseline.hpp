@@ -4,8 +4,8 @@
 //
 //   Baseline baseline = prepare_baseline(request);           // once per run: builds both arms
 //   if (!add_baseline_arm(baseline, workload)) ...           // per case; false means that the case is new
-//   observations.baseline_build = describe_build(...);       // with baseline.build_folder
-//   refuse_candidate_libraries(*observations.baseline_build, *observations.build);
+//   observations.arms.reference.build = describe_build(...);       // with baseline.build_folder
+//   refuse_candidate_libraries(*observations.baseline().build, *observations.main().build);
 //   add_baseline_facts(baseline, observations);              // after describe_source
 //   redact(observations, redaction_for(baseline));
 

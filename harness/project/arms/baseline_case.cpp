@@ -93,7 +93,7 @@ std::optional<NamedFile> file_in_command(const Command& command, std::size_t ind
 // The baseline's own folder, unless that lacks a declared input which the program finds by a relative path.
 fs::path baseline_directory(const Counterparts& counterparts, const WorkloadFacts& workload,
                             const fs::path& directory) {
-  for (const auto& input : workload.inputs) {
+  for (const auto& input : workload.main.inputs) {
     const fs::path file = resolved(directory / input.path);
     if (is_within(file, directory) && !counterparts.of(file)) return directory;
   }
@@ -138,13 +138,13 @@ std::optional<Command> baseline_command(const Baseline& baseline, const Command&
 // A source file among the arguments is an input, declared or not: each arm reads its own.
 void declare_source_arguments(const Counterparts& counterparts, const fs::path& directory,
                               WorkloadFacts& workload) {
-  for (std::size_t i = 1; i < workload.command.size(); ++i) {
-    const auto file = file_in_command(workload.command, i, directory);
+  for (std::size_t i = 1; i < workload.main.command.size(); ++i) {
+    const auto file = file_in_command(workload.main.command, i, directory);
     if (!file || !counterparts.is_source_file(file->path) || !counterparts.of(file->path)) continue;
-    const bool declared = std::any_of(workload.inputs.begin(), workload.inputs.end(), [&](const auto& input) {
-      return resolved(directory / input.path) == resolved(file->path);
-    });
-    if (!declared) workload.inputs.push_back(hash_file_cached(file->path.lexically_normal()));
+    const bool declared = std::any_of(
+        workload.main.inputs.begin(), workload.main.inputs.end(),
+        [&](const auto& input) { return resolved(directory / input.path) == resolved(file->path); });
+    if (!declared) workload.main.inputs.push_back(hash_file_cached(file->path.lexically_normal()));
   }
 }
 
@@ -172,20 +172,21 @@ bool are_siblings(const BuildFacts& baseline, const BuildFacts& candidate) {
 
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload) {
   const Counterparts counterparts(baseline);
-  const fs::path directory = resolved(workload.working_directory.empty() ? "." : workload.working_directory);
+  const fs::path directory =
+      resolved(workload.main.working_directory.empty() ? "." : workload.main.working_directory);
   const fs::path own_directory = baseline_directory(counterparts, workload, directory);
-  auto command = baseline_command(baseline, workload.command, directory, own_directory);
+  auto command = baseline_command(baseline, workload.main.command, directory, own_directory);
   if (!command) return false;
 
-  workload.baseline_command = std::move(command);
-  if (own_directory != directory) workload.baseline_working_directory = own_directory;
+  workload.baseline.command = std::move(command);
+  if (own_directory != directory) workload.baseline.working_directory = own_directory;
   declare_source_arguments(counterparts, directory, workload);
   std::vector<HashedFile> inputs;
-  for (const auto& input : workload.inputs) {
+  for (const auto& input : workload.main.inputs) {
     const auto copy = counterparts.of(directory / input.path);
     inputs.push_back(copy && fs::is_regular_file(*copy) ? hash_file_cached(*copy) : input);
   }
-  if (inputs != workload.inputs) workload.baseline_inputs = std::move(inputs);
+  if (inputs != workload.main.inputs) workload.baseline.inputs = std::move(inputs);
   return true;
 }
 

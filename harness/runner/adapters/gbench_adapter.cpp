@@ -3,8 +3,8 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/gate/metric.hpp"
 #include "evidence/import/gbench_json.hpp"
+#include "evidence/observation/metric.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/profilers/attachment.hpp"
 #include "harness/runner/adapters/case_filter.hpp"

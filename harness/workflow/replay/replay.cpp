@@ -47,12 +47,12 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
     if (words) line(label, quote_shell_words(*words));
   };
   command("set-up", workload.setup);
-  command("baseline", workload.baseline_command);
-  command(workload.baseline_command ? "candidate" : "command", workload.command);
-  command("profiled", workload.profiled_command);
+  command("baseline", workload.baseline.command);
+  command(workload.is_comparison() ? "candidate" : "command", workload.main.command);
+  command("profiled", workload.profiled.command);
   command("clean-up", workload.cleanup);
-  line("in", workload.working_directory);
-  if (workload.baseline_working_directory) line("baseline in", *workload.baseline_working_directory);
+  line("in", workload.main.working_directory);
+  if (workload.baseline.working_directory) line("baseline in", *workload.baseline.working_directory);
   for (const auto& [name, value] : workload.environment)
     line("environment", fmt::format("{}={}", name, value));
   for (const auto& name : workload.secret_environment) line("environment", name + ", as you have it set");
@@ -77,11 +77,12 @@ void Replayer::add(const CaseAudit& original) {
                       .plan = repeated_plan(original, request_.pairs),
                       .suite_size = record.identity.suite_size,
                       .issue = record.identity.issue,
-                      .configuration = observations.build->configuration.value_or(""),
+                      .configuration = observations.main().build->configuration.value_or(""),
                       .baseline = replayed_baseline(observations, placed.folders)};
-  if (observations.build->executable.starts_with("${BUILD}")) request.build_folder = placed.folders.build;
+  if (observations.main().build->executable.starts_with("${BUILD}"))
+    request.build_folder = placed.folders.build;
   check_plan(request.plan, request.workload);
-  for (const auto& input : request.workload.inputs) {
+  for (const auto& input : request.workload.main.inputs) {
     if (!is_present(input.path) && !is_within(input.path, resolved(scratch_.path()))) {
       throw Error("its input {} is not here; see --source and --working-directory", printable(input.path));
     }
@@ -104,15 +105,15 @@ std::string Replayer::agenda() const {
 // A checkout lacks the data that git does not track; the user's own tree may have it.
 void Replayer::supply_inputs(const WorkloadFacts& workload) const {
   for (const Rebuild& rebuild : placer_.rebuilds()) {
-    for (const auto& input : workload.inputs) {
+    for (const auto& input : workload.main.inputs) {
       const fs::path wanted = resolved(input.path);
       const fs::path own = rebuild.user_source / wanted.lexically_relative(rebuild.source());
       if (is_present(wanted) || !is_within(wanted, rebuild.top()) || !fs::is_regular_file(own)) continue;
       fs::create_directories(wanted.parent_path());
       fs::copy_file(own, wanted);
     }
-    if (is_within(resolved(workload.working_directory), rebuild.folder))
-      fs::create_directories(workload.working_directory);
+    if (is_within(resolved(workload.main.working_directory), rebuild.folder))
+      fs::create_directories(workload.main.working_directory);
   }
 }
 

@@ -37,17 +37,17 @@ namespace {
 
 // Calls `visit` with each path and argument of the workload.
 void for_each_text(WorkloadFacts& workload, const std::function<void(std::string&)>& visit) {
-  for (auto& word : workload.command) visit(word);
+  for (auto& word : workload.main.command) visit(word);
   for (auto* command :
-       {&workload.baseline_command, &workload.profiled_command, &workload.setup, &workload.cleanup}) {
+       {&workload.baseline.command, &workload.profiled.command, &workload.setup, &workload.cleanup}) {
     if (*command) std::for_each((*command)->begin(), (*command)->end(), visit);
   }
-  visit(workload.working_directory);
-  if (workload.baseline_working_directory) visit(*workload.baseline_working_directory);
+  visit(workload.main.working_directory);
+  if (workload.baseline.working_directory) visit(*workload.baseline.working_directory);
   for (auto& variable : workload.environment) visit(variable.second);
-  for (auto& input : workload.inputs) visit(input.path);
-  if (!workload.baseline_inputs) return;
-  for (auto& input : *workload.baseline_inputs) visit(input.path);
+  for (auto& input : workload.main.inputs) visit(input.path);
+  if (!workload.baseline.inputs) return;
+  for (auto& input : *workload.baseline.inputs) visit(input.path);
 }
 
 void refuse_unknown_names(const std::string& text) {
@@ -184,18 +184,16 @@ PlacedCase ReplayPlacer::place(const Observations& original) {
   PlacedCase placed{original.workload};
   WorkloadFacts& workload = placed.workload;
   std::vector<Program> programs;
-  const auto add = [&](const std::optional<BuildFacts>& facts, Command* command,
-                       const std::string& directory) {
-    if (command == nullptr) return;
-    if (!facts || command->empty()) throw Error("it does not say which program ran");
-    programs.push_back({&*facts, command, &directory});
+  const auto add = [&](Arm arm, Command& command, const std::string& directory) {
+    const std::optional<BuildFacts>& facts = original.arms[arm].build;
+    if (!facts || command.empty()) throw Error("it does not say which program ran");
+    programs.push_back({&*facts, &command, &directory});
   };
-  add(original.build, &workload.command, workload.working_directory);
-  add(original.baseline_build, workload.baseline_command ? &*workload.baseline_command : nullptr,
-      workload.baseline_working_directory ? *workload.baseline_working_directory
-                                          : workload.working_directory);
-  add(original.profiled_build, workload.profiled_command ? &*workload.profiled_command : nullptr,
-      workload.working_directory);
+  add(workload.main_arm(), workload.main.command, workload.main.working_directory);
+  if (auto& own = workload.is_comparison() ? workload.baseline : workload.profiled; own.command) {
+    add(other(workload.main_arm()), *own.command,
+        own.working_directory ? *own.working_directory : workload.main.working_directory);
+  }
 
   guess_folders(programs, placed.folders);
   const auto in_a_tree = [](const Program& program) {
@@ -219,14 +217,14 @@ PlacedCase ReplayPlacer::place(const Observations& original) {
 
 // A folder of the other machine becomes the current one, with every path that starts there.
 void ReplayPlacer::move_working_directory(PlacedCase& placed) const {
-  const std::string recorded = placed.workload.working_directory;
+  const std::string recorded = placed.workload.main.working_directory;
   if (!hints_.working_directory && (is_present(recorded) || is_within(recorded, scratch_))) return;
   const std::string here = hints_.working_directory.value_or(fs::current_path());
   const std::vector<FolderRename> moved{{recorded, here}};
   for_each_text(placed.workload, [&](std::string& text) {
     text = recorded.starts_with('$') ? replace_all(text, recorded, here) : rename_folders(text, moved);
   });
-  placed.workload.working_directory = here;
+  placed.workload.main.working_directory = here;
 }
 
 std::string ReplayPlacer::use_rebuilt(const Program& program, const PlacedCase& placed) {

@@ -28,7 +28,7 @@ Sharding begin_shard(Shard shard, const CaseRequest& any) {
           .shards = {{shard.index, identity.run_id, identity.started_at}},
           .source_commit = identity.source_commit,
           .diff_sha256 = identity.diff_sha256,
-          .compares = any.baseline || any.workload.baseline_command,
+          .compares = any.baseline || any.workload.is_comparison(),
           .baseline_commit = any.baseline ? any.baseline->commit : std::nullopt};
 }
 

@@ -154,8 +154,7 @@ class Validator {
     CaseRequest request{.run_id = run_id_};
     request.workload = {.name = workload.id + "/" + part,
                         .description = workload.description,
-                        .command = command_for(workload, "base"),
-                        .working_directory = program_.parent_path()};
+                        .main = {command_for(workload, "base"), program_.parent_path()}};
     request.plan.seed = random_seed();
     request.plan.sampler.engine = request_.engine;
     return request;
@@ -164,7 +163,7 @@ class Validator {
   // The profiler is told nothing about the targets.
   CaseRequest profile_request(const TruthWorkload& workload) const {
     CaseRequest request = base_request(workload, "profile");
-    request.workload.command = command_for(workload, "base", effort_.profile_length);
+    request.workload.main.command = command_for(workload, "base", effort_.profile_length);
     request.workload.environment["ASSAY_TIMELINE"] = "off";
     request.plan.profile = ProfileKind::causal;
     request.plan.time_s = effort_.profile_time.count();
@@ -174,7 +173,7 @@ class Validator {
   CaseRequest zone_request(const TruthWorkload& workload, const std::string& part) const {
     CaseRequest request = base_request(workload, part);
     request.workload.environment["ASSAY_TIMELINE"] = "on";
-    request.plan.metric = fmt::format("zone:{}", kTruthRunZone);
+    request.plan.metric = parse_metric(fmt::format("zone:{}", kTruthRunZone));
     return request;
   }
 
@@ -187,8 +186,8 @@ class Validator {
 
   CaseRequest comparison_request(const TruthWorkload& workload, const std::string& variant) const {
     CaseRequest request = zone_request(workload, variant);
-    request.workload.baseline_command =
-        std::exchange(request.workload.command, command_for(workload, variant));
+    request.workload.baseline.command =
+        std::exchange(request.workload.main.command, command_for(workload, variant));
     request.plan.profile = ProfileKind::none;
     request.plan.require_same_output = true;
     request.plan.max_slowdown = 1;  // an optimisation may do harm, and this is no gate

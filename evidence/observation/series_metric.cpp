@@ -1,12 +1,11 @@
-#include "evidence/sections/timeline/series_metric.hpp"
+#include "evidence/observation/series_metric.hpp"
 
 #include <algorithm>
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/sections/timeline/durations.hpp"
-#include "evidence/sections/timeline/phases.hpp"
+#include "evidence/observation/phases.hpp"
 
 namespace assay {
 namespace {
@@ -49,21 +48,6 @@ void check_phase_name(std::string_view name) {
 
 }  // namespace
 
-double SeriesMetric::value_in(const DurationSeries& series) const {
-  switch (statistic) {
-    case Statistic::quantile:
-      return series_quantile(series, fraction);
-    case Statistic::min:
-      return series.min_ns;
-    case Statistic::max:
-      return series.max_ns;
-    case Statistic::total:
-      return series.total_ns;
-    default:
-      return series.total_ns / series_count(series);
-  }
-}
-
 std::string SeriesMetric::description() const {
   constexpr std::array kWords{"the mean", "", "the least", "the greatest", "the sum"};
   const std::string figure = statistic == Statistic::quantile
@@ -86,18 +70,6 @@ std::optional<SeriesMetric> parse_series_metric(std::string_view text) {
   if (may_have_statistic && read_statistic(metric.name.substr(last + 1), metric)) metric.name.resize(last);
   if (metric.kind == SeriesKind::phase) check_phase_name(metric.name);
   return metric;
-}
-
-std::vector<SeriesMetric> series_metrics_of(const Plan& plan) {
-  std::vector<std::string_view> subjects{plan.metric};
-  for (const std::string_view budget : plan.budgets) {
-    subjects.push_back(trim(budget.substr(0, budget.find_last_of("<>"))));
-  }
-  std::vector<SeriesMetric> metrics;
-  for (const std::string_view subject : subjects) {
-    if (auto metric = parse_series_metric(subject)) metrics.push_back(std::move(*metric));
-  }
-  return metrics;
 }
 
 std::string series_metric_name(SeriesKind kind, std::string_view name) {

@@ -1,9 +1,22 @@
 // The figures of a heap profile that budgets and baselines can gate.
 #pragma once
 
-#include "evidence/sections/heap/heap_scope.hpp"
+#include "evidence/base/json/fields.hpp"
 
 namespace assay {
+
+enum class HeapViewKind { alloc, peak, added, dealloc, churn, churn_alloc };
+constexpr auto names_of(HeapViewKind) {
+  return enum_names("alloc", "peak", "added", "dealloc", "churn", "churn-alloc");
+}
+inline constexpr std::array kHeapViewKinds{HeapViewKind::alloc, HeapViewKind::peak,
+                                           HeapViewKind::added, HeapViewKind::dealloc,
+                                           HeapViewKind::churn, HeapViewKind::churn_alloc};
+
+enum class HeapQuantity { count, requested, actual };
+constexpr auto names_of(HeapQuantity) { return enum_names("count", "requested", "actual"); }
+inline constexpr std::array kHeapQuantities{HeapQuantity::count, HeapQuantity::requested,
+                                            HeapQuantity::actual};
 
 struct HeapMetricFamily {
   std::string_view name;
@@ -32,9 +45,5 @@ struct HeapMetric : HeapMetricFamily {
 };
 
 std::optional<HeapMetric> heap_metric_named(std::string_view name);
-
-// Every metric of every scope, by full name. One that the profile cannot vouch for is left out, so that no
-// gate passes because the hooks were blind.
-std::map<std::string, double> heap_metric_values(const HeapProfile& profile);
 
 }  // namespace assay

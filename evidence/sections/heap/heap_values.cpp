@@ -1,4 +1,4 @@
-#include "evidence/sections/heap/heap_metric.hpp"
+#include "evidence/sections/heap/heap_values.hpp"
 
 namespace assay {
 namespace {
@@ -15,16 +15,6 @@ void add_metric_values(const HeapProfile& profile, const HeapScope& scope,
 }
 
 }  // namespace
-
-std::optional<HeapMetric> heap_metric_named(std::string_view name) {
-  const std::size_t colon = name.find(':');
-  for (const HeapMetricFamily& family : kHeapMetricFamilies) {
-    if (family.name != name.substr(0, colon)) continue;
-    if (colon == std::string_view::npos) return HeapMetric{family};
-    if (colon + 1 < name.size()) return HeapMetric{family, std::string(name.substr(colon + 1))};
-  }
-  return std::nullopt;
-}
 
 std::map<std::string, double> heap_metric_values(const HeapProfile& profile) {
   std::map<std::string, double> values;

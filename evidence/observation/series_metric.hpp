@@ -1,6 +1,5 @@
 #pragma once
 
-#include "evidence/observation/plan.hpp"
 #include "evidence/observation/timeline.hpp"
 
 namespace assay {
@@ -15,17 +14,12 @@ struct SeriesMetric {
   Statistic statistic = Statistic::mean;
   double fraction = 0.5;  // of a quantile
 
-  double value_in(const DurationSeries& series) const;
-
   // Completes "measured as ...".
   std::string description() const;
 };
 
 // Absent if `text` is a metric of another family. Throws Error for an unknown phase or a bad percentile.
 std::optional<SeriesMetric> parse_series_metric(std::string_view text);
-
-// Those that the plan compares by or has budgets on.
-std::vector<SeriesMetric> series_metrics_of(const Plan& plan);
 
 // The metric for the series' mean.
 std::string series_metric_name(SeriesKind kind, std::string_view name);

@@ -1,0 +1,91 @@
+#include "evidence/observation/metric.hpp"
+
+#include "evidence/base/error.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+
+namespace assay {
+namespace {
+
+struct MetricFamily {
+  MetricKind kind;
+  std::string_view name;      // a name that ends in a colon takes an argument
+  std::string_view argument;  // as the help shows it
+  Unit unit;
+  std::string_view read_from;
+};
+
+constexpr std::array kMetricFamilies{
+    MetricFamily{MetricKind::wall_time, kWallTime, "", Unit::nanoseconds, "wall time"},
+    MetricFamily{MetricKind::cpu_time, "cpu_time", "", Unit::nanoseconds, "user and system CPU time"},
+    MetricFamily{MetricKind::peak_rss, "peak_rss", "", Unit::bytes,
+                 "the peak resident memory of each process"},
+    MetricFamily{MetricKind::manual_time, kManualTime, "", Unit::nanoseconds,
+                 "the time per iteration that the benchmark reports itself"},
+    MetricFamily{MetricKind::instructions, kInstructions, "", Unit::count, "user-mode instructions per call"},
+    MetricFamily{MetricKind::series, "zone:", "NAME[:STATISTIC]", Unit::nanoseconds,
+                 "a zone of the timeline"},
+    MetricFamily{MetricKind::series, "phase:", "NAME[:STATISTIC]", Unit::nanoseconds,
+                 "a phase of the timeline's events"},
+    MetricFamily{MetricKind::series, "mark:", "NAME[:STATISTIC]", Unit::nanoseconds,
+                 "the time up to a mark of the timeline"},
+    MetricFamily{MetricKind::counter, kCounterPrefix, "NAME", Unit::count, "a Google Benchmark counter"},
+    MetricFamily{MetricKind::output, "output:", "REGEX", Unit::count,
+                 "the last number that the regex captured from the output"},
+};
+
+Metric metric_from(const HeapMetric& heap) {
+  return {.kind = MetricKind::heap,
+          .text = heap.full_name(),
+          .name = heap.full_name(),
+          .unit = heap.quantity == HeapQuantity::count ? Unit::count : Unit::bytes,
+          .read_from = std::string(heap.read_from) + (heap.region ? ", in the region " + *heap.region : ""),
+          .heap = heap};
+}
+
+Metric metric_from(const MetricFamily& family, std::string_view text) {
+  Metric metric{family.kind, std::string(text), std::string(text), family.unit,
+                std::string(family.read_from)};
+  if (family.kind == MetricKind::output) {
+    metric.name = kOutput;
+    metric.pattern = text.substr(family.name.size());
+  } else if (family.kind == MetricKind::series) {
+    metric.series = parse_series_metric(text);
+    metric.read_from = metric.series->description();
+  }
+  metric.is_rate = family.kind == MetricKind::counter && text.ends_with("_per_second");
+  return metric;
+}
+
+}  // namespace
+
+Metric parse_metric(std::string_view text) {
+  if (const auto heap = heap_metric_named(text)) return metric_from(*heap);
+  std::vector<std::string> choices;
+  for (const auto& family : kMetricFamilies) {
+    choices.push_back(fmt::format("{}{}", family.name, family.argument));
+    const bool has_argument = text.starts_with(family.name) && text.size() > family.name.size();
+    if (family.argument.empty() ? text == family.name : has_argument) return metric_from(family, text);
+  }
+  for (const auto& family : kHeapMetricFamilies) choices.emplace_back(family.name);
+  throw Error("'{}' is not a metric.{} The metrics are {}.", printable(text), did_you_mean(text, choices),
+              join(choices, ", "));
+}
+
+const Metric& wall_time_metric() {
+  static const Metric metric;
+  return metric;
+}
+
+const Metric& cpu_time_metric() {
+  static const Metric metric = parse_metric("cpu_time");
+  return metric;
+}
+
+std::string format_value(double value, Unit unit) {
+  if (unit == Unit::nanoseconds) return format_ns(value);
+  return unit == Unit::bytes ? format_bytes(value) : format_count(value);
+}
+
+}  // namespace assay
