@@ -26,12 +26,6 @@ void write_every_report(Record record, Observations observations) {
   }
 }
 
-std::optional<std::string> rewritten(std::string_view text) {
-  std::optional<std::string> result;
-  attempt([&] { result = json::write(json::parse(text)); });
-  return result;
-}
-
 void import_alone_and_compared(const ResultsFile& file) {
   for (const Import& import : {import_results(file, {}), import_comparison(file, file, {})}) {
     for (const auto& observations : import.cases) json::write(to_json(make_record(observations, {})));
@@ -42,9 +36,6 @@ void import_alone_and_compared(const ResultsFile& file) {
 
 void fuzz_json(std::string_view input) {
   attempt([&] { json::parse_lenient(input); });
-  // After a byte order mark, the library reads all of the text.
-  const std::string mark = "\xEF\xBB\xBF";
-  require(input.starts_with(mark) || rewritten(input) == rewritten(mark + std::string(input)));
   const json::Value value = json::parse(input);
   const std::string canonical = json::canonical(value);
   require(json::canonical(json::parse(json::write(value))) == canonical);

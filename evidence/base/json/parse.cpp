@@ -1,24 +1,38 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "evidence/base/error.hpp"
-#include "evidence/base/json/quick_parser.hpp"
+#include "evidence/base/json/value.hpp"
 #include "evidence/base/text.hpp"
 
 namespace assay::json {
 namespace {
 
-void refuse_repeated_keys(const Object& object) {
-  std::vector<std::string_view> keys;
-  keys.reserve(object.size());
-  for (const auto& member : object) keys.emplace_back(member.first);
-  std::sort(keys.begin(), keys.end());
-  const auto repeated = std::adjacent_find(keys.begin(), keys.end());
-  if (repeated != keys.end()) throw Error("the key \"{}\" is repeated", printable(*repeated));
+// A value takes twenty times the memory of its shortest spelling.
+constexpr std::size_t kMaxValues = 50'000'000;
+constexpr std::size_t kMaxLenientValues = 10'000'000;
+
+// Counts before anything is built, so that refusing takes no memory and little time. Each value but the root
+// is followed by a comma, or by the bracket that closes a container which is not empty.
+void refuse_more_values_than(std::size_t limit, std::string_view text) {
+  if (text.size() <= limit) return;
+  std::size_t values = 1;
+  bool in_string = false;
+  char previous = '\0';  // white space apart
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') in_string = !in_string;
+    if (in_string && c == '\\') ++at;
+    if (in_string || static_cast<unsigned char>(c) <= ' ') continue;
+    const bool ends_value = c == ',' || (c == ']' && previous != '[') || (c == '}' && previous != '{');
+    if (ends_value && ++values > limit) throw Error("JSON holds more values than the limit of {}", limit);
+    previous = c;
+  }
 }
 
-// Receives the parser's events. `open_` holds the containers not yet closed, outermost first.
+// Receives the parser's events.
 class Builder {
  public:
   explicit Builder(bool keys_may_repeat) : keys_may_repeat_(keys_may_repeat) {}
@@ -31,53 +45,67 @@ class Builder {
     return fits ? add(static_cast<std::int64_t>(value)) : add(static_cast<double>(value));
   }
   bool number_float(double value, const std::string& /*text*/) { return add(value); }
-  bool string(std::string& value) { return add(std::move(value)); }
+  bool string(const std::string& value) { return add(value); }
   bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }
-  bool start_object(std::size_t /*size*/) { return open(Object{}); }
-  bool start_array(std::size_t /*size*/) { return open(Array{}); }
-  bool key(std::string& name) {
-    open_.back().as_object().emplace_back(std::move(name), Value{});
+  bool start_object(std::size_t /*size*/) { return open(true); }
+  bool start_array(std::size_t /*size*/) { return open(false); }
+  bool key(const std::string& name) {
+    levels_[depth_].members.emplace_back(name, Value{});
     return true;
   }
   bool end_object() {
-    if (!keys_may_repeat_) refuse_repeated_keys(open_.back().as_object());
-    return close();
+    Object& members = levels_[depth_--].members;
+    if (!keys_may_repeat_) refuse_repeated_keys(members);
+    Object object(std::make_move_iterator(members.begin()), std::make_move_iterator(members.end()));
+    members.clear();
+    return add(std::move(object));
   }
-  bool end_array() { return close(); }
+  bool end_array() { return add(std::exchange(levels_[depth_--].items, {})); }
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const std::exception& error) {
     const std::string_view message = error.what();
     throw Error("{}", abbreviate(printable(message.substr(message.find("] ") + 2)), 300));
   }
 
-  Value take() { return std::move(root_); }
+  Value take() { return std::move(levels_[0].items.at(0)); }
 
  private:
-  bool open(Value container) {
-    if (open_.size() >= kMaxDepth) throw Error("JSON is nested deeper than the limit of {}", kMaxDepth);
-    open_.push_back(std::move(container));
+  // A container that is not yet closed. `members` keeps its capacity, so that each object is allocated once.
+  struct Level {
+    bool is_object = false;
+    Object members;
+    Array items;
+  };
+
+  bool open(bool is_object) {
+    if (depth_ == kMaxDepth) throw Error("JSON is nested deeper than the limit of {}", kMaxDepth);
+    levels_[++depth_].is_object = is_object;
     return true;
   }
-  bool close() {
-    Value done = std::move(open_.back());
-    open_.pop_back();
-    return add(std::move(done));
-  }
-  bool add(Value value) {
-    if (++values_ > kMaxValues) throw Error("JSON holds more values than the limit of {}", kMaxValues);
-    if (open_.empty()) {
-      root_ = std::move(value);
-    } else if (open_.back().is_array()) {
-      open_.back().as_array().push_back(std::move(value));
+
+  bool add(Value&& value) {
+    Level& level = levels_[depth_];
+    if (level.is_object) {
+      level.members.back().second = std::move(value);
     } else {
-      open_.back().as_object().back().second = std::move(value);
+      level.items.push_back(std::move(value));
     }
     return true;
   }
 
+  void refuse_repeated_keys(const Object& members) {
+    keys_.clear();
+    for (const auto& member : members) keys_.emplace_back(member.first);
+    std::sort(keys_.begin(), keys_.end(), [](std::string_view a, std::string_view b) {
+      return a.size() != b.size() ? a.size() < b.size() : a < b;
+    });
+    const auto repeated = std::adjacent_find(keys_.begin(), keys_.end());
+    if (repeated != keys_.end()) throw Error("the key \"{}\" is repeated", printable(*repeated));
+  }
+
   bool keys_may_repeat_;
-  std::int64_t values_ = 0;
-  std::vector<Value> open_;
-  Value root_;
+  int depth_ = 0;
+  std::array<Level, kMaxDepth + 1> levels_;  // the first receives the root
+  std::vector<std::string_view> keys_;
 };
 
 std::size_t non_finite_length(std::string_view text) {
@@ -89,6 +117,7 @@ std::size_t non_finite_length(std::string_view text) {
 
 std::string made_strict(std::string_view text) {
   std::string strict;
+  strict.reserve(text.size());
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
@@ -117,21 +146,17 @@ Value build(std::string_view text, bool keys_may_repeat) {
   return builder.take();
 }
 
-std::optional<Value> try_quickly(std::string_view text) {
-  try {
-    return parse_quickly(text, [](std::string_view scalar) { return build(scalar, false); });
-  } catch (const Error&) {
-    return std::nullopt;  // its position is one in the scalar
-  }
-}
-
 }  // namespace
 
 Value parse(std::string_view text) {
-  if (auto value = try_quickly(text)) return std::move(*value);
+  refuse_more_values_than(kMaxValues, text);
   return build(text, false);
 }
 
-Value parse_lenient(std::string_view text) { return build(made_strict(valid_utf8(text)), true); }
+Value parse_lenient(std::string_view text) {
+  refuse_more_values_than(kMaxLenientValues, text);
+  const std::string strict = made_strict(valid_utf8(text));
+  return build(strict, true);
+}
 
 }  // namespace assay::json

@@ -62,12 +62,12 @@ class Value {
 
 inline constexpr int kMaxDepth = 64;
 
-// Strict JSON, after an optional BOM. Throws Error with the position on bad syntax, and on a repeated key or
-// nesting beyond kMaxDepth.
+// Strict JSON, after an optional BOM. Throws Error with the position on bad syntax, and on a repeated key,
+// nesting beyond kMaxDepth or more than 50 million values.
 Value parse(std::string_view text);
 
 // The same for other tools' output, which may hold bare NaN and Infinity (read as null), repeated keys
-// (all kept), and raw control bytes or invalid UTF-8 in strings.
+// (all kept), and raw control bytes or invalid UTF-8 in strings. Its limit is 10 million values.
 Value parse_lenient(std::string_view text);
 
 enum class Layout { indented, compact };
