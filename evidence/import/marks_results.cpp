@@ -10,7 +10,7 @@ namespace assay {
 
 std::optional<ResultsFile> marks_results_file(const std::string& name, std::string_view bytes) {
   if (trim(bytes).starts_with('{') || !is_marks_csv(bytes)) return std::nullopt;
-  const RepetitionTimeline timeline = read_marks_csv(std::string(bytes), name);
+  const RepetitionTimeline timeline = read_marks_csv(bytes, name);
   TimelinePool pool;
   pool.add(timeline);
 

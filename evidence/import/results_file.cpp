@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "evidence/base/encoding.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/files.hpp"
 #include "evidence/base/sha256.hpp"
@@ -12,26 +13,12 @@
 namespace assay {
 namespace {
 
-// PowerShell's redirection writes UTF-16. Outside strings JSON is ASCII, and inside them the escape \uXXXX
-// stands for one UTF-16 unit, so escaping converts it.
-std::string json_from_utf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    const int unit = big_endian ? first << 8 | second : second << 8 | first;
-    text += unit < 0x80 ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
-  }
-  return text;
-}
-
 json::Value parse_results(std::string_view bytes) {
-  const bool big_endian = bytes.starts_with("\xFE\xFF");
-  if (big_endian || bytes.starts_with("\xFF\xFE")) return parse_results(json_from_utf16(bytes, big_endian));
-  const std::string_view text = trim(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  const std::string decoded = decode_text(bytes, Unmarked::utf8);  // PowerShell's redirection writes UTF-16
+  const std::string_view text = trim(decoded);
   if (text.empty()) throw Error("it is empty, as when no benchmark matches the filter");
   try {
-    return json::parse_lenient(bytes);
+    return json::parse_lenient(decoded);
   } catch (const Error& error) {
     if (!text.starts_with('{')) {
       throw Error(

@@ -1,45 +1,40 @@
 #include "evidence/base/json/base64.hpp"
 
-#include <cstdint>
+#include <openssl/evp.h>
+
+#include <algorithm>
 
 #include "evidence/base/error.hpp"
 
 namespace assay {
 namespace {
 
-constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-std::uint32_t base64_value(char digit) {
-  const auto value = kBase64Digits.find(digit == '-' ? '+' : digit == '_' ? '/' : digit);
-  if (value == std::string_view::npos) throw Error("a field is not base64");
-  return value;
+// `convert` is EVP_EncodeBlock or EVP_DecodeBlock. The result is empty if it fails.
+std::string through_evp(decltype(EVP_EncodeBlock) convert, std::string_view input) {
+  constexpr std::size_t kMaxInputBytes = std::size_t{1} << 30;  // OpenSSL counts in an int
+  if (input.size() > kMaxInputBytes) throw Error("a field is too long for base64");
+  std::string output((input.size() + 2) / 3 * 4 + 1, '\0');
+  const int length =
+      convert(reinterpret_cast<unsigned char*>(output.data()),
+              reinterpret_cast<const unsigned char*>(input.data()), static_cast<int>(input.size()));
+  output.resize(std::max(length, 0));
+  return output;
 }
 
 }  // namespace
 
-std::string to_base64(std::string_view bytes) {
-  std::string text;
-  std::uint32_t pending = 0;
-  int bits = 0;
-  for (const unsigned char byte : bytes) {
-    pending = pending << 8 | byte;
-    for (bits += 8; bits >= 6; bits -= 6) text += kBase64Digits[pending >> (bits - 6) & 63];
-  }
-  if (bits > 0) text += kBase64Digits[pending << (6 - bits) & 63];
-  return text.append((4 - text.size() % 4) % 4, '=');
-}
+std::string to_base64(std::string_view bytes) { return through_evp(EVP_EncodeBlock, bytes); }
 
 std::string from_base64(std::string_view text) {
   for (int padding = 0; padding < 2 && text.ends_with('='); ++padding) text.remove_suffix(1);
-  std::string bytes;
-  std::uint32_t pending = 0;
-  int bits = 0;
-  for (const char digit : text) {
-    pending = pending << 6 | base64_value(digit);
-    bits += 6;
-    if (bits >= 8) bytes += static_cast<char>(pending >> (bits -= 8));
-  }
-  if (bits == 6 || (pending & ((1U << bits) - 1)) != 0) throw Error("a field is not base64");
+  std::string standard(text);
+  std::replace(standard.begin(), standard.end(), '-', '+');
+  std::replace(standard.begin(), standard.end(), '_', '/');
+  standard.append((4 - text.size() % 4) % 4, '=');
+
+  // OpenSSL decodes padding as zeros, and overlooks white space, stray padding and spare bits.
+  std::string bytes = through_evp(EVP_DecodeBlock, standard).substr(0, text.size() * 3 / 4);
+  if (text.ends_with('=') || to_base64(bytes) != standard) throw Error("a field is not base64");
   return bytes;
 }
 

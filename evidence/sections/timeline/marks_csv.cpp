@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "evidence/base/encoding.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
@@ -244,12 +245,12 @@ class MarksParser {
 }  // namespace
 
 bool is_marks_csv(std::string_view bytes) {
-  const std::string start = decode_saved_text(std::string(bytes.substr(0, std::size_t{1} << 16)));
+  const std::string start = decode_text(bytes.substr(0, std::size_t{1} << 16), Unmarked::spreadsheet);
   return find_marks_header(start).has_value();
 }
 
-RepetitionTimeline read_marks_csv(std::string bytes, std::string_view file_name) {
-  const std::string text = decode_saved_text(std::move(bytes));
+RepetitionTimeline read_marks_csv(std::string_view bytes, std::string_view file_name) {
+  const std::string text = decode_text(bytes, Unmarked::spreadsheet);
   const auto header = find_marks_header(text);
   if (!header) {
     throw Error("{}:1: this is not a marks file: it has no header with {}", printable(file_name),

@@ -1,7 +1,6 @@
 #include "evidence/sections/timeline/spreadsheet.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "evidence/base/error.hpp"
@@ -11,55 +10,6 @@ namespace assay {
 namespace {
 
 constexpr std::string_view kDecimalDigits = "0123456789";
-
-void append_code_point(char32_t code, std::string& out) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(0xFF80 >> trailing | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool is_little_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return is_little_endian ? second << 8 | first : first << 8 | second;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_code_point(code >= 0xD800 && code < 0xE000 ? U'\uFFFD' : code, text);
-  }
-  return text;
-}
-
-// It is Latin-1 but for these 32 codes.
-std::string from_windows_1252(std::string_view bytes) {
-  constexpr std::u32string_view kFrom0x80 = U"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  static_assert(kFrom0x80.size() == 32);
-  std::string text;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    append_code_point(byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte, text);
-  }
-  return text;
-}
-
-// Files in UTF-8 may hold a few stray bytes, since names are not checked; those in a code page hold nothing
-// that decodes.
-bool is_in_code_page(std::string_view bytes) {
-  const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
-  if (std::all_of(bytes.begin(), bytes.end(), is_ascii)) return false;
-  const std::string decodable = replace_all(valid_utf8(bytes), "\uFFFD", "");
-  return !contains(bytes, "\uFFFD") && std::all_of(decodable.begin(), decodable.end(), is_ascii);
-}
 
 bool is_all_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of(kDecimalDigits) == std::string_view::npos;
@@ -76,17 +26,6 @@ bool is_grouped_by(char mark, std::string_view text) {
 Error not_a_whole_number() { return Error("is not a whole number of at most 64 bits"); }
 
 }  // namespace
-
-std::string decode_saved_text(std::string bytes) {
-  const std::string_view view = bytes;
-  if (view.starts_with("\xFF\xFE") || view.starts_with("\xFE\xFF")) {
-    return from_utf16(view.substr(2), view[0] == '\xFF');
-  }
-  if (view.size() >= 2 && (view[0] == '\0') != (view[1] == '\0')) return from_utf16(view, view[1] == '\0');
-  if (view.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
-  if (is_in_code_page(view)) return from_windows_1252(view);
-  return bytes;
-}
 
 std::int64_t SavedIntegers::read(std::string_view text) {
   if (const auto plain = parse_integer(text)) return *plain;

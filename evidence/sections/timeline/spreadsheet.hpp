@@ -1,4 +1,4 @@
-// Undoes what spreadsheets do to a CSV file when they save it.
+// Undoes what spreadsheets do to the numbers of a CSV file when they save it.
 #pragma once
 
 #include <cstdint>
@@ -7,9 +7,6 @@
 #include <string_view>
 
 namespace assay {
-
-// UTF-8 without a BOM, from UTF-8, UTF-16 or Windows-1252.
-std::string decode_saved_text(std::string bytes);
 
 // Reads the whole numbers of one column: 1234567, 1,234,567, 1.234.567, 1 234 567, 1234567.00 and
 // 1,23457E+06.
