@@ -1,3 +1,4 @@
+# Assay: cmake/ registers workloads, harness/ measures them, and evidence/ concludes.
 cmake_minimum_required(VERSION 3.22)
 
 if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
@@ -44,3 +45,4 @@ if(ASSAY_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 assay_report_missing("Or build Assay alone: -DASSAY_BUILD_TESTS=OFF -DASSAY_BUILD_BENCH=OFF")
+include(cmake/internal/Links.cmake)

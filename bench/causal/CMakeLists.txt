@@ -1,3 +1,4 @@
+# The workload on which causal profiling's cost is measured, and compared with Coz's.
 add_executable(causal_load causal_load.cpp)
 assay_own_code(causal_load)
 target_compile_options(causal_load PRIVATE -O2 -g)

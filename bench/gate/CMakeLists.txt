@@ -1,3 +1,4 @@
+# The workloads on which the gate's speed and error rates are measured.
 assay_require(benchmark libbenchmark-dev CONFIG)
 
 add_library(gate_kernels STATIC kernels.cpp)

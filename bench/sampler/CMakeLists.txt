@@ -1,3 +1,4 @@
+# The workloads on which the sampler's cost and accuracy are measured.
 add_executable(sampler_workloads workloads.cpp)
 assay_own_code(sampler_workloads)
 target_compile_options(sampler_workloads PRIVATE -O2 -g -fomit-frame-pointer)

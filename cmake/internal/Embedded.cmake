@@ -16,7 +16,7 @@ function(assay_embed_libraries)
   endforeach()
   set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
   add_compile_options(-w -fexceptions)
-  foreach(folder IN ITEMS client probe timeline)
+  foreach(folder IN ITEMS client include probe timeline wire)
     add_subdirectory(harness/guest/${folder} EXCLUDE_FROM_ALL)
   endforeach()
   # As when installed, our headers raise no warning in the project's sources.

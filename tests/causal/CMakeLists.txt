@@ -1,3 +1,4 @@
+# Tests of causal profiling.
 assay_unit_test(causal_test SOURCES planning_test.cpp summary_test.cpp LINKS assay_profilers)
 
 # Programs whose structure is known by construction, for tests/e2e/test_causal*.py.

@@ -1,3 +1,4 @@
+# End-to-end tests, which drive `assay` as a user would. One CTest test a file.
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)

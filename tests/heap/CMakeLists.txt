@@ -1,3 +1,4 @@
+# Tests of heap profiling.
 assay_require(benchmark libbenchmark-dev CONFIG)
 
 # Programs whose allocations are known by construction, for tests/e2e/test_heap*.py.

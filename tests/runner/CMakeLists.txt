@@ -1,3 +1,4 @@
+# Tests of launching and timing workloads.
 assay_require(benchmark libbenchmark-dev CONFIG)
 
 # The workloads that the end-to-end tests measure. They are optimised in every build type.

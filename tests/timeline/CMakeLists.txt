@@ -1,3 +1,4 @@
+# Tests of recording timelines, and of reading their files.
 assay_unit_test(timeline_test
   SOURCES csv_test.cpp events_test.cpp marks_test.cpp sample_test.cpp statistics_test.cpp
   LINKS assay_timeline assay_timeline_rules)

@@ -7,7 +7,7 @@ function(assay_client name type)
   add_library(Assay::${name} ALIAS assay_${name})
   assay_own_code(assay_${name})
   target_compile_options(assay_${name} PRIVATE -O2)
-  target_link_libraries(assay_${name} PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(assay_${name} PRIVATE $<BUILD_INTERFACE:assay_wire> ${CMAKE_DL_LIBS})
   set_target_properties(assay_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                  INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()
@@ -15,7 +15,7 @@ endfunction()
 set(turns channel.cpp turn_clock.cpp)
 
 assay_client(callables STATIC ${turns} callables.cpp runner_timer.cpp callables_main.cpp)
-target_include_directories(assay_callables PUBLIC "$<BUILD_INTERFACE:${Assay_SOURCE_DIR}/harness/guest/include>")
+target_link_libraries(assay_callables PUBLIC $<BUILD_INTERFACE:assay_public_headers>)
 target_compile_features(assay_callables PUBLIC cxx_std_17)
 # An archive member of its own, which the linker skips if the program has a main.
 set_source_files_properties(callables_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,6 +4,7 @@
 # instrumented, needs nothing but the C library, and never calls the loader lazily from a signal handler.
 function(assay_probe_code target)
   assay_own_code(${target})
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:assay_wire>)
   target_compile_options(${target} PRIVATE
     -O2 -g -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-plt -fno-lto -fno-sanitize=all -fno-builtin
     -fasynchronous-unwind-tables -U_GLIBCXX_ASSERTIONS -U_GLIBCXX_DEBUG)
@@ -32,6 +33,9 @@ function(assay_probe_header name target)
   target_compile_features(${target} INTERFACE cxx_std_17)
   target_link_libraries(${target} INTERFACE ${CMAKE_DL_LIBS})
 endfunction()
+
+# For a program that shares definitions with the probe, and none of its code.
+add_library(assay_probe_headers INTERFACE)
 
 add_library(assay_probe_core OBJECT
   core/elf_image.cpp core/lifecycle.cpp core/modules.cpp core/stack_table.cpp core/system.cpp core/threads.cpp
