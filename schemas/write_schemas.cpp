@@ -1,11 +1,12 @@
-// write_schemas FOLDER [--check]: writes the JSON Schema of every file that Assay writes, or checks that the
-// folder holds them.
+// write_schemas FOLDER [--check]: writes the JSON Schema of every file that Assay writes, and
+// ../docs/limitations.md beside it; or checks that they are current.
 
 #include "evidence/archive/envelope.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/files.hpp"
 #include "evidence/base/json/schema.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/record/catalogue/reference_page.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/studies/history/history.hpp"
 #include "evidence/studies/validation/validation.hpp"
@@ -38,6 +39,7 @@ int write_schemas(const fs::path& folder, bool check_only) {
   add<CausalProfile>(schemas);
   add<Validation>(schemas);
   add<TruthManifest>(schemas);
+  schemas["../docs/limitations.md"] = limitations_page();
 
   int stale = 0;
   for (const auto& [file, text] : schemas) {

@@ -8,6 +8,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/observation/versions.hpp"
 
 namespace assay {
 namespace {
@@ -20,26 +21,6 @@ bool stands_without_traces(std::string_view section) {
       "comparison", "budgets",        "replay",  "paired_execution", "build",
       "host",       "baseline_build", "methods", "artifacts",        "imported"};
   return sections.contains(section);
-}
-
-bool is_later_version(std::string_view found, std::string_view known) {
-  const auto family = known.substr(0, known.find('/') + 1);
-  return !family.empty() && found.starts_with(family) &&
-         parse_integer(found.substr(family.size())) > parse_integer(known.substr(family.size()));
-}
-
-void refuse_later_version(const json::Value* found, std::string_view known) {
-  if (found != nullptr && found->is_string() && is_later_version(found->as_string(), known)) {
-    throw Error("it uses {}, and this Assay knows up to {}: upgrade Assay", found->as_string(), known);
-  }
-}
-
-void refuse_later_methods(const json::Value& stored) {
-  static const json::Value known = to_json(Record{}).at("methods");
-  const json::Value* methods = stored.find("methods");
-  if (methods == nullptr) return;
-  for (const auto& [name, method] : known.as_object())
-    refuse_later_version(methods->find(name), method.as_string());
 }
 
 // Reads the raw files that a record lists, and keeps those that are what it says they are.
@@ -114,7 +95,9 @@ class ArtifactCheck {
 void require_limitations(const Record& stored, const Record& recomputed, Findings& findings) {
   for (const auto& needed : recomputed.limitations) {
     const auto same = [&](const Limitation& row) {
-      return row.code == needed.code && row.text == needed.text && row.remedy == needed.remedy;
+      return row.code == needed.code && row.text == needed.text && row.remedy == needed.remedy &&
+             differences_between(row.figures.value_or(json::Value()), needed.figures.value_or(json::Value()))
+                 .empty();
     };
     if (std::none_of(stored.limitations.begin(), stored.limitations.end(), same)) {
       findings.disagreements.push_back(fmt::format("limitations lacks or alters {}", needed.code));
@@ -147,11 +130,15 @@ std::optional<json::Value> read_document(const FileTree& files, const std::strin
   try {
     const std::string text = files.read(path, kMaxDocumentBytes);
     json::Value document = json::parse(text);
-    refuse_later_version(document.find("schema"), schema);
-    refuse_later_methods(document);
+    if (const json::Value* found = document.find("schema"); found != nullptr && found->is_string())
+      refuse_later_version(found->as_string(), schema);
+    refuse_later_edition(document);
     audit.digest = document_digest(document);
     audit.file_sha256 = sha256(text);
     return document;
+  } catch (const NewerEvidence& error) {
+    audit.findings = {.unreadable = printable(error.what()), .is_newer = true};
+    return std::nullopt;
   } catch (const Error& error) {
     audit.findings.unreadable = error.what();
     return std::nullopt;
@@ -185,15 +172,14 @@ void recompute_case(const FileTree& files, CaseAudit& audit, Keep keep) {
 
   try {
     Observations observations = from_raw_files(artifacts.take_files());
-    compare_records(*audit.record, make_record(observations, artifacts.artifacts()), audit.findings);
+    const Edition& edition = edition_named(audit.record->methods);
+    compare_records(*audit.record, make_record(observations, edition, artifacts.artifacts()), audit.findings);
     if (keep == Keep::observations) audit.observations = std::move(observations);
+  } catch (const NewerEvidence& error) {
+    audit.findings = {.unreadable = printable(error.what()), .is_newer = true};
   } catch (const std::exception& error) {
-    if (contains(error.what(), "upgrade Assay")) {
-      audit.findings.unreadable = printable(error.what());
-    } else {
-      audit.findings.disagreements.push_back("no record follows from the raw files: " +
-                                             printable(error.what()));
-    }
+    audit.findings.disagreements.push_back("no record follows from the raw files: " +
+                                           printable(error.what()));
   }
 }
 

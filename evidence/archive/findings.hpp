@@ -18,6 +18,7 @@ constexpr int exit_code_of(Standing standing) {
 // What checking one document found. Each line names a field or a file, and is safe for a terminal.
 struct Findings {
   std::optional<std::string> unreadable;
+  bool is_newer = false;  // it is unreadable because a later Assay wrote it
   std::vector<std::string> disagreements;
   std::vector<std::string> unchecked;  // for want of a withheld trace
 

@@ -33,6 +33,7 @@ std::string iso_8601(chrono::sys_seconds time) {
 
 PrunePlan plan_for_record(const FileTree& files, const std::string& path, const PruneRequest& request) {
   CaseAudit audit = read_case(files, path);
+  if (audit.findings.is_newer) throw Error("{}: {}", printable(path), *audit.findings.unreadable);
   if (!audit.record) return {.faulty = {path}};
   const Record& record = *audit.record;
   if (record.identity.started_at >= request.before || !request.selects(record.workload.name)) return {};

@@ -59,7 +59,7 @@ Evidence store_evidence(const Observations& observations, const fs::path& out) {
   const RawFiles files = to_raw_files(observations);
   Evidence evidence;
   evidence.observations = from_raw_files(files);
-  evidence.record = make_record(evidence.observations, artifacts_of(files));
+  evidence.record = make_record(evidence.observations, kNewestEdition, artifacts_of(files));
 
   prepare_output_folder(out);
   const fs::path run_folder = out / safe_folder_name(observations.identity.run_id);

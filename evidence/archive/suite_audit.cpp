@@ -128,8 +128,8 @@ void recompute_suite(SuiteAudit& audit, const CasesByPath& cases) {
   try {
     const auto rows = recompute_rows(audit, cases);
     if (!rows) return;
-    for (const auto& difference :
-         differences_between(to_json(*audit.suite), to_json(make_suite(*audit.suite, *rows)))) {
+    for (const auto& difference : differences_between(
+             to_json(*audit.suite), to_json(make_suite(*audit.suite, *rows, edition_of(*audit.suite))))) {
       audit.findings.disagreements.push_back(difference.message());
     }
   } catch (const std::exception& error) {

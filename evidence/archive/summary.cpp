@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 
 namespace assay {
@@ -41,6 +42,13 @@ std::string describe_findings(const Collection& collection, const Audit& audit) 
   return text;
 }
 
+void refuse_newer_evidence(const Collection& collection, const Audit& audit) {
+  for (const auto* document : audit.documents()) {
+    if (document->findings.is_newer)
+      throw Error("{}: {}", collection.location(document->path), *document->findings.unreadable);
+  }
+}
+
 std::string describe_standing(const Audit& audit) {
   const std::string all = documents_counted(audit);
   if (audit.standing() == Standing::verified) {
@@ -55,7 +63,10 @@ std::string describe_standing(const Audit& audit) {
   const auto failed = std::count_if(documents.begin(), documents.end(), [](const DocumentAudit* document) {
     return document->findings.standing() >= Standing::disagrees;
   });
-  return fmt::format("NOT verified: {} of {} failed the check.", failed, all);
+  const auto newer = std::count_if(documents.begin(), documents.end(),
+                                   [](const DocumentAudit* document) { return document->findings.is_newer; });
+  if (newer == failed) return fmt::format("Not checked: a newer Assay wrote {} of {}.", newer, all);
+  return fmt::format("NOT verified: {} of {} failed the check.", failed - newer, all);
 }
 
 std::vector<std::string> unaccounted_files(const Collection& collection, const Audit& audit) {

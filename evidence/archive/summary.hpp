@@ -9,6 +9,10 @@ namespace assay {
 // A paragraph for each document that did not verify in full; empty if all did.
 std::string describe_findings(const Collection& collection, const Audit& audit);
 
+// Throws Error, which says to upgrade, if a later Assay wrote one of the documents. Whatever is built on the
+// others alone could say the opposite of the whole.
+void refuse_newer_evidence(const Collection& collection, const Audit& audit);
+
 // One line, as in "Verified 3 records and 1 suite: ...".
 std::string describe_standing(const Audit& audit);
 

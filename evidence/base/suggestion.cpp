@@ -22,16 +22,21 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string did_you_mean(std::string_view word, const std::vector<std::string>& choices) {
-  std::size_t nearest = 3;
-  std::string sentence;
+std::optional<std::string> nearest_choice(std::string_view word, const std::vector<std::string>& choices) {
+  std::size_t least_distance = 3;
+  std::optional<std::string> nearest;
   for (const auto& choice : choices) {
     const std::size_t distance = edit_distance(word.substr(0, 100), choice);
-    if (distance >= nearest) continue;
-    nearest = distance;
-    sentence = " Did you mean " + choice + "?";
+    if (distance >= least_distance) continue;
+    least_distance = distance;
+    nearest = choice;
   }
-  return sentence;
+  return nearest;
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& choices) {
+  const auto nearest = nearest_choice(word, choices);
+  return nearest ? " Did you mean " + *nearest + "?" : "";
 }
 
 }  // namespace assay

@@ -28,6 +28,8 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 // Each byte that is not part of valid UTF-8 becomes U+FFFD.
 std::string valid_utf8(std::string_view bytes);
 
+// FROZEN: the next three also word stored records.
+
 // One line that is safe for a terminal: control characters are spelled out as \xNN.
 std::string printable(std::string_view text);
 

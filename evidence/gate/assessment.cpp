@@ -16,25 +16,30 @@ namespace {
 // Lets an exact count of 102 against 100 pass a 2% gate, whatever the rounding.
 constexpr double kRoundingSlack = 1e-12;
 
-stats::ErrorRates experiment_error_rates(const Observations& observations, const PairingChoice& choice) {
-  if (!observations.comparison) return {kErrorRate, kErrorRate};
-  return gate_error_rates(observations, observations.plan.metric.higher_is_better(), choice.share_of_error);
+stats::ErrorRates experiment_error_rates(const Observations& observations, const Edition& edition,
+                                         const PairingChoice& choice) {
+  if (!observations.comparison) return {edition.gate.error_rate, edition.gate.error_rate};
+  return gate_error_rates(observations, edition, observations.plan.metric.higher_is_better(),
+                          choice.share_of_error);
 }
 
-std::string measured_as(const ExperimentLog& log, const Metric& metric, Pairing pairing) {
-  if (metric.kind == MetricKind::instructions && log.instruction_counter) {
-    return metric.read_from + ", counted by " + *log.instruction_counter;
+Explanation measured_as(const ExperimentLog& log, const Metric& metric, Pairing pairing) {
+  if (const auto& heap = metric.heap)
+    return {"measured_heap", {{"family", heap->name}, {"region", heap->region}}};
+  if (const auto& series = metric.series) {
+    return {"measured_series",
+            {{"statistic", series->statistic},
+             {"percentile", series->fraction * 100},
+             {"kind", series->kind},
+             {"name", series->name}}};
   }
-  if (!metric.is_time()) return metric.read_from;
-  const bool is_cpu_time =
-      metric.kind == MetricKind::cpu_time || traits_of(pairing).time_basis == TimeBasis::cpu;
-  std::string text = is_cpu_time ? "CPU time" : "wall time";
-  if (log.timing == Timing::process) text += " of the whole process";
-  if (log.timing == Timing::library) text += " per iteration, as Google Benchmark reports it";
-  if (log.timing == Timing::turns)
-    text += is_cpu_time ? " per call" : " per call, less what other programs took";
-  if (traits_of(pairing).runs_at_once_on_one_core()) text += ", with both arms running at once on one core";
-  return text;
+  if (!metric.is_time())
+    return {"measured_value", {{"family", metric.kind}, {"counter", log.instruction_counter}}};
+  const PairingTraits traits = traits_of(pairing);
+  return {"measured_time",
+          {{"is_cpu_time", metric.kind == MetricKind::cpu_time || traits.time_basis == TimeBasis::cpu},
+           {"timing", log.timing},
+           {"at_once", traits.runs_at_once_on_one_core()}}};
 }
 
 Change change_of(const Worsening& worsening) {
@@ -48,13 +53,14 @@ bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double li
   return !solo.pairs.empty() && stats::median(solo.subject) > limit * stats::median(solo.reference);
 }
 
-Verdict assess_gate(const Observations& observations, const Experiment& experiment, const Metric& metric) {
+Verdict assess_gate(const Observations& observations, const Edition& edition, const Experiment& experiment,
+                    const Metric& metric) {
   const Worsening worsening = worsening_of(experiment);
   const bool is_over = worsening.value.above(worsening.limit + kRoundingSlack);
   const bool is_within =
       worsening.value.at_most(worsening.limit + kRoundingSlack) && worsening.totals_within_limit();
   if (!is_over && !is_within) return Verdict::inconclusive;
-  if (validity_problem(observations, experiment.pairing)) {
+  if (validity_problem(observations, edition, experiment.pairing)) {
     const bool confirmed = is_over && solo_pairs_exceed(*observations.comparison, metric, worsening.limit);
     return confirmed ? Verdict::regression : Verdict::inconclusive;
   }
@@ -63,11 +69,11 @@ Verdict assess_gate(const Observations& observations, const Experiment& experime
 
 // Overhead is stated when the interval shows some, or is narrow. A profiler cannot speed a program up, so an
 // interval that says so reflects the machine.
-Verdict assess_overhead(const Ratio& ratio) {
-  constexpr double kWidestUseful = 0.10;
+Verdict assess_overhead(const Ratio& ratio, const Edition& edition) {
   if (!ratio.is_bounded() || ratio.below(1)) return Verdict::inconclusive;
-  return ratio.above(1) || *ratio.high - *ratio.low <= kWidestUseful ? Verdict::measured
-                                                                     : Verdict::inconclusive;
+  return ratio.above(1) || *ratio.high - *ratio.low <= edition.gate.widest_useful_overhead
+             ? Verdict::measured
+             : Verdict::inconclusive;
 }
 
 // An interval narrows with the square root of the pairs; the gate decides when it no longer reaches the
@@ -113,23 +119,24 @@ Worsening worsening_of(const Experiment& experiment) {
   return worsening;
 }
 
-std::optional<Limitation> validity_problem(const Observations& observations, Pairing pairing) {
-  return check_validity(observations, pairing, observations.experiment()->pairs.size());
+std::optional<Limitation> validity_problem(const Observations& observations, const Edition& edition,
+                                           Pairing pairing) {
+  return check_validity(observations, edition, pairing, observations.experiment()->pairs.size());
 }
 
-int fewest_pairs(const Observations& observations) {
-  const PairingChoice choice = choose_pairing(observations);
+int fewest_pairs(const Observations& observations, const Edition& edition) {
+  const PairingChoice choice = choose_pairing(observations, edition);
   const Metric& metric = experiment_metric(observations);
   const PairedValues values = paired_values(observations.experiment()->pairs, metric, choice.pairing);
-  const stats::ErrorRates errors = experiment_error_rates(observations, choice);
+  const stats::ErrorRates errors = experiment_error_rates(observations, edition, choice);
   return stats::fewest_values_for_bound(std::min(errors.low, errors.high) *
-                                        share_of_error(values, metric, choice.pairing));
+                                        share_of_error(values, metric, choice.pairing, edition));
 }
 
-Experiment assess_experiment(const Observations& observations) {
+Experiment assess_experiment(const Observations& observations, const Edition& edition) {
   const ExperimentLog& log = *observations.experiment();
   const Metric& metric = experiment_metric(observations);
-  const PairingChoice choice = choose_pairing(observations);
+  const PairingChoice choice = choose_pairing(observations, edition);
 
   Experiment experiment;
   experiment.pairing = choice.pairing;
@@ -147,15 +154,15 @@ Experiment assess_experiment(const Observations& observations) {
   experiment.pairs = std::ssize(experiment.order);
   experiment.solo_pairs = std::ssize(solo_processes(log.pairs, observations.main_arm()));
   if (observations.comparison) experiment.max_slowdown = observations.plan.max_slowdown;
-  experiment.ratio =
-      estimate_ratio(log, metric, choice.pairing, experiment_error_rates(observations, choice));
+  experiment.ratio = estimate_ratio(log, metric, choice.pairing,
+                                    experiment_error_rates(observations, edition, choice), edition);
 
   if (experiment.ratio) {
     experiment.change = change_of(worsening_of(experiment));
-    experiment.assessment = observations.comparison ? assess_gate(observations, experiment, metric)
-                                                    : assess_overhead(*experiment.ratio);
+    experiment.assessment = observations.comparison ? assess_gate(observations, edition, experiment, metric)
+                                                    : assess_overhead(*experiment.ratio, edition);
     if (observations.comparison && experiment.assessment == Verdict::inconclusive) {
-      experiment.more_time_to_decide_s = more_time_to_decide(experiment, fewest_pairs(observations));
+      experiment.more_time_to_decide_s = more_time_to_decide(experiment, fewest_pairs(observations, edition));
     }
   }
   if (observations.failure) experiment.assessment = Verdict::failed;

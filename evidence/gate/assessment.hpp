@@ -1,7 +1,8 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/gate/experiment.hpp"
-#include "evidence/observation/limitation.hpp"
+#include "evidence/gate/limitation.hpp"
 #include "evidence/observation/observations.hpp"
 
 namespace assay {
@@ -25,12 +26,13 @@ Worsening worsening_of(const Experiment& experiment);
 
 // The experiment's pairing, ratio and verdict, without the arms' summaries. The runner asks this when to
 // stop, so it stops for the very reasons that the record gives.
-Experiment assess_experiment(const Observations& observations);
+Experiment assess_experiment(const Observations& observations, const Edition& edition);
 
 // The pairs that both bounds of the experiment's interval need at least, given those so far.
-int fewest_pairs(const Observations& observations);
+int fewest_pairs(const Observations& observations, const Edition& edition);
 
 // The failed check, if any, that keeps the experiment's pairing from passing.
-std::optional<Limitation> validity_problem(const Observations& observations, Pairing pairing);
+std::optional<Limitation> validity_problem(const Observations& observations, const Edition& edition,
+                                           Pairing pairing);
 
 }  // namespace assay

@@ -4,7 +4,6 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/base/units.hpp"
 #include "evidence/gate/arm_summary.hpp"
 #include "evidence/gate/gate.hpp"
 #include "evidence/gate/measure.hpp"
@@ -34,33 +33,35 @@ stats::Values values_in(const std::vector<Pair>& pairs, Arm arm, const Budget& b
 }
 
 // The unit of inference is always the process: calls within one are not independent.
-void estimate_budget(const Observations& observations, const Budget& budget, BudgetResult& result) {
+void estimate_budget(const Observations& observations, const Edition& edition, const Budget& budget,
+                     BudgetResult& result) {
   const ExperimentLog& log = *observations.experiment();
   if (ran_under_valgrind(log) && budget.metric.unit != Unit::count) return;
   const Arm arm = budget.metric.needs_heap_profile() ? Arm::subject : observations.main_arm();
   const stats::Values values = values_in(log.pairs, arm, budget);
   if (values.empty()) return;
-  const stats::ErrorRates errors = gate_error_rates(observations, budget.is_minimum);
+  const stats::ErrorRates errors = gate_error_rates(observations, edition, budget.is_minimum);
   const stats::Values warmups = values_in(log.warmups, arm, budget);
 
-  if (is_exact_count(values, warmups, budget.metric)) {
+  if (is_exact_count(values, warmups, budget.metric, edition)) {
     result.value = {values[0], values[0], values[0]};
-    result.estimates = "a count on which all processes agreed";
+    result.estimates = {"budget_of_count"};
   } else if (budget.statistic == Budget::Statistic::max) {
     const double longest = *std::max_element(values.begin(), values.end());
     result.value = {longest, longest};
-    if (std::ssize(values) >= stats::fewest_values_for_bound(kErrorRate)) result.value->high = longest;
-    result.estimates = "the longest of the calls that were measured, and no others";
+    if (std::ssize(values) >= stats::fewest_values_for_bound(edition.gate.error_rate))
+      result.value->high = longest;
+    result.estimates = {"budget_of_longest"};
   } else if (log.timing != Timing::process) {
     result.value = stats::quantile_interval(values, 0.5, errors);
-    result.estimates = "the median, over processes, of each one's own figure";
+    result.estimates = {"budget_of_typical_process"};
   } else if (budget.statistic == Budget::Statistic::mean) {
     const auto [centre, clip] = stats::clipped_centre(values, std::max(budget.limit, 1.0) / 5, errors);
     result.value = centre;
-    result.estimates = "the mean over processes, with deviations clipped at ±" + format_ns(clip);
+    result.estimates = {"budget_of_clipped_mean", {{"clip_ns", clip}}};
   } else {
     result.value = stats::quantile_interval(values, budget.fraction, errors);
-    result.estimates = fmt::format("percentile {:g} over processes", budget.fraction * 100);
+    result.estimates = {"budget_of_percentile", {{"percentile", budget.fraction * 100}}};
   }
 }
 
@@ -73,12 +74,11 @@ Verdict assess_budget(const Budget& budget, const Estimate& value) {
 
 }  // namespace
 
-std::vector<BudgetResult> assess_budgets(const Observations& observations) {
+std::vector<BudgetResult> assess_budgets(const Observations& observations, const Edition& edition) {
   std::vector<BudgetResult> results;
   for (const Budget& budget : observations.plan.budgets) {
-    BudgetResult result{budget.text, budget.limit, budget.metric.unit, std::nullopt,
-                        "nothing: no process measured it"};
-    if (observations.experiment() != nullptr) estimate_budget(observations, budget, result);
+    BudgetResult result{budget.text, budget.limit, budget.metric.unit, std::nullopt, {"budget_unmeasured"}};
+    if (observations.experiment() != nullptr) estimate_budget(observations, edition, budget, result);
     if (result.value) result.assessment = assess_budget(budget, *result.value);
     results.push_back(std::move(result));
   }

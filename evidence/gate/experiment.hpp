@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/gate/limitation.hpp"
 #include "evidence/gate/verdict.hpp"
 #include "evidence/observation/plan.hpp"
 #include "evidence/observation/workload.hpp"
@@ -82,7 +83,7 @@ struct Ratio : Estimate {
   double low_level = 0;
   double high_level = 0;
   std::string method;
-  std::string estimates;
+  Explanation estimates;
   std::optional<double> clip;
   std::optional<double> of_totals;
 
@@ -93,7 +94,7 @@ struct Ratio : Estimate {
     field("low_level", low_level, "The chance that `low` is not too high, whenever the experiment stops.");
     field("high_level", high_level, "The chance that `high` is not too low, whenever the experiment stops.");
     field("method", method, "The method and its version.");
-    field("estimates", estimates, "The quantity that the interval is for.");
+    field("estimates", estimates.text, "The quantity that the interval is for.");
     field("clip", clip, "How far one pair's log ratio may pull from the centre.");
     field("of_totals", of_totals,
           "The plain ratio or difference of the arms' totals, which no stall escapes.");
@@ -106,9 +107,9 @@ constexpr auto names_of(Change) { return enum_names("none_shown", "faster", "slo
 
 struct Experiment {
   Pairing pairing = Pairing::alternate;
-  std::string pairing_reason;
+  Explanation pairing_reason;
   std::string metric;
-  std::string measured_as;
+  Explanation measured_as;
   Unit unit = Unit::nanoseconds;
   bool higher_is_better = false;
   std::int64_t pairs = 0;
@@ -129,9 +130,9 @@ struct Experiment {
 
   void describe(auto& field, const char* reference_name, const char* subject_name) {
     field("pairing", pairing, "How the pairs behind the ratio shared the machine.");
-    field("pairing_reason", pairing_reason, "Why that pairing was used.");
+    field("pairing_reason", pairing_reason.text, "Why that pairing was used.");
     field("metric", metric, "What the arms are compared by.");
-    field("measured_as", measured_as, "What was really read to get the metric.");
+    field("measured_as", measured_as.text, "What was really read to get the metric.");
     field("unit", unit, "The metric's unit.");
     field("higher_is_better", higher_is_better, "The metric's direction.");
     field("pairs", pairs, "The pairs of fresh processes behind the ratio.");
@@ -166,7 +167,7 @@ struct BudgetResult {
   double limit = 0;
   Unit unit = Unit::nanoseconds;
   std::optional<Estimate> value;
-  std::string estimates;
+  Explanation estimates;
   Verdict assessment = Verdict::inconclusive;
 
   void describe(auto& field) {
@@ -174,7 +175,7 @@ struct BudgetResult {
     field("limit", limit, "Its limit, in `unit`.");
     field("unit", unit, "The unit of the limit and the value.");
     field("value", value, "What solo, unprofiled processes measured; absent if nothing was.");
-    field("estimates", estimates, "The quantity that the interval is for.");
+    field("estimates", estimates.text, "The quantity that the interval is for.");
     field("assessment", assessment, "pass, regression or inconclusive.");
   }
 };

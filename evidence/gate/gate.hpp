@@ -2,23 +2,22 @@
 
 // How the chance of a wrong verdict is shared out.
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/observation/observations.hpp"
 #include "evidence/stats/betting.hpp"
 
 namespace assay {
 
-inline constexpr double kErrorRate = 0.01;
-
 // The error rates of one gate's interval. The bound that can raise an alarm shares 1% with every other gate
 // of every case in the suite. The bound that can pass has 1% to itself, because a case passes only if all its
 // gates do.
-inline stats::ErrorRates gate_error_rates(const Observations& observations, bool higher_is_better,
-                                          double share = 1) {
+inline stats::ErrorRates gate_error_rates(const Observations& observations, const Edition& edition,
+                                          bool higher_is_better, double share = 1) {
   const std::size_t gates = observations.plan.budgets.size() + (observations.comparison ? 1 : 0);
   const double suite_gates =
       static_cast<double>(std::max<std::int64_t>(observations.identity.suite_size, 1)) *
       std::max<std::size_t>(gates, 1);
-  const double pass = kErrorRate * share;
+  const double pass = edition.gate.error_rate * share;
   const double alarm = pass / suite_gates;
   return higher_is_better ? stats::ErrorRates{pass, alarm} : stats::ErrorRates{alarm, pass};
 }

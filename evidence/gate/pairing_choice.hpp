@@ -1,17 +1,33 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
+#include "evidence/gate/limitation.hpp"
 #include "evidence/observation/observations.hpp"
 
 namespace assay {
 
-inline constexpr std::string_view kWhyLibraryTimes =
-    "Google Benchmark has to time this case itself (it is threaded, manually timed or has a MinTime, or the "
-    "library is "
-    "linked statically without assay_add_benchmarks)";
+// Why whole processes have to alternate.
+enum class Obstacle {
+  absolute_times,
+  imported,
+  not_a_time,
+  exclusive,
+  set_up_commands,
+  library_times,
+  no_turns,
+  not_concurrent,
+  too_short,
+  memory
+};
+
+constexpr auto names_of(Obstacle) {
+  return enum_names("absolute_times", "imported", "not_a_time", "exclusive", "set_up_commands",
+                    "library_times", "no_turns", "not_concurrent", "too_short", "memory");
+}
 
 struct PairingChoice {
   Pairing pairing = Pairing::alternate;
-  std::string reason;
+  Explanation reason;
   // `auto` may fall back from a fine pairing to alternate, so the two split the error rates between them.
   double share_of_error = 1;
   bool may_fall_back = false;
@@ -20,9 +36,9 @@ struct PairingChoice {
 
 // The pairing behind the experiment's ratio: the one asked for, or the most precise one that is valid. It
 // depends on the warm-ups, and on later pairs only once `fell_back_after` is set.
-PairingChoice choose_pairing(const Observations& observations);
+PairingChoice choose_pairing(const Observations& observations, const Edition& edition);
 
-// Why the workload cannot be paired like this at all, as a clause; absent if it can.
-std::optional<std::string> obstacle_to(Pairing pairing, const Observations& observations);
+// Why the workload cannot be paired like this at all; absent if it can.
+std::optional<Obstacle> obstacle_to(Pairing pairing, const Observations& observations);
 
 }  // namespace assay

@@ -43,7 +43,7 @@ Ratio exact_ratio(double reference, double subject) {
   ratio.estimate = ratio.scale == Scale::ratio ? subject / reference : subject - reference;
   ratio.low = ratio.high = ratio.of_totals = ratio.estimate;
   ratio.method = "exact/1";
-  ratio.estimates = "counts on which all repetitions of each arm agreed";
+  ratio.estimates = {"ratio_of_counts"};
   return ratio;
 }
 
@@ -68,50 +68,44 @@ stats::Values logs_of_typical_rounds(const PairedValues& values, const Metric& m
 // The median of a lockstep pair's rounds drops the machine's hiccups, and with them any cost that the
 // workload pays only now and then. Hiccups hit either arm; such a cost shows as totals that lean the same way
 // in pair after pair.
-bool median_hides_a_cost(const stats::Values& totals, const stats::Values& typical) {
+bool median_hides_a_cost(const stats::Values& totals, const stats::Values& typical, const Edition& edition) {
   constexpr std::size_t kFewestPairs = 8;
-  constexpr double kLeastCost = 0.003;
   constexpr double kStandardErrors = 3;
   if (totals.size() < kFewestPairs) return false;
   stats::Values excess;
   for (std::size_t i = 0; i < totals.size(); ++i) excess.push_back(totals[i] - typical[i]);
   return std::abs(stats::median(excess)) - kStandardErrors * stats::standard_error_of_median(excess) >
-         kLeastCost;
+         edition.gate.least_hidden_cost;
 }
 
 struct PairLogs {
   stats::Values logs;
   double share_of_error = 1;
-  std::string_view meaning;
+  std::optional<std::string_view> of_rounds;  // what stands for a pair that has rounds
 };
 
-PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pairing) {
-  constexpr double kShareOfTotals = 0.1;
+PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pairing,
+                   const Edition& edition) {
   stats::Values totals = logs_of_totals(values);
   if (!traits_of(pairing).compares_rounds) return {std::move(totals)};
   stats::Values typical = logs_of_typical_rounds(values, metric);
-  if (median_hides_a_cost(totals, typical)) {
-    return {std::move(totals), kShareOfTotals,
-            "; a pair's ratio is that of its totals, since some turns are much slower than others"};
+  if (median_hides_a_cost(totals, typical, edition)) {
+    return {std::move(totals), edition.gate.totals_share_of_error, "totals"};
   }
-  return {std::move(typical), 1 - kShareOfTotals,
-          "; a pair's log ratio is the median of those of neighbouring turns"};
+  return {std::move(typical), 1 - edition.gate.totals_share_of_error, "neighbours"};
 }
 
 // The exit's saving pulls a difference towards none, so the truth may lie that much further out.
-void allow_for_shared_exit(const PairedValues& values, Ratio& ratio) {
-  const double allowance = kSharedExitNs / stats::median(values.reference);
+void allow_for_shared_exit(const PairedValues& values, Ratio& ratio, const Edition& edition) {
+  const double allowance = edition.gate.shared_exit_ns / stats::median(values.reference);
   if (ratio.high && *ratio.high > 1) *ratio.high += allowance;
   if (ratio.low && *ratio.low < 1) *ratio.low /= 1 + allowance;
-  ratio.estimates += fmt::format(
-      "; the interval is widened away from 1 by {:.2g}%, since the command that "
-      "ends last exits faster",
-      allowance * 100);
+  ratio.estimates.figures.add({"exit_percent", allowance * 100});
 }
 
 Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
-                       stats::ErrorRates errors) {
-  const PairLogs pairs = pair_logs(values, metric, pairing);
+                       stats::ErrorRates errors, const Edition& edition) {
+  const PairLogs pairs = pair_logs(values, metric, pairing, edition);
   const auto [centre, clip] =
       stats::clipped_centre(pairs.logs, traits_of(pairing).usual_clip,
                             {errors.low * pairs.share_of_error, errors.high * pairs.share_of_error});
@@ -119,8 +113,7 @@ Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing
   ratio.clip = clip;
   ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
   ratio.method = "clipped-betting/1";
-  ratio.estimates = fmt::format("the centre of the pairs' log ratios, with deviations clipped at ±{:.2g}%{}",
-                                clip * 100, pairs.meaning);
+  ratio.estimates = {"ratio_of_pairs", {{"clip_percent", clip * 100}, {"of_rounds", pairs.of_rounds}}};
   return ratio;
 }
 
@@ -136,8 +129,7 @@ Ratio difference_by_betting(const PairedValues& values, const PairedValues& warm
   Ratio ratio{centre, Scale::difference};
   ratio.of_totals = stats::mean(differences);
   ratio.method = "clipped-betting/1";
-  ratio.estimates =
-      fmt::format("the centre of the pairs' differences, with deviations clipped at ±{:.2g}", clip);
+  ratio.estimates = {"difference_of_pairs", {{"clip", clip}}};
   return ratio;
 }
 
@@ -157,40 +149,41 @@ PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric,
   return values;
 }
 
-stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing) {
-  return pair_logs(values, metric, pairing).logs;
+stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing,
+                              const Edition& edition) {
+  return pair_logs(values, metric, pairing, edition).logs;
 }
 
-double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing) {
+double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing,
+                      const Edition& edition) {
   const bool has_logs = all_positive(values.reference) && all_positive(values.subject);
-  return has_logs ? pair_logs(values, metric, pairing).share_of_error : 1;
+  return has_logs ? pair_logs(values, metric, pairing, edition).share_of_error : 1;
 }
 
-bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric) {
-  // A count that is really a coin toss in both arms agrees four times, yet differs between them, under 1% of
-  // the time.
-  constexpr std::size_t kFewestAgreeing = 4;
+bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric,
+                    const Edition& edition) {
   if (metric.unit == Unit::nanoseconds || metric.kind == MetricKind::peak_rss || values.empty()) return false;
   const auto agreeing = [&](const stats::Values& list) {
     return static_cast<std::size_t>(std::count(list.begin(), list.end(), values[0]));
   };
-  return agreeing(values) == values.size() && values.size() + agreeing(warmups) >= kFewestAgreeing;
+  return agreeing(values) == values.size() &&
+         values.size() + agreeing(warmups) >= edition.gate.fewest_agreeing_counts;
 }
 
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
-                                    stats::ErrorRates errors) {
+                                    stats::ErrorRates errors, const Edition& edition) {
   const PairedValues values = paired_values(log.pairs, metric, pairing);
   if (values.pairs.empty()) return std::nullopt;
   const PairedValues warmups = paired_values(log.warmups, metric, Pairing::alternate);
 
   Ratio ratio;
-  if (is_exact_count(values.reference, warmups.reference, metric) &&
-      is_exact_count(values.subject, warmups.subject, metric)) {
+  if (is_exact_count(values.reference, warmups.reference, metric, edition) &&
+      is_exact_count(values.subject, warmups.subject, metric, edition)) {
     ratio = exact_ratio(values.reference[0], values.subject[0]);
   } else if (all_positive(values.reference) && all_positive(values.subject)) {
-    ratio = ratio_by_betting(values, metric, pairing, errors);
+    ratio = ratio_by_betting(values, metric, pairing, errors, edition);
     if (traits_of(pairing).runs_at_once_on_one_core() && log.timing == Timing::process)
-      allow_for_shared_exit(values, ratio);
+      allow_for_shared_exit(values, ratio, edition);
   } else {
     ratio = difference_by_betting(values, warmups, errors);
   }

@@ -1,14 +1,11 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/gate/experiment.hpp"
 #include "evidence/observation/observations.hpp"
 #include "evidence/stats/betting.hpp"
 
 namespace assay {
-
-// In a duet of commands, the one that ends last finds the code for exiting in the caches, and saves up to
-// this.
-inline constexpr double kSharedExitNs = 200e3;
 
 // The pairs that a ratio rests on, with each arm's value of the metric.
 struct PairedValues {
@@ -21,18 +18,21 @@ struct PairedValues {
 PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing);
 
 // For each pair, the log of subject over reference. The values must be positive.
-stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing);
+stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing,
+                              const Edition& edition);
 
 // The part of the error rates that the interval gets. Lockstep chooses from the data between two kinds of
 // ratio, which share them.
-double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing);
+double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing,
+                      const Edition& edition);
 
 // Subject over reference, with its interval. Absent without a pair.
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
-                                    stats::ErrorRates errors);
+                                    stats::ErrorRates errors, const Edition& edition);
 
 // Whether `values` are counts that agree often enough, with each other and with `warmups`, to need no
 // statistics.
-bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric);
+bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric,
+                    const Edition& edition);
 
 }  // namespace assay

@@ -11,9 +11,10 @@ namespace {
 
 constexpr double kWorryingSlowdown = 0.10;
 
-bool comparison_worries(const Observations& observations, const Experiment& comparison) {
+bool comparison_worries(const Observations& observations, const Edition& edition,
+                        const Experiment& comparison) {
   if (comparison.assessment != Verdict::inconclusive) return false;
-  if (!comparison.ratio || validity_problem(observations, comparison.pairing)) return true;
+  if (!comparison.ratio || validity_problem(observations, edition, comparison.pairing)) return true;
   const Worsening worsening = worsening_of(comparison);
   const double worrying = worsening.none * (1 + kWorryingSlowdown);
   if (worsening.of_totals > std::max(worrying, worsening.limit)) return true;
@@ -31,12 +32,12 @@ bool budget_worries(const BudgetResult& result, const Budget& budget) {
 
 }  // namespace
 
-bool is_worrying_undecided(const Observations& observations, const Experiment* comparison,
-                           const std::vector<BudgetResult>& budgets) {
+bool is_worrying_undecided(const Observations& observations, const Edition& edition,
+                           const Experiment* comparison, const std::vector<BudgetResult>& budgets) {
   for (std::size_t i = 0; i < budgets.size(); ++i) {
     if (budget_worries(budgets[i], observations.plan.budgets.at(i))) return true;
   }
-  return comparison != nullptr && comparison_worries(observations, *comparison);
+  return comparison != nullptr && comparison_worries(observations, edition, *comparison);
 }
 
 }  // namespace assay

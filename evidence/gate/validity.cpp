@@ -12,10 +12,9 @@
 namespace assay {
 namespace {
 
-constexpr const char* kUseAlternate = "Use the pairing auto or alternate, which runs each process alone.";
-
 struct Checked {
   const Observations& observations;
+  const CheckThresholds& limits;
   const ExperimentLog& log;
   Pairing pairing;
   std::span<const Pair> pairs;
@@ -39,8 +38,6 @@ double share_of(double part, double whole) { return whole > 0 ? part / whole : 0
 
 // On one core, work spread over threads or child processes runs in sequence.
 std::optional<Limitation> check_parallelism(const Checked& checked) {
-  constexpr double kMostOffMainThread = 0.02;
-  constexpr double kMostCoresUsed = 1.05;
   for (const Arm arm : kArms) {
     const double off_main_thread = checked.typical_solo(arm, [](const Process& process) {
       return share_of(process.other_threads_cpu_ns.value_or(0), timed_part(process).cpu_ns);
@@ -49,16 +46,13 @@ std::optional<Limitation> check_parallelism(const Checked& checked) {
       const Turn timed = timed_part(process);
       return share_of(timed.cpu_ns, timed.wall_ns);
     });
-    if (off_main_thread <= kMostOffMainThread && cores_used <= kMostCoresUsed) continue;
-    const std::string sign =
-        cores_used > kMostCoresUsed
-            ? fmt::format("{:.1f} cores busy", cores_used)
-            : fmt::format("{:.0f}% of its CPU time is off the main thread", 100 * off_main_thread);
-    return Limitation{"parallel_work",
-                      fmt::format("Run alone, the {} arm works on several threads or processes ({}), "
-                                  "and sharing one core hides a gain or loss of parallelism.",
-                                  checked.name(arm), sign),
-                      kUseAlternate};
+    if (off_main_thread <= checked.limits.most_off_main_thread &&
+        cores_used <= checked.limits.most_cores_used)
+      continue;
+    const auto cores = cores_used > checked.limits.most_cores_used ? std::optional(cores_used) : std::nullopt;
+    return Limitation(
+        "parallel_work",
+        {{"arm", checked.name(arm)}, {"cores", cores}, {"off_main_thread_percent", 100 * off_main_thread}});
   }
   return std::nullopt;
 }
@@ -75,44 +69,34 @@ double waiting_share(const Process& process) {
 // A duet compares CPU time, which leaves out sleep and I/O. Lockstep keeps the wall time of a turn that
 // waits.
 std::optional<Limitation> check_waiting(const Checked& checked) {
-  constexpr double kMostWaiting = 0.05;
-  constexpr double kMostDifference = 0.005;
   if (checked.observations.plan.metric.kind == MetricKind::cpu_time) return std::nullopt;
   const double reference = checked.typical_solo(Arm::reference, waiting_share);
   const double subject = checked.typical_solo(Arm::subject, waiting_share);
-  if (std::max(reference, subject) <= kMostWaiting && std::abs(subject - reference) <= kMostDifference) {
+  if (std::max(reference, subject) <= checked.limits.most_waiting &&
+      std::abs(subject - reference) <= checked.limits.most_waiting_difference) {
     return std::nullopt;
   }
-  return Limitation{
-      "waiting",
-      fmt::format("Run alone, the {} arm waits for {:.1f}% of its time and the {} arm for {:.1f}%, and "
-                  "a duet compares CPU time, which leaves waiting out.",
-                  checked.name(Arm::reference), reference * 100, checked.name(Arm::subject), subject * 100),
-      kUseAlternate};
-}
-
-Limitation cache_interference(const std::string& fact) {
-  return {"cache_interference", fact + " The arms disturb each other's caches, which distorts their ratio.",
-          kUseAlternate};
+  return Limitation("waiting", {{"reference", checked.name(Arm::reference)},
+                                {"reference_percent", reference * 100},
+                                {"subject", checked.name(Arm::subject)},
+                                {"subject_percent", subject * 100}});
 }
 
 // An equal, small cost in both arms cancels in the ratio.
 std::optional<Limitation> check_turn_order(const Checked& checked) {
   constexpr std::size_t kFewestRounds = 20;
-  constexpr double kMostPenalty = 0.10;
-  constexpr double kMostDifference = 0.01;
   constexpr double kStandardErrors = 4;
   const auto cost = turn_order_cost(checked.pairs, checked.observations.plan.seed, kFewestRounds);
   if (!cost) return std::nullopt;
   const double doubt = kStandardErrors * cost->error_of_difference;
-  if (std::max(cost->reference, cost->subject) - doubt <= kMostPenalty &&
-      std::abs(cost->reference - cost->subject) - doubt <= kMostDifference) {
+  if (std::max(cost->reference, cost->subject) - doubt <= checked.limits.most_turn_penalty &&
+      std::abs(cost->reference - cost->subject) - doubt <= checked.limits.most_turn_penalty_difference) {
     return std::nullopt;
   }
-  return cache_interference(fmt::format(
-      "After its partner's turn rather than its own, the {} arm is {:.1f}% slower and the {} arm {:.1f}%.",
-      checked.name(Arm::reference), std::expm1(cost->reference) * 100, checked.name(Arm::subject),
-      std::expm1(cost->subject) * 100));
+  return Limitation("cache_interference", {{"reference", checked.name(Arm::reference)},
+                                           {"reference_percent", std::expm1(cost->reference) * 100},
+                                           {"subject", checked.name(Arm::subject)},
+                                           {"subject_percent", std::expm1(cost->subject) * 100}});
 }
 
 // For each solo pair that follows a finely paired one: how many times longer `arm` took when paired.
@@ -131,25 +115,23 @@ stats::Values paired_over_solo(const Checked& checked, Arm arm) {
   return ratios;
 }
 
-constexpr double kMostPairedOverSolo = 1.15;
-
 std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
   for (const Arm arm : kArms) {
     stats::Values ratios = paired_over_solo(checked, arm);
-    if (ratios.size() < kSoloPairsToCondemn) continue;
-    if (stats::quantile_in_place(ratios, 0.2) <= kMostPairedOverSolo) continue;
-    return cache_interference(fmt::format("The {} arm takes {:.0f}% longer paired than alone.",
-                                          checked.name(arm), (stats::median(ratios) - 1) * 100));
+    if (ratios.size() < checked.limits.solo_pairs_to_condemn) continue;
+    if (stats::quantile_in_place(ratios, 0.2) <= checked.limits.most_paired_over_solo) continue;
+    return Limitation("cache_interference",
+                      {{"arm", checked.name(arm)}, {"longer_percent", (stats::median(ratios) - 1) * 100}});
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
-                                         std::size_t pair_count) {
+std::optional<Limitation> check_validity(const Observations& observations, const Edition& edition,
+                                         Pairing pairing, std::size_t pair_count) {
   const ExperimentLog& log = *observations.experiment();
-  const Checked checked{observations, log, pairing,
+  const Checked checked{observations, edition.checks, log, pairing,
                         std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
   const PairingTraits::Checks checks = traits_of(pairing).checks;
   for (const auto& [applies, check] :
@@ -162,14 +144,15 @@ std::optional<Limitation> check_validity(const Observations& observations, Pairi
   return std::nullopt;
 }
 
-bool has_enough_solo_pairs(const Observations& observations, Pairing pairing) {
+bool has_enough_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing) {
   if (!traits_of(pairing).checks.paired_against_solo) return true;
   const ExperimentLog& log = *observations.experiment();
-  const Checked checked{observations, log, pairing, log.pairs};
+  const Checked checked{observations, edition.checks, log, pairing, log.pairs};
   return std::all_of(kArms.begin(), kArms.end(), [&](Arm arm) {
     stats::Values ratios = paired_over_solo(checked, arm);
-    if (ratios.size() >= kSoloPairsToCondemn) return true;
-    return ratios.size() >= kSoloPairsToClear && stats::quantile_in_place(ratios, 0.2) <= kMostPairedOverSolo;
+    if (ratios.size() >= checked.limits.solo_pairs_to_condemn) return true;
+    return ratios.size() >= checked.limits.solo_pairs_to_clear &&
+           stats::quantile_in_place(ratios, 0.2) <= checked.limits.most_paired_over_solo;
   });
 }
 

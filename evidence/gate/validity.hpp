@@ -3,22 +3,18 @@
 // Lockstep and duet are precise, but blind to some kinds of slowdown. These checks look for them, mostly in
 // the solo runs that are mixed in.
 
-#include "evidence/observation/limitation.hpp"
+#include "evidence/gate/edition.hpp"
+#include "evidence/gate/limitation.hpp"
 #include "evidence/observation/observations.hpp"
 
 namespace assay {
 
-// One solo run is often off by more than any threshold. A few clear a pairing, but it takes more to condemn
-// one.
-inline constexpr std::size_t kSoloPairsToClear = 3;
-inline constexpr std::size_t kSoloPairsToCondemn = 8;
-
 // The first reason why `pairing` would mislead, judged from the warm-ups and the first `pair_count` pairs.
-std::optional<Limitation> check_validity(const Observations& observations, Pairing pairing,
-                                         std::size_t pair_count);
+std::optional<Limitation> check_validity(const Observations& observations, const Edition& edition,
+                                         Pairing pairing, std::size_t pair_count);
 
 // Whether the solo pairs so far either clear `pairing` or are enough to condemn it. The runner waits for this
 // before a pass.
-bool has_enough_solo_pairs(const Observations& observations, Pairing pairing);
+bool has_enough_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing);
 
 }  // namespace assay

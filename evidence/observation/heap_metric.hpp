@@ -22,19 +22,14 @@ struct HeapMetricFamily {
   std::string_view name;
   HeapViewKind view;
   HeapQuantity quantity;
-  std::string_view read_from;  // completes "measured as ..."
 };
 
 inline constexpr std::array kHeapMetricFamilies{
-    HeapMetricFamily{"allocations", HeapViewKind::alloc, HeapQuantity::count, "heap blocks allocated"},
-    HeapMetricFamily{"allocated_bytes", HeapViewKind::alloc, HeapQuantity::actual,
-                     "the actual size of the heap blocks allocated"},
-    HeapMetricFamily{"requested_bytes", HeapViewKind::alloc, HeapQuantity::requested,
-                     "the requested size of the heap blocks allocated"},
-    HeapMetricFamily{"peak_bytes", HeapViewKind::peak, HeapQuantity::actual,
-                     "the actual size of the heap blocks live at the peak"},
-    HeapMetricFamily{"added_bytes", HeapViewKind::added, HeapQuantity::actual,
-                     "the actual size of the heap blocks still live at the end"},
+    HeapMetricFamily{"allocations", HeapViewKind::alloc, HeapQuantity::count},
+    HeapMetricFamily{"allocated_bytes", HeapViewKind::alloc, HeapQuantity::actual},
+    HeapMetricFamily{"requested_bytes", HeapViewKind::alloc, HeapQuantity::requested},
+    HeapMetricFamily{"peak_bytes", HeapViewKind::peak, HeapQuantity::actual},
+    HeapMetricFamily{"added_bytes", HeapViewKind::added, HeapQuantity::actual},
 };
 
 // A family's name, for the process, or "name:REGION".

@@ -13,26 +13,19 @@ struct MetricFamily {
   std::string_view name;      // a name that ends in a colon takes an argument
   std::string_view argument;  // as the help shows it
   Unit unit;
-  std::string_view read_from;
 };
 
 constexpr std::array kMetricFamilies{
-    MetricFamily{MetricKind::wall_time, kWallTime, "", Unit::nanoseconds, "wall time"},
-    MetricFamily{MetricKind::cpu_time, "cpu_time", "", Unit::nanoseconds, "user and system CPU time"},
-    MetricFamily{MetricKind::peak_rss, "peak_rss", "", Unit::bytes,
-                 "the peak resident memory of each process"},
-    MetricFamily{MetricKind::manual_time, kManualTime, "", Unit::nanoseconds,
-                 "the time per iteration that the benchmark reports itself"},
-    MetricFamily{MetricKind::instructions, kInstructions, "", Unit::count, "user-mode instructions per call"},
-    MetricFamily{MetricKind::series, "zone:", "NAME[:STATISTIC]", Unit::nanoseconds,
-                 "a zone of the timeline"},
-    MetricFamily{MetricKind::series, "phase:", "NAME[:STATISTIC]", Unit::nanoseconds,
-                 "a phase of the timeline's events"},
-    MetricFamily{MetricKind::series, "mark:", "NAME[:STATISTIC]", Unit::nanoseconds,
-                 "the time up to a mark of the timeline"},
-    MetricFamily{MetricKind::counter, kCounterPrefix, "NAME", Unit::count, "a Google Benchmark counter"},
-    MetricFamily{MetricKind::output, "output:", "REGEX", Unit::count,
-                 "the last number that the regex captured from the output"},
+    MetricFamily{MetricKind::wall_time, kWallTime, "", Unit::nanoseconds},
+    MetricFamily{MetricKind::cpu_time, "cpu_time", "", Unit::nanoseconds},
+    MetricFamily{MetricKind::peak_rss, "peak_rss", "", Unit::bytes},
+    MetricFamily{MetricKind::manual_time, kManualTime, "", Unit::nanoseconds},
+    MetricFamily{MetricKind::instructions, kInstructions, "", Unit::count},
+    MetricFamily{MetricKind::series, "zone:", "NAME[:STATISTIC]", Unit::nanoseconds},
+    MetricFamily{MetricKind::series, "phase:", "NAME[:STATISTIC]", Unit::nanoseconds},
+    MetricFamily{MetricKind::series, "mark:", "NAME[:STATISTIC]", Unit::nanoseconds},
+    MetricFamily{MetricKind::counter, kCounterPrefix, "NAME", Unit::count},
+    MetricFamily{MetricKind::output, "output:", "REGEX", Unit::count},
 };
 
 Metric metric_from(const HeapMetric& heap) {
@@ -40,19 +33,16 @@ Metric metric_from(const HeapMetric& heap) {
           .text = heap.full_name(),
           .name = heap.full_name(),
           .unit = heap.quantity == HeapQuantity::count ? Unit::count : Unit::bytes,
-          .read_from = std::string(heap.read_from) + (heap.region ? ", in the region " + *heap.region : ""),
           .heap = heap};
 }
 
 Metric metric_from(const MetricFamily& family, std::string_view text) {
-  Metric metric{family.kind, std::string(text), std::string(text), family.unit,
-                std::string(family.read_from)};
+  Metric metric{family.kind, std::string(text), std::string(text), family.unit};
   if (family.kind == MetricKind::output) {
     metric.name = kOutput;
     metric.pattern = text.substr(family.name.size());
   } else if (family.kind == MetricKind::series) {
     metric.series = parse_series_metric(text);
-    metric.read_from = metric.series->description();
   }
   metric.is_rate = family.kind == MetricKind::counter && text.ends_with("_per_second");
   return metric;

@@ -20,6 +20,11 @@ enum class MetricKind {
   heap
 };
 
+constexpr auto names_of(MetricKind) {
+  return enum_names("wall_time", "cpu_time", "peak_rss", "manual_time", "instructions", "counter", "output",
+                    "series", "heap");
+}
+
 inline constexpr std::string_view kWallTime = "wall_time";
 
 // Keys of `Process::values`.
@@ -34,10 +39,9 @@ struct Metric {
   std::string text{kWallTime};  // as written, and as stored
   std::string name{kWallTime};  // but for the first three kinds, its key in `Process::values`
   Unit unit = Unit::nanoseconds;
-  std::string read_from = "wall time";  // completes "measured as ..."
-  std::string pattern;                  // of the kind `output`: the regex that captures it
-  std::optional<SeriesMetric> series;   // of the kind `series`
-  std::optional<HeapMetric> heap;       // of the kind `heap`
+  std::string pattern;                 // of the kind `output`: the regex that captures it
+  std::optional<SeriesMetric> series;  // of the kind `series`
+  std::optional<HeapMetric> heap;      // of the kind `heap`
   bool is_rate = false;
   std::optional<bool> stated_higher_is_better;  // by the user
 

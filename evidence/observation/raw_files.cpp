@@ -3,6 +3,7 @@
 #include "evidence/base/json/codec.hpp"
 #include "evidence/observation/calls_file.hpp"
 #include "evidence/observation/traces.hpp"
+#include "evidence/observation/versions.hpp"
 
 namespace assay {
 namespace {
@@ -13,6 +14,8 @@ Document read_document(std::string_view name, std::string_view content) {
     const json::Value value = json::parse(content);
     require_schema(value.at("schema").as_string(), Document{}.schema);
     return json::decode<Document>(value);
+  } catch (const NewerEvidence&) {
+    throw;
   } catch (const Error& error) {
     throw Error("{}: {}", name, error.what());
   }
@@ -60,16 +63,6 @@ bool is_trace_file(std::string_view name) {
   for_each_trace(none,
                  [&](std::string_view trace_name, const auto& /*trace*/) { found |= name == trace_name; });
   return found;
-}
-
-void require_schema(std::string_view found, std::string_view expected) {
-  if (found == expected) return;
-  const auto family = expected.substr(0, expected.find('/') + 1);
-  if (found.starts_with(family) &&
-      parse_integer(found.substr(family.size())) > parse_integer(expected.substr(family.size()))) {
-    throw Error("this is {}, and this Assay reads up to {}: upgrade Assay", found, expected);
-  }
-  throw Error("the schema is \"{}\", not {}", abbreviate(printable(found), 80), expected);
 }
 
 }  // namespace assay

@@ -21,8 +21,4 @@ Observations from_raw_files(const RawFiles& files);
 // Whether the file is a trace, which may be withheld or pruned. Timing observations never are.
 bool is_trace_file(std::string_view name);
 
-// Throws Error unless `found` is `expected`, such as "assay.evidence/1"; a later version says to upgrade
-// Assay.
-void require_schema(std::string_view found, std::string_view expected);
-
 }  // namespace assay

@@ -48,16 +48,6 @@ void check_phase_name(std::string_view name) {
 
 }  // namespace
 
-std::string SeriesMetric::description() const {
-  constexpr std::array kWords{"the mean", "", "the least", "the greatest", "the sum"};
-  const std::string figure = statistic == Statistic::quantile
-                                 ? fmt::format("percentile {:g}", fraction * 100)
-                                 : kWords.at(static_cast<std::size_t>(statistic));
-  const char* times = kind == SeriesKind::mark ? "times leading up to" : "durations of";
-  return fmt::format("{}, in each process, of the {} the {} '{}'", figure, times, name_of(kind),
-                     printable(name));
-}
-
 std::optional<SeriesMetric> parse_series_metric(std::string_view text) {
   const std::size_t colon = text.find(':');
   const auto kind = enum_named<SeriesKind>(text.substr(0, colon));

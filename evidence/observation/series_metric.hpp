@@ -13,10 +13,11 @@ struct SeriesMetric {
   std::string name;
   Statistic statistic = Statistic::mean;
   double fraction = 0.5;  // of a quantile
-
-  // Completes "measured as ...".
-  std::string description() const;
 };
+
+constexpr auto names_of(SeriesMetric::Statistic) {
+  return enum_names("mean", "quantile", "min", "max", "total");
+}
 
 // Absent if `text` is a metric of another family. Throws Error for an unknown phase or a bad percentile.
 std::optional<SeriesMetric> parse_series_metric(std::string_view text);

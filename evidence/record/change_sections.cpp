@@ -4,17 +4,17 @@
 
 #include <cmath>
 
-#include "evidence/base/units.hpp"
 #include "evidence/gate/ratio.hpp"
-#include "evidence/sections/change/change_text.hpp"
+#include "evidence/sections/change/change_limitations.hpp"
 
 namespace assay {
 namespace {
 
-std::optional<CallTime> call_time(const ExperimentLog& log, Pairing pairing, const Metric& metric) {
+std::optional<CallTime> call_time(const ExperimentLog& log, const Edition& edition, Pairing pairing,
+                                  const Metric& metric) {
   constexpr double kErrorEachSide = 0.025;
   constexpr double kLargestRatio = 1e12;  // keeps a stranger's observations from overflowing a product
-  const auto ratio = estimate_ratio(log, metric, pairing, {kErrorEachSide, kErrorEachSide});
+  const auto ratio = estimate_ratio(log, metric, pairing, {kErrorEachSide, kErrorEachSide}, edition);
   if (!ratio || ratio->scale != Scale::ratio || ratio->high.value_or(ratio->estimate) > kLargestRatio) {
     return std::nullopt;
   }
@@ -24,25 +24,20 @@ std::optional<CallTime> call_time(const ExperimentLog& log, Pairing pairing, con
 }
 
 // Added sleep or lost parallelism changes wall time and leaves CPU time, and so a CPU profile, as it was.
-std::optional<Limitation> change_off_cpu(const ExperimentLog& log, Pairing pairing,
+std::optional<Limitation> change_off_cpu(const ExperimentLog& log, const Edition& edition, Pairing pairing,
                                          const ChangeAttribution& cpu) {
-  const auto wall = call_time(log, pairing, wall_time_metric());
+  const auto wall = call_time(log, edition, pairing, wall_time_metric());
   if (!wall || cpu.event != SampledEvent::cpu_time || !(wall->ratio.above(1) || wall->ratio.below(1))) {
     return std::nullopt;
   }
   const double wall_change_ns = wall->baseline_ns * (wall->ratio.estimate - 1);
   if (wall_change_ns == 0 || cpu.change_ns.estimate / wall_change_ns >= 0.5) return std::nullopt;
-  return Limitation{
-      "change_off_cpu",
-      fmt::format("Wall time changed by {} a call, and CPU time accounts for less than half of that. "
-                  "The rest is waiting or parallelism, which a CPU profile does not show.",
-                  format_ns(std::abs(wall_change_ns))),
-      "Profile with --event wall-time."};
+  return Limitation("change_off_cpu", {{"change_ns", std::abs(wall_change_ns)}});
 }
 
 }  // namespace
 
-void add_change_sections(const Observations& observations, Record& record) {
+void add_change_sections(const Observations& observations, const Edition& edition, Record& record) {
   if (observations.main().build && observations.baseline().build)
     record.build_differences = build_differences(observations);
   if (!record.comparison || !observations.arms.subject.cpu_profile ||
@@ -52,14 +47,15 @@ void add_change_sections(const Observations& observations, Record& record) {
   const ExperimentLog& log = *observations.comparison;
   const Pairing pairing = record.comparison->pairing;
   const bool wall = observations.arms.subject.cpu_profile->sampler.event == SampledEvent::wall_time;
-  const auto time = call_time(log, pairing, wall ? wall_time_metric() : cpu_time_metric());
+  const auto time = call_time(log, edition, pairing, wall ? wall_time_metric() : cpu_time_metric());
   if (!time) return;
   const auto compared = observations.compared_functions.value_or(std::vector<ComparedFunction>{});
-  record.change_attribution = attribute_change(*observations.arms.reference.cpu_profile,
-                                               *observations.arms.subject.cpu_profile, *time, compared);
+  record.change_attribution =
+      attribute_change(*observations.arms.reference.cpu_profile, *observations.arms.subject.cpu_profile,
+                       *time, compared, edition);
   if (!record.change_attribution) return;
 
-  if (auto off_cpu = change_off_cpu(log, pairing, *record.change_attribution)) {
+  if (auto off_cpu = change_off_cpu(log, edition, pairing, *record.change_attribution)) {
     record.limitations.push_back(std::move(*off_cpu));
   } else {
     add_change_limitations(*record.change_attribution, compared, record.limitations);

@@ -5,6 +5,6 @@
 namespace assay {
 
 // Fills `build_differences` and `change_attribution`, with their limitations. Needs the record's comparison.
-void add_change_sections(const Observations& observations, Record& record);
+void add_change_sections(const Observations& observations, const Edition& edition, Record& record);
 
 }  // namespace assay

@@ -1,150 +1,143 @@
 #include "evidence/record/conclusion.hpp"
 
-#include <fmt/format.h>
-
 #include "evidence/base/text.hpp"
-#include "evidence/base/units.hpp"
-#include "evidence/observation/metric.hpp"
-#include "evidence/record/imported.hpp"
-#include "evidence/sections/causal/causal_text.hpp"
-#include "evidence/sections/change/change_text.hpp"
+#include "evidence/record/profile_conclusions.hpp"
+#include "evidence/record/readings.hpp"
 
 namespace assay {
 namespace {
 
-using Sentences = std::vector<std::string>;
-
-std::string interval_text(const Estimate& value, auto format) {
-  if (value.is_bounded()) {
-    return *value.low == *value.high ? "exact" : format(*value.low) + " to " + format(*value.high);
-  }
-  if (value.low) return "at least " + format(*value.low);
-  return value.high ? "at most " + format(*value.high) : "no interval";
+Figures figures_of_timeline(const TimelineSummary& timeline) {
+  Figures figures{{"events", timeline.events}, {"zones", timeline.zones}, {"marks", timeline.marks}};
+  if (timeline.processes > 1) figures.add({"repetitions", timeline.processes});
+  if (timeline.peak_rss_kb) figures.add({"peak_bytes", *timeline.peak_rss_kb * 1024.0});
+  if (const auto change_kb = timeline.rss_change_kb)
+    figures.add({"change_bytes", *change_kb * 1024.0}).add({"grew", *change_kb > 0});
+  return figures;
 }
 
-void conclude_comparison(const Experiment& comparison, Sentences& sentences) {
-  if (!comparison.ratio) {
-    sentences.emplace_back("No pair was completed, so nothing can be said about a change.");
-    return;
-  }
-  const std::string tolerance =
-      fmt::format("the tolerance of {:g}%", comparison.max_slowdown.value_or(0) * 100);
-  const char* worse = comparison.unit == Unit::nanoseconds ? "slower" : "worse";
-  if (comparison.assessment == Verdict::regression) {
-    sentences.push_back(
-        fmt::format("The candidate is {} than the baseline by more than {}.", worse, tolerance));
-  } else if (comparison.assessment == Verdict::pass) {
-    sentences.push_back(
-        fmt::format("The candidate is not {} than the baseline by more than {}.", worse, tolerance));
-  } else {
-    sentences.push_back(fmt::format("It is not shown whether the candidate stays within {}.", tolerance));
-  }
-  sentences.push_back(fmt::format("Its {} reads {} ({}) over {}, with {} pairing.", comparison.metric,
-                                  format_ratio(comparison, comparison.ratio->estimate),
-                                  format_interval(comparison), counted(comparison.pairs, "pair"),
-                                  name_of(comparison.pairing)));
-  if (comparison.assessment != Verdict::pass) return;
-  if (comparison.change == Change::faster) sentences.emplace_back("An improvement is shown.");
-  if (comparison.change == Change::slower)
-    sentences.push_back(fmt::format("It is shown to be slightly {}.", worse));
+Figures figures_of_comparison(const Experiment& comparison) {
+  Figures figures{{"verdict", comparison.assessment},
+                  {"tolerance_percent", comparison.max_slowdown.value_or(0) * 100},
+                  {"is_time", comparison.unit == Unit::nanoseconds},
+                  {"metric", comparison.metric},
+                  {"pairs", comparison.pairs},
+                  {"pairing", comparison.pairing}};
+  if (comparison.ratio) figures.add({"change", reading_of(comparison)});
+  return figures;
 }
 
-void conclude_run(const Experiment& run, Sentences& sentences) {
-  if (run.reference && run.reference->per_call) {
-    const PerCall& calls = *run.reference->per_call;
-    sentences.push_back(fmt::format("Unprofiled, the median call took {}, over {} in {}.",
-                                    format_ns(calls.median_ns), counted(calls.n, "call"),
-                                    counted(run.reference->processes, "process")));
-  }
-  if (!run.subject) return;
-  if (run.assessment != Verdict::measured) {
-    sentences.emplace_back("The cost of profiling is inconclusive.");
-  } else if (run.change == Change::slower) {
-    sentences.push_back(
-        fmt::format("Profiling cost {} ({}).", format_change(run.ratio->estimate), format_interval(run)));
-  } else {
-    sentences.push_back(fmt::format("Profiling cost at most {}.", format_change(*run.ratio->high)));
-  }
-}
+class Conclusion {
+ public:
+  explicit Conclusion(const Wording& wording) : wording_(wording) {}
 
-void conclude_profile(const std::vector<AttributionRow>& rows, Sentences& sentences) {
-  for (const AttributionRow& row : hottest(rows, 1)) {
-    const auto percent = [](double share) { return fmt::format("{:.1f}%", share); };
-    sentences.push_back(fmt::format("The most samples fell in {} itself: {} ({}).",
-                                    abbreviate(row.symbol, 120), percent(row.self_share_percent.estimate),
-                                    interval_text(row.self_share_percent, percent)));
+  std::string of(const Record& record) {
+    if (record.failure) return wording_.say("failed", {{"message", record.failure->message}});
+    if (record.replay) sentences_.push_back(conclude_replay(record, wording_));
+    if (record.imported) {
+      say_import(record);
+    } else if (record.comparison) {
+      say_comparison(*record.comparison);
+    } else if (record.paired_execution) {
+      say_run(*record.paired_execution);
+    }
+    for (const BudgetResult& budget : record.budgets) say_budget(budget);
+    for (std::string& sentence : conclude_profiles(record, wording_))
+      sentences_.push_back(std::move(sentence));
+    say_scope(record.limitations);
+    return join(sentences_, " ");
   }
-}
 
-std::string scope_of(const Limitations& limitations) {
-  std::vector<std::string> codes;
-  for (const auto& limitation : limitations) codes.push_back(limitation.code);
-  return "This holds for this workload, build and machine alone" +
-         (codes.empty() ? "." : ", and within these limitations: " + join(codes, ", ") + ".");
-}
+ private:
+  void say(std::string_view sentence, const Figures& figures = {}) {
+    sentences_.push_back(wording_.say(sentence, figures));
+  }
+
+  void say_import(const Record& record) {
+    if (record.comparison) return say("imported_comparison", figures_of_comparison(*record.comparison));
+    Figures figures{{"tool", record.imported->tool}, {"mean_ns", record.imported->main.mean_ns}};
+    if (record.imported->tool == ImportedTool::marks) {
+      if (record.main().timeline) figures.add({"timeline", figures_of_timeline(*record.main().timeline)});
+      return say("imported_marks", figures);
+    }
+    if (record.paired_execution && record.main_arm() && record.main_arm()->per_call) {
+      figures.add({"median_ns", record.main_arm()->per_call->median_ns})
+          .add({"samples", record.main_arm()->processes});
+    }
+    say("imported_run", figures);
+  }
+
+  void say_comparison(const Experiment& comparison) {
+    if (!comparison.ratio) return say("no_pair");
+    const Figures figures = figures_of_comparison(comparison);
+    say("gate", figures);
+    say("change", figures);
+    if (comparison.assessment != Verdict::pass) return;
+    if (comparison.change == Change::faster) say("passed_and_better", figures);
+    if (comparison.change == Change::slower) say("passed_and_worse", figures);
+  }
+
+  void say_run(const Experiment& run) {
+    if (run.reference && run.reference->per_call) {
+      const PerCall& calls = *run.reference->per_call;
+      say("time",
+          {{"median_ns", calls.median_ns}, {"calls", calls.n}, {"processes", run.reference->processes}});
+    }
+    if (!run.subject) return;
+    if (run.assessment != Verdict::measured || !run.ratio) return say("overhead");
+    say("overhead", run.change == Change::slower ? Figures{{"cost", reading_of(run)}}
+                                                 : Figures{{"most", run.ratio->high}});
+  }
+
+  void say_budget(const BudgetResult& budget) {
+    Figures figures{{"budget", budget.budget}, {"verdict", budget.assessment}};
+    if (budget.value) figures.add({"value", reading_of(*budget.value, name_of(budget.unit))});
+    say("budget", figures);
+  }
+
+  void say_scope(const Limitations& limitations) {
+    std::vector<std::string> codes;
+    for (const Limitation& limitation : limitations) codes.push_back(limitation.code);
+    say("scope", {{"codes", codes}});
+  }
+
+  const Wording& wording_;
+  std::vector<std::string> sentences_;
+};
 
 }  // namespace
 
-std::string format_ratio(const Experiment& experiment, double value) {
-  if (experiment.ratio->scale == Scale::ratio) return format_change(value);
-  return (value >= 0 ? "+" : "") + format_value(value, experiment.unit);
+std::string write_purpose(const Observations& observations, const Wording& wording) {
+  return wording.say(observations.workload.is_comparison() ? "purpose_of_comparison" : "purpose_of_run",
+                     {{"name", observations.workload.name},
+                      {"tolerance_percent", observations.plan.max_slowdown * 100},
+                      {"profile", observations.plan.profile}});
 }
 
-std::string format_interval(const Experiment& experiment) {
-  return interval_text(*experiment.ratio, [&](double bound) { return format_ratio(experiment, bound); });
+std::string write_conclusion(const Record& record, const Wording& wording) {
+  return Conclusion(wording).of(record);
 }
 
-std::string format_interval(const Estimate& value, Unit unit) {
-  return interval_text(value, [&](double bound) { return format_value(bound, unit); });
-}
-
-std::string budget_text(const BudgetResult& budget) {
-  const char* outcome = budget.assessment == Verdict::pass         ? "holds"
-                        : budget.assessment == Verdict::regression ? "is exceeded"
-                                                                   : "is not decided";
-  std::string reading = "it was not measured";
-  if (budget.value) {
-    reading = fmt::format("{} ({})", format_value(budget.value->estimate, budget.unit),
-                          format_interval(*budget.value, budget.unit));
+std::string conclude_replay(const Record& record, const Wording& wording) {
+  const Replay& replay = *record.replay;
+  Figures figures{{"digest", replay.original_digest},
+                  {"outcome", replay.outcome},
+                  {"figure", replay.figure},
+                  {"unit", replay.figure == FigureKind::time ? "ns" : "change"},
+                  {"original", replay.original},
+                  {"replayed", replay.replayed},
+                  {"tolerance_percent", replay.tolerance * 100},
+                  {"needed", edition_named(record.methods).gate.fewest_for_quotient}};
+  if (const auto& quotient = replay.quotient) {
+    figures.add({"quotient", quotient->estimate}).add({"low", quotient->low}).add({"high", quotient->high});
+    figures.add({"bounded", quotient->is_bounded()});
   }
-  return fmt::format("{} {}: {}", budget.budget, outcome, reading);
+  if (!replay.differences.empty()) figures.add({"differences", replay.differences.size()});
+  return wording.say("replay", figures);
 }
 
-std::string write_purpose(const Observations& observations) {
-  const std::string& name = observations.workload.name;
-  if (observations.workload.is_comparison()) {
-    return fmt::format("Whether the candidate does worse than the baseline on \"{}\", by more than {:g}%.",
-                       name, observations.plan.max_slowdown * 100);
-  }
-  if (observations.plan.profile == ProfileKind::none) return fmt::format("How long \"{}\" takes.", name);
-  if (observations.plan.profile == ProfileKind::heap)
-    return fmt::format("How long \"{}\" takes, what it allocates, and what profiling costs.", name);
-  if (observations.plan.profile == ProfileKind::causal)
-    return fmt::format("How long \"{}\" takes, what would make it faster, and what profiling costs.", name);
-  return fmt::format("How long \"{}\" takes, where the time goes, and what profiling costs.", name);
-}
-
-std::string write_conclusion(const Record& record) {
-  if (record.failure) {
-    return fmt::format("The workload failed: {} No claim about its performance is supported.",
-                       record.failure->message);
-  }
-  Sentences sentences;
-  if (record.replay) sentences.push_back(conclude_replay(*record.replay));
-  if (record.imported) {
-    sentences.push_back(conclude_import(record));
-  } else if (record.comparison) {
-    conclude_comparison(*record.comparison, sentences);
-  } else if (record.paired_execution) {
-    conclude_run(*record.paired_execution, sentences);
-  }
-  for (const auto& budget : record.budgets) sentences.push_back("The budget " + budget_text(budget) + ".");
-  if (record.change_attribution) sentences.push_back(change_sentence(*record.change_attribution));
-  if (record.sampled_cpu_attribution) conclude_profile(*record.sampled_cpu_attribution, sentences);
-  if (record.heap) sentences.push_back(join(heap_sentences(*record.heap), " "));
-  if (record.causal) sentences.push_back(join(causal_sentences(*record.causal), " "));
-  sentences.push_back(scope_of(record.limitations));
-  return join(sentences, " ");
+std::string describe_timeline(const TimelineSummary& timeline, const Wording& wording) {
+  return wording.say("timeline", figures_of_timeline(timeline));
 }
 
 }  // namespace assay

@@ -1,22 +1,18 @@
+// Picks the sentences that sum a record up, and hands them their figures. The catalogue has the words.
 #pragma once
 
+#include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/record.hpp"
 
 namespace assay {
 
-std::string write_purpose(const Observations& observations);
+std::string write_purpose(const Observations& observations, const Wording& wording);
 
-// Plain sentences from everything else in the record.
-std::string write_conclusion(const Record& record);
+// From everything else in the record.
+std::string write_conclusion(const Record& record, const Wording& wording);
 
-// "median<5ms holds: 3.20 ms (3.10 ms to 3.30 ms)".
-std::string budget_text(const BudgetResult& budget);
-
-// "+1.20%", or "+3" for a difference.
-std::string format_ratio(const Experiment& experiment, double value);
-
-// "+0.80% to +1.60%", "at most +1.60%" or "no interval".
-std::string format_interval(const Experiment& experiment);
-std::string format_interval(const Estimate& value, Unit unit);
+// The parts of it that reports also show by themselves.
+std::string conclude_replay(const Record& record, const Wording& wording);
+std::string describe_timeline(const TimelineSummary& timeline, const Wording& wording);
 
 }  // namespace assay

@@ -10,11 +10,11 @@
 namespace assay {
 namespace {
 
-Figure ratio_figure(const Observations& observations, const Experiment& experiment) {
+Figure ratio_figure(const Observations& observations, const Experiment& experiment, const Edition& edition) {
   const Metric& metric = experiment_metric(observations);
   const PairedValues values = paired_values(observations.experiment()->pairs, metric, experiment.pairing);
   return {observations.comparison ? FigureKind::change : FigureKind::overhead, experiment.ratio->estimate,
-          pair_log_ratios(values, metric, experiment.pairing)};
+          pair_log_ratios(values, metric, experiment.pairing, edition)};
 }
 
 Figure time_figure(const Observations& observations, const PerCall& per_call) {
@@ -32,7 +32,7 @@ std::optional<Figure> figure_of(const Observations& observations, const Record& 
   if (experiment == nullptr || observations.experiment() == nullptr || record.failure) return std::nullopt;
   Figure figure;
   if (experiment->ratio && experiment->ratio->scale == Scale::ratio) {
-    figure = ratio_figure(observations, *experiment);
+    figure = ratio_figure(observations, *experiment, edition_named(record.methods));
   } else if (!record.comparison && record.main_arm() && record.main_arm()->per_call) {
     figure = time_figure(observations, *record.main_arm()->per_call);
   }

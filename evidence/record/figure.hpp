@@ -7,8 +7,8 @@
 
 namespace assay {
 
-// The record's ratio or, if it has none, its median call. Absent if it failed, or its metric is not always
-// positive.
+// Under the record's own edition: its ratio or, if it has none, its median call. Absent if it failed, or its
+// metric is not always positive.
 std::optional<Figure> figure_of(const Observations& observations, const Record& record);
 
 Circumstances circumstances_of(const Observations& observations);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "evidence/base/text.hpp"
 #include "evidence/gate/budget.hpp"
 #include "evidence/sections/heap/heap_limitations.hpp"
 
@@ -26,12 +25,12 @@ std::optional<HeapMetric> first_exceeded(const Record& record, const Plan& plan)
 }
 
 // Those of the baseline, if the candidate does not share them.
-void add_heap_limitations(const HeapProfile& profile, std::string_view prefix, Limitations& limitations) {
-  for (Limitation& limitation : heap_limitations(profile)) {
+void add_heap_limitations(const HeapProfile& profile, bool in_baseline, const Edition& edition,
+                          Limitations& limitations) {
+  for (Limitation& limitation : heap_limitations(profile, edition)) {
     const auto is_same = [&](const Limitation& other) { return other.code == limitation.code; };
     if (std::any_of(limitations.begin(), limitations.end(), is_same)) continue;
-    limitation.text.insert(0, prefix);
-    limitations.push_back(std::move(limitation));
+    limitations.push_back(in_baseline ? limitation.with({"in_baseline", true}) : std::move(limitation));
   }
 }
 
@@ -41,25 +40,22 @@ void note_missing_region(const HeapProfile& profile, const Plan& plan, Limitatio
     std::vector<std::string> names;
     for (const HeapScope& scope : profile.regions) names.push_back(*scope.region);
     limitations.push_back(
-        {"heap_region_not_entered",
-         "The region \"" + *metric.region + "\" was never entered, so " + metric.full_name() +
-             " is not judged.",
-         names.empty() ? "Mark it with assay::HeapRegion."
-                       : "The regions that were entered are " + abbreviate(join(names, ", "), 200) + "."});
+        Limitation("heap_region_not_entered",
+                   {{"region", metric.region}, {"metric", metric.full_name()}, {"entered", names}}));
     return;
   }
 }
 
 }  // namespace
 
-void add_heap_profile(const Observations& observations, Record& record) {
+void add_heap_profile(const Observations& observations, const Edition& edition, Record& record) {
   const HeapProfile& profile = *observations.arms.subject.heap_profile;
   const std::optional<HeapProfile>& baseline = observations.arms.reference.heap_profile;
   check_heap_profile(profile);
-  add_heap_limitations(profile, "", record.limitations);
+  add_heap_limitations(profile, false, edition, record.limitations);
   if (baseline) {
     check_heap_profile(*baseline);
-    add_heap_limitations(*baseline, "In the baseline: ", record.limitations);
+    add_heap_limitations(*baseline, true, edition, record.limitations);
   }
   if (!has_heap_figures(profile)) return;
 

@@ -8,10 +8,9 @@
 namespace assay {
 
 // With the arms' summaries. A comparison never passes, since nothing shows that the machine stayed the same.
-Experiment assess_import(const Observations& observations);
+Experiment assess_import(const Observations& observations, const Edition& edition);
 
-void add_import_limitations(const Observations& observations, const Record& record, Limitations& limitations);
-
-std::string conclude_import(const Record& record);
+void add_import_limitations(const Observations& observations, const Edition& edition, const Record& record,
+                            Limitations& limitations);
 
 }  // namespace assay

@@ -13,7 +13,7 @@
 #include "evidence/record/heap_record.hpp"
 #include "evidence/record/imported.hpp"
 #include "evidence/record/record.hpp"
-#include "evidence/sections/causal/causal_text.hpp"
+#include "evidence/sections/causal/causal_limitations.hpp"
 #include "evidence/sections/cpu/profile_limitations.hpp"
 #include "evidence/sections/provenance/limitations.hpp"
 #include "evidence/sections/timeline/timeline_limitations.hpp"
@@ -46,15 +46,15 @@ WorkloadSummary summarise_workload(const Observations& observations) {
   return summary;
 }
 
-Experiment assess_own(const Observations& observations) {
+Experiment assess_own(const Observations& observations, const Edition& edition) {
   check_schedule(*observations.experiment(), observations.plan.seed);
-  Experiment experiment = assess_experiment(observations);
+  Experiment experiment = assess_experiment(observations, edition);
   experiment.reference = summarise_arm(observations, Arm::reference);
   experiment.subject = summarise_arm(observations, Arm::subject);
   return experiment;
 }
 
-void add_experiment(const Observations& observations, Record& record) {
+void add_experiment(const Observations& observations, const Edition& edition, Record& record) {
   if (observations.comparison && observations.paired_execution) {
     throw Error("observations.json: a case holds a comparison or a paired_execution, not both");
   }
@@ -64,7 +64,8 @@ void add_experiment(const Observations& observations, Record& record) {
   if (observations.imported.has_value() != (observations.experiment()->timing == Timing::imported)) {
     throw Error("observations.json: `imported` and the experiment's timing disagree");
   }
-  Experiment experiment = observations.imported ? assess_import(observations) : assess_own(observations);
+  Experiment experiment =
+      observations.imported ? assess_import(observations, edition) : assess_own(observations, edition);
   if (observations.comparison) {
     record.comparison = Comparison{std::move(experiment)};
   } else {
@@ -72,25 +73,27 @@ void add_experiment(const Observations& observations, Record& record) {
   }
 }
 
-void add_cpu_profile(const CpuProfile& profile, Record& record) {
+void add_cpu_profile(const CpuProfile& profile, const Edition& edition, Record& record) {
   record.profiler = summarise_profiler(profile);
-  record.sampled_cpu_attribution = attribute(profile);
-  for (auto& limitation : profile_limitations(profile)) record.limitations.push_back(std::move(limitation));
-}
-
-void add_causal_profile(const Observations& observations, Record& record) {
-  const CausalProfile& profile = *observations.arms.subject.causal_profile;
-  record.causal = summarise_causal(profile);
-  for (auto& limitation : causal_limitations(profile, *record.causal, observations.plan.inserts_delays()))
+  record.sampled_cpu_attribution = attribute(profile, edition);
+  for (auto& limitation : profile_limitations(profile, edition))
     record.limitations.push_back(std::move(limitation));
 }
 
-void add_timelines(const Observations& observations, Record& record) {
+void add_causal_profile(const Observations& observations, const Edition& edition, Record& record) {
+  const CausalProfile& profile = *observations.arms.subject.causal_profile;
+  record.causal = summarise_causal(profile);
+  for (auto& limitation :
+       causal_limitations(profile, *record.causal, observations.plan.inserts_delays(), edition))
+    record.limitations.push_back(std::move(limitation));
+}
+
+void add_timelines(const Observations& observations, const Edition& edition, Record& record) {
   for (const Arm arm : kArms) {
     if (const auto& timeline = observations.arms[arm].timeline)
       record.arms[arm].timeline = summarise_timeline(*timeline);
   }
-  add_timeline_limitations(observations, record.limitations);
+  add_timeline_limitations(observations, edition, record.limitations);
 }
 
 Verdict verdict_of(const Observations& observations, const Record& record) {
@@ -102,11 +105,31 @@ Verdict verdict_of(const Observations& observations, const Record& record) {
   return verdict;
 }
 
+void put_into_words(const Observations& observations, const Edition& edition, Record& record) {
+  const Wording wording(edition);
+  const auto word_experiment = [&](Experiment& experiment) {
+    wording.word(experiment.pairing_reason);
+    wording.word(experiment.measured_as);
+    if (experiment.ratio) wording.word(experiment.ratio->estimates);
+  };
+  if (record.comparison) word_experiment(*record.comparison);
+  if (record.paired_execution) word_experiment(*record.paired_execution);
+  for (BudgetResult& budget : record.budgets) wording.word(budget.estimates);
+  if (record.profiler) record.profiler->intervals.covers = wording.say("share_intervals");
+  for (Limitation& limitation : record.limitations) {
+    wording.word(limitation);
+    if (edition.former.limitations_without_figures) limitation.figures.reset();
+  }
+  record.purpose = write_purpose(observations, wording);
+  record.conclusion = write_conclusion(record, wording);
+}
+
 }  // namespace
 
-Record make_record(const Observations& observations, std::vector<HashedFile> artifacts) {
+Record make_record(const Observations& observations, const Edition& edition,
+                   std::vector<HashedFile> artifacts) {
   Record record;
-  record.purpose = write_purpose(observations);
+  record.methods = edition.methods();
   record.failure = observations.failure;
   record.identity = observations.identity;
   record.workload = summarise_workload(observations);
@@ -114,27 +137,29 @@ Record make_record(const Observations& observations, std::vector<HashedFile> art
   record.baseline().build = observations.baseline().build;
   record.host = observations.host;
   record.artifacts = std::move(artifacts);
-  if (observations.experiment() != nullptr) add_experiment(observations, record);
-  record.budgets = assess_budgets(observations);
+  if (observations.experiment() != nullptr) add_experiment(observations, edition, record);
+  record.budgets = assess_budgets(observations, edition);
   record.verdict = verdict_of(observations, record);
 
   record.imported = observations.imported;
   if (const auto& original = observations.replay) {
-    record.replay = assess_replay(*original, figure_of(observations, record), circumstances_of(observations));
+    record.replay =
+        assess_replay(*original, figure_of(observations, record), circumstances_of(observations), edition);
   }
 
   if (observations.imported) {
-    add_import_limitations(observations, record, record.limitations);
+    add_import_limitations(observations, edition, record, record.limitations);
   } else {
-    add_experiment_limitations(observations, record, record.limitations);
-    add_change_sections(observations, record);
-    add_provenance_limitations(observations, record.limitations);
+    add_experiment_limitations(observations, edition, record, record.limitations);
+    add_change_sections(observations, edition, record);
+    add_provenance_limitations(observations, edition, record.limitations);
   }
-  add_timelines(observations, record);
-  if (observations.arms.subject.cpu_profile) add_cpu_profile(*observations.arms.subject.cpu_profile, record);
-  if (observations.arms.subject.heap_profile) add_heap_profile(observations, record);
-  if (observations.arms.subject.causal_profile) add_causal_profile(observations, record);
-  record.conclusion = write_conclusion(record);
+  add_timelines(observations, edition, record);
+  if (observations.arms.subject.cpu_profile)
+    add_cpu_profile(*observations.arms.subject.cpu_profile, edition, record);
+  if (observations.arms.subject.heap_profile) add_heap_profile(observations, edition, record);
+  if (observations.arms.subject.causal_profile) add_causal_profile(observations, edition, record);
+  put_into_words(observations, edition, record);
   return record;
 }
 

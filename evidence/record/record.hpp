@@ -1,8 +1,9 @@
 #pragma once
 
 #include "evidence/base/json/value.hpp"
+#include "evidence/gate/edition.hpp"
 #include "evidence/gate/experiment.hpp"
-#include "evidence/observation/limitation.hpp"
+#include "evidence/gate/limitation.hpp"
 #include "evidence/observation/raw_files.hpp"
 #include "evidence/sections/causal/causal_summary.hpp"
 #include "evidence/sections/change/change_attribution.hpp"
@@ -16,24 +17,6 @@
 namespace assay {
 
 inline constexpr std::string_view kRecordFile = "record.json";
-
-// The rules that derived a record. A change to a released one gets a new name, and the old one stays, so that
-// old records still verify.
-struct Methods {
-  std::string schedule = "splitmix64-blocks/1";
-  std::string statistics = "paired/1";
-  std::string limitations = "rules/1";
-  std::string text = "plain/1";
-
-  bool operator==(const Methods&) const = default;
-
-  void describe(auto& field) {
-    field("schedule", schedule, "How the order follows from the seed.");
-    field("statistics", statistics, "How figures and verdicts follow from the observations.");
-    field("limitations", limitations, "The set of limitation rules.");
-    field("text", text, "The templates of the sentences.");
-  }
-};
 
 struct WorkloadSummary : WorkloadFacts {
   std::int64_t warmups = 0;
@@ -139,15 +122,16 @@ struct Record {
   }
 };
 
-// The one function from observations to a record. It reads no clock, file or environment. Throws Error if the
-// observations contradict themselves, as when their order does not follow from their seed.
-Record make_record(const Observations& observations, std::vector<HashedFile> artifacts);
+// The one function from observations and rules to a record. It reads no clock, file or environment. Throws
+// Error if the observations contradict themselves, as when their order does not follow from their seed.
+Record make_record(const Observations& observations, const Edition& edition,
+                   std::vector<HashedFile> artifacts);
 
 std::vector<HashedFile> artifacts_of(const RawFiles& files);
 
 json::Value to_json(const Record& record);
 
-// Strict. Throws Error naming the field that breaks the schema, or saying to upgrade Assay.
+// Strict. Throws Error naming the field that breaks the schema, or NewerEvidence.
 Record record_from_json(const json::Value& value);
 
 }  // namespace assay

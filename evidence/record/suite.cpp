@@ -23,7 +23,7 @@ SuiteCase suite_case_of(const Record& record, std::string folder) {
   return row;
 }
 
-Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases) {
+Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Edition& edition) {
   const auto rank = [](const SuiteCase& row) {
     return std::tuple<int, double, const std::string&, const std::string&>(
         -static_cast<int>(row.verdict), -row.worsening.value_or(1), row.name, row.folder);
@@ -32,6 +32,7 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases) {
 
   Suite suite{std::move(listing)};
   suite.cases = std::move(cases);
+  if (!edition.former.suite_without_methods) suite.methods = edition.methods();
   if (suite.is_partial()) suite.verdict = Verdict::measured;  // a share may well be empty
   if (!suite.cases.empty()) suite.verdict = suite.cases.front().verdict;
   if (!suite.removed.empty() || !suite.unmeasured.empty())
@@ -43,6 +44,10 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases) {
   }
   if (!logs.empty()) suite.geometric_mean = std::exp(stats::mean(logs));
   return suite;
+}
+
+const Edition& edition_of(const Suite& suite) {
+  return suite.methods ? edition_named(*suite.methods) : all_editions().front();
 }
 
 std::int64_t shard_of_case(std::string_view name, std::int64_t count) {

@@ -104,6 +104,7 @@ struct Suite : SuiteListing {
   Verdict verdict = Verdict::failed;
   std::optional<double> geometric_mean;
   std::vector<SuiteCase> cases;
+  std::optional<Methods> methods;
 
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
@@ -113,6 +114,8 @@ struct Suite : SuiteListing {
           "Of `worsening`, over the cases in both arms. It has no interval.");
     SuiteListing::describe(field);
     field("cases", cases, "Worst first.");
+    field("methods", methods,
+          "The rules that derived this file; each record names its own. Absent before paired/2.");
   }
 };
 
@@ -120,7 +123,10 @@ struct Suite : SuiteListing {
 SuiteCase suite_case_of(const Record& record, std::string folder);
 
 // A pure function of its arguments, in whatever order the cases come.
-Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases);
+Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Edition& edition = kNewestEdition);
+
+// Throws as `edition_named` does.
+const Edition& edition_of(const Suite& suite);
 
 // The shard, from 1, that measures the case whose record has this name. It depends on nothing else, so a case
 // stays in its shard when others come and go.

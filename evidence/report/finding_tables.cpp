@@ -3,12 +3,12 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/observation/metric.hpp"
-#include "evidence/record/conclusion.hpp"
 #include "evidence/report/causal_tables.hpp"
+#include "evidence/report/change_text.hpp"
 #include "evidence/report/heap_tables.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/timeline_sections.hpp"
-#include "evidence/sections/change/change_text.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {

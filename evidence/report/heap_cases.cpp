@@ -6,6 +6,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/report/wording.hpp"
 #include "evidence/sections/heap/heap_limitations.hpp"
 #include "evidence/sections/heap/heap_view.hpp"
 
@@ -19,8 +20,10 @@ const std::optional<HeapProfile>& heap_profile_of(const Evidence& evidence, Arm 
 Error no_heap_figures(const Report& report, Arm arm) {
   for (const Evidence& evidence : report.cases) {
     const auto& profile = heap_profile_of(evidence, arm);
-    const Limitations reasons = profile ? heap_limitations(*profile) : Limitations{};
-    if (!reasons.empty()) return Error("{} {}", printable(reasons.front().text), reasons.front().remedy);
+    Limitations reasons = profile ? heap_limitations(*profile, kNewestEdition) : Limitations{};
+    if (reasons.empty()) continue;
+    report_wording().word(reasons.front());
+    return Error("{} {}", printable(reasons.front().text), reasons.front().remedy);
   }
   return Error(
       "this evidence holds no heap profile{}: none was taken, or its trace was withheld. Measure with "

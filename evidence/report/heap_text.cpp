@@ -10,7 +10,9 @@
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/record/profile_conclusions.hpp"
 #include "evidence/report/heap_cases.hpp"
+#include "evidence/report/wording.hpp"
 #include "evidence/sections/cpu/weights.hpp"
 #include "evidence/sections/heap/heap_view.hpp"
 
@@ -48,7 +50,8 @@ void add_growth_lines(std::string_view lead, const std::optional<HeapGrowth>& gr
                       std::vector<std::string>& lines) {
   if (!growth) return;
   for (const GrownStack& stack : first_items(growth->stacks, most))
-    lines.push_back(fmt::format("{} {} in {}", growth->metric, lead, describe_growth(*growth, stack)));
+    lines.push_back(
+        fmt::format("{} {} in {}", growth->metric, lead, describe_growth(*growth, stack, report_wording())));
 }
 
 std::string amount_text(const HeapView& view, const HeapAmount& amount) {

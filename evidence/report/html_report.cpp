@@ -9,6 +9,7 @@
 #include "evidence/report/html_page.hpp"
 #include "evidence/report/html_sections.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
@@ -103,7 +104,7 @@ std::string scriptless_html(const Overview& overview) {
   for (const Evidence* evidence : overview.cases) {
     const Record& record = evidence->record;
     html += fmt::format("<dt><code>{}</code>: {}</dt><dd>{}</dd>", html_text(record.workload.name),
-                        name_of(record.verdict), html_text(record.conclusion));
+                        name_of(record.verdict), html_text(shown_conclusion(record)));
   }
   return html + "</dl></noscript>\n";
 }

@@ -10,6 +10,7 @@
 #include "evidence/report/heap_html.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/timeline_sections.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
@@ -59,7 +60,7 @@ void add_summary(CasePage& page) {
   const Record& record = page.evidence.record;
   page.add(
       "summary", "", "",
-      {{"conclusion", record.conclusion},
+      {{"conclusion", shown_conclusion(record)},
        {"figures", key_figures(record)},
        {"gate", gate_position(record)},
        {"verdict", std::string(name_of(record.comparison ? record.comparison->assessment : record.verdict))},
@@ -72,7 +73,7 @@ void add_findings(CasePage& page) {
 
 void add_limitation_list(CasePage& page) {
   json::Array rows;
-  for (const auto& limitation : page.evidence.record.limitations) {
+  for (const auto& limitation : shown_limitations(page.evidence.record)) {
     rows.emplace_back(
         json::Object{{"code", limitation.code}, {"text", limitation.text}, {"remedy", limitation.remedy}});
   }

@@ -8,6 +8,7 @@
 #include "evidence/report/markdown_text.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/tables.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
@@ -103,7 +104,7 @@ class CommentWriter {
     paragraph(fmt::format("## {}: {}", verdict_word(overview_.verdict), overview_.headline));
     if (!report_.verifies)
       paragraph("> **This evidence does not verify.** Do not rely on the figures below.");
-    if (alone()) paragraph(short_prose(overview_.cases[0]->record.conclusion));
+    if (alone()) paragraph(short_prose(shown_conclusion(overview_.cases[0]->record)));
   }
 
   void cases() {
@@ -172,23 +173,23 @@ class CommentWriter {
 
   // Each code once, in the words of the worst case that has it.
   void limitations() {
-    std::vector<std::pair<const Record*, const Limitation*>> firsts;
+    std::vector<std::pair<const Record*, Limitation>> firsts;
     std::map<std::string_view, std::int64_t> counts;
     for (const Evidence* evidence : overview_.cases) {
-      for (const auto& limitation : evidence->record.limitations) {
-        if (counts[limitation.code]++ == 0) firsts.emplace_back(&evidence->record, &limitation);
+      for (const auto& limitation : shown_limitations(evidence->record)) {
+        if (counts[limitation.code]++ == 0) firsts.emplace_back(&evidence->record, limitation);
       }
     }
     if (firsts.empty()) return;
     paragraph("### Limitations");
     const std::size_t shown = std::min(firsts.size(), extent_);
     for (std::size_t i = 0; i < shown; ++i) {
-      const auto [record, limitation] = firsts[i];
-      const std::int64_t others = counts[limitation->code] - 1;
+      const auto& [record, limitation] = firsts[i];
+      const std::int64_t others = counts[limitation.code] - 1;
       const std::string where = fmt::format(" (in {}{})", short_code(record->workload.name),
                                             others > 0 ? fmt::format(" and {} more", others) : "");
-      text_ += fmt::format("- {}{}: {} {}\n", short_code(limitation->code), alone() ? "" : where,
-                           short_prose(limitation->text), short_prose(limitation->remedy));
+      text_ += fmt::format("- {}{}: {} {}\n", short_code(limitation.code), alone() ? "" : where,
+                           short_prose(limitation.text), short_prose(limitation.remedy));
     }
     text_ += shown < firsts.size() ? fmt::format("- and {} more\n\n", firsts.size() - shown) : "\n";
   }

@@ -9,8 +9,8 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/observation/metric.hpp"
-#include "evidence/record/conclusion.hpp"
 #include "evidence/record/suite.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {

@@ -57,12 +57,12 @@ Table method_table(const Record& record) {
   FactTable facts("Method");
   const Experiment* experiment = record.experiment();
   if (experiment == nullptr) return facts.take();
-  facts.add("Pairing", fmt::format("{}: {}", name_of(experiment->pairing), experiment->pairing_reason));
-  facts.add("Measured as", experiment->measured_as);
+  facts.add("Pairing", fmt::format("{}: {}", name_of(experiment->pairing), experiment->pairing_reason.text));
+  facts.add("Measured as", experiment->measured_as.text);
   if (experiment->pairs > 0)
     facts.add("Schedule", fmt::format("{}, seed {}", counted(experiment->pairs, "pair"), experiment->seed));
   if (const auto& ratio = experiment->ratio) {
-    facts.add("Estimates", ratio->estimates);
+    facts.add("Estimates", ratio->estimates.text);
     facts.add("Interval", fmt::format("{}; lower bound at {:.6g}%, upper at {:.6g}%", ratio->method,
                                       ratio->low_level * 100, ratio->high_level * 100));
   }

@@ -8,11 +8,11 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/observation/metric.hpp"
-#include "evidence/record/conclusion.hpp"
 #include "evidence/report/causal_lines.hpp"
+#include "evidence/report/change_text.hpp"
 #include "evidence/report/heap_text.hpp"
-#include "evidence/sections/change/change_text.hpp"
-#include "evidence/sections/timeline/timeline_text.hpp"
+#include "evidence/report/timeline_text.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
@@ -126,7 +126,7 @@ void add_comparison(const Record& record, Detail detail, Sheet& sheet) {
   sheet.paragraph(
       "pairing",
       fmt::format("{}, {} in {}. {}", name_of(comparison.pairing), counted(comparison.pairs, "pair"),
-                  format_ns(comparison.duration_s * 1e9), explains ? comparison.pairing_reason : ""));
+                  format_ns(comparison.duration_s * 1e9), explains ? comparison.pairing_reason.text : ""));
 }
 
 void add_run(const Experiment& run, Sheet& sheet) {
@@ -177,18 +177,13 @@ void add_causal(const CausalSummary& causal, Detail detail, Sheet& sheet) {
 }
 
 void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
-  // These hold for nearly every record, so the screen goes to the others.
-  constexpr std::array<std::string_view, 4> kRoutine{"batched_calls", "code_layout", "rare_stalls",
-                                                     "dirty_tree"};
   std::size_t room =
       by_detail(detail, record.verdict == Verdict::inconclusive ? 1 : 0, 3, record.limitations.size());
   std::vector<std::string> only_named;
-  for (const Limitation& limitation : record.limitations) {
-    // The line on the overhead has said these already.
-    const bool is_of_overhead =
-        record.paired_execution && (limitation.code == "few_pairs" || limitation.code == "overhead_unknown");
-    const bool is_routine =
-        is_of_overhead || std::find(kRoutine.begin(), kRoutine.end(), limitation.code) != kRoutine.end();
+  for (const Limitation& limitation : shown_limitations(record)) {
+    // The screen goes to those that are news. The line on the overhead has said those of its ratio.
+    const LimitationTraits traits = traits_of(limitation.code);
+    const bool is_routine = traits.is_routine || (record.paired_execution && traits.is_about_ratio);
     if (room == 0 || (is_routine && detail != Detail::full)) {
       only_named.push_back(limitation.code);
     } else {
@@ -245,7 +240,7 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
       sheet.paragraph("heap", line);
   }
   if (!record.failure || detail == Detail::full) add_limitations(record, detail, sheet);
-  if (detail == Detail::full || record.replay) sheet.paragraph("in short", record.conclusion);
+  if (detail == Detail::full || record.replay) sheet.paragraph("in short", shown_conclusion(record));
   return fmt::format("{}  {}\n{}", verdict_text(record.verdict, 10, options),
                      styled(printable(record.workload.name), "1", options), sheet.text());
 }

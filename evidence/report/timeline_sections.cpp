@@ -6,7 +6,9 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/sections/timeline/timeline_text.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/report/timeline_text.hpp"
+#include "evidence/report/wording.hpp"
 #include "evidence/sections/timeline/tracks.hpp"
 
 namespace assay {
@@ -125,7 +127,8 @@ Table series_table(const Record& record, SeriesKind kind, std::string title, std
       "",
       {{"Metric", CellStyle::code}, {"Count"}, {"Mean"}, {"Median"}, {"p99"}, {"Longest"}, {"Total"}}};
   if (!record.main().timeline) return table;
-  table.note = fmt::format("{} The timeline has {}.", note, timeline_headline(*record.main().timeline));
+  table.note = fmt::format("{} The timeline has {}.", note,
+                           describe_timeline(*record.main().timeline, report_wording()));
   if (record.baseline().timeline) table.columns.push_back({"Baseline's mean"});
   for (const SeriesSummary& series : record.main().timeline->series) {
     if (series.kind != kind) continue;

@@ -18,6 +18,7 @@ inline Collection open_evidence_operand(const Arguments& arguments) {
 // are any.
 inline std::optional<int> refuse_unverified(const Collection& collection, const Audit& audit,
                                             std::string_view refusal) {
+  refuse_newer_evidence(collection, audit);
   if (audit.standing() < Standing::disagrees) return std::nullopt;
   fmt::print(stderr, "{}assay: {}, since the evidence does not verify\n",
              describe_findings(collection, audit), refusal);

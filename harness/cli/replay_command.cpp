@@ -3,6 +3,8 @@
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/report/wording.hpp"
 #include "harness/cli/evidence_operand.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/workflow/replay/replay.hpp"
@@ -71,7 +73,7 @@ void print_replay(const Evidence& evidence) {
   const std::string outcome =
       record.failure ? "failed" : replace_all(name_of(record.replay->outcome), "_", " ");
   fmt::print("{}: {}\n  {}\n", outcome, printable(record.workload.name),
-             printable(record.failure ? record.failure->message : conclude_replay(*record.replay)));
+             printable(record.failure ? record.failure->message : conclude_replay(record, report_wording())));
   for (const auto& line : split_lines(record.failure ? record.failure->stderr_tail : ""))
     fmt::print("  | {}\n", printable(line));
   const auto shown = [](const std::optional<std::string>& value) {

@@ -103,6 +103,7 @@ int run_report(const Arguments& arguments) {
 
   const Collection collection = open_evidence_operand(arguments);
   Audit audit = audit_collection(collection, Scope::newest_per_workload, Keep::observations);
+  refuse_newer_evidence(collection, audit);
   if (audit.standing() >= Standing::disagrees) fmt::print(stderr, "{}", describe_findings(collection, audit));
   const Report report = report_of(collection, std::move(audit), arguments.value("--case"));
   if (const auto folder = arguments.value("--output-dir")) {

@@ -8,12 +8,17 @@
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/schedule.hpp"
-#include "evidence/record/conclusion.hpp"
+#include "evidence/record/catalogue/catalogue.hpp"
+#include "evidence/record/readings.hpp"
 #include "harness/runner/instructions.hpp"
 #include "harness/runner/pairings/turn_length.hpp"
 
 namespace assay {
 namespace {
+
+std::string in_words(Obstacle obstacle) {
+  return Wording(kNewestEdition).say("obstacle", {{"obstacle", obstacle}});
+}
 
 CaseSetup setup_for(const Observations& observations) {
   CaseSetup setup{make_adapter(observations.workload)};
@@ -77,7 +82,7 @@ void ExperimentRun::prepare() {
   if (setup_.counter != protocol::Counter::none) {
     const bool by_valgrind = setup_.counter == protocol::Counter::valgrind;
     if (log_.timing == Timing::library) {
-      throw Error("instructions cannot be counted, because {}", kWhyLibraryTimes);
+      throw Error("instructions cannot be counted, because {}", in_words(Obstacle::library_times));
     }
     if (by_valgrind && log_.timing == Timing::turns && !calibration.toggles_valgrind) {
       throw Error(
@@ -88,7 +93,7 @@ void ExperimentRun::prepare() {
   if (const auto asked = observations_.plan.pairing) {
     if (const auto obstacle = obstacle_to(*asked, observations_)) {
       throw Error("{} cannot be paired as {}: {}", printable(observations_.workload.name), name_of(*asked),
-                  *obstacle);
+                  in_words(*obstacle));
     }
   }
   if (!observations_.comparison && arms_.size() == 2) add_profiler(Arm::subject);
@@ -135,7 +140,7 @@ void ExperimentRun::warm_up() {
 void ExperimentRun::choose_turn_length() {
   Pace& pace = setup_.calibration.pace;
   if (!observations_.comparison || log_.warmups.empty() || !can_lengthen_turns(pace)) return;
-  if (choose_pairing(observations_).pairing != Pairing::lockstep) return;
+  if (choose_pairing(observations_, kNewestEdition).pairing != Pairing::lockstep) return;
   pace.needs_long_turns = needs_long_turns(observations_.plan.seed, [&](std::size_t index) {
     PairOrder order = order_for(Pairing::lockstep, Length::brief, Arm::reference);
     order.is_warm_up = true;
@@ -232,9 +237,7 @@ void ExperimentRun::show_progress() {
     const Experiment& standing = pacer_->standing();
     state = fmt::format("{:.1f} s, {}, {}", log_.duration_ns / 1e9, name_of(pacer_->pairing()),
                         counted(pacer_->pairs(), "pair"));
-    if (standing.ratio)
-      state += fmt::format(", {} ({})", format_ratio(standing, standing.ratio->estimate),
-                           format_interval(standing));
+    if (standing.ratio) state += ", " + Wording(kNewestEdition).say("reading", reading_of(standing));
   }
   progress_.show(fmt::format("{}: {}", abbreviate(observations_.workload.name, 30), state));
 }

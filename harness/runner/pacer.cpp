@@ -39,9 +39,9 @@ bool time_is_known(const Observations& observations) {
 Pacer::Pacer(Observations& observations)
     : observations_(observations),
       log_(observations.comparison ? *observations.comparison : *observations.paired_execution),
-      pairing_(choose_pairing(observations).pairing),
-      may_fall_back_(choose_pairing(observations).may_fall_back),
-      fewest_pairs_(fewest_pairs(observations)) {}
+      pairing_(choose_pairing(observations, kNewestEdition).pairing),
+      may_fall_back_(choose_pairing(observations, kNewestEdition).may_fall_back),
+      fewest_pairs_(fewest_pairs(observations, kNewestEdition)) {}
 
 void Pacer::count(const Pair& pair) {
   ++counts_[pair.pairing];
@@ -70,16 +70,17 @@ void Pacer::count_new_pairs() {
 void Pacer::look() {
   if (last_look_ == counted_) return;
   last_look_ = counted_;
-  is_invalid_ = validity_problem(observations_, pairing_).has_value();
+  is_invalid_ = validity_problem(observations_, kNewestEdition, pairing_).has_value();
   if (is_invalid_ && may_fall_back_) {
     log_.fell_back_after = std::ssize(log_.pairs);
     pairing_ = Pairing::alternate;
     may_fall_back_ = is_invalid_ = false;
     extended_ = others_ = {};
   }
-  standing_ = assess_experiment(observations_);
-  if (!standing_.ratio || !standing_.ratio->is_bounded()) fewest_pairs_ = fewest_pairs(observations_);
-  budgets_ = assess_budgets(observations_);
+  standing_ = assess_experiment(observations_, kNewestEdition);
+  if (!standing_.ratio || !standing_.ratio->is_bounded())
+    fewest_pairs_ = fewest_pairs(observations_, kNewestEdition);
+  budgets_ = assess_budgets(observations_, kNewestEdition);
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 
@@ -116,7 +117,7 @@ bool Pacer::needs_more_time() const {
     const Worsening worsening = worsening_of(*comparison);
     if (is_invalid_ || worsening.value.at_most(worsening.limit)) comparison = nullptr;
   }
-  return is_worrying_undecided(observations_, comparison, budgets_);
+  return is_worrying_undecided(observations_, kNewestEdition, comparison, budgets_);
 }
 
 bool Pacer::can_extend() const {
@@ -165,7 +166,8 @@ NextPair Pacer::routine_pair() const {
 // brief or paired processes hide.
 std::optional<NextPair> Pacer::owed_pair(bool before_pass) const {
   if (before_pass && lacks_extended_pairs()) return NextPair{pairing_, Length::extended};
-  const bool lacks_solo_pairs = before_pass && !has_enough_solo_pairs(observations_, pairing_);
+  const bool lacks_solo_pairs =
+      before_pass && !has_enough_solo_pairs(observations_, kNewestEdition, pairing_);
   if (pairs_of(Pairing::alternate) > 0 && !lacks_solo_pairs) return std::nullopt;
   return NextPair{follows(Pairing::alternate) ? pairing_ : Pairing::alternate, usual_length(pairing_)};
 }
@@ -184,9 +186,11 @@ std::optional<NextPair> Pacer::next_of_fixed(std::int64_t wanted) {
   NextPair next = routine_pair();
   if (pairing_ == Pairing::alternate) return next;
   // The same checks as before any pass, fitted in between the pairs that were asked for.
-  const bool is_near_end = wanted - pairs() <= static_cast<std::int64_t>(kSoloPairsToCondemn);
-  const bool solo_is_due = solo_pair_is_due() || (is_near_end && follows(pairing_) &&
-                                                  !has_enough_solo_pairs(observations_, pairing_));
+  const bool is_near_end =
+      wanted - pairs() <= static_cast<std::int64_t>(kNewestEdition.checks.solo_pairs_to_condemn);
+  const bool solo_is_due =
+      solo_pair_is_due() ||
+      (is_near_end && follows(pairing_) && !has_enough_solo_pairs(observations_, kNewestEdition, pairing_));
   next.pairing = solo_is_due ? Pairing::alternate : pairing_;
   if (!solo_is_due && pairs() + 1 == wanted && observations_.comparison) next.length = Length::extended;
   return next;

@@ -91,7 +91,7 @@ void ExperimentRun::profile_comparison() {
     if (plan.inserts_delays()) run_causal_experiments(times.experiments, [](std::int64_t) {});
     return;
   }
-  const Experiment result = assess_experiment(observations_);
+  const Experiment result = assess_experiment(observations_, kNewestEdition);
   if (!plan.profile && (result.change == Change::none_shown || result.unit != Unit::nanoseconds)) return;
   const bool is_wanted = plan.profile || result.assessment != Verdict::pass;
   profile_afterwards(arms_, result.pairing, std::min(Seconds(is_wanted ? 5 : 1), time));

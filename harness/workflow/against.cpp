@@ -69,7 +69,7 @@ void prepare_to_profile(const Baseline& baseline, const Observations& observatio
   const Plan& plan = observations.plan;
   if (!observations.comparison || observations.failure || plan.profile == ProfileKind::none) return;
   if (interrupt_signal() != 0) return;
-  const Experiment result = assess_experiment(observations);
+  const Experiment result = assess_experiment(observations, kNewestEdition);
   if (plan.profile || (result.change != Change::none_shown && result.unit == Unit::nanoseconds)) {
     provide_debug_information(baseline);
   }

@@ -1,5 +1,5 @@
 # Tests of causal profiling.
-assay_unit_test(causal_test SOURCES planning_test.cpp summary_test.cpp LINKS assay_profilers)
+assay_unit_test(causal_test SOURCES planning_test.cpp summary_test.cpp LINKS assay_profilers assay_record)
 
 # Programs whose structure is known by construction, for tests/e2e/test_causal*.py.
 function(assay_causal_fixture name source)

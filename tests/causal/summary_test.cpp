@@ -3,7 +3,8 @@
 #include <numeric>
 
 #include "evidence/base/error.hpp"
-#include "evidence/sections/causal/causal_text.hpp"
+#include "evidence/record/profile_conclusions.hpp"
+#include "evidence/sections/causal/causal_limitations.hpp"
 #include "evidence/sections/causal/curve.hpp"
 #include "tests/causal/made_up_profile.hpp"
 
@@ -18,7 +19,7 @@ using testing::IsEmpty;
 
 std::vector<std::string> codes_of(const CausalProfile& profile) {
   std::vector<std::string> codes;
-  for (const auto& limitation : causal_limitations(profile, summarise_causal(profile), true))
+  for (const auto& limitation : causal_limitations(profile, summarise_causal(profile), true, kNewestEdition))
     codes.push_back(limitation.code);
   return codes;
 }
@@ -35,7 +36,10 @@ TEST(CausalSummary, RanksTargetsAndKeepsNegativeSlopes) {
   EXPECT_EQ(summary.targets[2].curve[2].fitted_percent, 0);
   ASSERT_EQ(summary.decoys.size(), 2U);
   EXPECT_FALSE(summary.targets[0].decoy);
-  EXPECT_THAT(causal_sentences(summary).at(0), HasSubstr("50% off f1 is predicted to save 20.0%"));
+  Record record;
+  record.causal = summary;
+  EXPECT_THAT(conclude_profiles(record, Wording(kNewestEdition)).at(0),
+              HasSubstr("50% off f1 is predicted to save 20.0%"));
 }
 
 TEST(CausalSummary, NoiseMakesNoDecoy) {

@@ -87,7 +87,7 @@ def test_no_public_name_is_gone(release):
 
 
 @each_release
-def test_a_project_written_for_it_still_builds_and_measures(tmp_path, prefix, release):
+def test_a_project_written_for_it_still_builds_measures_and_replays(assay, tmp_path, prefix, release):
     project = Project(tmp_path, prefix)
     shutil.copytree(release / "project", project.source, dirs_exist_ok=True)
     project.configure("-DCMAKE_BUILD_TYPE=Release")
@@ -96,3 +96,9 @@ def test_a_project_written_for_it_still_builds_and_measures(tmp_path, prefix, re
     assert run.code == 0, run.output
     assert run.cases == dict.fromkeys(["ledger", "digest_bench/digest_page", "digest_calls/page", "digest_calls/word"],
                                       "passed")
+
+    assay("replay", "--yes", "--other-programs", "--build", project.build, "--working-directory", tmp_path,
+          release / "duet.zip", expect=(0, 1, 4))
+    (original,) = map(read_valid, unpacked(release / "duet.zip", tmp_path / "duet").rglob("record.json"))
+    assert assay.record()["replay"]["original"] == original["comparison"]["ratio"]["estimate"]
+    assay("verify", assay.out)

@@ -28,7 +28,8 @@ void write_every_report(Record record, Observations observations) {
 
 void import_alone_and_compared(const ResultsFile& file) {
   for (const Import& import : {import_results(file, {}), import_comparison(file, file, {})}) {
-    for (const auto& observations : import.cases) json::write(to_json(make_record(observations, {})));
+    for (const auto& observations : import.cases)
+      json::write(to_json(make_record(observations, kNewestEdition, {})));
   }
 }
 
@@ -66,8 +67,9 @@ void fuzz_observations(std::string_view input) {
     input.remove_prefix(file.size());
   }
   const Observations observations = from_raw_files(files);
-  write_every_report(record_from_json(json::parse(json::write(to_json(make_record(observations, {}))))),
-                     observations);
+  write_every_report(
+      record_from_json(json::parse(json::write(to_json(make_record(observations, kNewestEdition, {}))))),
+      observations);
 }
 
 void fuzz_bundle(std::string_view input) {

@@ -42,7 +42,7 @@ CpuProfile faultless_profile() {
 }
 
 TEST(Attribution, CountsRecursionOnceAndRanksByInclusiveShare) {
-  const auto rows = attribute(faultless_profile());
+  const auto rows = attribute(faultless_profile(), kNewestEdition);
   ASSERT_EQ(rows.size(), 3);
   const auto figures = [](const AttributionRow& row) {
     return std::tuple(row.rank, row.symbol, row.source.value_or(""), row.inclusive_hits, row.self_hits,
@@ -60,7 +60,7 @@ TEST(Attribution, WeighsEventsByTheirNumber) {
   CpuProfile profile = faultless_profile();
   profile.sampler.event = SampledEvent::cycles;
   for (ProcessSamples& process : profile.processes) process.weights = {1000, 1000, 2000};
-  EXPECT_DOUBLE_EQ(attribute(profile).at(2).share_percent, 25);
+  EXPECT_DOUBLE_EQ(attribute(profile, kNewestEdition).at(2).share_percent, 25);
   EXPECT_EQ(summarise_profiler(profile).basis, ProfileBasis::event);
   EXPECT_EQ(summarise_profiler(profile).trace.events, 8000);
   EXPECT_EQ(summarise_profiler(profile).trace.sampled_cpu_ms, std::nullopt);
@@ -78,8 +78,8 @@ TEST(Attribution, RefusesAMalformedProfile) {
   for (const auto damage : damages) {
     CpuProfile profile = faultless_profile();
     damage(profile);
-    EXPECT_THROW(attribute(profile), Error);
-    EXPECT_THROW(profile_limitations(profile), Error);
+    EXPECT_THROW(attribute(profile, kNewestEdition), Error);
+    EXPECT_THROW(profile_limitations(profile, kNewestEdition), Error);
     EXPECT_THROW(whole_profile(profile), Error);
   }
 }
@@ -97,7 +97,7 @@ TEST(Weights, AddUpToTheMeasuredCpuTime) {
 
 TEST(ShareInterval, IsWilsonsForOneProcess) {
   // Newcombe (1998) gives 0.2553 to 0.3662 for 81 of 263.
-  const Estimate share = share_interval(std::vector{81.0}, std::vector{263.0}, 263);
+  const Estimate share = share_interval(std::vector{81.0}, std::vector{263.0}, 263, kNewestEdition);
   EXPECT_NEAR(share.low.value_or(0), 0.2553, 5e-5);
   EXPECT_NEAR(share.high.value_or(0), 0.3662, 5e-5);
 }
@@ -114,7 +114,8 @@ TEST(ShareInterval, CoversTheTruthHoweverMuchProcessesDiffer) {
           const double own = std::clamp(0.3 + spread * std::normal_distribution<>()(random), 0.0, 1.0);
           part = std::binomial_distribution<>(1000, own)(random);
         }
-        const Estimate share = share_interval(parts, std::vector(processes, 1000.0), 1000.0 * processes);
+        const Estimate share =
+            share_interval(parts, std::vector(processes, 1000.0), 1000.0 * processes, kNewestEdition);
         covered += !share.above(0.3) && !share.below(0.3);
       }
       EXPECT_GE(covered, 0.93 * kTrials) << processes << " processes, spread " << spread;
@@ -127,7 +128,8 @@ std::vector<std::string> codes_after(void (*change)(CpuProfile&)) {
   CpuProfile profile = faultless_profile();
   change(profile);
   std::vector<std::string> codes;
-  for (const Limitation& limitation : profile_limitations(profile)) codes.push_back(limitation.code);
+  for (const Limitation& limitation : profile_limitations(profile, kNewestEdition))
+    codes.push_back(limitation.code);
   return codes;
 }
 

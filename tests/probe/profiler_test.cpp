@@ -48,7 +48,7 @@ TEST_F(Traces, OnlyTheTimedPartCountsOnEveryThread) {
   run("timed");
   const CpuProfile timed = profile({.turns = {{.calls = 7, .wall_ns = 5000, .cpu_ns = 4000}}});
   std::vector<std::string> functions;
-  for (const AttributionRow& row : attribute(timed)) functions.push_back(row.symbol);
+  for (const AttributionRow& row : attribute(timed, kNewestEdition)) functions.push_back(row.symbol);
   EXPECT_THAT(functions, testing::IsSupersetOf({"thread_work", "one_quarter"}));
   EXPECT_THAT(functions, testing::Not(testing::Contains("untimed_work")));
   const ProcessSamples& samples = timed.processes.at(0);

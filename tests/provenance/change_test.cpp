@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "evidence/sections/change/change_text.hpp"
+#include "evidence/report/change_text.hpp"
+#include "evidence/report/wording.hpp"
+#include "evidence/sections/change/change_limitations.hpp"
 #include "evidence/stats/random.hpp"
 
 namespace assay {
@@ -43,7 +45,7 @@ CallTime exact_time(double baseline_ns, double ratio) { return {baseline_ns, {ra
 TEST(ChangeAttribution, GoesByTimeEvenWhereTheShareMovesTheOtherWay) {
   // `first` falls from 168 to 87 of a call that falls from 400 to 116: its share rises from 42% to 75%.
   const auto where = attribute_change(profile_of_two(4200, 5800), profile_of_two(7500, 2500),
-                                      exact_time(400, 116.0 / 400), {});
+                                      exact_time(400, 116.0 / 400), {}, kNewestEdition);
   ASSERT_EQ(where->functions.size(), 2);
   EXPECT_EQ(where->functions[0].symbol, "second");
   const FunctionChange& first = where->functions[1];
@@ -58,7 +60,7 @@ TEST(ChangeAttribution, ChargesLibraryCallsToTheInlinedFunctionThatMakesThem) {
   const auto where =
       attribute_change(profile_of_stacks({{helper, 1000}}),
                        profile_of_stacks({{helper, 1000}, {{malloc_frame, helper[0], helper[1]}, 500}}),
-                       exact_time(1000, 1.5), {{.symbol = "helper", .source_touched = true}});
+                       exact_time(1000, 1.5), {{.symbol = "helper", .source_touched = true}}, kNewestEdition);
   EXPECT_DOUBLE_EQ(where->functions.at(0).change_ns.estimate, 500);
   EXPECT_THAT(change_lines(*where).at(1),
               testing::EndsWith("helper  a.cpp:7  [edited, inlined, mostly in malloc]"));
@@ -68,7 +70,7 @@ TEST(ChangeAttribution, DebugInformationInOneArmAloneMovesNoTime) {
   const ProfileFrame bare_main{.function = "main", .module = 0};
   const auto where =
       attribute_change(profile_of_stacks({{{project_frame("helper", true), project_frame("main")}, 1000}}),
-                       profile_of_stacks({{{bare_main}, 1000}}), exact_time(1000, 1.1), {});
+                       profile_of_stacks({{{bare_main}, 1000}}), exact_time(1000, 1.1), {}, kNewestEdition);
   ASSERT_EQ(where->functions.size(), 1);
   EXPECT_NEAR(where->functions[0].change_ns.estimate, 100, 1e-9);
 }
@@ -84,7 +86,8 @@ TEST(ChangeAttribution, IntervalsCoverTheTrueChange) {
   };
   int covered = 0;
   for (int run = 0; run < kRuns; ++run) {  // `first` goes from 5 to 10, and the call from 100 to 105
-    const auto where = attribute_change(sampled(5 / 100.0), sampled(10 / 105.0), exact_time(100, 1.05), {});
+    const auto where =
+        attribute_change(sampled(5 / 100.0), sampled(10 / 105.0), exact_time(100, 1.05), {}, kNewestEdition);
     const FunctionChange& first = where->functions.at(0);
     ASSERT_EQ(first.symbol, "first");
     covered += !first.change_ns.above(5) && !first.change_ns.below(5) ? 1 : 0;
@@ -96,11 +99,14 @@ TEST(ChangeAttribution, NamesStableLayoutOnlyIfWhatSlowedIsUnchanged) {
   const auto remedies = [](bool same_instructions) {
     const std::vector<ComparedFunction> compared{{"first", false, same_instructions, true}};
     const auto where = attribute_change(profile_of_two(5000, 5000), profile_of_two(7000, 5000),
-                                        exact_time(100, 1.2), compared);
+                                        exact_time(100, 1.2), compared, kNewestEdition);
     Limitations limitations;
     add_change_limitations(*where, compared, limitations);
     std::string text;
-    for (const auto& limitation : limitations) text += limitation.remedy;
+    for (auto& limitation : limitations) {
+      report_wording().word(limitation);
+      text += limitation.remedy;
+    }
     return text;
   };
   EXPECT_THAT(remedies(true), testing::HasSubstr("ASSAY_STABLE_LAYOUT"));

@@ -33,7 +33,7 @@ bool host_has_limitation(const HostFacts& host, std::string_view code) {
   Observations observations;
   observations.host = host;
   Limitations limitations;
-  add_provenance_limitations(observations, limitations);
+  add_provenance_limitations(observations, kNewestEdition, limitations);
   return std::any_of(limitations.begin(), limitations.end(),
                      [&](const auto& row) { return row.code == code; });
 }

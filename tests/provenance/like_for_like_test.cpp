@@ -2,8 +2,10 @@
 #include <rapidcheck.h>
 
 #include "evidence/base/text.hpp"
+#include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/sections/provenance/differences.hpp"
 #include "evidence/sections/provenance/flags.hpp"
+#include "evidence/sections/provenance/limitations.hpp"
 #include "harness/project/arms/mirrored_options.hpp"
 #include "harness/provenance/function_text.hpp"
 #include "harness/provenance/machine_code.hpp"
@@ -22,9 +24,17 @@ std::vector<std::string> differences_of_flags(const std::string& baseline, const
     return BuildFacts{
         .target = "bench", .flags_from = FlagSource::cmake, .lines = {{{"codec", "io"}, "CXX", flags}}};
   };
+  Observations observations;
+  observations.workload.baseline.command = Command{"old"};
+  observations.arms.reference.build = built_with(baseline);
+  observations.arms.subject.build = built_with(candidate);
+  Limitations limitations;
+  add_provenance_limitations(observations, kNewestEdition, limitations);
   std::vector<std::string> texts;
-  for (const auto& row : build_differences(built_with(baseline), built_with(candidate))) {
-    texts.push_back(describe_difference(row));
+  for (const Limitation& limitation : limitations) {
+    if (limitation.code != "builds_differ") continue;
+    for (const json::Value& row : limitation.figures->at("differences").as_array())
+      texts.push_back(Wording(kNewestEdition).say("build_difference", Figures(row.as_object())));
   }
   return texts;
 }

@@ -49,7 +49,7 @@ TEST(Gate, AGivenTimeIsNotExtendedAndTheRestIsEstimated) {
   EXPECT_EQ(record.comparison->pairs, 2);
   EXPECT_TRUE(is_limited_by(record, "few_pairs"));
   EXPECT_GE(record.comparison->more_time_to_decide_s, 7 * 15);  // seven more pairs of 15 s
-  EXPECT_TRUE(is_worrying_undecided(simulation.observations, &*record.comparison, {}));
+  EXPECT_TRUE(is_worrying_undecided(simulation.observations, kNewestEdition, &*record.comparison, {}));
 }
 
 TEST(Gate, NoiseAroundNoChangeIsUndecidedButNoWorry) {
@@ -61,7 +61,7 @@ TEST(Gate, NoiseAroundNoChangeIsUndecidedButNoWorry) {
   EXPECT_EQ(record.verdict, Verdict::inconclusive);
   EXPECT_LT(record.comparison->duration_s, 11);
   EXPECT_TRUE(is_limited_by(record, "not_concurrent"));
-  EXPECT_FALSE(is_worrying_undecided(simulation.observations, &*record.comparison, {}));
+  EXPECT_FALSE(is_worrying_undecided(simulation.observations, kNewestEdition, &*record.comparison, {}));
 }
 
 TEST(Gate, ASuiteSharesItsChanceOfAFalseAlarm) {
@@ -150,7 +150,7 @@ TEST(Schedule, AnOrderThatDoesNotFollowFromTheSeedIsRefused) {
   simulation.run();
   Arm& first = simulation.observations.comparison->pairs[3].first;
   first = other(first);
-  EXPECT_THROW(make_record(simulation.observations, {}), Error);
+  EXPECT_THROW(make_record(simulation.observations, kNewestEdition, {}), Error);
 }
 
 }  // namespace

@@ -192,7 +192,7 @@ TEST(Pairing, ThePairsThatTheRemedyAsksForGiveAnIntervalOfTotals) {
       return turn.arm == Arm::reference ? 1 : turn.number % 10 == 9 ? 3 : 2;
     };
     const Record record = simulation.run();
-    return std::pair(record, fewest_pairs(simulation.observations));
+    return std::pair(record, fewest_pairs(simulation.observations, kNewestEdition));
   };
   const auto [unbounded, needed] = run_pairs(12);
   ASSERT_TRUE(is_limited_by(unbounded, "few_pairs"));
@@ -205,7 +205,7 @@ TEST(Pairing, CostlySetUpGetsADuet) {
   simulation.observations.comparison->turn_setup_ns = 20'000'000;
   const Record record = simulation.run();
   EXPECT_EQ(record.comparison->pairing, Pairing::duet);
-  EXPECT_TRUE(contains(record.comparison->pairing_reason, "20.0 ms of set-up"));
+  EXPECT_TRUE(contains(record.comparison->pairing_reason.text, "20.0 ms of set-up"));
 }
 
 TEST(Pairing, TwoThatDoNotFitInMemoryAlternate) {

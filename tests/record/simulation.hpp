@@ -48,7 +48,7 @@ class Simulation {
       const Arm first = first_in_pair(observations.plan.seed, next->pairing, pacer.pairs_of(next->pairing));
       log_->pairs.push_back(make_pair(*next, first));
     }
-    return make_record(from_raw_files(to_raw_files(observations)), {});
+    return make_record(from_raw_files(to_raw_files(observations)), kNewestEdition, {});
   }
 
  private:

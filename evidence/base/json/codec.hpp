@@ -122,7 +122,8 @@ void decode_scalar(const Value& json, T& value) {
 
 template <class T>
 Value encode(const T& value) {
-  if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, double> || std::is_same_v<T, std::string>) {
+  if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, double> || std::is_same_v<T, std::string> ||
+                std::is_same_v<T, Value>) {
     return value;
   } else if constexpr (std::is_same_v<T, std::uint64_t>) {
     return std::to_string(value);
@@ -152,6 +153,8 @@ void decode_into(const Value& json, T& value) {
     detail::decode_scalar(json, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     value = json.as_string();
+  } else if constexpr (std::is_same_v<T, Value>) {
+    value = json.as_object();
   } else if constexpr (is_vector<T>) {
     value.clear();
     std::size_t index = 0;

@@ -13,7 +13,8 @@
 //     }
 //   };
 //
-// A field is a bool, int, std::int64_t, double, std::string, a described struct, an enum with a `names_of`
+// A field is a bool, int, std::int64_t, double, std::string, a described struct, a json::Value that
+// holds any object, an enum with a `names_of`
 // overload, or a std::vector, std::map<std::string, T> or std::optional of these. std::uint64_t is stored as
 // a decimal string, since it may pass 2^53. Only an optional may be absent, so a field that is added to a
 // released format must be one.

@@ -38,6 +38,8 @@ Object schema_of() {
     return {{"type", std::is_integral_v<T> ? "integer" : "number"}};
   } else if constexpr (std::is_same_v<T, std::string>) {
     return {{"type", "string"}};
+  } else if constexpr (std::is_same_v<T, Value>) {
+    return {{"type", "object"}};
   } else if constexpr (std::is_enum_v<T>) {
     Array names;
     for (const auto name : names_of(T{})) names.emplace_back(std::string(name));

@@ -17,6 +17,7 @@ constexpr std::size_t kMostRowsAgainstIt = 5;
 struct ScaledArm {
   ArmCharges charges;
   double call_ns = 0;
+  const Edition& edition;
   double total = charges.total();
   FunctionCharge none{.by_process = std::vector<double>(charges.process_totals.size())};
 
@@ -26,7 +27,7 @@ struct ScaledArm {
   }
   double ns(double weight) const { return call_ns * weight / total; }
   Estimate share(const std::string& function) const {
-    return share_interval(charge(function).by_process, charges.process_totals, charges.samples);
+    return share_interval(charge(function).by_process, charges.process_totals, charges.samples, edition);
   }
 };
 
@@ -147,14 +148,15 @@ std::vector<FunctionChange> rank_changes(std::vector<FunctionChange> rows, doubl
 
 std::optional<ChangeAttribution> attribute_change(const CpuProfile& baseline, const CpuProfile& candidate,
                                                   const CallTime& time,
-                                                  const std::vector<ComparedFunction>& compared) {
+                                                  const std::vector<ComparedFunction>& compared,
+                                                  const Edition& edition) {
   if (!is_time(candidate.sampler.event) || baseline.sampler.event != candidate.sampler.event)
     return std::nullopt;
   check_profile(baseline);
   check_profile(candidate);
   const auto opaque = functions_without_lines(baseline, candidate);
-  const ScaledArm before{charge_samples(baseline, opaque), time.baseline_ns};
-  const ScaledArm after{charge_samples(candidate, opaque), time.baseline_ns * time.ratio.estimate};
+  const ScaledArm before{charge_samples(baseline, opaque), time.baseline_ns, edition};
+  const ScaledArm after{charge_samples(candidate, opaque), time.baseline_ns * time.ratio.estimate, edition};
   for (const ScaledArm* arm : {&before, &after}) {
     if (arm->charges.samples == 0 || arm->total == 0) return std::nullopt;
   }
@@ -169,6 +171,17 @@ std::optional<ChangeAttribution> attribute_change(const CpuProfile& baseline, co
   attribution.functions = rank_changes(all_changes(before, after, time), time.ratio.estimate >= 1 ? 1 : -1);
   for (FunctionChange& row : attribution.functions) add_details(before, after, compared, row);
   return attribution;
+}
+
+ChangeRows leading_rows(const ChangeAttribution& attribution) {
+  constexpr double kLeastPartOfFirst = 0.25;
+  ChangeRows rows;
+  for (const FunctionChange& row : attribution.functions) {
+    if (!attribution.is_shown(row)) continue;
+    const double least = rows.empty() ? 0 : kLeastPartOfFirst * std::abs(rows.front()->change_ns.estimate);
+    if (std::abs(row.change_ns.estimate) >= least) rows.push_back(&row);
+  }
+  return rows;
 }
 
 }  // namespace assay

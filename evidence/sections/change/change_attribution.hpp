@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/observation/compared_function.hpp"
 #include "evidence/observation/cpu_profile.hpp"
 #include "evidence/stats/estimate.hpp"
@@ -82,6 +83,13 @@ struct CallTime {
 // Absent unless both profiles have samples of the same kind of time. Throws Error if one is malformed.
 std::optional<ChangeAttribution> attribute_change(const CpuProfile& baseline, const CpuProfile& candidate,
                                                   const CallTime& time,
-                                                  const std::vector<ComparedFunction>& compared);
+                                                  const std::vector<ComparedFunction>& compared,
+                                                  const Edition& edition);
+
+using ChangeRows = std::vector<const FunctionChange*>;
+
+// The functions that are shown to have changed, largest first. Of twenty unchanged ones, one passes its 95%
+// interval by chance, so a row must also carry weight.
+ChangeRows leading_rows(const ChangeAttribution& attribution);
 
 }  // namespace assay

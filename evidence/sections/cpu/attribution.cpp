@@ -41,7 +41,7 @@ class Attribution {
     tally();
   }
 
-  std::vector<AttributionRow> rows() const {
+  std::vector<AttributionRow> rows(const Edition& edition) const {
     const std::vector<int> order = by_inclusive_share();
     const std::vector<AmountsByProcess> amounts = amounts_by_process(choose(order));
     const std::vector<double> wholes = process_totals();
@@ -52,11 +52,11 @@ class Attribution {
       if (own.inclusive.empty()) continue;
       AttributionRow row = describe_function(functions_[order[place]]);
       row.rank = static_cast<std::int64_t>(place) + 1;
-      const Estimate share = in_percent(share_interval(own.inclusive, wholes, samples));
+      const Estimate share = in_percent(share_interval(own.inclusive, wholes, samples, edition));
       row.share_percent = share.estimate;
       row.share_low_percent = share.low.value_or(0);
       row.share_high_percent = share.high.value_or(100);
-      row.self_share_percent = in_percent(share_interval(own.self, wholes, samples));
+      row.self_share_percent = in_percent(share_interval(own.self, wholes, samples, edition));
       rows.push_back(std::move(row));
     }
     return rows;
@@ -202,9 +202,9 @@ class Attribution {
 
 }  // namespace
 
-std::vector<AttributionRow> attribute(const CpuProfile& profile) {
+std::vector<AttributionRow> attribute(const CpuProfile& profile, const Edition& edition) {
   check_profile(profile);
-  return Attribution(profile).rows();
+  return Attribution(profile).rows(edition);
 }
 
 std::vector<AttributionRow> hottest(std::vector<AttributionRow> rows, std::size_t count) {

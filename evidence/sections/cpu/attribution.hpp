@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/observation/cpu_profile.hpp"
 #include "evidence/stats/estimate.hpp"
 
@@ -40,7 +41,7 @@ struct AttributionRow {
 
 // The functions with the largest inclusive shares, and those with the largest self shares, by inclusive
 // share. Throws Error if the profile is malformed.
-std::vector<AttributionRow> attribute(const CpuProfile& profile);
+std::vector<AttributionRow> attribute(const CpuProfile& profile, const Edition& edition);
 
 // At most `count` of these rows, by self share: where the time itself goes.
 std::vector<AttributionRow> hottest(std::vector<AttributionRow> rows, std::size_t count);

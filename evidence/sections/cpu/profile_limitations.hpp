@@ -1,11 +1,12 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
+#include "evidence/gate/limitation.hpp"
 #include "evidence/observation/cpu_profile.hpp"
-#include "evidence/observation/limitation.hpp"
 
 namespace assay {
 
 // What cannot be concluded from this profile. Throws Error if it is malformed.
-Limitations profile_limitations(const CpuProfile& profile);
+Limitations profile_limitations(const CpuProfile& profile, const Edition& edition);
 
 }  // namespace assay

@@ -103,10 +103,7 @@ ProfilerSummary summarise_profiler(const CpuProfile& profile) {
   summary.jittered =
       is_time(sampler.event) && sampler.engine == SamplerEngine::perf && sums.timer_threads == 0;
   summary.sample_rate_hz = achieved_rate(profile, sums);
-  summary.intervals = {
-      std::string(kShareMethod), kShareLevel,
-      "Sampling error and variation between processes. Not covered: skid, unsampled time, lost "
-      "samples, truncated stacks and aliasing, none of which shrinks with more samples."};
+  summary.intervals = {std::string(kShareMethod), kShareLevel};
   return summary;
 }
 

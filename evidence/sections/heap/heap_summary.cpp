@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/sections/cpu/weights.hpp"
 #include "evidence/sections/heap/heap_view.hpp"
@@ -52,27 +51,6 @@ HeapViewSummaries summarise_views(const HeapProfile& profile, const HeapScope& s
   return summaries;
 }
 
-// One allocating function often serves many stacks, which its nearest callers tell apart.
-std::string callers_text(const GrownStack& grown) {
-  constexpr int kMostCallers = 3;
-  auto caller = std::find(grown.stack.begin(), grown.stack.end(), grown.symbol);
-  std::string text;
-  for (int shown = 0; shown < kMostCallers && caller != grown.stack.end() && *caller != "main"; ++shown) {
-    if (++caller != grown.stack.end()) text += " from " + abbreviate(*caller, 60);
-  }
-  return text;
-}
-
-std::string totals_sentence(const HeapSummary& summary) {
-  const HeapViewSummary& allocated = summary.views.at("alloc");
-  return fmt::format("{} {} allocated {} block{} of {} in all and left {} live; the heap's peak was {}.",
-                     summary.is_estimate ? "By an estimate from samples, each" : "Each",
-                     name_of(allocated.per), format_count(allocated.count), allocated.count == 1 ? "" : "s",
-                     format_bytes(allocated.actual_bytes),
-                     format_bytes(summary.views.at("added").actual_bytes),
-                     format_bytes(summary.views.at("peak").actual_bytes));
-}
-
 }  // namespace
 
 HeapSummary summarise_heap(const HeapProfile& profile) {
@@ -93,28 +71,6 @@ HeapSummary summarise_heap(const HeapProfile& profile) {
 
 std::string format_heap_value(double value, HeapQuantity quantity) {
   return quantity == HeapQuantity::count ? format_count(value) : format_bytes(value);
-}
-
-std::string describe_growth(const HeapGrowth& growth, const GrownStack& stack) {
-  const auto metric = heap_metric_named(growth.metric);
-  const HeapQuantity quantity = metric ? metric->quantity : HeapQuantity::count;
-  return fmt::format("{}{}{}: {}{}", abbreviate(stack.symbol, 120),
-                     stack.source ? " (" + *stack.source + ")" : "", callers_text(stack),
-                     stack.baseline ? format_heap_value(*stack.baseline, quantity) + " to " : "",
-                     format_heap_value(stack.value, quantity));
-}
-
-std::vector<std::string> heap_sentences(const HeapSummary& summary) {
-  std::vector<std::string> sentences{totals_sentence(summary)};
-  if (const auto& grew = summary.grew; grew && !grew->stacks.empty()) {
-    sentences.push_back(fmt::format("In {}, the stack that grew most is that of {}.", grew->metric,
-                                    describe_growth(*grew, grew->stacks.front())));
-  }
-  if (const auto& over = summary.over_budget; over && !over->stacks.empty()) {
-    sentences.push_back(fmt::format("In {}, the largest stack is that of {}.", over->metric,
-                                    describe_growth(*over, over->stacks.front())));
-  }
-  return sentences;
 }
 
 }  // namespace assay

@@ -86,10 +86,4 @@ HeapSummary summarise_heap(const HeapProfile& profile);
 // "12", "0.25" or "4.50 MiB".
 std::string format_heap_value(double value, HeapQuantity quantity);
 
-// "parse (a.cpp:12): 3 to 5", or "parse (a.cpp:12): 5" without a baseline.
-std::string describe_growth(const HeapGrowth& growth, const GrownStack& stack);
-
-// For a record's conclusion.
-std::vector<std::string> heap_sentences(const HeapSummary& summary);
-
 }  // namespace assay

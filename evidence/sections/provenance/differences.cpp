@@ -188,17 +188,6 @@ Differences build_differences(const Observations& observations) {
   return build_differences(*observations.baseline().build, *observations.main().build);
 }
 
-std::string describe_difference(const BuildDifference& difference) {
-  std::string what = replace_all(name_of(difference.kind), "_", " ");
-  if (!difference.subject.empty()) what += (what.ends_with("flags") ? " of " : " ") + difference.subject;
-  if (difference.baseline.empty())
-    return fmt::format("{}: only the candidate has {}", what, difference.candidate);
-  if (difference.candidate.empty())
-    return fmt::format("{}: only the baseline has {}", what, difference.baseline);
-  return fmt::format("{}: {} in the baseline, {} in the candidate", what, difference.baseline,
-                     difference.candidate);
-}
-
 bool inputs_differ(const WorkloadFacts& workload) {
   if (!workload.baseline.inputs) return false;
   return !std::equal(workload.main.inputs.begin(), workload.main.inputs.end(),

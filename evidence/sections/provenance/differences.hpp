@@ -32,9 +32,6 @@ std::vector<BuildDifference> build_differences(const BuildFacts& baseline, const
 // The same for a comparison's two arms; none if there is no baseline.
 std::vector<BuildDifference> build_differences(const Observations& observations);
 
-// "compile flags of codec: only the candidate has -DFAST".
-std::string describe_difference(const BuildDifference& difference);
-
 // Whether both arms have the same code, libraries, inputs and arguments.
 bool arms_are_identical(const Observations& observations);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/observation/replay.hpp"
 #include "evidence/stats/estimate.hpp"
 
@@ -59,10 +60,7 @@ struct Replay {
 
 // `figure` and `circumstances` are the new measurement's.
 Replay assess_replay(const ReplayFacts& original, const std::optional<Figure>& figure,
-                     const Circumstances& circumstances);
-
-// The outcome, in plain sentences.
-std::string conclude_replay(const Replay& replay);
+                     const Circumstances& circumstances, const Edition& edition);
 
 // Every lasting fact in which they differ, sorted. The machine's load and the folders of files are left out.
 std::vector<ChangedFact> changed_facts(const Circumstances& original, const Circumstances& replayed);

@@ -6,8 +6,6 @@
 #include <cmath>
 
 #include "evidence/base/suggestion.hpp"
-#include "evidence/base/text.hpp"
-#include "evidence/base/units.hpp"
 #include "evidence/observation/series_metric.hpp"
 #include "evidence/sections/timeline/series_table.hpp"
 
@@ -18,9 +16,12 @@ struct TimelineFacts {
   const Observations& observations;
   const TimelineLog& log;
   Arm arm;
+  const LimitationThresholds& notable;
 
-  std::string subject() const {
-    return observations.comparison ? fmt::format("The {}", observations.arm_name(arm)) : "The workload";
+  // A limitation of this arm's timeline.
+  Limitation found(const char* code, Figures figures) const {
+    if (observations.comparison) figures.add({"arm", observations.arm_name(arm)});
+    return Limitation(code, figures);
   }
 };
 
@@ -28,60 +29,37 @@ using TimelineFinding = std::optional<Limitation>;
 
 TimelineFinding timeline_dropped(const TimelineFacts& facts) {
   if (facts.log.dropped == 0) return {};
-  return Limitation{
-      "timeline_dropped",
-      fmt::format("{} dropped {} and kept {}. The statistics cover only those kept, and a repetition with "
-                  "drops has no zone metrics.",
-                  facts.subject(), counted(facts.log.dropped, "record"), facts.log.zones + facts.log.marks),
-      "Use fewer zones or names, or raise zones_per_thread or max_spill_bytes in assay::timeline::Options."};
+  return facts.found("timeline_dropped",
+                     {{"dropped", facts.log.dropped}, {"kept", facts.log.zones + facts.log.marks}});
 }
 
 TimelineFinding timeline_unfinished(const TimelineFacts& facts) {
   if (facts.log.unfinished == 0) return {};
-  return Limitation{
-      "timeline_unfinished",
-      fmt::format("{} left an incomplete timeline in {} of {}, which give no metrics. Of the first "
-                  "such process: {}.",
-                  facts.subject(), facts.log.unfinished, counted(facts.log.processes, "repetition"),
-                  printable(facts.log.problem.value_or("the cause is unknown"))),
-      "Let each process return from main, or call assay::timeline::hand_over() before it ends."};
+  return facts.found("timeline_unfinished", {{"unfinished", facts.log.unfinished},
+                                             {"processes", facts.log.processes},
+                                             {"problem", facts.log.problem}});
 }
 
 TimelineFinding timeline_abandoned(const TimelineFacts& facts) {
   if (facts.log.abandoned_events == 0) return {};
-  return Limitation{"timeline_abandoned_events",
-                    fmt::format("{} gave up {}. The phases describe only the {} that ended.", facts.subject(),
-                                counted(facts.log.abandoned_events, "event"), facts.log.events),
-                    "End every event before the run ends."};
+  return facts.found("timeline_abandoned_events",
+                     {{"abandoned", facts.log.abandoned_events}, {"ended", facts.log.events}});
 }
 
 TimelineFinding timeline_names(const TimelineFacts& facts) {
   if (facts.log.unlisted == 0) return {};
-  return Limitation{
-      "timeline_too_many_names",
-      fmt::format("{} used more than {} names of one kind, so the statistics leave out {}.", facts.subject(),
-                  SeriesTable::kMaxNames, counted(facts.log.unlisted, "duration")),
-      "Put numbers into a mark's annotation or a thread's tag, not into names."};
+  return facts.found("timeline_too_many_names",
+                     {{"most_names", SeriesTable::kMaxNames}, {"unlisted", facts.log.unlisted}});
 }
 
 TimelineFinding timeline_thinned(const TimelineFacts& facts) {
   if (facts.log.detail.omitted == 0) return {};
-  return Limitation{
-      "timeline_thinned",
-      fmt::format("{} recorded too much to draw: the lanes and the trace show the longest zones and "
-                  "events and evenly spaced marks, and leave out {}. The statistics cover all.",
-                  facts.subject(), facts.log.detail.omitted),
-      "Record a shorter run, or read the program's own CSV files, which are complete."};
+  return facts.found("timeline_thinned", {{"omitted", facts.log.detail.omitted}});
 }
 
 TimelineFinding timeline_rounded(const TimelineFacts& facts) {
   if (!facts.log.time_step_ns) return {};
-  return Limitation{
-      "timeline_rounded",
-      fmt::format("The file's times have been rounded to steps of {}, so a time between marks may be "
-                  "off by that much, and zones are drawn out of place. Their durations are exact.",
-                  format_ns(*facts.log.time_step_ns)),
-      "Import the original file, or format steady_time_ns as a number without decimals before saving."};
+  return facts.found("timeline_rounded", {{"step_ns", facts.log.time_step_ns}});
 }
 
 double solo_wall_ns(const ExperimentLog& log, Arm arm) {
@@ -92,24 +70,18 @@ double solo_wall_ns(const ExperimentLog& log, Arm arm) {
   return total;
 }
 
-// The thresholds are where recording reaches about 1% of the time: a zone reads the clock twice, and marks
-// and events make system calls.
 TimelineFinding timeline_dense(const TimelineFacts& facts) {
-  constexpr double kNsPerZone = 1e4;
-  constexpr double kNsPerMarkOrEvent = 1e6;
   const ExperimentLog* experiment = facts.observations.experiment();
   if (experiment == nullptr || experiment->timing == Timing::imported) return {};
   const double wall_ns = solo_wall_ns(*experiment, facts.arm);
   const double marks_and_events = static_cast<double>(facts.log.marks) + facts.log.events;
-  if (wall_ns <= 0 || facts.log.zones * kNsPerZone + marks_and_events * kNsPerMarkOrEvent < wall_ns)
+  if (wall_ns <= 0 || facts.log.zones * facts.notable.dense_ns_per_zone +
+                              marks_and_events * facts.notable.dense_ns_per_mark_or_event <
+                          wall_ns)
     return {};
-  const auto per_second = [&](double count) { return format_count(std::round(count / wall_ns * 1e9)); };
-  return Limitation{
-      "timeline_dense",
-      fmt::format("{} recorded {} zones and {} marks and events a second, and the cost of recording "
-                  "is part of every time here.",
-                  facts.subject(), per_second(facts.log.zones), per_second(marks_and_events)),
-      "Record less, or time the workload with ASSAY_TIMELINE=off in its environment."};
+  const auto per_second = [&](double count) { return std::round(count / wall_ns * 1e9); };
+  return facts.found("timeline_dense", {{"zones_per_second", per_second(facts.log.zones)},
+                                        {"others_per_second", per_second(marks_and_events)}});
 }
 
 TimelineFinding timeline_missing_series(const TimelineFacts& facts) {
@@ -121,10 +93,8 @@ TimelineFinding timeline_missing_series(const TimelineFacts& facts) {
         facts.arm == facts.observations.main_arm() || metric.text == facts.observations.plan.metric.text;
     const std::string name = series_metric_name(metric.kind, metric.name);
     if (!is_needed || std::find(names.begin(), names.end(), name) != names.end()) continue;
-    return Limitation{"timeline_metric_missing",
-                      fmt::format("{} recorded no {}.{}", facts.subject(), printable(name),
-                                  printable(did_you_mean(name, names))),
-                      "Use a name from the record's timeline.series, without any thread's tag."};
+    return facts.found("timeline_metric_missing",
+                       {{"series", name}, {"nearest", nearest_choice(name, names)}});
   }
   return {};
 }
@@ -132,9 +102,7 @@ TimelineFinding timeline_missing_series(const TimelineFacts& facts) {
 TimelineFinding timeline_whole_process(const TimelineFacts& facts) {
   const Observations& observations = facts.observations;
   if (observations.workload.kind == WorkloadKind::command || facts.arm != observations.main_arm()) return {};
-  return Limitation{"timeline_whole_process",
-                    "The timeline covers whole processes, so it includes set-up and warm-up calls.",
-                    "Give zones in set-up code names of their own, and prefer the median to the total."};
+  return Limitation("timeline_whole_process");
 }
 
 constexpr std::array kTimelineRules{timeline_dropped, timeline_unfinished,     timeline_abandoned,
@@ -143,13 +111,14 @@ constexpr std::array kTimelineRules{timeline_dropped, timeline_unfinished,     t
 
 }  // namespace
 
-void add_timeline_limitations(const Observations& observations, Limitations& limitations) {
+void add_timeline_limitations(const Observations& observations, const Edition& edition,
+                              Limitations& limitations) {
   // Each code appears once, for the main arm if it applies to both.
   for (const auto rule : kTimelineRules) {
     TimelineFinding finding;
     for (const Arm arm : {observations.main_arm(), other(observations.main_arm())}) {
       const auto& timeline = observations.arms[arm].timeline;
-      if (timeline && !finding) finding = rule({observations, *timeline, arm});
+      if (timeline && !finding) finding = rule({observations, *timeline, arm, edition.notable});
     }
     if (finding) limitations.push_back(std::move(*finding));
   }

@@ -97,7 +97,7 @@ ChainedPoint one_step_from(std::size_t baseline, const Measurement& measurement,
                     measurement.is_caught ? from.uncaught : from.uncaught + *measurement.step};
   next.point.baseline = baseline;
   next.point.origin = from.point.origin.value_or(baseline);
-  next.point.total = next.total.interval(kErrorRate);
+  next.point.total = next.total.interval(kNewestEdition.gate.error_rate);
   return next;
 }
 

@@ -71,7 +71,8 @@ History make_history(const Measurements& measurements, const HistoryOptions& opt
     }
   }
   for (const auto& entry : by_workload)
-    history.workloads.push_back(workload_history(entry.second, options, kErrorRate / by_workload.size()));
+    history.workloads.push_back(
+        workload_history(entry.second, options, kNewestEdition.gate.error_rate / by_workload.size()));
   std::stable_partition(history.workloads.begin(), history.workloads.end(),
                         [](const WorkloadHistory& workload) { return !workload.drifts.empty(); });
   return history;

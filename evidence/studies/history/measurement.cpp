@@ -5,6 +5,8 @@
 #include "evidence/base/text.hpp"
 #include "evidence/gate/assessment.hpp"
 #include "evidence/observation/metric.hpp"
+#include "evidence/observation/versions.hpp"
+#include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/suite.hpp"
 
 namespace assay {
@@ -24,9 +26,8 @@ bool has_distrusted_ratio(const Record& record) {
   const Worsening worsening = worsening_of(comparison);
   if (worsening.value.at_most(worsening.limit) || worsening.value.above(worsening.limit)) return true;
   return comparison.pairing != Pairing::alternate &&
-         std::any_of(record.limitations.begin(), record.limitations.end(), [](const Limitation& row) {
-           return row.code == "parallel_work" || row.code == "waiting" || row.code == "cache_interference";
-         });
+         std::any_of(record.limitations.begin(), record.limitations.end(),
+                     [](const Limitation& row) { return traits_of(row.code).is_failed_check; });
 }
 
 std::optional<Unchained> obstacle_to_chaining(const Record& record) {
@@ -86,6 +87,9 @@ void read_measurements(const Collection& collection, Measurements& measurements)
       if (!collection.files->has(path)) throw Error("it is missing");
       const Record record = record_from_json(json::parse(collection.files->read(path, kMaxDocumentBytes)));
       read[index] = measurement_of(record, valid_utf8(path));
+    } catch (const NewerEvidence& error) {
+      // Left out, the newest steps would be missing from a history that looks whole.
+      throw Error("{}: {}", collection.location(path), printable(error.what()));
     } catch (const Error& error) {
       problems[index] = fmt::format("{}: {}", collection.location(path), printable(error.what()));
     }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/record/catalogue/catalogue.hpp"
+
 namespace assay {
 namespace {
 
@@ -127,9 +129,8 @@ class WorkloadChecker {
   // far as its interval says.
   Estimate excused(const Estimate& predicted) const {
     const auto& codes = workload_.profile_limitations;
-    const bool shared_its_cores = std::any_of(codes.begin(), codes.end(), [](const std::string& code) {
-      return code == "stolen_time" || code == "busy_host";
-    });
+    const bool shared_its_cores = std::any_of(
+        codes.begin(), codes.end(), [](const std::string& code) { return traits_of(code).shares_cores; });
     return quick_ || shared_its_cores ? predicted : exactly(predicted.estimate);
   }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/record/catalogue/catalogue.hpp"
+
 namespace assay {
 namespace {
 
@@ -14,7 +16,7 @@ std::optional<std::string> problem_of(const TruthRecord& stored) {
   const Record& record = *stored.record;
   if (record.failure) return record.failure->message;
   for (const Limitation& limitation : record.limitations) {
-    if (limitation.code == "interrupted" || limitation.code == "profiling_failed") return limitation.text;
+    if (traits_of(limitation.code).cuts_short) return limitation.text;
   }
   return std::nullopt;
 }

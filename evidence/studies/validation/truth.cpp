@@ -6,6 +6,7 @@
 #include "evidence/base/json/codec.hpp"
 #include "evidence/base/suggestion.hpp"
 #include "evidence/observation/raw_files.hpp"
+#include "evidence/observation/versions.hpp"
 
 namespace assay {
 namespace {

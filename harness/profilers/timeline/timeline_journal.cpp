@@ -4,6 +4,7 @@
 
 #include "evidence/base/json/codec.hpp"
 #include "evidence/observation/raw_files.hpp"
+#include "evidence/observation/versions.hpp"
 #include "evidence/sections/timeline/csv_reader.hpp"
 #include "harness/guest/wire/journal_format.hpp"
 

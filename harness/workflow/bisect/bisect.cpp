@@ -4,7 +4,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/gate/assessment.hpp"
-#include "evidence/record/conclusion.hpp"
+#include "evidence/report/wording.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/project/model/revision.hpp"

@@ -125,8 +125,8 @@ void add_caseless(const Registrations& registrations, OpenRun& run) {
 bool may_skip(const Evidence& evidence, OnInconclusive policy) {
   if (policy != OnInconclusive::automatic) return policy == OnInconclusive::skip;
   const Record& record = evidence.record;
-  return !is_worrying_undecided(evidence.observations, record.comparison ? &*record.comparison : nullptr,
-                                record.budgets);
+  return !is_worrying_undecided(evidence.observations, kNewestEdition,
+                                record.comparison ? &*record.comparison : nullptr, record.budgets);
 }
 
 // Returns whether the case was measured rather than skipped.

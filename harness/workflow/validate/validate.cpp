@@ -51,7 +51,7 @@ class TruthCase {
 
   bool is_settled() const {
     if (!can_go_on()) return true;
-    const auto ratio = run_ ? assess_experiment(run_->observations()).ratio : std::nullopt;
+    const auto ratio = run_ ? assess_experiment(run_->observations(), kNewestEdition).ratio : std::nullopt;
     return ratio && is_settled_(*ratio);
   }
 

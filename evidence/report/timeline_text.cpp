@@ -1,4 +1,4 @@
-#include "evidence/sections/timeline/timeline_text.hpp"
+#include "evidence/report/timeline_text.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,8 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
@@ -35,21 +37,10 @@ const SeriesSummary* find_series(const std::optional<TimelineSummary>& timeline,
   return found == timeline->series.end() ? nullptr : &*found;
 }
 
-std::string timeline_headline(const TimelineSummary& timeline) {
-  std::string text = fmt::format("{}, {} and {}", counted(timeline.events, "event"),
-                                 counted(timeline.zones, "zone"), counted(timeline.marks, "mark"));
-  if (timeline.processes > 1) text += " in " + counted(timeline.processes, "repetition");
-  if (timeline.peak_rss_kb) text += "; resident peak " + format_bytes(*timeline.peak_rss_kb * 1024);
-  if (const auto change_kb = timeline.rss_change_kb) {
-    text += fmt::format(", change {}{}", *change_kb > 0 ? "+" : "", format_bytes(*change_kb * 1024));
-  }
-  return text;
-}
-
 std::vector<std::string> timeline_lines(const TimelineSummary& timeline,
                                         const std::optional<TimelineSummary>& baseline, std::size_t most) {
   constexpr std::string_view kRow = "{:>9} {:>9} {:>9} {:>9}  {}";
-  std::vector<std::string> lines{timeline_headline(timeline)};
+  std::vector<std::string> lines{describe_timeline(timeline, report_wording())};
   const auto shown = series_to_show(timeline, most);
   if (shown.empty()) return lines;
   const std::size_t hidden = timeline.series.size() - shown.size();

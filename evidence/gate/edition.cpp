@@ -1,0 +1,52 @@
+#include "evidence/gate/edition.hpp"
+
+#include "evidence/base/json/codec.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/observation/versions.hpp"
+
+namespace assay {
+namespace {
+
+// FROZEN. To change a default in edition.hpp, first give its old value to the released editions here.
+constexpr Edition release_0_1() {
+  Edition edition;
+  edition.number = 1;
+  edition.former = {
+      .approximate_student_t = true, .limitations_without_figures = true, .suite_without_methods = true};
+  return edition;
+}
+
+constexpr std::array kEditions{release_0_1(), kNewestEdition};
+
+}  // namespace
+
+Methods Edition::methods() const {
+  return {"splitmix64-blocks/1", fmt::format("paired/{}", number), fmt::format("rules/{}", number),
+          fmt::format("plain/{}", number)};
+}
+
+std::span<const Edition> all_editions() { return kEditions; }
+
+const Edition& edition_named(const Methods& methods) {
+  for (const Edition& edition : kEditions) {
+    if (edition.methods() == methods) return edition;
+  }
+  const json::Value named = json::encode(methods);
+  refuse_later_edition(json::Object{{"methods", named}});
+  std::vector<std::string> parts;
+  for (const auto& [part, name] : named.as_object())
+    parts.push_back(fmt::format("methods.{} is {}", part, abbreviate(printable(name.as_string()), 40)));
+  throw Error("no Assay has had these rules together: {}", join(parts, ", "));
+}
+
+void refuse_later_edition(const json::Value& document) {
+  const json::Value* named = document.find("methods");
+  if (named == nullptr) return;
+  const json::Value newest = json::encode(kNewestEdition.methods());
+  for (const auto& [part, known] : newest.as_object()) {
+    const json::Value* found = named->find(part);
+    if (found != nullptr && found->is_string()) refuse_later_version(found->as_string(), known.as_string());
+  }
+}
+
+}  // namespace assay

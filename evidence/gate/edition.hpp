@@ -1,0 +1,125 @@
+// The rules that a record is derived under. A record names its edition, and verifying derives it again under
+// that one, so a rule or threshold that a release has used never changes: a later edition gets another.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "evidence/base/json/value.hpp"
+
+namespace assay {
+
+// How a record or a suite names its edition.
+struct Methods {
+  std::string schedule;
+  std::string statistics;
+  std::string limitations;
+  std::string text;
+
+  bool operator==(const Methods&) const = default;
+
+  void describe(auto& field) {
+    field("schedule", schedule, "How the order follows from the seed.");
+    field("statistics", statistics, "How figures and verdicts follow from the observations.");
+    field("limitations", limitations, "The set of limitation rules.");
+    field("text", text, "The templates of the sentences.");
+  }
+};
+
+struct GateThresholds {
+  double error_rate = 0.01;            // of each bound
+  double fine_share_of_error = 0.8;    // `auto`'s fallback gets the rest
+  double totals_share_of_error = 0.1;  // lockstep's medians get the rest
+  double least_hidden_cost = 0.003;    // from which lockstep compares totals in place of medians
+  // In a duet of commands, the one that ends last finds the code for exiting in the caches, and saves up to
+  // this.
+  double shared_exit_ns = 200e3;
+  // A count that is really a coin toss in both arms agrees four times, yet differs between them, under 1% of
+  // the time.
+  std::size_t fewest_agreeing_counts = 4;
+  double widest_useful_overhead = 0.10;
+  double costly_turn_setup_ns =
+      2e6;  // beyond these two, turns are too far apart to share the machine's moods
+  double long_call_ns = 20e6;
+  // How far one machine's speed is assumed to move between two imported runs. No file of samples can show it.
+  double import_drift = 0.35;
+  std::size_t fewest_imported_samples = 3;
+  // Of a replay. Timings that happen to agree in two or three pairs say little about their scatter.
+  std::size_t fewest_for_quotient = 4;
+};
+
+// When solo runs condemn a fine pairing. All are fractions, but for the counts.
+struct CheckThresholds {
+  double most_off_main_thread = 0.02;
+  double most_cores_used = 1.05;
+  double most_waiting = 0.05;
+  double most_waiting_difference = 0.005;
+  double most_turn_penalty = 0.10;
+  double most_turn_penalty_difference = 0.01;
+  double most_paired_over_solo = 1.15;
+  // One solo run is often off by more than any threshold. A few clear a pairing, but it takes more to condemn
+  // one.
+  std::size_t solo_pairs_to_clear = 3;
+  std::size_t solo_pairs_to_condemn = 8;
+};
+
+// When a fact is worth a limitation.
+struct LimitationThresholds {
+  double notable_stalls = 0.03;
+  double least_setup_difference_ns = 5e6;
+  double least_setup_factor = 2;
+  double throttling_bytes_per_ms = 100e3;
+
+  double busy_mean_percent = 15;
+  double busy_peak_percent = 50;
+  double steal_percent = 2;
+
+  std::int64_t few_samples = 400;  // a share of 50% is then known to within 5 points
+  double few_samples_per_process = 5;
+  double notable_share = 0.05;  // of samples or of heap blocks
+  double lowest_complete_share = 0.995;
+  double lowest_rate_share = 0.8;
+
+  double notable_unseen_part = 0.15;
+  double notable_unsettled_part = 0.2;
+  double widest_causal_points = 20;
+  std::int64_t fewest_experiments_per_point = 5;
+
+  // Where recording reaches about 1% of the time: a zone reads the clock twice, and marks and events make
+  // system calls.
+  double dense_ns_per_zone = 1e4;
+  double dense_ns_per_mark_or_event = 1e6;
+};
+
+// Rules that only old records need. All are off in the newest edition, and each use is marked by its name.
+struct FormerRules {
+  bool approximate_student_t = false;  // in the intervals of a profile's shares
+  bool limitations_without_figures = false;
+  bool suite_without_methods = false;
+};
+
+// The defaults are the newest edition's. edition.cpp says how the older ones differ.
+struct Edition {
+  int number = 2;  // of the statistics, the limitations and the text alike
+  GateThresholds gate;
+  CheckThresholds checks;
+  LimitationThresholds notable;
+  FormerRules former;
+
+  Methods methods() const;
+};
+
+// What new records are derived under.
+inline constexpr Edition kNewestEdition;
+
+// From the oldest to the newest.
+std::span<const Edition> all_editions();
+
+// Throws NewerEvidence if they are those of a later Assay, and Error if no Assay has had them.
+const Edition& edition_named(const Methods& methods);
+
+// Throws NewerEvidence if the `methods` of this record or suite are those of a later Assay. It looks at
+// nothing else, since a later Assay's other fields need not fit this one's schema.
+void refuse_later_edition(const json::Value& document);
+
+}  // namespace assay

@@ -1,0 +1,97 @@
+#include "evidence/record/catalogue/rows.hpp"
+
+namespace assay {
+
+LimitationTopic comparison_limitations() {
+  static constexpr const char* kRunAlone =
+      "{fell_back?Assay fell back to alternating whole processes, which is valid but needs more time.|Use "
+      "the pairing auto or alternate, which runs each process alone.}";
+  static constexpr LimitationRow kRows[] = {
+      {.code = "wide_interval",
+       .meaning = "the interval reaches to both sides of the tolerance",
+       .advice = "the time that it names",
+       .text = {"The interval includes both changes within the tolerance and changes beyond it.",
+                was(1, "The interval reaches to both sides of the tolerance.")},
+       .remedy = "{more_ns?Measure for about {more_ns|ns} more.|The estimate is so near the tolerance that "
+                 "more time is unlikely to decide.}"},
+      {.code = "not_concurrent",
+       .meaning = "a duet would be valid, and more precise",
+       .advice = "`--concurrent`",
+       .text = {"The two commands ran one after the other. That is several times noisier than running both "
+                "at once on one core.",
+                was(1, "The processes ran one after the other, which is several times noisier than a duet.")},
+       .remedy =
+           "If two copies of the command may run at once, say so with --concurrent (CONCURRENT in CMake)."},
+      {.code = "waiting",
+       .traits = {.is_failed_check = true},
+       .meaning = "an arm sleeps or waits, which a duet leaves out",
+       .advice = "pairing `auto`",
+       .text =
+           "Run alone, the {reference} arm waits for {reference_percent|.1f}% of its time and the {subject} "
+           "arm for {subject_percent|.1f}%, and a duet compares CPU time, which leaves waiting out.",
+       .remedy = kRunAlone},
+      {.code = "parallel_work",
+       .traits = {.is_failed_check = true},
+       .meaning = "an arm uses several cores, which one shared core hides",
+       .advice = "pairing `auto`",
+       .text = "Run alone, the {arm} arm works on several threads or processes ({cores?{cores|.1f} cores "
+               "busy|{off_main_thread_percent|.0f}% of its CPU time is off the main thread}), and sharing "
+               "one core hides a gain or loss of parallelism.",
+       .remedy = kRunAlone},
+      {.code = "cache_interference",
+       .traits = {.is_failed_check = true},
+       .meaning = "the arms evict each other's data",
+       .advice = "pairing `auto`",
+       .text = "{arm?The {arm} arm takes {longer_percent|.0f}% longer paired than alone.|After its partner's "
+               "turn rather than its own, the {reference} arm is {reference_percent|.1f}% slower and the "
+               "{subject} arm {subject_percent|.1f}%.} The arms disturb each other's caches, which distorts "
+               "their ratio.",
+       .remedy = kRunAlone},
+      {.code = "stalls",
+       .meaning = "the totals are worse than the typical pair",
+       .advice = "look for rare slow paths; a `p99` or `max` budget",
+       .text = {"The candidate's total is {totals|value} against a typical pair's {typical|value}. "
+                "Occasional long calls make the difference, and the interval gives them little weight.",
+                was(1,
+                    "In total the candidate is {totals|value} worse, but typically {typical|value}: "
+                    "occasional long calls, which the interval discounts, weigh on it.")},
+       .remedy = "Look for rare slow paths. A budget on p99 or max gates them directly."},
+      {.code = "rare_stalls",
+       .traits = {.is_routine = true},
+       .meaning = "always: stalls rarer than the measured time are not seen",
+       .advice = "more `--calls` or `--pairs`",
+       .text = "The candidate was timed for {total_ns|ns} in all, and at most {longest_ns|ns} in one "
+               "process. Stalls that are rarer, or come later, would not be seen.",
+       .remedy = "Set the number of calls or pairs to cover the period that matters."},
+      {.code = "code_layout",
+       .traits = {.is_routine = true},
+       .meaning = "always: moving code can change its speed",
+       .advice = "[a stable layout](layout.md)",
+       .text = {"The verdict is about these two binaries, not their sources. Code can change speed merely by "
+                "moving to another address.",
+                was(1,
+                    "These two binaries were compared, not their sources: code that only moves can change "
+                    "speed.")},
+       .remedy = "Configure with ASSAY_STABLE_LAYOUT=ON, or compare instructions."},
+      {.code = "setup_differs",
+       .meaning = "untimed set-up differs twofold between the arms",
+       .advice = "time it in a case of its own",
+       .text = "Untimed set-up takes {baseline_ns|ns} in the baseline and {candidate_ns|ns} in the "
+               "candidate. The ratio leaves it out.",
+       .remedy = "If set-up matters, time it in a case of its own."},
+      {.code = "unequal_iterations",
+       .meaning = "Google Benchmark calibrated each arm by itself",
+       .advice = "drop `MinTime`; register the target",
+       .text = "The arms ran different numbers of iterations, which can bias a ratio by about 1%.",
+       .remedy = "Remove MinTime from the benchmark, or register its target with assay_add_benchmarks."},
+      {.code = "instructions_only",
+       .meaning = "instructions are not time",
+       .advice = "confirm with `wall_time`",
+       .text = "Instructions are not time: cache misses, waiting and the kernel are left out{by_valgrind?, "
+               "and under Valgrind no time was measured}.",
+       .remedy = "Confirm with the metric wall_time."},
+  };
+  return {"Comparisons", "gates.md", kRows};
+}
+
+}  // namespace assay

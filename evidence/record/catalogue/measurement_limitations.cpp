@@ -1,0 +1,58 @@
+#include "evidence/record/catalogue/rows.hpp"
+
+namespace assay {
+
+LimitationTopic measurement_limitations() {
+  static constexpr LimitationRow kRows[] = {
+      {.code = "few_pairs",
+       .traits = {.is_about_ratio = true},
+       .meaning = "too few pairs for an interval",
+       .advice = "more time or pairs",
+       .text = "Only {pairs|of pair} ran, and an interval needs {needed}, so the ratio is a reading without "
+               "bounds.",
+       .remedy = "Allow more time, or ask for at least {needed} pairs."},
+      {.code = "overhead_unknown",
+       .traits = {.is_about_ratio = true},
+       .meaning = "too noisy to say what profiling cost",
+       .advice = "more time, or a quieter machine",
+       .text = "The pairs are too noisy to say what profiling cost.",
+       .remedy = "Allow more time, or use a quieter machine."},
+      {.code = "interrupted",
+       .traits = {.cuts_short = true},
+       .meaning = "Ctrl-C or SIGTERM ended the run",
+       .advice = "let it finish",
+       .text = "The run was interrupted; the record holds what had been measured by then.",
+       .remedy = "Let the run finish."},
+      {.code = "profiling_failed",
+       .traits = {.cuts_short = true},
+       .meaning = "the profiled process failed; no verdict depends on it",
+       .advice = "`assay doctor`, or `--profile none`",
+       .text = "Profiling stopped, which changes no verdict: {message}{last_error_line? Its error output "
+               "ends: {last_error_line|printable|cut 200}}",
+       .remedy = "See `assay doctor`, or measure with --profile none."},
+      {.code = "outputs_differ",
+       .meaning = "the arms printed different standard output",
+       .advice = "check that it is intended; `--require-same-output` fails it",
+       .text = "{varies?Standard output differs from run to run, so it cannot show that the arms did the "
+               "same work.|The arms printed different output, so they may not have done the same work.}",
+       .remedy = "Check that the difference is intended. --require-same-output makes it a failure."},
+      {.code = "heavy_output",
+       .meaning = "over 100 MB/s of output, which hashing may have slowed",
+       .advice = "write to a file in `{scratch}`",
+       .text =
+           {"The workload prints {bytes|bytes} so fast that it may have had to wait for Assay to read them.",
+            was(1,
+                "The workload prints {bytes|bytes} so fast that hashing it may have held the workload up.")},
+       .remedy = "Have it write to a file in \\{scratch\\}, or to /dev/null."},
+      {.code = "batched_calls",
+       .traits = {.is_routine = true},
+       .meaning = "percentiles are those of batch means",
+       .advice = "a callable of 2 µs or more",
+       .text = "Calls were timed in batches of {batch_size|.0f}, so percentiles, minimum and maximum are "
+               "those of batch means.",
+       .remedy = "For the spread of single calls, register the code as a callable that takes 2 µs or more."},
+  };
+  return {"Any measurement", "measuring.md", kRows};
+}
+
+}  // namespace assay

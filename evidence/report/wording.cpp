@@ -1,0 +1,59 @@
+#include "evidence/report/wording.hpp"
+
+#include "evidence/base/error.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/record/conclusion.hpp"
+#include "evidence/record/readings.hpp"
+
+namespace assay {
+
+const Wording& report_wording() {
+  static const Wording wording(NumberFormats{format_ns, format_bytes, format_count, format_change,
+                                             [](std::int64_t whole) { return std::to_string(whole); }});
+  return wording;
+}
+
+Limitations shown_limitations(const Record& record) {
+  Limitations shown;
+  for (const Limitation& stored : record.limitations) {
+    try {
+      if (shown.emplace_back(stored).figures) report_wording().word(shown.back());
+    } catch (const Error&) {
+      shown.back() = stored;
+    }
+  }
+  return shown;
+}
+
+std::string shown_conclusion(const Record& record) {
+  try {
+    return write_conclusion(record, report_wording());
+  } catch (const std::exception&) {
+    return record.conclusion;
+  }
+}
+
+std::string format_ratio(const Experiment& experiment, double value) {
+  if (experiment.ratio->scale == Scale::ratio) return format_change(value);
+  return (value >= 0 ? "+" : "") + format_value(value, experiment.unit);
+}
+
+std::string format_interval(const Experiment& experiment) {
+  return report_wording().say("interval", reading_of(experiment));
+}
+
+std::string format_interval(const Estimate& value, Unit unit) {
+  return report_wording().say("interval", reading_of(value, name_of(unit)));
+}
+
+std::string budget_text(const BudgetResult& budget) {
+  const char* outcome = budget.assessment == Verdict::pass         ? "holds"
+                        : budget.assessment == Verdict::regression ? "is exceeded"
+                                                                   : "is not decided";
+  const std::string reading =
+      budget.value ? report_wording().say("reading", reading_of(*budget.value, name_of(budget.unit)))
+                   : "it was not measured";
+  return fmt::format("{} {}: {}", budget.budget, outcome, reading);
+}
+
+}  // namespace assay

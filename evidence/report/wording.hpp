@@ -1,0 +1,27 @@
+// How the terminal and the reports put a record's codes and figures into words. No record holds any of it, so
+// it may change freely.
+#pragma once
+
+#include "evidence/record/catalogue/catalogue.hpp"
+#include "evidence/record/record.hpp"
+
+namespace assay {
+
+// The catalogue's newest words, with the number formats of evidence/base/units.hpp.
+const Wording& report_wording();
+
+// These two keep the stored words where a record lacks the figures, as an old or a damaged one may.
+Limitations shown_limitations(const Record& record);
+std::string shown_conclusion(const Record& record);
+
+// "median<5ms holds: 3.20 ms (3.10 ms to 3.30 ms)".
+std::string budget_text(const BudgetResult& budget);
+
+// "+1.20%", or "+3" for a difference.
+std::string format_ratio(const Experiment& experiment, double value);
+
+// "+0.80% to +1.60%", "at most +1.60%" or "no interval".
+std::string format_interval(const Experiment& experiment);
+std::string format_interval(const Estimate& value, Unit unit);
+
+}  // namespace assay
