@@ -13,7 +13,7 @@ struct ImportedCase {
   std::string name;  // unique in its file
   Command command;
   ImportedResults results;
-  std::vector<Process> samples;  // one for each repetition; never made from an aggregate
+  std::vector<Process> samples;  // one for each repetition, or a pool; never made from an aggregate
   std::optional<Failure> failure;
   bool skipped = false;
   std::optional<TimelineLog> timeline;  // of a marks file

@@ -16,7 +16,11 @@ namespace {
 stats::Values imported_samples(const Observations& observations, const Metric& metric, Arm arm) {
   stats::Values values;
   for (const Process* process : solo_processes(observations.experiment()->pairs, arm)) {
-    if (const auto value = metric_value(*process, metric, Pairing::alternate)) values.push_back(*value);
+    if (process->batch_size && metric.kind == MetricKind::wall_time) {
+      values.insert(values.end(), process->batches_ns.begin(), process->batches_ns.end());
+    } else if (const auto value = metric_value(*process, metric, Pairing::alternate)) {
+      values.push_back(*value);
+    }
   }
   return values;
 }
@@ -79,8 +83,20 @@ std::optional<Ratio> imported_ratio(const Observations& observations, const Edit
   return ratio;
 }
 
+// Corrects the figures for which a pool has counted as one process.
+void count_pooled_runs(const Observations& observations, Arm arm, ArmSummary& summary) {
+  const stats::Values times = imported_samples(observations, parse_metric(kWallTime), arm);
+  if (!summary.per_call || times.empty()) return;
+  summary.processes = summary.per_call->n = std::ssize(times);
+  summary.per_call->batch_size = 1;
+  summary.per_call->mean_ns = stats::mean(times);
+  summary.wall_ms = summary.per_call->median_ns / 1e6;
+  if (summary.metric_median) summary.metric_median = summary.per_call->median_ns;
+}
+
 std::optional<ArmSummary> summarise_imported_arm(const Observations& observations, Arm arm) {
   auto summary = summarise_arm(observations, arm);
+  if (summary && holds_pooled_runs(observations)) count_pooled_runs(observations, arm, *summary);
   // Google Benchmark times iterations, and says nothing of its process.
   if (summary && observations.imported->tool == ImportedTool::gbench) summary->wall_ms.reset();
   return summary;
@@ -122,6 +138,13 @@ void add_sample_limitations(const Record& record, const Edition& edition, Limita
 }
 
 }  // namespace
+
+bool holds_pooled_runs(const Observations& observations) {
+  if (!observations.imported || observations.experiment() == nullptr) return false;
+  const auto& pairs = observations.experiment()->pairs;
+  const auto has_pool = [](const Pair& pair) { return pair[pair.first] && pair[pair.first]->batch_size; };
+  return std::any_of(pairs.begin(), pairs.end(), has_pool);
+}
 
 Experiment assess_import(const Observations& observations, const Edition& edition) {
   const Metric& metric = observations.plan.metric;

@@ -7,6 +7,10 @@
 
 namespace assay {
 
+// Whether an entry of `pairs` stands for many runs of a command, whose times are its batches. Long series are
+// stored so. This one takes any observations.
+bool holds_pooled_runs(const Observations& observations);
+
 // With the arms' summaries. A comparison never passes, since nothing shows that the machine stayed the same.
 Experiment assess_import(const Observations& observations, const Edition& edition);
 

@@ -138,6 +138,9 @@ Record make_record(const Observations& observations, const Edition& edition,
   record.host = observations.host;
   record.artifacts = std::move(artifacts);
   if (observations.experiment() != nullptr) add_experiment(observations, edition, record);
+  if (holds_pooled_runs(observations) && record.main_arm()) {
+    record.workload.repetitions = record.workload.successes = record.main_arm()->processes;
+  }
   record.budgets = assess_budgets(observations, edition);
   record.verdict = verdict_of(observations, record);
 

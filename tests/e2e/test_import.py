@@ -2,6 +2,7 @@
 import json
 import math
 import random
+import shutil
 import socket
 import subprocess
 
@@ -224,6 +225,34 @@ def test_a_command_that_failed_under_hyperfine_is_failed(assay, exit_code, kind)
     assert (records["a"]["failure"]["kind"], records["a"]["failure"]["arm"]) == (kind, "baseline")
 
 
+def imported_beside(assay, times, codes, others, options, expect):
+    """The record of the command "a", from two files that also hold this many runs of another."""
+    shutil.rmtree(assay.out, ignore_errors=True)
+    files = [hyperfine_results({"a": each, "other": [1] * others}) for each in times]
+    files[1]["results"][0]["exit_codes"] = codes
+    record = import_files(assay, *files, options=options, expect=expect)["a"]
+    assert any(each["path"] == "calls.bin" for each in record["artifacts"]) == (others == 10_000)
+    kept = {key: record[key] for key in ("verdict", "workload", "comparison", "conclusion", "limitations")}
+    return json.loads(json.dumps(kept), parse_float=lambda text: float(f"{float(text):.12g}"))
+
+
+@pytest.mark.parametrize("codes, options, expect", [
+    ([0] * 8, [], 1), ([], [], 1), ([0] * 8, ["--metric", "cpu_time"], 4), ([0, 3] + [0] * 6, [], 3),
+    ([0] * 7 + [3], [], 3), ([0] * 7 + [None], [], 3), ([3] * 8, [], 3),
+])
+def test_pooled_runs_give_the_record_that_separate_runs_do(assay, codes, options, expect):
+    times = [scattered(0.01, 7), scattered(0.02, 8, seed=2)]
+    separate, pooled = (imported_beside(assay, times, codes, others, options, expect) for others in (1, 10_000))
+    assert pooled == separate
+
+
+def test_a_long_series_is_stored_in_a_few_bytes_a_run(assay):
+    record = import_files(assay, hyperfine_results({"a": [run * 1e-6 for run in range(1, 100_002)]}))["a"]
+    calls = record["paired_execution"]["unprofiled"]["per_call"]
+    assert (calls["n"], calls["min_ns"], calls["median_ns"], calls["max_ns"]) == (100_001, 1e3, 50_001e3, 100_001e3)
+    assert sum(each["bytes"] for each in record["artifacts"]) < 5 * 100_001
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows(assay, encoding):
     text = json.dumps(hyperfine_results({"é\U0001F600": [1]}), indent=1, ensure_ascii=False).replace("\n", "\r\n")
@@ -249,6 +278,7 @@ def test_a_truncated_file_is_an_error_with_its_position(assay):
         ([hyperfine_results({"x": [1, -1]})], "results[0]: times"),
         ([gbench_results({"x": [1]}), hyperfine_results({"x": [1]})], "the other hyperfine's"),
         ([gbench_results({"x": [1]}), gbench_results({"y": [1]})], "no case in common"),
+        ([b"[" + b"0," * 10**7 + b"0]"], "more values than the limit of 10000000"),
         ([], "give one results file"),
     ],
 )
