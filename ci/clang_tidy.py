@@ -1,8 +1,10 @@
-"""clang_tidy.py BUILD SOURCE...: runs clang-tidy over these sources, as few times as the build allows.
+"""Runs clang-tidy over some sources, as few times as the build allows.
 
 Most of clang-tidy's time goes to the standard headers, so a source that the build compiles as part of a unity
 source is checked through it. A source that only a test compiles gets plain flags.
 """
+import argparse
+import functools
 import json
 import os
 import re
@@ -43,10 +45,10 @@ def plan(build: Path, wanted: set[Path]) -> dict[Path, list[str]]:
     return jobs
 
 
-def check(unit: Path, flags: list[str]) -> bool:
+def check(config: Path, unit: Path, flags: list[str]) -> bool:
     started = time.monotonic()
     as_in_gcc = ["-fsized-deallocation"] if unit.suffix != ".c" else []
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(unit), "--", *as_in_gcc, *flags]
+    command = ["clang-tidy", "--quiet", f"--config-file={config}", str(unit), "--", *as_in_gcc, *flags]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     print(f"clang-tidy {time.monotonic() - started:5.1f} s  {os.path.relpath(unit, ROOT)}", flush=True)
     if result.returncode != 0:
@@ -55,9 +57,15 @@ def check(unit: Path, flags: list[str]) -> bool:
 
 
 def main() -> int:
-    jobs = plan(Path(sys.argv[1]).resolve(), {Path(name).resolve() for name in sys.argv[2:]})
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("sources", type=Path, nargs="+")
+    parser.add_argument("--config", type=Path, default=ROOT / ".clang-tidy")
+    arguments = parser.parse_args()
+    jobs = plan(arguments.build.resolve(), {source.resolve() for source in arguments.sources})
+    check_unit = functools.partial(check, arguments.config.resolve())
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(check, jobs, jobs.values()))) else 1
+        return 0 if all(list(pool.map(check_unit, jobs, jobs.values()))) else 1
 
 
 if __name__ == "__main__":

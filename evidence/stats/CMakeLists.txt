@@ -4,3 +4,5 @@
 assay_part(student SOURCES student.cpp LINKS Boost::headers)
 
 assay_part(stats HOT EXCEPT student.cpp LINKS assay_student)
+# ci/sanitise optimises nothing else, and its tests' simulations would take minutes.
+target_compile_options(assay_stats PRIVATE $<$<CONFIG:Sanitised>:-O2>)

@@ -10,6 +10,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/files.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/os/environment.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/parent.hpp"
 

@@ -61,7 +61,7 @@ TEST(Json, OtherToolsMayBendTheRules) {
 // Each text starts with bad syntax, which is reported only if the count has let it through.
 TEST(Json, ValuesAreCountedBeforeAnyIsParsed) {
   const auto with_values = [](std::size_t count) {
-    return R"(?[[ ], {}, "\",]", {"a,": 0})" + std::string(count - 6, ',') + "]";
+    return R"(?[[ ], {}, "\",]\\", {"a,": 0})" + std::string(count - 6, ',') + "]";
   };
   EXPECT_THAT(refusal_of(with_values(10'000'000), parse_lenient), HasSubstr("line 1, column 1"));
   EXPECT_THAT(refusal_of(with_values(10'000'001), parse_lenient), HasSubstr("the limit of 10000000"));

@@ -85,9 +85,10 @@ TEST(ChangeAttribution, IntervalsCoverTheTrueChange) {
     return profile_of_two(hits, kSamples - hits);
   };
   int covered = 0;
-  for (int run = 0; run < kRuns; ++run) {  // `first` goes from 5 to 10, and the call from 100 to 105
+  for (int run = 0; run < kRuns; ++run) {        // `first` goes from 5 to 10, and the call from 100 to 105
+    const auto candidate = sampled(10 / 105.0);  // apart, since compilers order arguments differently
     const auto where =
-        attribute_change(sampled(5 / 100.0), sampled(10 / 105.0), exact_time(100, 1.05), {}, kNewestEdition);
+        attribute_change(sampled(5 / 100.0), candidate, exact_time(100, 1.05), {}, kNewestEdition);
     const FunctionChange& first = where->functions.at(0);
     ASSERT_EQ(first.symbol, "first");
     covered += !first.change_ns.above(5) && !first.change_ns.below(5) ? 1 : 0;

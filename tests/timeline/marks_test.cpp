@@ -150,7 +150,8 @@ TEST_F(Marks, ProcessesThatAppendAtOnceLoseNoRow) {
   std::vector<pid_t> children(4);
   for (pid_t& child : children) {
     child = ::fork();
-    for (int i = 0; child == 0; ++i) {
+    if (child != 0) continue;
+    for (int i = 0;; ++i) {
       mark("row");
       write_csv(path("m.csv"), {.mode = WriteMode::append, .clear = true});
       if (i == 4) ::_exit(0);

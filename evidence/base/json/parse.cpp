@@ -20,11 +20,11 @@ void refuse_more_values_than(std::size_t limit, std::string_view text) {
   if (text.size() <= limit) return;
   std::size_t values = 1;
   bool in_string = false;
+  bool is_escaped = false;
   char previous = '\0';  // white space apart
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"') in_string = !in_string;
-    if (in_string && c == '\\') ++at;
+  for (const char c : text) {
+    if (c == '"' && !is_escaped) in_string = !in_string;
+    is_escaped = in_string && c == '\\' && !is_escaped;
     if (in_string || static_cast<unsigned char>(c) <= ' ') continue;
     const bool ends_value = c == ',' || (c == ']' && previous != '[') || (c == '}' && previous != '{');
     if (ends_value && ++values > limit) throw Error("JSON holds more values than the limit of {}", limit);
