@@ -174,7 +174,7 @@ class CommentWriter {
   // Each code once, in the words of the worst case that has it.
   void limitations() {
     std::vector<std::pair<const Record*, Limitation>> firsts;
-    std::map<std::string_view, std::int64_t> counts;
+    std::map<std::string, std::int64_t> counts;
     for (const Evidence* evidence : overview_.cases) {
       for (const auto& limitation : shown_limitations(evidence->record)) {
         if (counts[limitation.code]++ == 0) firsts.emplace_back(&evidence->record, limitation);
