@@ -3,6 +3,7 @@
 #include "evidence/report/text_report.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/workflow/bisect/bisect.hpp"
 
 namespace assay {

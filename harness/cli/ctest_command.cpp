@@ -8,6 +8,7 @@
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/os/installation.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_policy.hpp"
 #include "harness/workflow/ctest/ctest_script.hpp"

@@ -6,6 +6,7 @@
 #include "evidence/record/conclusion.hpp"
 #include "evidence/report/wording.hpp"
 #include "harness/cli/evidence_operand.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/workflow/replay/replay.hpp"
 

@@ -4,6 +4,8 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/text_report.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/progress_line.hpp"
 
 namespace assay {
 namespace {

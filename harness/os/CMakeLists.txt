@@ -1,8 +1,9 @@
-# The host's Linux calls: spawning, signals, pinning, locks and facts about the machine.
+# The host's Linux calls: spawning, the launcher, signals, pinning, locks and facts about the machine.
 # Apart, because the launcher links nothing else.
 assay_part(spawn SOURCES spawn.cpp LINKS Boost::headers Threads::Threads)
 
-assay_part(os EXCEPT spawn.cpp LINKS assay_base assay_observation assay_spawn)
+assay_part(os HOT EXCEPT spawn.cpp LINKS assay_base assay_launcher_messages assay_observation assay_spawn
+                                     assay_wire)
 target_compile_definitions(assay_os PRIVATE ASSAY_VERSION="${Assay_VERSION}")
 
 add_subdirectory(launcher)

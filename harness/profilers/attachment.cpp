@@ -7,6 +7,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/guest/wire/trace_format.hpp"
+#include "harness/os/preload.hpp"
 #include "harness/profilers/symbols/object_file.hpp"
 
 namespace assay {
@@ -44,20 +45,6 @@ bool is_for_another_machine(const ObjectFile& file) {
                  file.header().e_ident[EI_CLASS] != ELFCLASS64);
 }
 
-// The loader splits LD_PRELOAD at spaces and colons, and has no way to quote them.
-fs::path preloadable_path(const fs::path& library) {
-  constexpr std::string_view kSpecial = " :$";
-  if (library.string().find_first_of(kSpecial) == std::string::npos) return library;
-  static const TemporaryFolder folder("/tmp");
-  static std::map<fs::path, fs::path> links;
-  const auto [entry, is_new] = links.try_emplace(library, folder.path() / fmt::format("{}.so", links.size()));
-  if (is_new) {
-    fs::permissions(folder.path(), fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
-    fs::create_symlink(library, entry->second);
-  }
-  return entry->second;
-}
-
 }  // namespace
 
 Attachment attachment_for(const fs::path& executable) {
@@ -74,15 +61,6 @@ Attachment attachment_for(const fs::path& executable) {
   if (!loader) return Attachment::static_program;
   if (is_for_another_machine(*file) || contains(*loader, "musl")) return Attachment::foreign_program;
   return has_sanitiser_runtime(*file) ? Attachment::sanitised_program : Attachment::preloaded;
-}
-
-void add_preload(const fs::path& library, Environment& environment) {
-  std::string& preloads = environment["LD_PRELOAD"];
-  preloads = preloadable_path(library).string() + (preloads.empty() ? "" : ":") + preloads;
-  // A program or child built with AddressSanitizer would otherwise abort at start.
-  constexpr std::string_view kAnyOrder = "verify_asan_link_order=0";
-  std::string& options = environment["ASAN_OPTIONS"];
-  if (!options.ends_with(kAnyOrder)) options.append(options.empty() ? "" : ":").append(kAnyOrder);
 }
 
 void request_probe(const ProbeRequest& request, const fs::path& folder, Environment& environment) {

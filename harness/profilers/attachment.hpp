@@ -9,9 +9,6 @@ namespace assay {
 // Judged from the file alone. A script counts as a program that takes a preloaded library.
 Attachment attachment_for(const fs::path& executable);
 
-// Puts `library` in front of LD_PRELOAD, and so before an allocator that the user preloads.
-void add_preload(const fs::path& library, Environment& environment);
-
 struct ProbeRequest {
   std::string tool;  // the name of a probe::Tool
   fs::path library;  // the preloaded form of the probe

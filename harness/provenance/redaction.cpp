@@ -39,10 +39,10 @@ void add_account(PrivateFacts& facts) {
 PrivateFacts private_facts(const Redaction& redaction) {
   PrivateFacts facts;
   // Where two names are for one folder, the first is used.
-  add_private_folder(redaction.source, "${SOURCE}", facts);
-  add_private_folder(redaction.build, "${BUILD}", facts);
-  add_private_folder(redaction.baseline_source, "${BASELINE_SOURCE}", facts);
-  add_private_folder(redaction.baseline_build, "${BASELINE_BUILD}", facts);
+  add_private_folder(redaction.main.source, "${SOURCE}", facts);
+  add_private_folder(redaction.main.build, "${BUILD}", facts);
+  add_private_folder(redaction.baseline.source, "${BASELINE_SOURCE}", facts);
+  add_private_folder(redaction.baseline.build, "${BASELINE_BUILD}", facts);
   add_account(facts);
   if (utsname system{}; ::uname(&system) == 0) {
     const std::string host = system.nodename;

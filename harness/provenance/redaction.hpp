@@ -7,10 +7,13 @@ namespace assay {
 
 // The folders that get a name, and the values that are never stored.
 struct Redaction {
-  std::optional<fs::path> source;           // ${SOURCE}
-  std::optional<fs::path> build;            // ${BUILD}
-  std::optional<fs::path> baseline_source;  // ${BASELINE_SOURCE}
-  std::optional<fs::path> baseline_build;   // ${BASELINE_BUILD}
+  struct Folders {
+    std::optional<fs::path> source;
+    std::optional<fs::path> build;
+  };
+
+  Folders main;      // ${SOURCE} and ${BUILD}
+  Folders baseline;  // ${BASELINE_SOURCE} and ${BASELINE_BUILD}
   std::vector<std::string> secret_values;
 };
 

@@ -1,21 +1,22 @@
 #pragma once
 
-#include "evidence/observation/observations.hpp"
-#include "harness/profilers/profiler.hpp"
-#include "harness/profilers/timeline/timeline_collector.hpp"
-#include "harness/runner/adapters/adapter.hpp"
+#include "harness/runner/arm_runner.hpp"
+#include "harness/runner/instruments.hpp"
 #include "harness/runner/output_metric.hpp"
+#include "harness/runner/shape.hpp"
 
 namespace assay {
 
+class Adapter;
+
 // What all of one case's processes have in common.
 struct CaseSetup {
-  std::unique_ptr<Adapter> adapter;
+  const Adapter* adapter = nullptr;
   Calibration calibration;
   std::optional<OutputPattern> output_pattern;
   protocol::Counter counter = protocol::Counter::none;
   bool read_scheduler_times = false;
-  std::vector<std::string> needed_values;       // a process that lacks one of these has measured nothing
+  std::vector<Metric> needed_values;            // a process that lacks one of these has measured nothing
   std::unique_ptr<TimelineCollector> timeline;  // null while instructions are counted
 };
 
@@ -23,14 +24,15 @@ struct CaseSetup {
 class ArmProcess {
  public:
   // `profiler` may be null.
-  ArmProcess(Rig& rig, const CaseSetup& setup, Arm arm, const Shape& shape, Pairing pairing,
+  ArmProcess(ArmRunner& runner, const CaseSetup& setup, const Shape& shape, Pairing pairing,
              Profiler* profiler);
   ArmProcess(const ArmProcess&) = delete;
   ArmProcess& operator=(const ArmProcess&) = delete;
 
+  Arm arm() const { return runner_.arm(); }
   Launch& launch() { return launch_; }
 
-  void set_up() { rig_.set_up(arm_); }
+  void set_up() { runner_.set_up(); }
   // For a benchmark or callable, returns once its own set-up is done.
   void start();
 
@@ -38,6 +40,8 @@ class ArmProcess {
   // anywhere.
   void order_turn(std::int64_t turn, int cpu);
   void await_turn();
+  // Both of these.
+  void take_turn(std::int64_t turn, int cpu);
   // Lets a benchmark or callable run to its end.
   void release();
 
@@ -49,11 +53,10 @@ class ArmProcess {
   void collect_timeline(bool is_warm_up, Process& process);
   void add_values(Process& process) const;
 
-  Rig& rig_;
+  ArmRunner& runner_;
   const CaseSetup& setup_;
-  Arm arm_;
   Shape shape_;
-  Pairing pairing_;
+  bool is_solo_;
   Profiler* profiler_;
   Launch launch_;
   Process timed_;  // what the turns reported

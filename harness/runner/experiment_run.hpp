@@ -2,49 +2,74 @@
 
 #include <utility>
 
+#include "evidence/gate/pairing_choice.hpp"
+#include "harness/runner/adapters/adapter.hpp"
 #include "harness/runner/pacer.hpp"
-#include "harness/runner/pairings/pairings.hpp"
-#include "harness/runner/progress_line.hpp"
+#include "harness/runner/pairings/pair_run.hpp"
+#include "harness/runner/progress.hpp"
 
 namespace assay {
 
+// What an experiment adds to the observations of its case.
+struct ExperimentResult {
+  ExperimentLog log;
+  std::optional<Failure> failure;
+  std::optional<Failure> profiling_failure;
+  PerArm<std::optional<TimelineLog>> timelines;
+  PerArm<std::optional<Profile>> profiles;
+};
+
+// The workload stands in the way of what the plan asks. The caller puts the obstacle into words, after
+// `lead`.
+struct Obstructed {
+  std::string lead;
+  Obstacle obstacle;
+};
+
+// `asked`, less what cannot be done together.
+Plan runnable_plan(Plan asked);
+
 // One case's experiment: calibration, warm-ups, then pairs until the pacer stops. Whatever happens to the
-// workload ends up in the observations, not in an exception.
+// workload ends up in the result, not in an exception.
 class ExperimentRun {
  public:
   // Called after each pair with the CPU time that the workload's processes have used.
   using PairListener = std::function<void(std::int64_t workload_cpu_ns)>;
 
-  // `observations` holds the workload, plan and host; it and `stage` must outlive this. Throws Error if the
-  // plan asks for what this machine cannot do.
-  ExperimentRun(Stage& stage, Observations& observations);
+  // `facts` holds the workload, a runnable plan, the host and the builds. `workspace` must outlive this.
+  // Throws Error if the plan asks for what this machine cannot do.
+  ExperimentRun(Workspace& workspace, Instruments instruments, Observations facts);
+  ExperimentRun(const ExperimentRun&) = delete;
+  ExperimentRun& operator=(const ExperimentRun&) = delete;
 
-  // Measures until the experiment ends or has taken `time` in all; see Pacer::next. Throws Error if the plan
-  // does not suit the workload, and CaseSkipped.
-  void measure(std::optional<Seconds> time, const PairListener& listener);
+  // Measures until the experiment ends or has used its allowance. Throws Obstructed or Error if the plan does
+  // not suit the workload, and CaseSkipped.
+  void measure(const Allowance& allowance, const PairListener& listener);
 
-  // Profiles both arms of a comparison that shows a change, and hands over every profile.
-  void finish();
-
-  std::int64_t workload_cpu_ns() const { return rig_.used_cpu_ns(); }
+  // The facts with the pairs so far, for the gate to assess.
+  const Observations& so_far() const { return so_far_; }
+  std::int64_t workload_cpu_ns() const {
+    return runners_.reference.used_cpu_ns() + runners_.subject.used_cpu_ns();
+  }
 
   // What the arms of a comparison opened with dlopen in the first warm-up. Only a CMake target's are looked
   // for, since asking puts variables into the environment that a stranger's sandboxing program might trip
   // over.
   OpenedLibraries take_opened_libraries() { return std::exchange(opened_libraries_, {}); }
 
+  // Profiles both arms of a comparison that shows a change, and hands everything over. Nothing may follow.
+  ExperimentResult finish();
+
  private:
-  void measure_pairs(std::optional<Seconds> time, const PairListener& listener);
+  void measure_pairs(const Allowance& allowance, const PairListener& listener);
   void prepare();
   void warm_up();
   void choose_turn_length();
+  void run_next(NextPair next);
   void run_and_keep(const PairOrder& order, std::vector<Pair>& pairs);
   void note_failure(const WorkloadFailure& failure);
-  void add_profiler(Arm arm);
+  void abandon();
   PairOrder order_for(Pairing pairing, Length length, Arm first) const;
-  void require_same_output() const;
-  void announce_extension();
-  void show_progress();
 
   // In profile_runs.cpp.
   struct CausalTimes {
@@ -52,22 +77,28 @@ class ExperimentRun {
     Seconds experiments;
   };
   static CausalTimes split_causal_time(Seconds whole);
+  void add_profiler(Arm arm);
+  bool profiles_have_enough() const;
   bool run_for_profile(const std::function<void()>& run_processes);
-  void run_causal_experiments(Seconds time, const PairListener& listener);
+  void run_causal_experiments(Seconds time, std::optional<std::int64_t> processes,
+                              const PairListener& listener);
   void profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time);
   void profile_comparison();
+  std::optional<Profile> finish_profile(Profiler& profiler);
 
-  Observations& observations_;
+  Observations so_far_;  // only its log and its failures change
+  const Plan& plan_;
   ExperimentLog& log_;
-  Rig rig_;
+  Instruments instruments_;
+  ArmRunners runners_;
+  std::unique_ptr<Adapter> adapter_;
   CaseSetup setup_;
   std::vector<Arm> arms_;  // those that still run
-  std::map<Arm, std::unique_ptr<Profiler>> profilers_;
+  PerArm<std::unique_ptr<Profiler>> profilers_;
   OpenedLibraries opened_libraries_;
   std::optional<Pacer> pacer_;
-  ProgressLine progress_;
+  Progress progress_;
   std::int64_t causal_processes_ = 0;
-  bool announced_extension_ = false;
 };
 
 }  // namespace assay

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/guest/wire/protocol.hpp"
-#include "harness/runner/launch.hpp"
+#include "harness/os/launch.hpp"
 
 namespace assay {
 

@@ -1,7 +1,7 @@
 #include "harness/runner/loader_log.hpp"
 
 #include "evidence/base/text.hpp"
-#include "harness/runner/stage.hpp"
+#include "harness/os/workspace.hpp"
 
 namespace assay {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "harness/runner/launch.hpp"
+#include "harness/os/launch.hpp"
 
 namespace assay {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/measure.hpp"
@@ -9,13 +10,12 @@
 #include "evidence/gate/undecided.hpp"
 #include "evidence/gate/validity.hpp"
 #include "evidence/stats/betting.hpp"
+#include "harness/runner/pairings/pairing_table.hpp"
 
 namespace assay {
 namespace {
 
 constexpr std::size_t kMostPairs = 20'000;  // bounds the size of the evidence
-
-Length usual_length(Pairing pairing) { return pairing == Pairing::lockstep ? Length::brief : Length::normal; }
 
 bool all_have(const std::vector<BudgetResult>& budgets, auto holds) {
   return std::all_of(budgets.begin(), budgets.end(),
@@ -36,15 +36,15 @@ bool time_is_known(const Observations& observations) {
 
 }  // namespace
 
-Pacer::Pacer(Observations& observations)
+Pacer::Pacer(const Observations& observations)
     : observations_(observations),
-      log_(observations.comparison ? *observations.comparison : *observations.paired_execution),
+      log_(*observations.experiment()),
       pairing_(choose_pairing(observations, kNewestEdition).pairing),
       may_fall_back_(choose_pairing(observations, kNewestEdition).may_fall_back),
       fewest_pairs_(fewest_pairs(observations, kNewestEdition)) {}
 
 void Pacer::count(const Pair& pair) {
-  ++counts_[pair.pairing];
+  ++counts_[static_cast<std::size_t>(pair.pairing)];
   if (pair.pairing != pairing_ || !is_usable(pair.reference) || !is_usable(pair.subject)) return;
   Totals& totals = last_length_ == Length::extended ? extended_ : others_;
   const Metric& gated = observations_.plan.metric;
@@ -60,23 +60,32 @@ void Pacer::count(const Pair& pair) {
 void Pacer::count_new_pairs() {
   if (observations_.profiling_failure) pairing_ = Pairing::alternate;  // one arm is left
   for (; counted_ < log_.pairs.size(); ++counted_) count(log_.pairs[counted_]);
-  // Looking is valid at any moment, but takes longer with every pair.
-  constexpr std::size_t kLooksPerDoubling = 24;
-  if (counted_ < next_look_) return;
-  next_look_ = counted_ + 1 + counted_ / kLooksPerDoubling;
-  look();
 }
 
-void Pacer::look() {
-  if (last_look_ == counted_) return;
+// Looking is valid at any moment, but takes longer with every pair.
+bool Pacer::is_look_due() {
+  constexpr std::size_t kLooksPerDoubling = 24;
+  if (counted_ < next_look_) return false;
+  next_look_ = counted_ + 1 + counted_ / kLooksPerDoubling;
+  return true;
+}
+
+std::optional<FallBack> Pacer::look() {
+  if (last_look_ == counted_) return std::nullopt;
   last_look_ = counted_;
   is_invalid_ = validity_problem(observations_, kNewestEdition, pairing_).has_value();
-  if (is_invalid_ && may_fall_back_) {
-    log_.fell_back_after = std::ssize(log_.pairs);
-    pairing_ = Pairing::alternate;
-    may_fall_back_ = is_invalid_ = false;
-    extended_ = others_ = {};
+  if (!is_invalid_ || !may_fall_back_) {
+    assess();
+    return std::nullopt;
   }
+  pairing_ = Pairing::alternate;
+  may_fall_back_ = is_invalid_ = false;
+  extended_ = others_ = {};
+  has_just_fallen_back_ = true;  // assessing has to wait until the log says so
+  return FallBack{};
+}
+
+void Pacer::assess() {
   standing_ = assess_experiment(observations_, kNewestEdition);
   if (!standing_.ratio || !standing_.ratio->is_bounded())
     fewest_pairs_ = fewest_pairs(observations_, kNewestEdition);
@@ -156,10 +165,10 @@ NextPair Pacer::routine_pair() const {
       return {pairing_, Length::extended};
     }
   }
-  if (pairing_ == Pairing::alternate) return {};
+  if (is_solo(pairing_)) return {};
   const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
   return {solo_pair_is_due() || only_budgets_are_open ? Pairing::alternate : pairing_,
-          usual_length(pairing_)};
+          driver_of(pairing_).usual_length};
 }
 
 // Every experiment needs a solo pair for its absolute figures. A pass also has to survive a look for what
@@ -169,22 +178,18 @@ std::optional<NextPair> Pacer::owed_pair(bool before_pass) const {
   const bool lacks_solo_pairs =
       before_pass && !has_enough_solo_pairs(observations_, kNewestEdition, pairing_);
   if (pairs_of(Pairing::alternate) > 0 && !lacks_solo_pairs) return std::nullopt;
-  return NextPair{follows(Pairing::alternate) ? pairing_ : Pairing::alternate, usual_length(pairing_)};
+  return NextPair{follows(Pairing::alternate) ? pairing_ : Pairing::alternate,
+                  driver_of(pairing_).usual_length};
 }
 
-std::optional<NextPair> Pacer::end(Ending ending) {
-  log_.ending = ending;
-  return std::nullopt;
-}
-
-std::optional<NextPair> Pacer::next_of_fixed(std::int64_t wanted) {
-  if (pairs() >= wanted) look();  // a last check may yet fall back
+Decision Pacer::next_of_fixed(std::int64_t wanted) {
   if (pairs() >= wanted) {
-    const auto owed = owed_pair(false);
-    return owed ? owed : end(Ending::pairs_done);
+    if (const auto fall_back = look()) return *fall_back;
+    if (const auto owed = owed_pair(false)) return *owed;
+    return Ending::pairs_done;
   }
   NextPair next = routine_pair();
-  if (pairing_ == Pairing::alternate) return next;
+  if (is_solo(pairing_)) return next;
   // The same checks as before any pass, fitted in between the pairs that were asked for.
   const bool is_near_end =
       wanted - pairs() <= static_cast<std::int64_t>(kNewestEdition.checks.solo_pairs_to_condemn);
@@ -196,33 +201,39 @@ std::optional<NextPair> Pacer::next_of_fixed(std::int64_t wanted) {
   return next;
 }
 
-std::optional<NextPair> Pacer::next(std::optional<Seconds> time, bool profile_has_enough) {
-  count_new_pairs();
-  const auto wanted = observations_.plan.pairs;
-  const auto next = wanted ? next_of_fixed(*wanted) : next_of_timed(time, profile_has_enough);
-  if (next) last_length_ = next->length;
-  return next;
-}
-
-std::optional<NextPair> Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enough) {
+bool Pacer::is_out_of_time(std::optional<Seconds> time) const {
   const Seconds spent{log_.duration_ns / 1e9};
   const bool is_late = pairs() > 0 && (spent >= time.value_or(kUsualTime) || counted_ >= kMostPairs);
   const bool is_extended = !time && spent < kLongestTime && counted_ < kMostPairs && needs_more_time();
-  if ((is_late && !is_extended) || is_decided(profile_has_enough)) {
-    look();  // never stop on a stale look
-    const bool decided = is_decided(profile_has_enough);
-    if (decided || (is_late && !is_extended)) {
-      const auto owed = owed_pair(standing_.assessment == Verdict::pass);
-      return owed ? owed : end(decided ? Ending::decided : Ending::time_up);
-    }
-  }
-  return routine_pair();
+  return is_late && !is_extended;
 }
 
-Seconds Pacer::least_time() const {
+Decision Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enough) {
+  const bool time_is_up = std::exchange(was_out_of_time_, std::nullopt).value_or(is_out_of_time(time));
+  if (!time_is_up && !is_decided(profile_has_enough)) return routine_pair();
+  if (const auto fall_back = look()) {  // never stop on a stale look
+    was_out_of_time_ = time_is_up;
+    return *fall_back;
+  }
+  const bool decided = is_decided(profile_has_enough);
+  if (!decided && !time_is_up) return routine_pair();
+  if (const auto owed = owed_pair(standing_.assessment == Verdict::pass)) return *owed;
+  return decided ? Ending::decided : Ending::time_up;
+}
+
+Decision Pacer::next(const Allowance& allowance, bool profile_has_enough) {
+  if (std::exchange(has_just_fallen_back_, false)) assess();
+  count_new_pairs();
+  if (const auto fall_back = is_look_due() ? look() : std::nullopt) return *fall_back;
+  const Decision decision =
+      allowance.pairs ? next_of_fixed(*allowance.pairs) : next_of_timed(allowance.time, profile_has_enough);
+  if (const auto* pair = std::get_if<NextPair>(&decision)) last_length_ = pair->length;
+  return decision;
+}
+
+Seconds Pacer::least_time(const Allowance& allowance) const {
   const double pairs_so_far = std::max<std::size_t>(log_.warmups.size() + log_.pairs.size(), 1);
-  const std::int64_t to_come =
-      std::max<std::int64_t>(observations_.plan.pairs.value_or(fewest_pairs_) - pairs(), 0);
+  const std::int64_t to_come = std::max<std::int64_t>(allowance.pairs.value_or(fewest_pairs_) - pairs(), 0);
   return Seconds(log_.duration_ns / 1e9 * (1 + to_come / pairs_so_far));
 }
 

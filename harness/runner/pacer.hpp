@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "evidence/base/units.hpp"
 #include "evidence/gate/assessment.hpp"
 #include "harness/runner/shape.hpp"
@@ -14,25 +16,35 @@ struct NextPair {
   Length length = Length::normal;
 };
 
-// Decides what an experiment does next: which pair to run, when to fall back, and when to stop. It starts no
-// process and reads no clock; the time spent is the log's `duration_ns`.
+// A check has failed, so the ratio is to rest on solo pairs from now on.
+struct FallBack {};
+
+using Decision = std::variant<NextPair, FallBack, Ending>;
+
+// How much an experiment may measure, over all its sittings.
+struct Allowance {
+  std::optional<Seconds> time;        // absent means the usual, which grows where needed
+  std::optional<std::int64_t> pairs;  // exactly so many, whatever the time
+};
+
+// Decides what an experiment does next: which pair to run, when to fall back, and when to stop. It changes
+// nothing, starts no process and reads no clock; the time spent is the log's `duration_ns`.
 class Pacer {
  public:
   // Needs the warm-ups. `observations` must outlive the pacer.
-  explicit Pacer(Observations& observations);
+  explicit Pacer(const Observations& observations);
 
-  // Absent once the experiment is over, with the reason in the log's `ending`. `time` is the measuring time;
-  // absent means the usual, which grows where needed. After `time_up` a longer time takes the experiment
-  // further.
-  std::optional<NextPair> next(std::optional<Seconds> time, bool profile_has_enough);
+  // Before it asks again, the caller notes the decision in the log: the pair that it ran, or
+  // `fell_back_after`. After an Ending, a larger allowance takes the experiment further.
+  Decision next(const Allowance& allowance, bool profile_has_enough);
 
   Pairing pairing() const { return pairing_; }
-  std::int64_t pairs_of(Pairing pairing) const { return counts_.at(pairing); }
+  std::int64_t pairs_of(Pairing pairing) const { return counts_[static_cast<std::size_t>(pairing)]; }
   std::int64_t pairs() const { return pairs_of(pairing_); }
   // As of the last look, which may be a few pairs ago.
   const Experiment& standing() const { return standing_; }
   // The time that the fewest useful pairs will take, going by the pairs so far.
-  Seconds least_time() const;
+  Seconds least_time(const Allowance& allowance) const;
 
  private:
   // Over some of the pairs that the ratio rests on.
@@ -44,7 +56,10 @@ class Pacer {
 
   void count(const Pair& pair);
   void count_new_pairs();
-  void look();
+  bool is_look_due();
+  // Checks the pairing and, unless that calls for falling back, assesses the pairs.
+  [[nodiscard]] std::optional<FallBack> look();
+  void assess();
   bool lacks_heap_figures() const;
   bool is_decided(bool profile_has_enough) const;
   bool needs_more_time() const;
@@ -54,23 +69,24 @@ class Pacer {
   bool follows(Pairing pairing) const;
   bool solo_pair_is_due() const;
   NextPair routine_pair() const;
-  std::optional<NextPair> next_of_timed(std::optional<Seconds> time, bool profile_has_enough);
-  std::optional<NextPair> next_of_fixed(std::int64_t wanted);
-  std::optional<NextPair> end(Ending ending);
+  Decision next_of_timed(std::optional<Seconds> time, bool profile_has_enough);
+  Decision next_of_fixed(std::int64_t wanted);
+  bool is_out_of_time(std::optional<Seconds> time) const;
 
-  Observations& observations_;
-  ExperimentLog& log_;
+  const Observations& observations_;
+  const ExperimentLog& log_;
   Pairing pairing_;
   bool may_fall_back_;
   std::int64_t fewest_pairs_;
-  std::map<Pairing, std::int64_t> counts_{
-      {Pairing::alternate, 0}, {Pairing::duet, 0}, {Pairing::lockstep, 0}};
+  std::array<std::int64_t, names_of(Pairing{}).size()> counts_{};
   std::size_t counted_ = 0;
   std::size_t next_look_ = 1;
   std::size_t last_look_ = 0;
   Length last_length_ = Length::normal;
   Totals extended_;
   Totals others_;
+  bool has_just_fallen_back_ = false;
+  std::optional<bool> was_out_of_time_;  // when the look before an ending fell back instead
   bool is_invalid_ = false;
   bool time_is_known_ = false;
   Experiment standing_;

@@ -7,6 +7,7 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/schedule.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/runner/experiment_run.hpp"
 
 namespace assay {
@@ -16,15 +17,30 @@ ExperimentRun::CausalTimes ExperimentRun::split_causal_time(Seconds whole) {
   return {whole * kUndelayedPart, whole * (1 - kUndelayedPart)};
 }
 
+void ExperimentRun::add_profiler(Arm arm) {
+  profilers_[arm] = instruments_.make_profiler({.kind = plan_.profile.value_or(ProfileKind::cpu),
+                                                .sampler = plan_.sampler,
+                                                .heap = plan_.heap,
+                                                .executable = resolve_arm(so_far_.workload, arm).program,
+                                                .timed_part_only = setup_.calibration.marks_timed_part,
+                                                .causal = plan_.causal.value_or(CausalRequest{}),
+                                                .seed = static_cast<std::uint64_t>(plan_.seed)});
+}
+
+bool ExperimentRun::profiles_have_enough() const {
+  return std::all_of(kArms.begin(), kArms.end(),
+                     [&](Arm arm) { return !profilers_[arm] || profilers_[arm]->has_enough(); });
+}
+
 // False if it was interrupted. The profile then holds as much as there is.
 bool ExperimentRun::run_for_profile(const std::function<void()>& run_processes) {
   bool was_interrupted = false;
   try {
     run_processes();
   } catch (const WorkloadFailure& failure) {
-    if (!observations_.failure) observations_.profiling_failure = failure.failure;
+    if (!so_far_.failure) so_far_.profiling_failure = failure.failure;
   } catch (const Error& error) {
-    observations_.profiling_failure = Failure{FailureKind::not_started, std::string(error.what()) + "."};
+    so_far_.profiling_failure = Failure{FailureKind::not_started, std::string(error.what()) + "."};
   } catch (const Interrupted&) {
     was_interrupted = true;
   }
@@ -32,17 +48,18 @@ bool ExperimentRun::run_for_profile(const std::function<void()>& run_processes) 
   return !was_interrupted;
 }
 
-// `time` is for all sittings together.
-void ExperimentRun::run_causal_experiments(Seconds time, const PairListener& listener) {
-  if (observations_.failure || observations_.profiling_failure || log_.ending == Ending::interrupted) return;
-  if (!profilers_.contains(Arm::subject) || !profilers_[Arm::subject]->allow_experiments(true)) return;
-  Profiler& profiler = *profilers_[Arm::subject];
+// `time` is for all sittings together; a number of `processes` overrides it.
+void ExperimentRun::run_causal_experiments(Seconds time, std::optional<std::int64_t> processes,
+                                           const PairListener& listener) {
+  if (so_far_.failure || so_far_.profiling_failure || log_.ending == Ending::interrupted) return;
+  if (!profilers_.subject || !profilers_.subject->allow_experiments(true)) return;
+  Profiler& profiler = *profilers_.subject;
   PairOrder order = order_for(Pairing::alternate, Length::sliced, Arm::subject);
   order.arms = {Arm::subject};
   std::int64_t& spent_ns = log_.causal_experiments_ns.emplace(log_.causal_experiments_ns.value_or(0));
   const auto is_done = [&] {
-    const auto& wanted = observations_.plan.pairs;
-    return wanted ? causal_processes_ >= *wanted : Seconds(spent_ns / 1e9) >= time || profiler.has_enough();
+    return processes ? causal_processes_ >= *processes
+                     : Seconds(spent_ns / 1e9) >= time || profiler.has_enough();
   };
   // A benchmark that its library times reports its calls once a repetition.
   constexpr std::int64_t kSlices = 100;
@@ -51,17 +68,15 @@ void ExperimentRun::run_causal_experiments(Seconds time, const PairListener& lis
       log_.timing == Timing::library && turns == 1 ? std::exchange(turns, kSlices) : turns;
   const bool ran_to_its_end = run_for_profile([&] {
     for (; !is_done(); ++causal_processes_) {
-      if (progress_.is_due())
-        progress_.show(fmt::format("{}: {:.1f} s of experiments", abbreviate(observations_.workload.name, 30),
-                                   spent_ns / 1e9));
+      progress_.experimenting(Seconds(spent_ns / 1e9));
       const auto began_at = Clock::now();
       Pair pair;
-      run_pair(rig_, setup_, order, pair);
+      run_pair(runners_, setup_, order, pair);
       spent_ns += static_cast<std::int64_t>(nanoseconds_since(began_at));
-      listener(rig_.used_cpu_ns());
+      listener(workload_cpu_ns());
     }
   });
-  if (!ran_to_its_end && !observations_.comparison) log_.ending = Ending::interrupted;
+  if (!ran_to_its_end && !so_far_.comparison) log_.ending = Ending::interrupted;
   turns = usual_turns;
   profiler.allow_experiments(false);
 }
@@ -72,29 +87,44 @@ void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, S
   run_for_profile([&] {
     for (const Arm arm : arms_) add_profiler(arm);
     for (std::size_t index = 0; index == 0 || Clock::now() - began_at < time; ++index) {
-      if (progress_.is_due()) progress_.show(observations_.workload.name + ": profiling");
-      const Arm first = first_in_pair(observations_.plan.seed, pairing, index);
+      progress_.profiling();
+      const Arm first = first_in_pair(plan_.seed, pairing, index);
       Pair pair;
-      run_pair(rig_, setup_, order_for(pairing, Length::normal, first), pair);
+      run_pair(runners_, setup_, order_for(pairing, Length::normal, first), pair);
     }
   });
 }
 
 void ExperimentRun::profile_comparison() {
-  const Plan& plan = observations_.plan;
-  if (plan.profile == ProfileKind::none || compares_heap(observations_)) return;
-  if (!pacer_ || observations_.failure || log_.ending == Ending::interrupted) return;
-  const Seconds time(plan.time_s.value_or(kUsualTime.count()));
-  if (plan.profile == ProfileKind::causal) {
+  if (plan_.profile == ProfileKind::none || compares_heap(so_far_)) return;
+  if (!pacer_ || so_far_.failure || log_.ending == Ending::interrupted) return;
+  const Seconds time(plan_.time_s.value_or(kUsualTime.count()));
+  if (plan_.profile == ProfileKind::causal) {
     const CausalTimes times = split_causal_time(time);
     profile_afterwards({Arm::subject}, Pairing::alternate, times.undelayed);
-    if (plan.inserts_delays()) run_causal_experiments(times.experiments, [](std::int64_t) {});
+    if (plan_.inserts_delays()) run_causal_experiments(times.experiments, plan_.pairs, [](std::int64_t) {});
     return;
   }
-  const Experiment result = assess_experiment(observations_, kNewestEdition);
-  if (!plan.profile && (result.change == Change::none_shown || result.unit != Unit::nanoseconds)) return;
-  const bool is_wanted = plan.profile || result.assessment != Verdict::pass;
+  const Experiment result = assess_experiment(so_far_, kNewestEdition);
+  if (!plan_.profile && (result.change == Change::none_shown || result.unit != Unit::nanoseconds)) return;
+  const bool is_wanted = plan_.profile || result.assessment != Verdict::pass;
   profile_afterwards(arms_, result.pairing, std::min(Seconds(is_wanted ? 5 : 1), time));
+}
+
+std::optional<Profile> ExperimentRun::finish_profile(Profiler& profiler) {
+  const auto failure_of = [](const Error& error) {
+    return Failure{FailureKind::nothing_measured, std::string(error.what()) + "."};
+  };
+  try {
+    return profiler.finish(so_far_.failure.has_value());
+  } catch (const NothingToProfile& error) {
+    // A case that exists for its profile fails. A gate keeps its verdict.
+    const bool is_gate = so_far_.comparison || !plan_.budgets.empty();
+    (is_gate ? so_far_.profiling_failure : so_far_.failure) = failure_of(error);
+  } catch (const Error& error) {
+    so_far_.profiling_failure = failure_of(error);
+  }
+  return std::nullopt;
 }
 
 }  // namespace assay

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/pairing.hpp"
+
 namespace assay {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr double kSliceNs = 2e6;
 constexpr double kShortestBatchNs = 2e3;  // reading the clock then costs about 1%
 constexpr std::int64_t kLargestBatch = 4096;
 constexpr std::int64_t kSoloTurns = 4;
+
+bool takes_one_long_turn(Pairing pairing) { return traits_of(pairing).overlap == Overlap::at_once; }
 
 std::int64_t how_many_fit(double room, double each) {
   return std::llround(std::clamp(room / std::max(each, 0.01), 1.0, 1e9));
@@ -33,7 +37,7 @@ double lockstep_turn_ns(const Pace& pace) {
 double brief_ns(const Pace& pace, Pairing pairing) {
   constexpr double kFewestRounds = 32;
   const double round_ns = std::max(pace.cost_ns, lockstep_turn_ns(pace));
-  return std::clamp(pairing == Pairing::lockstep ? kFewestRounds * round_ns : 0, 12e6, 30e6);
+  return std::clamp(traits_of(pairing).compares_rounds ? kFewestRounds * round_ns : 0, 12e6, 30e6);
 }
 
 // A process runs at least as long as it takes to set up, or most of the time would measure nothing.
@@ -46,9 +50,9 @@ double process_ns(const Pace& pace, Pairing pairing, Length length) {
 
 double turn_ns(const Pace& pace, Pairing pairing, Length length, double whole_ns) {
   if (pace.turns) return whole_ns / *pace.turns;
-  if (pairing == Pairing::duet) return whole_ns;
+  if (takes_one_long_turn(pairing)) return whole_ns;
   if (length == Length::sliced) return std::min(std::max(kSliceNs, 2 * pace.turn_setup_ns), whole_ns);
-  const double usual_ns = pairing == Pairing::lockstep ? lockstep_turn_ns(pace) : whole_ns / kSoloTurns;
+  const double usual_ns = traits_of(pairing).compares_rounds ? lockstep_turn_ns(pace) : whole_ns / kSoloTurns;
   return std::min(std::max(2 * pace.turn_setup_ns, usual_ns), whole_ns);
 }
 
@@ -75,17 +79,17 @@ Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
 
   if (pace.calls_per_process && !pace.calls_per_turn && !pace.turns) {
     shape.calls = *pace.calls_per_process;
-    if (pairing == Pairing::duet) shape.calls_per_turn = shape.calls;
+    if (takes_one_long_turn(pairing)) shape.calls_per_turn = shape.calls;
     if (!pace.times_batches) shape.calls_per_turn = largest_divisor(shape.calls, shape.calls_per_turn);
     return shape;
   }
   const double one_turn_ns = shape.calls_per_turn * pace.cost_ns + pace.turn_setup_ns;
   std::int64_t turns = std::min(how_many_fit(whole_ns, one_turn_ns), kMostTurns);
-  if (pairing == Pairing::lockstep) turns += turns % 2;  // so that each arm goes first equally often
+  if (traits_of(pairing).compares_rounds) turns += turns % 2;  // so that each arm goes first equally often
   shape.calls = shape.calls_per_turn * pace.turns.value_or(turns);
   const bool may_warm_up =
       !pace.turns && pace.turn_setup_ns < whole_ns / kSoloTurns && one_turn_ns <= kLongestWarmUpNs;
-  shape.warmup_turns = may_warm_up && pairing != Pairing::duet ? 1 : 0;
+  shape.warmup_turns = may_warm_up && !takes_one_long_turn(pairing) ? 1 : 0;
   return shape;
 }
 

@@ -3,7 +3,7 @@
 // How many calls a benchmark or callable process makes, and in what turns. Both arms always get the same
 // shape.
 
-#include "evidence/observation/plan.hpp"
+#include "evidence/observation/experiment.hpp"
 
 namespace assay {
 
@@ -18,6 +18,14 @@ struct Pace {
   std::optional<std::int64_t> calls_per_turn;
   std::optional<std::int64_t> turns;
   bool needs_long_turns = false;  // in lockstep
+};
+
+// What trial processes showed about a case.
+struct Calibration {
+  Timing timing = Timing::process;
+  Pace pace;
+  bool marks_timed_part = false;  // its processes connect to the runner, and tell the probe what is timed
+  bool toggles_valgrind = false;
 };
 
 // Many brief processes decide soonest. A long one sees stalls that they are too short for. A sliced one is

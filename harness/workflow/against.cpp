@@ -26,7 +26,7 @@ void refuse_other_than_program(const BaselineRequest& request, const std::string
 void compare_with(const Baseline& baseline, ProgramRequest& program) {
   CaseRequest& shared = program.shared;
   shared.baseline = baseline;
-  shared.build_folder = baseline.candidate_build_folder;
+  shared.build_folder = baseline.folders.subject.build;
   shared.configuration = baseline.configuration;
   add_baseline_arm(baseline, shared.workload);
 }
@@ -59,7 +59,7 @@ void compare_target_against(const BaselineRequest& request, const std::string& t
 
 std::vector<std::string> removed_registrations(const Baseline& baseline, const std::set<std::string>& names) {
   std::set<std::string> removed;
-  for (const auto& manifest : manifests_of_build(baseline.build_folder)) {
+  for (const auto& manifest : manifests_of_build(baseline.folders.reference.build)) {
     if (auto name = registered_name(manifest); !names.contains(name)) removed.insert(std::move(name));
   }
   return {removed.begin(), removed.end()};

@@ -5,12 +5,12 @@
 
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/gate/budget.hpp"
+#include "evidence/gate/pairing.hpp"
+#include "evidence/record/catalogue/catalogue.hpp"
 #include "harness/guest/wire/clock.hpp"
 #include "harness/os/host.hpp"
 #include "harness/os/installation.hpp"
-#include "harness/os/interrupt.hpp"
-#include "harness/os/machine_lock.hpp"
+#include "harness/profilers/profilers.hpp"
 #include "harness/project/model/git.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/code_comparison.hpp"
@@ -40,10 +40,14 @@ void hash_inputs(std::vector<HashedFile>& inputs) {
   }
 }
 
+void keep_profile(CpuProfile profile, ArmObservations& arm) { arm.cpu_profile = std::move(profile); }
+void keep_profile(HeapProfile profile, ArmObservations& arm) { arm.heap_profile = std::move(profile); }
+void keep_profile(CausalProfile profile, ArmObservations& arm) { arm.causal_profile = std::move(profile); }
+
 // A patch is stored as it is, or it would not apply.
 std::optional<std::string> patch_to_store(const Identity& identity, const Redaction& redaction) {
   if (identity.dirty != true) return std::nullopt;
-  auto patch = uncommitted_changes(*redaction.source, *identity.source_commit);
+  auto patch = uncommitted_changes(*redaction.main.source, *identity.source_commit);
   for (const auto& secret : redaction.secret_values) {
     if (patch && !secret.empty() && contains(*patch, secret)) {
       throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
@@ -61,10 +65,10 @@ Redaction redaction_of(const CaseRequest& request) {
   } else {
     const WorkloadFacts& workload = request.workload;
     const auto program = find_program(workload.main.command.at(0), workload.main.working_directory);
-    redaction.build = request.build_folder;
-    if (!redaction.build && program) redaction.build = enclosing_build_folder(*program);
-    if (redaction.build) redaction.source = source_folder_of(*redaction.build);
-    if (!redaction.source) redaction.source = Git(workload.main.working_directory).top();
+    redaction.main.build = request.build_folder;
+    if (!redaction.main.build && program) redaction.main.build = enclosing_build_folder(*program);
+    if (redaction.main.build) redaction.main.source = source_folder_of(*redaction.main.build);
+    if (!redaction.main.source) redaction.main.source = Git(workload.main.working_directory).top();
   }
   for (const auto& name : request.workload.secret_environment) {
     const auto declared = request.workload.environment.find(name);
@@ -77,9 +81,10 @@ Redaction redaction_of(const CaseRequest& request) {
 
 Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
   Identity identity;
-  if (redaction.source) {
-    identity = {describe_source(*redaction.source)};
-    if (!request.harness.empty()) identity.harness = describe_harness(*redaction.source, request.harness);
+  if (redaction.main.source) {
+    identity = {describe_source(*redaction.main.source)};
+    if (!request.harness.empty())
+      identity.harness = describe_harness(*redaction.main.source, request.harness);
   }
   identity.issue = request.issue;
   identity.started_at = now_in_iso_8601();
@@ -99,9 +104,9 @@ std::int64_t random_seed() { return std::random_device()(); }
 
 void check_plan(const Plan& plan, const WorkloadFacts& workload) {
   const bool is_command = workload.kind == WorkloadKind::command;
-  const std::vector<Metric> metrics = plan.metrics();
-  for (const Metric& metric : metrics) {
-    if (!metric.pattern.empty()) OutputPattern{metric.pattern};
+  const PairingTraits pairing = traits_of(plan.pairing.value_or(Pairing::alternate));
+  for (const Metric& metric : plan.metrics()) {
+    if (metric.kind == MetricKind::output) OutputPattern{metric.pattern};
     const bool needs_gbench = metric.kind == MetricKind::manual_time || metric.kind == MetricKind::counter;
     if (needs_gbench && workload.kind != WorkloadKind::gbench) {
       throw Error("the metric {} comes from Google Benchmark; add --gbench", printable(metric.name));
@@ -110,15 +115,14 @@ void check_plan(const Plan& plan, const WorkloadFacts& workload) {
       throw Error("counting instructions disturbs timing, so a budget on them needs --metric instructions");
     }
   }
-  if (plan.profile == ProfileKind::causal && !workload.is_comparison() &&
-      plan.pairing.value_or(Pairing::alternate) != Pairing::alternate) {
+  if (plan.profile == ProfileKind::causal && !workload.is_comparison() && pairing.alive_together()) {
     throw Error("a causal profile needs every core to itself, so its --pairing must be alternate");
   }
   if (plan.concurrent && plan.exclusive) throw Error("a workload cannot be both concurrent and exclusive");
-  if (is_command && plan.pairing == Pairing::duet && !plan.concurrent) {
+  if (is_command && pairing.overlap == Overlap::at_once && !plan.concurrent) {
     throw Error("a duet runs two copies of the command at once; if that is safe, say so with --concurrent");
   }
-  if (is_command && plan.pairing == Pairing::lockstep) {
+  if (is_command && !pairing.can_drive(Timing::process)) {
     throw Error(
         "a command cannot take turns; lockstep needs --gbench or callables. For a command use --concurrent");
   }
@@ -127,8 +131,8 @@ void check_plan(const Plan& plan, const WorkloadFacts& workload) {
   if (!is_command && plan.require_same_output) throw Error("--require-same-output is for commands");
 }
 
-CaseRun::CaseRun(Stage& stage, CaseRequest request)
-    : request_(std::move(request)), redaction_(redaction_of(request_)) {
+CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
+    : request_(std::move(request)), redaction_(redaction_of(request_)), pairs_(request_.plan.pairs) {
   check_plan(request_.plan, request_.workload);
   observations_.identity = identity_of(request_, redaction_);
   observations_.workload = request_.workload;
@@ -140,7 +144,8 @@ CaseRun::CaseRun(Stage& stage, CaseRequest request)
   if (observations_.workload.baseline.inputs) hash_inputs(*observations_.workload.baseline.inputs);
   try {
     describe_programs();
-    experiment_.emplace(stage, observations_);
+    observations_.plan = runnable_plan(request_.plan);
+    experiment_.emplace(workspace, standard_instruments(), observations_);
   } catch (const WorkloadFailure& failure) {
     fail(failure);
   }
@@ -159,8 +164,9 @@ void CaseRun::describe_programs() {
     return;
   }
   observations_.main().build = describe(Arm::subject, request_.build_folder);
-  observations_.arms.reference.build = describe(
-      Arm::reference, request_.baseline ? std::optional(request_.baseline->build_folder) : std::nullopt);
+  observations_.arms.reference.build =
+      describe(Arm::reference,
+               request_.baseline ? std::optional(request_.baseline->folders.reference.build) : std::nullopt);
   refuse_candidate_libraries(*observations_.baseline().build, *observations_.main().build);
   if (request_.baseline) add_baseline_facts(*request_.baseline, observations_);
 }
@@ -176,8 +182,6 @@ void CaseRun::add_opened_libraries() {
 
 void CaseRun::fail(const WorkloadFailure& failure) {
   experiment_.reset();
-  observations_.comparison.reset();
-  observations_.paired_execution.reset();
   observations_.failure = failure.failure;
   if (observations_.workload.is_comparison())
     observations_.failure->arm = observations_.arm_name(failure.arm);
@@ -192,48 +196,57 @@ void CaseRun::measure(std::optional<Seconds> time) {
   // Other cases run between sittings, so the load is that of the last one.
   cpu_before_ns_ += own_cpu_ns(experiment_->workload_cpu_ns());
   LoadMonitor load;
-  experiment_->measure(time, [&](std::int64_t workload_cpu_ns) {
-    add_opened_libraries();
-    load.sample(own_cpu_ns(workload_cpu_ns));
-  });
+  try {
+    experiment_->measure({time, pairs_}, [&](std::int64_t workload_cpu_ns) {
+      add_opened_libraries();
+      load.sample(own_cpu_ns(workload_cpu_ns));
+    });
+  } catch (const Obstructed& refusal) {
+    throw Error("{}{}", refusal.lead,
+                Wording(kNewestEdition).say("obstacle", {{"obstacle", refusal.obstacle}}));
+  }
   load.finish(*observations_.host, own_cpu_ns(experiment_->workload_cpu_ns()));
 }
 
 void CaseRun::measure_more_pairs(std::int64_t pairs) {
-  observations_.plan.pairs = observations_.plan.pairs.value_or(0) + pairs;
+  pairs_ = pairs_.value_or(0) + pairs;
   measure(Seconds::max());  // with a time, no estimate of the time to come is printed
 }
 
 Seconds CaseRun::time_spent() const {
   if (!experiment_) return {};
-  const ExperimentLog& log = *observations_.experiment();
+  const ExperimentLog& log = *so_far().experiment();
   return Seconds((log.duration_ns + log.causal_experiments_ns.value_or(0)) / 1e9);
 }
 
 bool CaseRun::is_out_of_time() const {
-  return experiment_ && observations_.experiment()->ending == Ending::time_up;
+  return experiment_ && so_far().experiment()->ending == Ending::time_up;
+}
+
+void CaseRun::add_result(ExperimentResult result) {
+  (observations_.workload.is_comparison() ? observations_.comparison : observations_.paired_execution) =
+      std::move(result.log);
+  observations_.failure = std::move(result.failure);
+  observations_.profiling_failure = std::move(result.profiling_failure);
+  for (const Arm arm : kArms) {
+    ArmObservations& seen = observations_.arms[arm];
+    seen.timeline = std::move(result.timelines[arm]);
+    if (result.profiles[arm])
+      std::visit([&](auto& profile) { keep_profile(std::move(profile), seen); }, *result.profiles[arm]);
+  }
 }
 
 Observations CaseRun::finish() {
   if (experiment_) add_opened_libraries();
-  if (request_.baseline) prepare_to_profile(*request_.baseline, observations_);
-  if (experiment_) experiment_->finish();
+  if (request_.baseline) prepare_to_profile(*request_.baseline, so_far());
+  if (experiment_) add_result(experiment_->finish());
   experiment_.reset();
+  observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
   for (const auto& name : observations_.workload.secret_environment)
     observations_.workload.environment.erase(name);
   redact(observations_, redaction_);
   return std::move(observations_);
-}
-
-Observations observe_case(CaseRequest request) {
-  catch_interrupts();
-  const MachineLock lock;
-  Stage stage;
-  const auto time_s = request.plan.time_s;
-  CaseRun run(stage, std::move(request));
-  run.measure(time_s ? std::optional(Seconds(*time_s)) : std::nullopt);
-  return run.finish();
 }
 
 }  // namespace assay

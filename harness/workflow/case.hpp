@@ -35,21 +35,23 @@ Identity identity_of(const CaseRequest& request, const Redaction& redaction);
 // Throws Error if the plan contradicts itself or the workload.
 void check_plan(const Plan& plan, const WorkloadFacts& workload);
 
-// A case from its provenance to its finished observations. Measuring may be spread over several sittings.
+// A case from its provenance to its finished observations, which it alone assembles. Measuring may be spread
+// over several sittings.
 class CaseRun {
  public:
   // Throws Error if the request is unusable, as when an input is missing.
-  CaseRun(Stage& stage, CaseRequest request);
+  CaseRun(Workspace& workspace, CaseRequest request);
 
-  // See ExperimentRun::measure.
+  // `time` is for all sittings together; absent means the usual. Throws Error if the plan does not suit the
+  // workload, and CaseSkipped.
   void measure(std::optional<Seconds> time);
-  // For a case that the caller paces: runs that many more pairs, which the plan then counts as asked for.
+  // For a case that the caller paces: runs that many more pairs, which the stored plan counts as asked for.
   void measure_more_pairs(std::int64_t pairs);
   // For a case that could not even be listed.
   void fail(const WorkloadFailure& failure);
 
-  // What was measured so far, not yet redacted.
-  const Observations& observations() const { return observations_; }
+  // What was measured so far, for the gate to assess. It is not redacted.
+  const Observations& so_far() const { return experiment_ ? experiment_->so_far() : observations_; }
   Seconds time_spent() const;
   // Whether only time kept it from a verdict.
   bool is_out_of_time() const;
@@ -60,17 +62,15 @@ class CaseRun {
  private:
   void describe_programs();
   void add_opened_libraries();
+  void add_result(ExperimentResult result);
   std::int64_t own_cpu_ns(std::int64_t workload_cpu_ns) const;
 
   CaseRequest request_;
-  Observations observations_;
+  Observations observations_;  // without the experiment, until `finish`
   Redaction redaction_;
   std::optional<ExperimentRun> experiment_;
+  std::optional<std::int64_t> pairs_;  // the plan's, and those that the caller has asked for since
   std::int64_t cpu_before_ns_ = 0;
 };
-
-// Measures one case in one sitting, waiting for its turn on the machine. Throws Error, CaseSkipped, and
-// Interrupted if nothing had begun.
-Observations observe_case(CaseRequest request);
 
 }  // namespace assay

@@ -43,19 +43,19 @@ void keep_share(const ProgramRequest& program, ProgramCases& listed) {
 
 }  // namespace
 
-ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program) {
+ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& program) {
   const WorkloadFacts& workload = program.shared.workload;
-  Rig rig(stage, workload, Seconds(program.shared.plan.timeout_s));
+  ArmRunners runners = make_arm_runners(workspace, workload, Seconds(program.shared.plan.timeout_s));
   const auto adapter = make_adapter(workload);
-  const Arm candidate = workload.main_arm();
+  ArmRunner& candidate = runners[workload.main_arm()];
 
-  const auto all = adapter->list_cases(rig, candidate, std::nullopt);
+  const auto all = adapter->list_cases(candidate, std::nullopt);
   ProgramCases listed{matching(all, program, program.filter)};
   if (listed.cases.empty()) {
-    rig.fail(candidate, FailureKind::nothing_measured,
-             program.filter ? fmt::format("The filter '{}' matches no case in {}.", *program.filter,
-                                          workload.main.command[0])
-                            : fmt::format("{} has no case to measure.", workload.main.command[0]));
+    candidate.fail(FailureKind::nothing_measured,
+                   program.filter ? fmt::format("The filter '{}' matches no case in {}.", *program.filter,
+                                                workload.main.command[0])
+                                  : fmt::format("{} has no case to measure.", workload.main.command[0]));
   }
   const auto registered = matching(all, program, program.registered_filter);
   listed.suite_size = std::ssize(registered) + std::ssize(names_only_in(listed.cases, registered));
@@ -64,7 +64,7 @@ ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program) {
   listed.in_any_shard = names_only_in(listed.cases, {});
   if (workload.is_comparison()) {
     const auto baseline_cases =
-        matching(adapter->list_cases(rig, Arm::reference, std::nullopt), program, program.filter);
+        matching(adapter->list_cases(runners.reference, std::nullopt), program, program.filter);
     listed.added = names_only_in(listed.cases, baseline_cases);
     listed.removed = names_only_in(baseline_cases, listed.cases);
   } else if (program.shared.baseline) {
@@ -79,6 +79,10 @@ std::string record_name(const std::string& full_name, const Redaction& redaction
   observations.workload.name = full_name;
   redact(observations, redaction);
   return observations.workload.name;
+}
+
+std::string record_name(const CaseRequest& request) {
+  return record_name(request.workload.name, redaction_of(request));
 }
 
 std::vector<std::string> record_names(const ProgramRequest& program, std::vector<std::string> listed_names) {

@@ -25,13 +25,14 @@ struct ProgramCases {
 
 // Throws WorkloadFailure if a program cannot be listed, or the candidate has no case to measure.
 // Only a shard's share may be empty.
-ProgramCases list_program_cases(Stage& stage, const ProgramRequest& program);
+ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& program);
 
 // The name of a case's record and test.
 std::string full_case_name(const ProgramRequest& program, const std::string& listed_name);
 
 // The name that a case's record would have, which holds no path of this machine.
 std::string record_name(const std::string& full_name, const Redaction& redaction);
+std::string record_name(const CaseRequest& request);
 
 // The same for a program's cases.
 std::vector<std::string> record_names(const ProgramRequest& program, std::vector<std::string> listed_names);

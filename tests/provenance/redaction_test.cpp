@@ -54,7 +54,7 @@ TEST(Redaction, LeavesOrdinaryWordsAlone) {
 
 TEST(Redaction, ReachesTracesAndSparesDigests) {
   const Redaction redaction{
-      .source = "/nowhere/app", .baseline_source = "/nowhere/old", .secret_values = {"abcd"}};
+      .main = {"/nowhere/app"}, .baseline = {"/nowhere/old"}, .secret_values = {"abcd"}};
   Observations observations;
   observations.workload.main.command = {"/nowhere/app/run", "abcd"};
   observations.workload.main.inputs = {{"/nowhere/app/in", "00abcd00"}};
@@ -65,7 +65,7 @@ TEST(Redaction, ReachesTracesAndSparesDigests) {
   EXPECT_EQ(observations.workload.main.command, (Command{"${SOURCE}/run", "${SECRET}"}));
   EXPECT_EQ(observations.workload.main.inputs[0], (HashedFile{"${SOURCE}/in", "00abcd00"}));
   EXPECT_EQ(observations.arms.reference.cpu_profile->frames[0].file, "${BASELINE_SOURCE}/f.cpp");
-  EXPECT_EQ(restore_paths("-I${SOURCE}/a ${BUILD}", {.source = "/else/where"}), "-I/else/where/a ${BUILD}");
+  EXPECT_EQ(restore_paths("-I${SOURCE}/a ${BUILD}", {.main = {"/else/where"}}), "-I/else/where/a ${BUILD}");
 }
 
 TEST(Redaction, NoMixOfWordsKeepsAPrivateOne) {

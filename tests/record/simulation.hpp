@@ -44,9 +44,17 @@ class Simulation {
   Record run(std::optional<Seconds> time = std::nullopt) {
     log_->warmups.push_back(make_pair({Pairing::alternate, Length::brief}, Arm::reference));
     Pacer pacer(observations);
-    while (const auto next = pacer.next(time, true)) {
-      const Arm first = first_in_pair(observations.plan.seed, next->pairing, pacer.pairs_of(next->pairing));
-      log_->pairs.push_back(make_pair(*next, first));
+    for (;;) {
+      const Decision decision = pacer.next({time, observations.plan.pairs}, true);
+      if (const auto* next = std::get_if<NextPair>(&decision)) {
+        const Arm first = first_in_pair(observations.plan.seed, next->pairing, pacer.pairs_of(next->pairing));
+        log_->pairs.push_back(make_pair(*next, first));
+      } else if (std::holds_alternative<FallBack>(decision)) {
+        log_->fell_back_after = std::ssize(log_->pairs);
+      } else {
+        log_->ending = std::get<Ending>(decision);
+        break;
+      }
     }
     return make_record(from_raw_files(to_raw_files(observations)), kNewestEdition, {});
   }

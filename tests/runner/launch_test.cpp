@@ -1,4 +1,4 @@
-#include "harness/runner/launch.hpp"
+#include "harness/os/launch.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
@@ -7,7 +7,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
-#include "harness/profilers/attachment.hpp"
+#include "harness/os/preload.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
 
 namespace assay {

@@ -3,8 +3,8 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/os/output_sink.hpp"
 #include "harness/runner/output_metric.hpp"
-#include "harness/runner/output_sink.hpp"
 
 namespace assay {
 namespace {

@@ -4,7 +4,6 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/assessment.hpp"
-#include "evidence/observation/metric.hpp"
 #include "evidence/observation/versions.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/suite.hpp"

@@ -158,10 +158,10 @@ class CausalProfiler final : public Profiler {
     return asked_.delays && traces_.samples >= kSamplesToChooseTargets;
   }
 
-  void finish(Observations& observations, bool /*is_baseline*/) override {
-    if (profile_.processes.empty() || observations.failure) return;
+  std::optional<Profile> finish(bool has_workload_failed) override {
+    if (profile_.processes.empty() || has_workload_failed) return std::nullopt;
     const CausalNames names = learn();
-    if (points_.empty()) return refuse(observations);
+    if (points_.empty()) throw NothingToProfile("{}", why_there_are_no_points());
     profile_.waits = name_waits(traces_, names);
     profile_.waits_over_ns = traces_.undelayed.progress_ns;
     for (const std::string& text : asked_.targets) {
@@ -169,7 +169,7 @@ class CausalProfiler final : public Profiler {
       if (std::none_of(targets_.begin(), targets_.end(), is_match))
         profile_.unmatched_targets.push_back(text);
     }
-    observations.arms.subject.causal_profile = profile_;
+    return profile_;
   }
 
  private:
@@ -241,19 +241,13 @@ class CausalProfiler final : public Profiler {
     if (!file.flush()) throw os_error("write " + path.string());
   }
 
-  // A case that exists for its profile fails. A gate keeps its verdict.
-  void refuse(Observations& observations) const {
-    std::string message = problem_;
-    if (traces_.images == 0) {
-      message = fmt::format(
-          "The causal probe could not get into the program ({}). It needs one that is dynamically linked, "
-          "without "
-          "sanitisers and without Assay::probe",
-          request_.attachment == Attachment::preloaded ? "LD_PRELOAD was dropped"
-                                                       : name_of(request_.attachment));
-    }
-    if (observations.comparison || !observations.plan.budgets.empty()) throw Error("{}", message);
-    observations.failure = Failure{FailureKind::nothing_measured, message + "."};
+  std::string why_there_are_no_points() const {
+    if (traces_.images > 0) return problem_;
+    return fmt::format(
+        "The causal probe could not get into the program ({}). It needs one that is dynamically linked, "
+        "without sanitisers and without Assay::probe",
+        request_.attachment == Attachment::preloaded ? "LD_PRELOAD was dropped"
+                                                     : name_of(request_.attachment));
   }
 
   CausalRequest asked_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/profilers/profiler.hpp"
+#include "harness/runner/instruments.hpp"
 
 namespace assay {
 

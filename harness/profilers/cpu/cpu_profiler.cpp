@@ -51,9 +51,7 @@ class CpuProfiler final : public Profiler {
     return samples_.processes() >= kEnoughProcesses && (samples_.samples() >= kEnoughSamples || is_hopeless);
   }
 
-  void finish(Observations& observations, bool is_baseline) override {
-    observations.arms[is_baseline ? Arm::reference : Arm::subject].cpu_profile = samples_.profile();
-  }
+  std::optional<Profile> finish(bool /*has_workload_failed*/) override { return samples_.profile(); }
 
  private:
   SamplerFacts sampler_;

@@ -81,7 +81,7 @@ class HeapProfiler final : public Profiler {
            sum_.own_cost->events >= 2 * kEnoughHeapSamples;
   }
 
-  void finish(Observations& observations, bool is_baseline) override {
+  std::optional<Profile> finish(bool /*has_workload_failed*/) override {
     const auto start = std::chrono::steady_clock::now();
     HeapProfile profile = sum_;
     const std::vector<int> named_stacks = namer_.name_stacks(profile);
@@ -91,7 +91,7 @@ class HeapProfiler final : public Profiler {
       profile.own_cost->distinct_stacks = std::ssize(named_stacks);
       profile.own_cost->naming_ns = ns_since(start);
     }
-    observations.arms[is_baseline ? Arm::reference : Arm::subject].heap_profile = std::move(profile);
+    return profile;
   }
 
  private:

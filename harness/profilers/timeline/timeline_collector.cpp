@@ -3,6 +3,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/sections/timeline/repetition.hpp"
 #include "harness/guest/wire/journal_format.hpp"
 #include "harness/profilers/timeline/timeline_journal.hpp"
 
@@ -56,47 +57,62 @@ std::string why_missing(const SeriesMetric& metric, const RepetitionTimeline& re
                                names.empty() ? "no duration" : abbreviate(join(names, ", "), 300)));
 }
 
-}  // namespace
+class JournalCollector final : public TimelineCollector {
+ public:
+  JournalCollector(const Plan& plan, bool is_comparison)
+      : metrics_(plan.series_metrics()), compared_metric_(plan.metric.text), is_comparison_(is_comparison) {}
 
-void TimelineCollector::prepare(const fs::path& scratch, Environment& environment) {
-  std::string& folder = environment[timeline::detail::kFolderVariable];
-  if (folder != "off") folder = timeline_folder(fs::absolute(scratch));
-}
+  void prepare(const fs::path& scratch, Environment& environment) const override {
+    std::string& folder = environment[timeline::detail::kFolderVariable];
+    if (folder != "off") folder = timeline_folder(fs::absolute(scratch));
+  }
 
-std::optional<std::string> TimelineCollector::collect(const fs::path& scratch, Arm arm, bool is_pooled,
-                                                      Process& process) {
-  if (!is_pooled && metrics_.empty()) return std::nullopt;
-  const std::vector<fs::path> journals = journals_in(timeline_folder(scratch));
-  if (journals.empty() && metrics_.empty()) return std::nullopt;
+  std::optional<std::string> collect(const fs::path& scratch, Arm arm, bool is_pooled,
+                                     Process& process) override {
+    if (!is_pooled && metrics_.empty()) return std::nullopt;
+    const std::vector<fs::path> journals = journals_in(timeline_folder(scratch));
+    if (journals.empty() && metrics_.empty()) return std::nullopt;
 
-  const bool is_baseline = is_comparison_ && arm == Arm::reference;
-  TimelinePool& pool = is_baseline ? baseline_ : main_arm_;
-  RepetitionTimeline repetition(metrics_, is_pooled && pool.empty());
-  read_journals(journals, repetition);
-  if (is_pooled && !journals.empty()) pool.add(repetition);
-  for (const SeriesMetric& metric : metrics_) {
-    if (const auto value = repetition.value_of(metric)) {
-      process.values[metric.text] = *value;
-    } else if (!is_baseline || metric.text == compared_metric_) {  // a budget may be on a new zone
-      return fmt::format("{} cannot be measured: {}", printable(metric.text),
-                         journals.empty() ? kNothingRecorded : why_missing(metric, repetition));
+    const bool is_baseline = is_comparison_ && arm == Arm::reference;
+    TimelinePool& pool = pools_[arm];
+    RepetitionTimeline repetition(metrics_, is_pooled && pool.empty());
+    read_journals(journals, repetition);
+    if (is_pooled && !journals.empty()) pool.add(repetition);
+    for (const SeriesMetric& metric : metrics_) {
+      if (const auto value = repetition.value_of(metric)) {
+        process.values[metric.text] = *value;
+      } else if (!is_baseline || metric.text == compared_metric_) {  // a budget may be on a new zone
+        return fmt::format("{} cannot be measured: {}", printable(metric.text),
+                           journals.empty() ? kNothingRecorded : why_missing(metric, repetition));
+      }
+    }
+    return std::nullopt;
+  }
+
+  void collect_profiled(const fs::path& scratch, Process& process) const override {
+    if (is_comparison_ || metrics_.empty()) return;
+    RepetitionTimeline repetition(metrics_, false);
+    read_journals(journals_in(timeline_folder(scratch)), repetition);
+    for (const SeriesMetric& metric : metrics_) {
+      if (const auto value = repetition.value_of(metric)) process.values[metric.text] = *value;
     }
   }
-  return std::nullopt;
-}
 
-void TimelineCollector::collect_profiled(const fs::path& scratch, Process& process) const {
-  if (is_comparison_ || metrics_.empty()) return;
-  RepetitionTimeline repetition(metrics_, false);
-  read_journals(journals_in(timeline_folder(scratch)), repetition);
-  for (const SeriesMetric& metric : metrics_) {
-    if (const auto value = repetition.value_of(metric)) process.values[metric.text] = *value;
+  std::optional<TimelineLog> timeline_of(Arm arm) const override {
+    return pools_[arm].empty() ? std::nullopt : std::optional(pools_[arm].log());
   }
-}
 
-void TimelineCollector::finish(Observations& observations) const {
-  if (!main_arm_.empty()) observations.main().timeline = main_arm_.log();
-  if (!baseline_.empty()) observations.arms.reference.timeline = baseline_.log();
+ private:
+  std::vector<SeriesMetric> metrics_;
+  std::string compared_metric_;
+  bool is_comparison_;
+  PerArm<TimelinePool> pools_;
+};
+
+}  // namespace
+
+std::unique_ptr<TimelineCollector> make_timeline_collector(const Plan& plan, bool is_comparison) {
+  return std::make_unique<JournalCollector>(plan, is_comparison);
 }
 
 }  // namespace assay

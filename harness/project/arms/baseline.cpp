@@ -41,8 +41,8 @@ bool has_stable_layout(const BuildModel& model, const std::vector<std::string>& 
 TargetFiles files_at_same_places(const Baseline& baseline) {
   TargetFiles files;
   for (const auto& target : baseline.targets) {
-    const fs::path place = fs::path(target.candidate).lexically_relative(baseline.candidate_build_folder);
-    files[target.name] = fs::path(baseline.build_folder) / place;
+    const fs::path place = fs::path(target.candidate).lexically_relative(baseline.folders.subject.build);
+    files[target.name] = fs::path(baseline.folders.reference.build) / place;
   }
   return files;
 }
@@ -59,7 +59,7 @@ TargetFiles take_folder_as_found(const CMakeCache& cache, const BaselineRequest&
     throw Error(
         "the baseline {0} has not built {1}, and Assay does not build a folder that shares the candidate's "
         "source. Run `cmake --build {0} --target {1}`, or name the baseline by its revision.",
-        baseline.build_folder, name);
+        baseline.folders.reference.build, name);
   }
   return files;
 }
@@ -69,10 +69,8 @@ TargetFiles use_build_folder(const fs::path& folder, const BaselineRequest& requ
     throw Error("the baseline {} is the candidate's own build folder", folder.string());
   }
   const CMakeCache cache = require_build_folder(folder);
-  baseline.source_folder = cache.source_folder();
-  baseline.build_folder = cache.build_folder();
-  baseline.top_folder = top_of(cache.source_folder());
-  if (resolved(baseline.source_folder) == resolved(baseline.candidate_source_folder)) {
+  baseline.folders.reference = {cache.source_folder(), cache.build_folder(), top_of(cache.source_folder())};
+  if (resolved(baseline.folders.reference.source) == resolved(baseline.folders.subject.source)) {
     return take_folder_as_found(cache, request, baseline);
   }
 
@@ -91,16 +89,14 @@ TargetFiles use_build_folder(const fs::path& folder, const BaselineRequest& requ
   const SourceFacts source = describe_source(cache.source_folder());
   baseline.commit = source.source_commit;
   baseline.dirty = source.dirty;
-  if (baseline.harness) baseline.harness = compare_harness(*baseline.harness, baseline.top_folder);
+  if (baseline.harness) baseline.harness = compare_harness(*baseline.harness, baseline.folders.reference.top);
   return files;
 }
 
 TargetFiles build_revision(const MirrorRequest& request, Baseline& baseline) {
   try {
     const Mirror mirror = build_mirror(request);
-    baseline.source_folder = mirror.source;
-    baseline.build_folder = mirror.build;
-    baseline.top_folder = mirror.top;
+    baseline.folders.reference = {mirror.source, mirror.build, mirror.top};
     baseline.harness = mirror.harness;
     baseline.cache_entry = mirror.entry;
     baseline.cache_stamp = mirror.stamp;
@@ -125,7 +121,7 @@ void use_aligned_candidate(MirrorRequest request, Baseline& baseline) {
   request.commit.reset();
   request.harness.reset();
   const Mirror mirror = build_mirror(request);
-  baseline.candidate_build_folder = mirror.build;
+  baseline.folders.subject.build = mirror.build;
   set_candidate_files(mirror.files, baseline);
 }
 
@@ -139,9 +135,8 @@ Baseline begin_baseline(const BaselineRequest& request, const CMakeCache& candid
   if (trim(request.against).empty()) throw Error("the baseline is empty: give a revision or a build folder");
   Baseline baseline{.against = request.against,
                     .configuration = choose_configuration(candidate, request.configuration),
-                    .candidate_source_folder = candidate.source_folder(),
-                    .candidate_build_folder = candidate.build_folder(),
-                    .candidate_top_folder = top_of(candidate.source_folder())};
+                    .folders = {.subject = {candidate.source_folder(), candidate.build_folder(),
+                                            top_of(candidate.source_folder())}}};
   if (!request.harness.empty())
     baseline.harness = describe_harness(candidate.source_folder(), request.harness);
   return baseline;
@@ -150,7 +145,7 @@ Baseline begin_baseline(const BaselineRequest& request, const CMakeCache& candid
 // Reads the candidate's cache anew, since building it may have configured it again.
 MirrorRequest mirror_request(const BaselineRequest& request, const Baseline& baseline) {
   MirrorRequest mirror{.candidate = require_build_folder(request.build_folder),
-                       .candidate_top = baseline.candidate_top_folder,
+                       .candidate_top = baseline.folders.subject.top,
                        .configuration = baseline.configuration,
                        .targets = request.targets,
                        .commit = baseline.commit,
@@ -196,7 +191,7 @@ Baseline prepare_baseline(const BaselineRequest& request) {
 Baseline prepare_commits(const BaselineRequest& request, const std::string& candidate_commit,
                          const std::string& series) {
   Baseline baseline = begin_baseline(request, require_build_folder(request.build_folder));
-  baseline.commit = resolve_revision(Git(baseline.candidate_top_folder), request.against);
+  baseline.commit = resolve_revision(Git(baseline.folders.subject.top), request.against);
   MirrorRequest mirror = mirror_request(request, baseline);
   mirror.lane = "baseline of " + series;
   const TargetFiles baseline_files = build_revision(mirror, baseline);
@@ -209,9 +204,7 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
     throw BuildFailure("commit {} has no target named '{}'", candidate_commit.substr(0, 10),
                        printable(target));
   }
-  baseline.candidate_source_folder = candidate.source;
-  baseline.candidate_build_folder = candidate.build;
-  baseline.candidate_top_folder = candidate.top;
+  baseline.folders.subject = {candidate.source, candidate.build, candidate.top};
   set_candidate_files(candidate.files, baseline);
   set_baseline_files(baseline_files, baseline);
   return baseline;

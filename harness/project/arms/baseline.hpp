@@ -4,7 +4,7 @@
 //
 //   Baseline baseline = prepare_baseline(request);           // once per run: builds both arms
 //   if (!add_baseline_arm(baseline, workload)) ...           // per case; false means that the case is new
-//   observations.arms.reference.build = describe_build(...);       // with baseline.build_folder
+//   observations.arms.reference.build = describe_build(...);       // with baseline.folders.reference.build
 //   refuse_candidate_libraries(*observations.baseline().build, *observations.main().build);
 //   add_baseline_facts(baseline, observations);              // after describe_source
 //   redact(observations, redaction_for(baseline));
@@ -37,6 +37,19 @@ struct BaselineTarget {
   }
 };
 
+// Where one arm's project lies.
+struct ProjectFolders {
+  std::string source;
+  std::string build;
+  std::string top;
+
+  void describe(auto& field) {
+    field("source", source, "The top of the CMake project.");
+    field("build", build, "Its build folder.");
+    field("top", top, "The top of its repository, or else its source folder.");
+  }
+};
+
 // Two builds that are ready to be measured. Paths are absolute.
 struct Baseline {
   std::string against;
@@ -44,12 +57,7 @@ struct Baseline {
   std::optional<bool> dirty;
   bool up_to_date = true;
   std::string configuration;
-  std::string source_folder;
-  std::string build_folder;
-  std::string candidate_source_folder;
-  std::string candidate_build_folder;
-  std::string top_folder;
-  std::string candidate_top_folder;
+  PerArm<ProjectFolders> folders;
   std::vector<BaselineTarget> targets;
   std::optional<HarnessFacts> harness;
   std::optional<std::string> cache_entry;
@@ -64,12 +72,8 @@ struct Baseline {
     field("dirty", dirty, "Whether a build folder's source differed from that commit.");
     field("up_to_date", up_to_date, "Whether Assay built its targets.");
     field("configuration", configuration, "The candidate's build type.");
-    field("source_folder", source_folder, "The top of the baseline's CMake project.");
-    field("build_folder", build_folder, "The baseline's build folder.");
-    field("candidate_source_folder", candidate_source_folder, "The top of the candidate's CMake project.");
-    field("candidate_build_folder", candidate_build_folder, "The candidate's build folder.");
-    field("top_folder", top_folder, "The top of the baseline's repository, or else its source folder.");
-    field("candidate_top_folder", candidate_top_folder, "The same for the candidate.");
+    field("baseline_folders", folders.reference, "The baseline's project.");
+    field("candidate_folders", folders.subject, "The candidate's project.");
     field("targets", targets, "The targets that were asked for and make a file.");
     field("harness", harness, "The harness files, before and after they were laid over the baseline.");
     field("cache_entry", cache_entry, "The folder of the baseline cache that holds it.");
@@ -91,7 +95,7 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
 json::Value to_json(const Baseline& baseline);
 Baseline baseline_from_json(const json::Value& value);
 
-// Fills `baseline_command`, `baseline_working_directory` and `baseline_inputs` from the candidate's. Files
+// Fills `workload.baseline` from `workload.main`. Files
 // that the baseline lacks, such as untracked data, stay the candidate's. Returns false, and changes nothing,
 // if the command needs a program that the baseline does not build.
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload);

@@ -19,17 +19,17 @@ class Counterparts {
  public:
   explicit Counterparts(const Baseline& baseline)
       : baseline_(baseline),
-        build_(resolved(baseline.candidate_build_folder)),
-        source_(resolved(baseline.candidate_source_folder)) {}
+        build_(resolved(baseline.folders.subject.build)),
+        source_(resolved(baseline.folders.subject.source)) {}
 
   // Absent if the baseline has none, or the file is no part of the project.
   std::optional<fs::path> of(const fs::path& path) const {
     if (const BaselineTarget* target = target_making(path)) return target->baseline;
     const fs::path file = resolved(path);
     const std::array<std::pair<fs::path, fs::path>, 3> folders{
-        {{build_, baseline_.build_folder},
-         {source_, baseline_.source_folder},
-         {baseline_.candidate_top_folder, baseline_.top_folder}}};
+        {{build_, baseline_.folders.reference.build},
+         {source_, baseline_.folders.reference.source},
+         {baseline_.folders.subject.top, baseline_.folders.reference.top}}};
     for (const auto& [from, to] : folders) {
       if (!is_within(file, from)) continue;
       const fs::path copy = resolved(to / file.lexically_relative(from));
@@ -47,7 +47,7 @@ class Counterparts {
 
   bool is_source_file(const fs::path& path) const {
     const fs::path file = resolved(path);
-    return fs::is_regular_file(file) && is_within(file, baseline_.candidate_top_folder) &&
+    return fs::is_regular_file(file) && is_within(file, baseline_.folders.subject.top) &&
            (build_ == source_ || !is_within(file, build_)) && !is_built(path);
   }
 
@@ -223,10 +223,8 @@ void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& ca
 }
 
 Redaction redaction_for(const Baseline& baseline) {
-  return {.source = baseline.candidate_source_folder,
-          .build = baseline.candidate_build_folder,
-          .baseline_source = baseline.source_folder,
-          .baseline_build = baseline.build_folder};
+  const auto& [own, candidate] = baseline.folders;
+  return {.main = {candidate.source, candidate.build}, .baseline = {own.source, own.build}};
 }
 
 }  // namespace assay

@@ -68,8 +68,8 @@ void publish_debug_file(const ModelTarget& target, const ModelTarget& copied, co
 }
 
 void build_debug_copy(const Baseline& baseline, const fs::path& links) {
-  MirrorRequest request{.candidate = require_build_folder(baseline.candidate_build_folder),
-                        .candidate_top = baseline.candidate_top_folder,
+  MirrorRequest request{.candidate = require_build_folder(baseline.folders.subject.build),
+                        .candidate_top = baseline.folders.subject.top,
                         .configuration = baseline.configuration};
   if (request.candidate.entries.contains("ASSAY_DEBUG_INFO") && !request.candidate.is_on("ASSAY_DEBUG_INFO"))
     return;

@@ -10,20 +10,20 @@ std::unique_ptr<Adapter> make_adapter(const WorkloadFacts& workload) {
   return kMakers[static_cast<std::size_t>(workload.kind)](workload);
 }
 
-Process run_trial(Rig& rig, Arm arm, const Launch& launch, const std::function<void()>& meanwhile) {
-  rig.set_up(arm);
-  rig.start(arm, launch);
+Process run_trial(ArmRunner& runner, const Launch& launch, const std::function<void()>& meanwhile) {
+  runner.set_up();
+  runner.start(launch);
   if (meanwhile) meanwhile();
-  Process process = rig.await_exit(arm);
-  rig.clean_up(arm);
+  Process process = runner.await_exit();
+  runner.clean_up();
   return process;
 }
 
-void run_listing(Rig& rig, Arm arm, const Launch& launch) {
+void run_listing(ArmRunner& runner, const Launch& launch) {
   try {
-    run_trial(rig, arm, launch);
+    run_trial(runner, launch);
   } catch (...) {
-    rig.abandon();
+    runner.abandon();
     throw;
   }
 }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "harness/runner/rig.hpp"
+#include "harness/runner/arm_runner.hpp"
 #include "harness/runner/shape.hpp"
 
 namespace assay {
@@ -11,14 +11,6 @@ namespace assay {
 struct ListedCase {
   std::string name;
   std::string description;
-};
-
-// What trial processes showed about a case.
-struct Calibration {
-  Timing timing = Timing::process;
-  Pace pace;
-  bool marks_timed_part = false;  // its processes connect to the runner, and tell the probe what is timed
-  bool toggles_valgrind = false;
 };
 
 // Thrown by `calibrate` for a case that skips itself.
@@ -30,15 +22,15 @@ class Adapter {
   virtual ~Adapter() = default;
 
   // The cases in an arm's program. `filter` is a POSIX extended regex, negated by a leading `-`.
-  virtual std::vector<ListedCase> list_cases(Rig& rig, Arm arm, const std::optional<std::string>& filter) = 0;
+  virtual std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) = 0;
 
-  virtual Calibration calibrate(Rig& rig, std::span<const Arm> arms) = 0;
+  virtual Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms) = 0;
 
   // Makes the launch run the case in this shape, writing any file of its own under `results`.
   virtual void configure(Launch& launch, const Shape& shape, const fs::path& results) const = 0;
 
   // Adds what the process wrote there.
-  virtual void collect(Rig& rig, Arm arm, Process& process) const = 0;
+  virtual void collect(ArmRunner& runner, Process& process) const = 0;
 };
 
 // `workload` must outlive the adapter.
@@ -50,10 +42,10 @@ std::unique_ptr<Adapter> make_gbench_adapter(const WorkloadFacts& workload);
 std::unique_ptr<Adapter> make_callable_adapter(const WorkloadFacts& workload);
 
 // Runs a process of the arm from set-up to clean-up. `meanwhile`, if any, gives it its orders.
-Process run_trial(Rig& rig, Arm arm, const Launch& launch, const std::function<void()>& meanwhile = {});
+Process run_trial(ArmRunner& runner, const Launch& launch, const std::function<void()>& meanwhile = {});
 
 // The same for a process that only lists cases. Whatever is thrown, nothing is left running.
-void run_listing(Rig& rig, Arm arm, const Launch& launch);
+void run_listing(ArmRunner& runner, const Launch& launch);
 
 Turn turn_of(const protocol::Report& report);
 

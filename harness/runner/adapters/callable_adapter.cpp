@@ -17,15 +17,15 @@ class CallableAdapter final : public Adapter {
  public:
   explicit CallableAdapter(const WorkloadFacts& workload) : workload_(workload) {}
 
-  std::vector<ListedCase> list_cases(Rig& rig, Arm arm, const std::optional<std::string>& filter) override {
+  std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) override {
     const CaseFilter selection(filter.value_or(""));
-    const fs::path listing = rig.stage().results(arm) / "cases";
-    Launch launch = rig.launch_for(arm);
+    const fs::path listing = runner.results() / "cases";
+    Launch launch = runner.launch();
     launch.environment[protocol::kListVariable] = listing.string();
-    run_listing(rig, arm, launch);
+    run_listing(runner, launch);
     const auto text = try_read_file(listing);
     if (!text)
-      rig.fail(arm, FailureKind::nothing_measured, fmt::format("{} {}.", launch.arguments[0], kNoCallables));
+      runner.fail(FailureKind::nothing_measured, fmt::format("{} {}.", launch.arguments[0], kNoCallables));
     fs::remove(listing);
 
     std::vector<ListedCase> cases;
@@ -38,16 +38,17 @@ class CallableAdapter final : public Adapter {
     return cases;
   }
 
-  Calibration calibrate(Rig& rig, std::span<const Arm> arms) override {
+  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms) override {
     Calibration calibration{Timing::turns, {}, true, true};
     for (const Arm arm : arms) {
-      Launch launch = rig.launch_for(arm);
+      ArmRunner& runner = runners[arm];
+      Launch launch = runner.launch();
       configure(launch, {}, {});
       std::optional<Pace> pace;
-      run_trial(rig, arm, launch, [&] { pace = find_pace(rig.stage(), arm, calibration); });
+      run_trial(runner, launch, [&] { pace = find_pace(runner, calibration); });
       if (!pace)
-        rig.fail(arm, FailureKind::nothing_measured,
-                 fmt::format("{} made no timed call.", launch.arguments[0]));
+        runner.fail(FailureKind::nothing_measured,
+                    fmt::format("{} made no timed call.", launch.arguments[0]));
       calibration.pace = slower_pace(calibration.pace, *pace);
     }
     return calibration;
@@ -59,34 +60,33 @@ class CallableAdapter final : public Adapter {
     launch.environment[protocol::kCaseVariable] = workload_.case_name.value_or("");
   }
 
-  void collect(Rig& rig, Arm arm, Process& process) const override {
+  void collect(ArmRunner& runner, Process& process) const override {
     if (process.failed_checks.value_or(0) == 0) return;
     std::int64_t calls = 0;
     for (const Turn& turn : process.turns) calls += turn.calls;
-    rig.fail(arm, FailureKind::check,
-             fmt::format("The check of the result failed for {} of {}.", *process.failed_checks,
-                         counted(std::max(calls, *process.failed_checks), "call")),
-             process);
+    runner.fail(FailureKind::check,
+                fmt::format("The check of the result failed for {} of {}.", *process.failed_checks,
+                            counted(std::max(calls, *process.failed_checks), "call")),
+                process);
   }
 
  private:
   // Orders ever more calls until a turn is long enough to tell. The first call is often a slow one, so it is
   // repeated.
-  static std::optional<Pace> find_pace(Stage& stage, Arm arm, Calibration& calibration) {
+  static std::optional<Pace> find_pace(ArmRunner& runner, Calibration& calibration) {
     constexpr double kLongEnoughNs = 500e3;
     constexpr double kTooLongToRepeatNs = 100e6;
-    Slot& slot = stage.slot(arm);
     std::vector<std::int64_t> no_batches;
-    const auto ready = stage.await_report(slot, no_batches);
+    const auto ready = runner.await_report(no_batches);
     if (!ready) return std::nullopt;
-    Pace pace{.process_setup_ns = nanoseconds_since(slot.started_at()), .times_batches = true};
+    Pace pace{.process_setup_ns = nanoseconds_since(runner.launcher().started_at()), .times_batches = true};
     if (ready->calls_per_process > 0) pace.calls_per_process = ready->calls_per_process;
     calibration.toggles_valgrind &= (ready->abilities & protocol::kTogglesValgrind) != 0;
 
     std::int64_t calls_made = 0;
     for (std::int64_t calls = 1;; calls *= calls_made == 1 ? 1 : 4) {
-      slot.send({.is_warm_up = 1, .calls = calls, .batch_size = std::min<std::int64_t>(calls, 256)});
-      const auto report = stage.await_report(slot, no_batches);
+      runner.send({.is_warm_up = 1, .calls = calls, .batch_size = std::min<std::int64_t>(calls, 256)});
+      const auto report = runner.await_report(no_batches);
       if (!report) return std::nullopt;
       learn_call_cost(*report, pace);
       calls_made += calls;
@@ -94,7 +94,7 @@ class CallableAdapter final : public Adapter {
       const bool is_spent = pace.calls_per_process && calls_made + 4 * calls > *pace.calls_per_process;
       if (is_spent || pace.cost_ns * calls >= (calls_made > 1 ? kLongEnoughNs : kTooLongToRepeatNs)) break;
     }
-    slot.send({.action = protocol::Action::finish});
+    runner.send({.action = protocol::Action::finish});
     return pace;
   }
 

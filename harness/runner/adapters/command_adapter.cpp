@@ -8,13 +8,13 @@ class CommandAdapter final : public Adapter {
  public:
   explicit CommandAdapter(const WorkloadFacts& workload) : workload_(workload) {}
 
-  std::vector<ListedCase> list_cases(Rig& /*rig*/, Arm /*arm*/,
+  std::vector<ListedCase> list_cases(ArmRunner& /*runner*/,
                                      const std::optional<std::string>& /*filter*/) override {
     return {{workload_.name, workload_.description.value_or("")}};
   }
-  Calibration calibrate(Rig& /*rig*/, std::span<const Arm> /*arms*/) override { return {}; }
+  Calibration calibrate(ArmRunners& /*runners*/, std::span<const Arm> /*arms*/) override { return {}; }
   void configure(Launch& /*launch*/, const Shape& /*shape*/, const fs::path& /*results*/) const override {}
-  void collect(Rig& /*rig*/, Arm /*arm*/, Process& /*process*/) const override {}
+  void collect(ArmRunner& /*runner*/, Process& /*process*/) const override {}
 
  private:
   const WorkloadFacts& workload_;

@@ -6,7 +6,7 @@
 #include "evidence/import/gbench_json.hpp"
 #include "evidence/observation/metric.hpp"
 #include "harness/os/installation.hpp"
-#include "harness/profilers/attachment.hpp"
+#include "harness/os/preload.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
 #include "harness/runner/adapters/gbench_listing.hpp"
 
@@ -50,22 +50,22 @@ class GbenchAdapter final : public Adapter {
   explicit GbenchAdapter(const WorkloadFacts& workload)
       : name_(workload.case_name.value_or("")), source_(name_) {}
 
-  std::vector<ListedCase> list_cases(Rig& rig, Arm arm, const std::optional<std::string>& filter) override {
-    return list_benchmarks(rig, arm, filter);
+  std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) override {
+    return list_benchmarks(runner, filter);
   }
 
-  Calibration calibrate(Rig& rig, std::span<const Arm> arms) override {
+  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms) override {
     Calibration calibration{.marks_timed_part = true, .toggles_valgrind = true};
     bool all_hooked = true;
     bool all_take_flag = true;
     for (const Arm arm : arms) {
-      const Trial trial = run_calibration(rig, arm);
+      const Trial trial = run_calibration(runners[arm]);
       calibration.pace = slower_pace(calibration.pace, trial.pace);
       calibration.marks_timed_part &= trial.abilities.has_value();
       calibration.toggles_valgrind &= (trial.abilities.value_or(0) & protocol::kTogglesValgrind) != 0;
       const bool hooked = (trial.abilities.value_or(0) & protocol::kSetsIterations) != 0;
       all_hooked &= hooked;
-      all_take_flag = all_take_flag && !hooked && takes_iteration_flag(rig, arm);
+      all_take_flag = all_take_flag && !hooked && takes_iteration_flag(runners[arm]);
     }
     steering_ = all_hooked ? Steering::hook : all_take_flag ? Steering::flag : Steering::none;
     if (source_.has_min_time || source_.iterations) steering_ = Steering::none;
@@ -86,10 +86,10 @@ class GbenchAdapter final : public Adapter {
     add_flags(launch, results, min_time, shape.warmup_turns + shape.turns(), iterations);
   }
 
-  void collect(Rig& rig, Arm arm, Process& process) const override {
-    const GbenchCase result = read_result(rig, arm, process);
+  void collect(ArmRunner& runner, Process& process) const override {
+    const GbenchCase result = read_result(runner, process);
     if (result.skipped)
-      rig.fail(arm, FailureKind::nothing_measured, "The benchmark ran at first, then skipped itself.");
+      runner.fail(FailureKind::nothing_measured, "The benchmark ran at first, then skipped itself.");
     process.label = result.label;
     const auto runs = runs_of(result);
     for (const GbenchRun& run : runs) {
@@ -126,12 +126,12 @@ class GbenchAdapter final : public Adapter {
   }
 
   // Lets the library grow its iteration count by itself, and watches.
-  Trial run_calibration(Rig& rig, Arm arm) const {
-    Launch launch = rig.launch_for(arm);
-    add_flags(launch, rig.stage().results(arm), "0.001", 1, 0);
+  Trial run_calibration(ArmRunner& runner) const {
+    Launch launch = runner.launch();
+    add_flags(launch, runner.results(), "0.001", 1, 0);
     Trial trial;
-    const Process process = run_trial(rig, arm, launch, [&] { trial = watch_turns(rig.stage(), arm); });
-    const GbenchCase result = read_result(rig, arm, process);
+    const Process process = run_trial(runner, launch, [&] { trial = watch_turns(runner); });
+    const GbenchCase result = read_result(runner, process);
     if (result.skipped) throw CaseSkipped{};
     if (trial.pace.cost_ns == 0) {
       const GbenchRun run = runs_of(result).back();
@@ -140,16 +140,15 @@ class GbenchAdapter final : public Adapter {
     return trial;
   }
 
-  Trial watch_turns(Stage& stage, Arm arm) const {
-    Slot& slot = stage.slot(arm);
+  Trial watch_turns(ArmRunner& runner) const {
     std::vector<std::int64_t> no_batches;
-    const auto ready = stage.await_report(slot, no_batches);
+    const auto ready = runner.await_report(no_batches);
     if (!ready) return {};
-    Trial trial{{.process_setup_ns = nanoseconds_since(slot.started_at())}, ready->abilities};
+    Trial trial{{.process_setup_ns = nanoseconds_since(runner.launcher().started_at())}, ready->abilities};
     const protocol::Order order{source_.allows_turns() ? protocol::Action::turn : protocol::Action::finish};
     for (int turn = 0;; ++turn) {
-      slot.send(order);
-      const auto report = stage.await_report(slot, no_batches);
+      runner.send(order);
+      const auto report = runner.await_report(no_batches);
       if (!report) return trial;
       learn_call_cost(*report, trial.pace);
       // The first turn's set-up came before `ready`. The shortest is the one that nothing else interrupted.
@@ -159,30 +158,30 @@ class GbenchAdapter final : public Adapter {
   }
 
   // Exit 0 proves nothing: the library also exits with it after an error, or when nothing matched.
-  GbenchCase read_result(Rig& rig, Arm arm, const Process& process) const {
-    const fs::path file = rig.stage().results(arm) / kResultsFile;
+  GbenchCase read_result(ArmRunner& runner, const Process& process) const {
+    const fs::path file = runner.results() / kResultsFile;
     const std::string text = try_read_file(file).value_or("");
     fs::remove(file);
     std::vector<GbenchCase> cases;
     try {
       if (!trim(text).empty()) cases = read_gbench_results(text).cases;
     } catch (const Error& error) {
-      rig.fail(arm, FailureKind::nothing_measured,
-               fmt::format("The benchmark's results are unreadable: {}.", error.what()), process);
+      runner.fail(FailureKind::nothing_measured,
+                  fmt::format("The benchmark's results are unreadable: {}.", error.what()), process);
     }
     const auto found =
         std::find_if(cases.begin(), cases.end(), [&](const auto& each) { return each.name == name_; });
     const GbenchCase* result = found != cases.end() ? &*found : cases.size() == 1 ? cases.data() : nullptr;
     if (result != nullptr && result->error) {
-      rig.fail(arm, FailureKind::benchmark_error,
-               fmt::format("The benchmark reported an error: {}.", *result->error), process);
+      runner.fail(FailureKind::benchmark_error,
+                  fmt::format("The benchmark reported an error: {}.", *result->error), process);
     }
     if (result == nullptr || (!result->skipped && runs_of(*result).empty())) {
-      rig.fail(arm, FailureKind::nothing_measured,
-               fmt::format("The program wrote no result for {}. Does its main() pass its arguments to "
-                           "benchmark::Initialize?",
-                           name_),
-               process);
+      runner.fail(FailureKind::nothing_measured,
+                  fmt::format("The program wrote no result for {}. Does its main() pass its arguments to "
+                              "benchmark::Initialize?",
+                              name_),
+                  process);
     }
     return *result;
   }

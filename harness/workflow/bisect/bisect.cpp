@@ -98,7 +98,7 @@ class Bisector {
     request_.complete_workload(suite.program);
 
     std::optional<Evidence> worst;
-    run_suite(std::move(suite), [&](const Evidence& evidence) {
+    run_suite(suite, [&](const Evidence& evidence) {
       if (!worst || step_severity(evidence.record) > step_severity(worst->record)) worst = evidence;
     });
     if (interrupt_signal() != 0) throw Interrupted{};

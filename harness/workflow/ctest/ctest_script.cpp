@@ -30,8 +30,8 @@ std::string add_test(const std::string& name, const Command& command, std::vecto
 
 std::optional<std::vector<ListedCase>> try_list_cases(const ProgramRequest& program) {
   try {
-    Stage stage;
-    return list_program_cases(stage, program).cases;
+    Workspace workspace;
+    return list_program_cases(workspace, program).cases;
   } catch (const WorkloadFailure&) {
     return std::nullopt;
   } catch (const Error&) {

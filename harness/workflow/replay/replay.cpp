@@ -23,15 +23,13 @@ Plan repeated_plan(const CaseAudit& original, std::optional<std::int64_t> pairs)
 
 // Lets the new record name the baseline's folders and commit as the original does.
 std::optional<Baseline> replayed_baseline(const Observations& original, const Redaction& folders) {
-  if (!folders.source || !folders.build || !folders.baseline_source || !folders.baseline_build)
+  if (!folders.main.source || !folders.main.build || !folders.baseline.source || !folders.baseline.build)
     return std::nullopt;
   return Baseline{.against = original.identity.against.value_or(""),
                   .commit = original.identity.baseline_commit,
                   .dirty = original.identity.baseline_dirty,
-                  .source_folder = *folders.baseline_source,
-                  .build_folder = *folders.baseline_build,
-                  .candidate_source_folder = *folders.source,
-                  .candidate_build_folder = *folders.build,
+                  .folders = {{*folders.baseline.source, *folders.baseline.build},
+                              {*folders.main.source, *folders.main.build}},
                   .harness = original.identity.harness};
 }
 
@@ -80,7 +78,7 @@ void Replayer::add(const CaseAudit& original) {
                       .configuration = observations.main().build->configuration.value_or(""),
                       .baseline = replayed_baseline(observations, placed.folders)};
   if (observations.main().build->executable.starts_with("${BUILD}"))
-    request.build_folder = placed.folders.build;
+    request.build_folder = placed.folders.main.build;
   check_plan(request.plan, request.workload);
   for (const auto& input : request.workload.main.inputs) {
     if (!is_present(input.path) && !is_within(input.path, resolved(scratch_.path()))) {
@@ -123,23 +121,24 @@ Suite Replayer::run(const RecordListener& on_record) {
   const MachineLock lock;
   for (const Rebuild& rebuild : placer_.rebuilds()) carry_out(rebuild);
 
-  Stage stage;
-  SuiteListing listing{new_run_id()};
-  std::vector<SuiteCase> rows;
+  OwedCases owed;  // with no suite size, so that each case keeps its original's
   for (PlannedCase& planned : cases_) {
     supply_inputs(planned.request.workload);
-    planned.request.run_id = listing.run_id;
     planned.request.replay = std::move(planned.original);
-    const auto skipped =
-        measure_cases(stage, {planned.request}, request_.out, std::nullopt, [&](const Evidence& evidence) {
-          rows.push_back(suite_case_of(evidence.record, evidence.folder.filename()));
-          on_record(evidence);
-        });
-    listing.skipped.insert(listing.skipped.end(), skipped.begin(), skipped.end());
+    owed.names.push_back(record_name(planned.request));
   }
-  Suite suite = make_suite(std::move(listing), std::move(rows));
-  store_suite(suite, request_.out);
-  return suite;
+  OpenRun run = open_run(request_.out, new_run_id(), std::move(owed));
+
+  Workspace workspace;
+  RunTally tally;
+  for (const PlannedCase& planned : cases_) {
+    RunTally own = measure_cases(workspace, run, {planned.request}, std::nullopt, on_record);
+    if (!own.refusals.empty()) throw own.refusal();
+    // A replay lists the cases that an interruption kept from starting as skipped.
+    if (!own.unmeasured.empty()) own.skipped = std::exchange(own.unmeasured, {});
+    tally.add(std::move(own));
+  }
+  return close_run(std::move(run), std::move(tally));
 }
 
 }  // namespace assay

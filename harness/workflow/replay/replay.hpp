@@ -2,7 +2,7 @@
 
 #include "evidence/archive/case_audit.hpp"
 #include "harness/workflow/replay/replay_places.hpp"
-#include "harness/workflow/suite_run.hpp"
+#include "harness/workflow/suite/suite_loop.hpp"
 
 namespace assay {
 

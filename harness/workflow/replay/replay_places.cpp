@@ -109,20 +109,20 @@ ReplayPlacer::ReplayPlacer(ReplayHints hints, fs::path scratch)
 void ReplayPlacer::guess_folders(const std::vector<Program>& programs, Redaction& folders) const {
   for (const Program& program : programs) {
     const auto holds_it = [&](const fs::path& folder) {
-      const Redaction guess =
-          program.in_baseline_tree() ? Redaction{.baseline_build = folder} : Redaction{.build = folder};
+      const Redaction guess = program.in_baseline_tree() ? Redaction{.baseline = {.build = folder}}
+                                                         : Redaction{.main = {.build = folder}};
       return program.is_built() && program.is_at(restore_paths(program.facts->executable, guess));
     };
     const auto found = std::find_if(hints_.builds.begin(), hints_.builds.end(), holds_it);
     if (found != hints_.builds.end())
-      (program.in_baseline_tree() ? folders.baseline_build : folders.build) = *found;
+      (program.in_baseline_tree() ? folders.baseline : folders.main).build = *found;
   }
-  if (!folders.build && !hints_.builds.empty() && source_folder_of(hints_.builds[0]))
-    folders.build = hints_.builds[0];
-  folders.source = hints_.source;
-  if (!folders.source && folders.build) folders.source = source_folder_of(*folders.build);
-  if (!folders.source) folders.source = Git(fs::current_path()).top();
-  if (folders.baseline_build) folders.baseline_source = source_folder_of(*folders.baseline_build);
+  if (!folders.main.build && !hints_.builds.empty() && source_folder_of(hints_.builds[0]))
+    folders.main.build = hints_.builds[0];
+  folders.main.source = hints_.source;
+  if (!folders.main.source && folders.main.build) folders.main.source = source_folder_of(*folders.main.build);
+  if (!folders.main.source) folders.main.source = Git(fs::current_path()).top();
+  if (folders.baseline.build) folders.baseline.source = source_folder_of(*folders.baseline.build);
 }
 
 std::optional<fs::path> ReplayPlacer::find_by_hash(const Program& program, const PlacedCase& placed) const {
@@ -170,14 +170,13 @@ void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector
   };
   const Rebuild& candidate =
       shared_rebuild(with_programs(candidate_rebuild(original, *hints_.source), false));
-  placed.folders = {.source = candidate.source(), .build = candidate.build()};
+  placed.folders = {.main = {candidate.source(), candidate.build()}};
   if (std::none_of(programs.begin(), programs.end(), std::mem_fn(&Program::in_baseline_tree))) return;
 
   Rebuild wanted = with_programs(baseline_rebuild(original.identity, *hints_.source), true);
   wanted.harness_top = candidate.top();
   const Rebuild& baseline = shared_rebuild(std::move(wanted));
-  placed.folders.baseline_source = baseline.source();
-  placed.folders.baseline_build = baseline.build();
+  placed.folders.baseline = {baseline.source(), baseline.build()};
 }
 
 PlacedCase ReplayPlacer::place(const Observations& original) {

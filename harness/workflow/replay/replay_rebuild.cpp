@@ -38,7 +38,7 @@ Command configure_line(const Rebuild& rebuild) {
   if (recorded.configuration) options.emplace("CMAKE_BUILD_TYPE", *recorded.configuration);
   for (const auto& [name, stored] : options) {
     if (is_for_other_configuration(name, recorded.configuration.value_or(""))) continue;
-    const std::string value = restore_paths(stored, {.source = rebuild.source(), .build = rebuild.build()});
+    const std::string value = restore_paths(stored, {.main = {rebuild.source(), rebuild.build()}});
     const bool is_in_rebuild = value.starts_with(rebuild.folder.string());
     if (is_in_rebuild || can_be_set_here(value)) command.push_back(fmt::format("-D{}={}", name, value));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evidence/archive/audit.hpp"
-#include "harness/workflow/suite_run.hpp"
+#include "harness/workflow/suite/suite_loop.hpp"
 
 namespace assay {
 

@@ -38,8 +38,11 @@ class TruthCase {
   // Says from the experiment's ratio whether it needs no more pairs.
   using IsSettled = std::function<bool(const Estimate&)>;
 
-  TruthCase(Stage& stage, CaseRequest request, TruthRecord& result, IsSettled is_settled)
-      : stage_(stage), request_(std::move(request)), result_(result), is_settled_(std::move(is_settled)) {}
+  TruthCase(Workspace& workspace, CaseRequest request, TruthRecord& result, IsSettled is_settled)
+      : workspace_(workspace),
+        request_(std::move(request)),
+        result_(result),
+        is_settled_(std::move(is_settled)) {}
 
   void measure_until(Seconds time) {
     attempt([&] { run_->measure(time); });
@@ -51,7 +54,7 @@ class TruthCase {
 
   bool is_settled() const {
     if (!can_go_on()) return true;
-    const auto ratio = run_ ? assess_experiment(run_->observations(), kNewestEdition).ratio : std::nullopt;
+    const auto ratio = run_ ? assess_experiment(run_->so_far(), kNewestEdition).ratio : std::nullopt;
     return ratio && is_settled_(*ratio);
   }
 
@@ -67,25 +70,25 @@ class TruthCase {
 
  private:
   bool can_go_on() const {
-    return interrupt_signal() == 0 && !is_refused_ && !(run_ && run_->observations().failure);
+    return interrupt_signal() == 0 && !is_refused_ && !(run_ && run_->so_far().failure);
   }
 
   void attempt(auto step) {
     if (!can_go_on()) return;
     try {
-      if (!run_) run_.emplace(stage_, request_);
+      if (!run_) run_.emplace(workspace_, request_);
       const auto began_at = Clock::now();
       step();
       result_.measuring_s += Seconds(Clock::now() - began_at).count();
     } catch (const Error& error) {
-      for (const Arm arm : kArms) stage_.slot(arm).stop();
+      workspace_.stop_arms();
       run_.reset();
       is_refused_ = true;
       result_.problem = error.what();
     }
   }
 
-  Stage& stage_;
+  Workspace& workspace_;
   CaseRequest request_;
   TruthRecord& result_;
   IsSettled is_settled_;
@@ -105,7 +108,7 @@ class Validator {
     if (workload.threads > describe_host().usable_cores)
       return all_missing(workload, fmt::format("it needs {} cores", workload.threads));
     TruthRecords records;
-    TruthCase profile(stage_, profile_request(workload), records.profile, nullptr);
+    TruthCase profile(workspace_, profile_request(workload), records.profile, nullptr);
     std::list<TruthCase> paired = paired_cases(workload, records);
     for (int round = 1; round <= effort_.rounds; ++round) {
       profile.measure_until(effort_.profile_time * round / effort_.rounds);
@@ -130,10 +133,11 @@ class Validator {
     std::list<TruthCase> cases;
     for (const TruthVariant& variant : workload.variants) {
       const double limit = prediction_limit(variant.kind);
-      cases.emplace_back(stage_, comparison_request(workload, variant.name), records.of_variant[variant.name],
+      cases.emplace_back(workspace_, comparison_request(workload, variant.name),
+                         records.of_variant[variant.name],
                          [limit](const Estimate& ratio) { return is_precise(percent_saved(ratio), limit); });
     }
-    cases.emplace_back(stage_, overhead_request(workload), records.overhead, [](const Estimate& ratio) {
+    cases.emplace_back(workspace_, overhead_request(workload), records.overhead, [](const Estimate& ratio) {
       const Estimate cost = percent_added(ratio);
       return cost.at_most(kMostOverheadPercent) || cost.above(kMostOverheadPercent);
     });
@@ -198,7 +202,7 @@ class Validator {
   Effort effort_;
   fs::path program_;
   std::string run_id_;
-  Stage stage_;
+  Workspace workspace_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "harness/runner/progress_line.hpp"
+#include "harness/os/progress_line.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>

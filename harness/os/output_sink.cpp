@@ -1,4 +1,4 @@
-#include "harness/runner/output_sink.hpp"
+#include "harness/os/output_sink.hpp"
 
 #include "evidence/base/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "evidence/observation/workload.hpp"
 #include "harness/os/environment.hpp"
-#include "harness/runner/output_sink.hpp"
+#include "harness/os/output_sink.hpp"
 
 namespace assay {
 

@@ -1,4 +1,4 @@
-#include "harness/runner/launch.hpp"
+#include "harness/os/launch.hpp"
 
 #include "evidence/base/text.hpp"
 

@@ -2,20 +2,12 @@
 
 #include <poll.h>
 
-#include <chrono>
-
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/units.hpp"
-#include "harness/guest/wire/protocol.hpp"
-#include "harness/runner/launch.hpp"
+#include "harness/os/clock.hpp"
+#include "harness/os/launch.hpp"
 
 namespace assay {
-
-using Clock = std::chrono::steady_clock;
-
-inline double nanoseconds_since(Clock::time_point then) {
-  return std::chrono::duration<double, std::nano>(Clock::now() - then).count();
-}
 
 // How a process ended.
 struct Outcome {
@@ -25,44 +17,49 @@ struct Outcome {
   std::optional<std::int64_t> instructions;
 };
 
-// A place for one process at a time, behind a launcher of its own (harness/os/launcher/messages.hpp). Nothing
-// here waits for the process, except `stop`: a Stage does.
-class Slot {
+// Runs one process at a time, through an assay-launcher of its own (harness/os/launcher/messages.hpp).
+class Launcher {
  public:
-  Slot() = default;
-  Slot(const Slot&) = delete;
-  Slot& operator=(const Slot&) = delete;
-  ~Slot() { stop(); }
+  // Waiting for one launcher keeps the output of its whole group flowing. The group must outlive its members.
+  using Group = std::vector<Launcher*>;
+
+  explicit Launcher(Group& group);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
+  ~Launcher();
 
   void start(const Launch& launch, Seconds timeout);
   // Ends the launcher, and with it the process and all that it started.
   void stop();
-  // The same, for a process that has passed its deadline.
-  void time_out();
-  void restart_timeout();
+
+  // Returns once something has happened in the group. Only this launcher's process can time out meanwhile.
+  // If `interruptible`, throws Interrupted.
+  void wait(bool interruptible = true);
+  void await_exit(bool interruptible = true);
+
+  // The process's channel, if its launch asked for one: `inbox` holds what has arrived and was not yet taken.
+  void send(const void* bytes, std::size_t size);
+  std::string& inbox() { return inbox_; }
 
   bool running() const { return running_; }
   Clock::time_point started_at() const { return started_at_; }
-  Clock::time_point deadline() const { return deadline_; }
   Seconds timeout() const { return timeout_; }
   const Outcome& outcome() const { return outcome_; }  // once it has ended
   std::string stderr_tail() const { return stderr_sink_.tail(); }
 
-  void send(const protocol::Order& order);
-  // The next report, if all of it has arrived; its batches are appended to `batches_ns`. Throws Error if the
-  // process speaks a newer protocol.
-  std::optional<protocol::Report> take_report(std::vector<std::int64_t>& batches_ns);
-
-  // Appends what to poll; `serve` takes those same entries after the poll.
-  void watch(std::vector<pollfd>& watched) const;
-  void serve(const pollfd* watched);
+ private:
   static constexpr std::size_t kWatched = 4;
 
- private:
   void start_launcher();
   // Returns whether the launcher is still there.
   bool receive_result();
+  void restart_timeout();
+  // Appends `kWatched` entries to poll; `serve` takes those same entries after the poll.
+  void watch(std::vector<pollfd>& watched) const;
+  void serve(const pollfd* watched);
 
+  Group& group_;
+  std::vector<pollfd> watched_;
   pid_t launcher_ = -1;
   Descriptor control_;
   Descriptor channel_;

@@ -1,4 +1,4 @@
-#include "harness/runner/slot.hpp"
+#include "harness/os/launcher_client.hpp"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -8,8 +8,10 @@
 
 #include "evidence/base/error.hpp"
 #include "harness/guest/wire/instruction_counter.hpp"
+#include "harness/guest/wire/protocol.hpp"
 #include "harness/guest/wire/socket_io.hpp"
 #include "harness/os/installation.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/os/launcher/messages.hpp"
 #include "harness/os/spawn.hpp"
 #include "harness/os/tool.hpp"
@@ -97,7 +99,14 @@ Process process_of(const launcher::Result& result) {
 
 }  // namespace
 
-void Slot::start_launcher() {
+Launcher::Launcher(Group& group) : group_(group) { group_.push_back(this); }
+
+Launcher::~Launcher() {
+  stop();
+  std::erase(group_, this);
+}
+
+void Launcher::start_launcher() {
   Ends control = make_socket_pair();
   Ends channel = make_socket_pair();
   Ends out = make_output_pipe();
@@ -120,7 +129,7 @@ void Slot::start_launcher() {
   stderr_ = std::move(err.ours);
 }
 
-void Slot::start(const Launch& launch, Seconds timeout) {
+void Launcher::start(const Launch& launch, Seconds timeout) {
   if (launcher_ < 0) start_launcher();
   stdout_sink_.reset(launch.stdout_reader);
   stderr_sink_.reset(launch.stderr_reader);
@@ -138,7 +147,7 @@ void Slot::start(const Launch& launch, Seconds timeout) {
   send_all(control_.get(), request.data(), request.size());  // a launcher that has gone is noticed by `serve`
 }
 
-bool Slot::receive_result() {
+bool Launcher::receive_result() {
   launcher::Result result;
   const bool launcher_lives = receive_all(control_.get(), &result, sizeof result);
   if (!launcher_lives) result = {.wait_status = SIGKILL};
@@ -155,7 +164,7 @@ bool Slot::receive_result() {
   return launcher_lives;
 }
 
-void Slot::stop() {
+void Launcher::stop() {
   if (launcher_ < 0) return;
   if (running_) {
     ::kill(launcher_, SIGTERM);
@@ -166,43 +175,42 @@ void Slot::stop() {
   ::waitpid(std::exchange(launcher_, -1), nullptr, 0);
 }
 
-void Slot::time_out() {
-  stop();
-  outcome_.timed_out = true;
-}
-
-void Slot::restart_timeout() {
+void Launcher::restart_timeout() {
   deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout_);
 }
 
-void Slot::send(const protocol::Order& order) { send_all(channel_.get(), &order, sizeof order); }
+void Launcher::send(const void* bytes, std::size_t size) { send_all(channel_.get(), bytes, size); }
 
-std::optional<protocol::Report> Slot::take_report(std::vector<std::int64_t>& batches_ns) {
-  protocol::Report report;
-  if (inbox_.size() < sizeof report) return std::nullopt;
-  std::memcpy(&report, inbox_.data(), sizeof report);
-  if (report.version != protocol::kVersion || report.batches < 0) {
-    throw Error("the workload speaks protocol {}, and this Assay only {}: upgrade Assay", report.version,
-                protocol::kVersion);
+void Launcher::wait(bool interruptible) {
+  if (interruptible && interrupt_signal() != 0) throw Interrupted{};
+  watched_.clear();
+  for (const Launcher* each : group_) each->watch(watched_);
+  const auto patience = std::min<Clock::duration>(std::chrono::minutes(1), deadline_ - Clock::now());
+  watched_.push_back({interruptible ? interrupt_descriptor() : -1, POLLIN, 0});
+  const auto milliseconds =
+      std::max<std::int64_t>(std::chrono::ceil<std::chrono::milliseconds>(patience).count(), 0);
+  if (::poll(watched_.data(), watched_.size(), static_cast<int>(milliseconds)) < 0 && errno != EINTR) {
+    throw os_error("wait for the workload");
   }
-  if ((inbox_.size() - sizeof report) / sizeof(std::int64_t) < static_cast<std::size_t>(report.batches)) {
-    return std::nullopt;
-  }
-  const std::size_t batch_bytes = report.batches * sizeof(std::int64_t);
-  batches_ns.resize(batches_ns.size() + report.batches);
-  if (batch_bytes > 0)
-    std::memcpy(&*(batches_ns.end() - report.batches), &inbox_[sizeof report], batch_bytes);
-  inbox_.erase(0, sizeof report + batch_bytes);
-  return report;
+  for (std::size_t i = 0; i < group_.size(); ++i) group_[i]->serve(&watched_[i * kWatched]);
+  if (!running_ || Clock::now() < deadline_) return;
+  stop();
+  outcome_.timed_out = true;
+  // A partner that spent its time waiting for this process is not to blame.
+  for (Launcher* each : group_) each->restart_timeout();
 }
 
-void Slot::watch(std::vector<pollfd>& watched) const {
+void Launcher::await_exit(bool interruptible) {
+  while (running_) wait(interruptible);
+}
+
+void Launcher::watch(std::vector<pollfd>& watched) const {
   for (const Descriptor* descriptor : {&stdout_, &stderr_, &channel_, &control_}) {
     watched.push_back({launcher_ >= 0 ? descriptor->get() : -1, POLLIN, 0});
   }
 }
 
-void Slot::serve(const pollfd* watched) {
+void Launcher::serve(const pollfd* watched) {
   if (watched[0].revents != 0) stdout_sink_.add(read_some(stdout_));
   if (watched[1].revents != 0) stderr_sink_.add(read_some(stderr_));
   if (watched[2].revents != 0) inbox_ += read_some(channel_);

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "evidence/observation/failure.hpp"
+#include "harness/guest/wire/protocol.hpp"
+#include "harness/os/workspace.hpp"
+
+namespace assay {
+
+// The workload did not do its job. `process` is the one that failed, if one ran.
+struct WorkloadFailure {
+  Failure failure;
+  Arm arm = Arm::subject;
+  std::optional<Process> process;
+};
+
+// What one arm runs, resolved once.
+struct ArmProgram {
+  fs::path program;
+  Command command;
+  fs::path directory;
+  Environment environment;
+};
+
+// Throws WorkloadFailure if the program or its directory does not exist.
+ArmProgram resolve_arm(const WorkloadFacts& workload, Arm arm);
+
+// Runs one arm's processes, one at a time, each between the set-up and clean-up commands. Methods throw
+// WorkloadFailure, and those that wait also Interrupted.
+class ArmRunner {
+ public:
+  // `workspace` and `workload` must outlive this.
+  ArmRunner(Workspace& workspace, const WorkloadFacts& workload, Arm arm, Seconds timeout);
+
+  Arm arm() const { return arm_; }
+  const fs::path& scratch() const { return place_.scratch; }
+  const fs::path& results() const { return place_.results; }
+  // Knows how the current or last process started and ended.
+  const Launcher& launcher() const { return place_.launcher; }
+
+  // The arm's command with its scratch folder filled in, for the caller to adjust.
+  Launch launch();
+
+  void set_up();
+  // A process that shares the machine with a partner gets twice the timeout.
+  void start(const Launch& launch, bool has_partner = false);
+  void send(const protocol::Order& order);
+  // Absent if the process ended first. Its batches are appended to `batches_ns`. Throws Error if the process
+  // speaks a newer protocol.
+  std::optional<protocol::Report> await_report(std::vector<std::int64_t>& batches_ns);
+  // Fails unless the process exited with 0.
+  Process await_exit();
+  void clean_up();
+
+  // Ends whatever runs in the workspace, and cleans up after this arm as far as possible.
+  void abandon();
+
+  [[noreturn]] void fail(FailureKind kind, std::string message, std::optional<Process> process = {}) const;
+
+  // The CPU time of every process that has ended here.
+  std::int64_t used_cpu_ns() const { return used_cpu_ns_; }
+
+ private:
+  void run_helper(const Command& command, std::string_view role, Seconds timeout, bool interruptible);
+  Launch launch_of(const ArmProgram& program) const;
+  void require_success(const Launcher& launcher, std::string_view what, const fs::path& program);
+
+  Workspace& workspace_;
+  ArmPlace& place_;
+  const WorkloadFacts& workload_;
+  Arm arm_;
+  Seconds timeout_;
+  std::optional<ArmProgram> program_;
+  bool needs_clean_up_ = false;
+  std::int64_t used_cpu_ns_ = 0;
+};
+
+using ArmRunners = PerArm<ArmRunner>;
+
+ArmRunners make_arm_runners(Workspace& workspace, const WorkloadFacts& workload, Seconds timeout);
+
+}  // namespace assay

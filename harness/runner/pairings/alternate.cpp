@@ -1,0 +1,18 @@
+#include "harness/runner/pairings/pair_run.hpp"
+#include "harness/runner/pairings/pairing_table.hpp"
+
+namespace assay {
+
+// One process runs to its end, alone and on any CPU, and then the other.
+void drive_alternate(PendingPair& pair) {
+  for (ArmProcess& process : pair.processes) {
+    process.set_up();
+    process.start();
+    for (auto turn = -pair.shape.warmup_turns; pair.takes_orders && turn < pair.shape.turns(); ++turn)
+      process.take_turn(turn, -1);
+    process.release();
+    pair.finish(process);
+  }
+}
+
+}  // namespace assay

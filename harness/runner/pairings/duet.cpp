@@ -1,0 +1,37 @@
+#include "harness/os/metronome.hpp"
+#include "harness/runner/pairings/pair_run.hpp"
+#include "harness/runner/pairings/pairing_table.hpp"
+
+namespace assay {
+namespace {
+
+// The timed parts of benchmarks or callables start together, however long each took to set up.
+void share_turns(PendingPair& pair) {
+  for (ArmProcess& process : pair.processes) process.start();  // each one's own set-up runs alone, on any CPU
+  const Metronome metronome;
+  for (auto turn = -pair.shape.warmup_turns; turn < pair.shape.turns(); ++turn) {
+    for (ArmProcess& process : pair.processes) process.order_turn(turn, metronome.cpu());
+    for (ArmProcess& process : pair.processes) process.await_turn();
+  }
+  for (ArmProcess& process : pair.processes) process.release();
+  for (ArmProcess& process : pair.processes) pair.finish(process);
+}
+
+void run_commands_together(PendingPair& pair) {
+  const Metronome metronome;
+  for (ArmProcess& process : pair.processes) {
+    process.launch().cpu = metronome.cpu();
+    process.start();
+  }
+  for (ArmProcess& process : pair.processes) pair.finish(process);
+}
+
+}  // namespace
+
+// Both processes run at once on one core, which the kernel shares out in short slices.
+void drive_duet(PendingPair& pair) {
+  for (ArmProcess& process : pair.processes) process.set_up();
+  pair.takes_orders ? share_turns(pair) : run_commands_together(pair);
+}
+
+}  // namespace assay

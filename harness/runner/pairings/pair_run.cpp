@@ -1,0 +1,42 @@
+#include "harness/runner/pairings/pair_run.hpp"
+
+#include <algorithm>
+
+#include "harness/runner/loader_log.hpp"
+#include "harness/runner/pairings/pairing_table.hpp"
+
+namespace assay {
+
+void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& order, Pair& pair) {
+  const Pace& pace = setup.calibration.pace;
+  const auto loader_log = [&](Arm arm) { return runners[arm].results() / "loader"; };
+  pair = {order.pairing, order.first};
+
+  PendingPair pending{order,
+                      setup.counter != protocol::Counter::none ? counting_shape(pace)
+                                                               : shape_for(pace, order.pairing, order.length),
+                      setup.calibration.timing == Timing::turns};
+  for (const Arm arm : {order.first, other(order.first)}) {
+    if (std::find(order.arms.begin(), order.arms.end(), arm) == order.arms.end()) continue;
+    ArmProcess& process = pending.processes.emplace_back(runners[arm], setup, pending.shape, order.pairing,
+                                                         order.profilers[arm]);
+    if (order.opened_libraries != nullptr) ask_for_loader_log(loader_log(arm), process.launch());
+  }
+  if (pending.processes.size() == 2)
+    equalise(pending[Arm::reference].launch(), pending[Arm::subject].launch());
+  pending.finish = [&](ArmProcess& process) {
+    const Arm arm = process.arm();
+    pair[arm] = process.finish(order.is_warm_up);
+    if (order.opened_libraries != nullptr)
+      (*order.opened_libraries)[arm] = libraries_in_loader_log(loader_log(arm), process.launch());
+  };
+
+  try {
+    driver_of(order.pairing).drive(pending);
+  } catch (...) {
+    for (const Arm arm : kArms) runners[arm].abandon();
+    throw;
+  }
+}
+
+}  // namespace assay

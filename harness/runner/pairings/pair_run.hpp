@@ -1,0 +1,41 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "harness/runner/arm_process.hpp"
+
+namespace assay {
+
+using OpenedLibraries = std::map<Arm, std::set<fs::path>>;
+
+struct PairOrder {
+  Pairing pairing = Pairing::alternate;
+  Arm first = Arm::reference;
+  Length length = Length::normal;
+  bool is_warm_up = false;
+  std::vector<Arm> arms;        // a solo pair may leave one out
+  PerArm<Profiler*> profilers;  // null where the arm is not profiled
+  std::int64_t seed = 0;        // these two give the order of a pair's rounds
+  std::size_t index = 0;
+  OpenedLibraries* opened_libraries = nullptr;  // if set, gets what each arm opens with dlopen
+};
+
+// What a driver is given: one pair's processes, ready to be set up. It takes each to `finish`.
+struct PendingPair {
+  const PairOrder& order;
+  Shape shape;
+  bool takes_orders = false;         // its processes wait for each turn; others run to their end once started
+  std::deque<ArmProcess> processes;  // in the order in which they start
+  // Waits for the process to end, and keeps what was observed.
+  std::function<void(ArmProcess&)> finish;
+
+  // For a pair that has both arms.
+  ArmProcess& operator[](Arm arm) { return processes.at(arm == order.first ? 0 : 1); }
+};
+
+// Runs one pair of fresh processes with its pairing's driver, filling in `pair` as they end. After
+// WorkloadFailure or Interrupted nothing is left running.
+void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& order, Pair& pair);
+
+}  // namespace assay

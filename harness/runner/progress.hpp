@@ -1,0 +1,30 @@
+#pragma once
+
+#include "harness/os/progress_line.hpp"
+#include "harness/runner/pacer.hpp"
+
+namespace assay {
+
+// Tells the user, on standard error, how an experiment is getting on.
+class Progress {
+ public:
+  explicit Progress(std::string case_name) : case_name_(std::move(case_name)) {}
+
+  void warming_up();
+  void measuring(const Pacer& pacer, Seconds spent);
+  void experimenting(Seconds spent);
+  void profiling();
+  void clear() { line_.clear(); }
+
+  // Says once, if so, that the experiment will take much longer than is usual.
+  void announce_extension(const Pacer& pacer, const Allowance& allowance, Seconds spent);
+
+ private:
+  void show(const std::string& state);
+
+  std::string case_name_;
+  ProgressLine line_;
+  bool has_announced_extension_ = false;
+};
+
+}  // namespace assay
