@@ -8,6 +8,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/sha256.hpp"
+#include "evidence/base/temporary_folder.hpp"
 
 namespace assay {
 namespace {
@@ -62,13 +63,13 @@ Evidence store_evidence(const Observations& observations, const fs::path& out) {
   evidence.record = make_record(evidence.observations, kNewestEdition, artifacts_of(files));
 
   prepare_output_folder(out);
-  const fs::path run_folder = out / safe_folder_name(observations.identity.run_id);
-  make_folders(run_folder);
-  const TemporaryFolder staging(run_folder, ".partial-");
+  const TemporaryFolder staging(out, ".partial-");  // where any later run finds it, if this one is killed
   const fs::path staged = staging.path() / "case";
   make_folders(staged);
   for (const auto& [name, content] : files) write_file_atomically(staged / name, content);
   write_file_atomically(staged / kRecordFile, json::write(to_json(evidence.record)));
+  const fs::path run_folder = out / safe_folder_name(observations.identity.run_id);
+  make_folders(run_folder);
   evidence.folder = publish(staged, run_folder, safe_folder_name(observations.workload.name));
   return evidence;
 }

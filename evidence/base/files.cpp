@@ -4,11 +4,10 @@
 #include <sys/stat.h>
 
 #include <array>
-#include <cstdlib>
+#include <cstdio>
 
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/error.hpp"
-#include "evidence/base/remove_tree.hpp"
 
 namespace assay {
 
@@ -58,13 +57,5 @@ void write_file_atomically(const fs::path& path, std::string_view content) {
   }
   if (::fdatasync(file.get()) != 0 || ::rename(partial.c_str(), path.c_str()) != 0) throw fail();
 }
-
-TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix) {
-  std::string pattern = (parent / fmt::format("{}XXXXXX", prefix)).string();
-  if (::mkdtemp(pattern.data()) == nullptr) throw os_error("make a folder in " + parent.string());
-  path_ = pattern;
-}
-
-TemporaryFolder::~TemporaryFolder() { remove_tree(path_); }
 
 }  // namespace assay

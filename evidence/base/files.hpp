@@ -21,19 +21,4 @@ std::optional<std::string> try_read_file(const fs::path& path);
 // Readers see the old content or the whole new content, whatever happens to this process or the disk.
 void write_file_atomically(const fs::path& path, std::string_view content);
 
-// A new private folder, removed with its content on destruction.
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path(),
-                           std::string_view prefix = "assay-");
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
 }  // namespace assay

@@ -24,8 +24,9 @@ struct BuildLine {
   std::string flags;
 
   void describe(auto& field) {
-    field("targets", targets, "The CMake targets that use these flags; empty if that is not known.");
-    field("step", step, "The language that is compiled (C, CXX), or `link`.");
+    field("targets", targets,
+          symbol_text("The CMake targets that use these flags; empty if that is not known."));
+    field("step", step, generated_text("The language that is compiled (C, CXX), or `link`."));
     field("flags", flags, "The flags, quoted as for a shell.");
   }
 };
@@ -35,7 +36,8 @@ struct Library : HashedFile {
 
   void describe(auto& field) {
     HashedFile::describe(field);
-    field("code_sha256", code_sha256, "As for the program; only for libraries of the build folder.");
+    field("code_sha256", code_sha256,
+          generated_text("As for the program; only for libraries of the build folder."));
   }
 };
 
@@ -45,7 +47,8 @@ struct Dependency {
   std::optional<HashedFile> archive;
 
   void describe(auto& field) {
-    field("name", name, "A package that CMake found or fetched, or a static library that is linked.");
+    field("name", name,
+          symbol_text("A package that CMake found or fetched, or a static library that is linked."));
     field("version", version, "Its version, or the commit that was fetched.");
     field("archive", archive, "The static library, or the downloaded source archive.");
   }
@@ -77,21 +80,22 @@ struct BuildFacts {
 
   void describe(auto& field) {
     field("executable", executable, "The program's path.");
-    field("executable_sha256", executable_sha256, "SHA-256 of the program.");
+    field("executable_sha256", executable_sha256, generated_text("SHA-256 of the program."));
     field("executable_bytes", executable_bytes, "Its size in bytes.");
     field("format", format, "What kind of file it is.");
     field("interpreter", interpreter, "The program that runs it, if it is a script.");
-    field("build_id", build_id, "The linker's build id, in hexadecimal.");
-    field("code_sha256", code_sha256,
-          "SHA-256 of its code, data and imports, without debug information and search paths.");
+    field("build_id", build_id, generated_text("The linker's build id, in hexadecimal."));
+    field(
+        "code_sha256", code_sha256,
+        generated_text("SHA-256 of its code, data and imports, without debug information and search paths."));
     field("symbols", symbols, "The best source of names for its addresses.");
     field("debug_file", debug_file, "The separate file that holds its debug information.");
     field("instrumentation", instrumentation, "The sanitisers and coverage counters that are built in.");
-    field("compiler", compiler, "The compiler and its version.");
-    field("cmake", cmake, "The version of CMake that configured the build.");
-    field("generator", generator, "CMake's generator.");
+    field("compiler", compiler, symbol_text("The compiler and its version."));
+    field("cmake", cmake, symbol_text("The version of CMake that configured the build."));
+    field("generator", generator, symbol_text("CMake's generator."));
     field("configuration", configuration, "The build type, such as Release; empty if none was set.");
-    field("target", target, "The CMake target that the program is.");
+    field("target", target, symbol_text("The CMake target that the program is."));
     field("flags", flags, "The flags that most of its own sources were really compiled with.");
     field("flags_from", flags_from, "Where the flags were read.");
     field("lines", lines, "Each distinct compile and link line of the program and the targets it links.");

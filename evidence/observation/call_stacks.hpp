@@ -19,7 +19,7 @@ struct ProfileModule {
 
   void describe(auto& field) {
     field("path", path, "The executable or library.");
-    field("build_id", build_id, "Its GNU build id, in hexadecimal.");
+    field("build_id", build_id, generated_text("Its GNU build id, in hexadecimal."));
     field("symbols", symbols, "Where its names came from; none if the file was gone or had changed.");
   }
 };
@@ -38,7 +38,7 @@ struct ProfileFrame {
 
   void describe(auto& field) {
     field("function", function,
-          "The demangled name, module+0xoffset where there is none, or a state in brackets.");
+          symbol_text("The demangled name, module+0xoffset where there is none, or a state in brackets."));
     field("module", module, "An index into modules; absent for generated code and for states.");
     field("file", file, "The source file; absent without debug information.");
     field("line", line,

@@ -13,7 +13,7 @@ struct ProgressFacts {
   std::int64_t visits = 0;
 
   void describe(auto& field) {
-    field("name", name, "As the program gave it.");
+    field("name", name, symbol_text("As the program gave it."));
     field("kind", kind, "point: a progress point. span: a latency span. calls: the timed calls of the case.");
     field("visits", visits, "Its visits, ended spans or calls in all profiled processes.");
   }
@@ -51,7 +51,7 @@ struct CodePlace {
   bool operator==(const CodePlace&) const = default;
 
   void describe(auto& field) {
-    field("symbol", symbol, "The function, or the name of a marked wait.");
+    field("symbol", symbol, symbol_text("The function, or the name of a marked wait."));
     field("source", source,
           "file:line; for a whole function its hottest line. Absent without debug information.");
   }
@@ -171,7 +171,7 @@ struct CausalProfile {
   std::int64_t waits_over_ns = 0;
 
   void describe(auto& field) {
-    field("schema", schema, "The format and its version.");
+    field("schema", schema, generated_text("The format and its version."));
     field("engine", engine, "The sampling engine.");
     field("usable_cores", usable_cores, "The CPUs that the workload was allowed to run on.");
     field("progress", progress,

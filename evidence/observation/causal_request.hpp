@@ -12,7 +12,8 @@ struct CausalRequest {
   bool delays = true;
 
   void describe(auto& field) {
-    field("targets", targets, "Functions, FILE:LINE or names of waits to try; empty lets Assay choose.");
+    field("targets", targets,
+          symbol_text("Functions, FILE:LINE or names of waits to try; empty lets Assay choose."));
     field("speedups_percent", speedups_percent, "The speed-ups to try; empty takes the usual ones.");
     field("progress", progress, "The progress point that ranks targets; absent lets Assay choose.");
     field("delays", delays, "False if no experiment was to run, so that only the probe's cost is measured.");

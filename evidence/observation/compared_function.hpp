@@ -12,7 +12,7 @@ struct ComparedFunction {
   std::optional<bool> alignment_differs;
 
   void describe(auto& field) {
-    field("symbol", symbol, "The function, as the profiles name it.");
+    field("symbol", symbol, symbol_text("The function, as the profiles name it."));
     field("source_touched", source_touched, "Whether the text of its definition differs.");
     field("same_instructions", same_instructions,
           "Whether its machine code is the same but for addresses; absent if it is only ever inlined.");

@@ -113,7 +113,7 @@ struct CpuProfile : CallStacks {
   std::vector<ProcessSamples> processes;
 
   void describe(auto& field) {
-    field("schema", schema, "The format and its version.");
+    field("schema", schema, generated_text("The format and its version."));
     field("sampler", sampler, "How the samples were taken.");
     CallStacks::describe(field);
     field("processes", processes, "The samples of each repetition.");

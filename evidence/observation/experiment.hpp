@@ -52,7 +52,8 @@ struct ExperimentLog {
           "process: whole processes. turns: the timed part, by Assay's hooks. library: the timed part, by "
           "Google "
           "Benchmark. imported: by another tool, with arms that were not paired.");
-    field("instruction_counter", instruction_counter, "What counted instructions: hardware or valgrind.");
+    field("instruction_counter", instruction_counter,
+          generated_text("What counted instructions: hardware or valgrind."));
     field("turn_setup_ns", turn_setup_ns,
           "Untimed set-up that each turn repeats, in the slower arm, in nanoseconds.");
     field("warmups", warmups, "Solo pairs that ran first; they only choose the pairing.");

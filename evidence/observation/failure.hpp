@@ -28,8 +28,9 @@ struct Failure {
   void describe(auto& field) {
     field("kind", kind, "What went wrong.");
     field("message", message, "The cause, in a sentence.");
-    field("arm", arm, "The arm that it happened in.");
-    field("stderr_tail", stderr_tail, "The end of the process's standard error.");
+    field("arm", arm, generated_text("The arm that it happened in."));
+    field("stderr_tail", stderr_tail,
+          TypedText{TextKind::stream_end, "The end of the process's standard error."});
   }
 };
 

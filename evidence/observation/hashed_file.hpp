@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+
+#include "evidence/base/json/fields.hpp"
 
 namespace assay {
 
@@ -14,7 +15,7 @@ struct HashedFile {
 
   void describe(auto& field) {
     field("path", path, "Where the file is. An artifact's path is relative to the record's folder.");
-    field("sha256", sha256, "SHA-256 of its content, in lower-case hexadecimal.");
+    field("sha256", sha256, generated_text("SHA-256 of its content, in lower-case hexadecimal."));
     field("bytes", bytes, "Its size in bytes.");
   }
 };

@@ -60,7 +60,8 @@ struct HeapScope {
   std::vector<HeapFrees> frees;
 
   void describe(auto& field) {
-    field("region", region, "The region's name; absent for the whole process or its timed part.");
+    field("region", region,
+          symbol_text("The region's name; absent for the whole process or its timed part."));
     field("entries", entries, "How often the region was entered, or how many process images there were.");
     field("allocations", allocations, "By allocating stack.");
     field("frees", frees, "By freeing and allocating stack.");
@@ -134,7 +135,7 @@ struct HeapProfile : CallStacks {
   std::vector<HeapScope> regions;
 
   void describe(auto& field) {
-    field("schema", schema, "The format and its version.");
+    field("schema", schema, generated_text("The format and its version."));
     field("request", request, "How the profile was taken.");
     field("hooks", hooks, "What stood between the program and the hooks.");
     field("gaps", gaps, "What the hooks missed.");

@@ -44,15 +44,16 @@ struct HostFacts {
   std::optional<double> throttled_ms;
 
   void describe(auto& field) {
-    field("cpu", cpu, "The processor's model name.");
-    field("architecture", architecture, "The instruction set, such as x86_64.");
+    field("cpu", cpu, symbol_text("The processor's model name."));
+    field("architecture", architecture, symbol_text("The instruction set, such as x86_64."));
     field("physical_cores", physical_cores, "Cores online, counting one for all the threads of a core.");
     field("logical_cores", logical_cores, "Hardware threads online.");
     field("usable_cores", usable_cores, "Hardware threads that Assay was allowed to run on.");
     field("cache_bytes", cache_bytes, "The size of each cache of one core, in bytes: L1d, L1i, L2, L3.");
     field("kernel", kernel, "The kernel's name and release.");
-    field("operating_system", operating_system, "The distribution's name and version.");
-    field("virtualisation", virtualisation, "The hypervisor, `unknown` if it gives no name, or `none`.");
+    field("operating_system", operating_system, symbol_text("The distribution's name and version."));
+    field("virtualisation", virtualisation,
+          symbol_text("The hypervisor, `unknown` if it gives no name, or `none`."));
     field("container", container, "The kind of container, if one was detected.");
     field("governor", governor, "The CPU frequency governor; absent if the kernel shows none.");
     field("turbo", turbo, "Whether the CPU may boost its clock; absent if the kernel does not say.");

@@ -18,12 +18,14 @@ struct Identity : SourceFacts {
   void describe(auto& field) {
     field("issue", issue, "The issue that this evidence is for: a number or URL.");
     SourceFacts::describe(field);
-    field("started_at", started_at, "When this case started: UTC, ISO 8601, in milliseconds.");
-    field("run_id", run_id, "Shared by the records of one run of a suite.");
-    field("case_id", case_id, "Identifies the case across runs and machines: a digest of its name.");
+    field("started_at", started_at,
+          generated_text("When this case started: UTC, ISO 8601, in milliseconds."));
+    field("run_id", run_id, generated_text("Shared by the records of one run of a suite."));
+    field("case_id", case_id,
+          generated_text("Identifies the case across runs and machines: a digest of its name."));
     field("suite_size", suite_size,
           "The number of records that share the suite's 1% chance of a false alarm.");
-    field("assay_version", assay_version, "The version of Assay that measured.");
+    field("assay_version", assay_version, generated_text("The version of Assay that measured."));
   }
 };
 

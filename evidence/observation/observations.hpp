@@ -70,7 +70,7 @@ struct Observations {
   const ArmObservations& baseline() const;
 
   void describe(auto& field) {
-    field("schema", schema, "The format and its version.");
+    field("schema", schema, generated_text("The format and its version."));
     field("identity", identity, "Which source, run and case this is.");
     field("workload", workload, "What was measured.");
     field("plan", plan, "How it was to be measured and judged.");

@@ -24,8 +24,8 @@ struct SamplerRequest {
 
   void describe(auto& field) {
     field("rate_hz", rate_hz, "Samples per second; absent lets Assay choose.");
-    field("event", event, "What the sampler counts; absent means CPU time.");
-    field("engine", engine, "The sampling engine; absent takes the best that works.");
+    field("event", event, symbol_text("What the sampler counts; absent means CPU time."));
+    field("engine", engine, symbol_text("The sampling engine; absent takes the best that works."));
   }
 };
 
@@ -72,10 +72,10 @@ struct Plan {
 
   void describe(auto& field) {
     Gates gates = written_gates();
-    field("metric", gates.metric, "What the arms are compared by.");
+    field("metric", gates.metric, TypedText{TextKind::metric, "What the arms are compared by."});
     field("higher_is_better", gates.higher_is_better, "The metric's direction, if the user gave it.");
     field("max_slowdown", max_slowdown, "The gate's tolerance, as a fraction: 0.02 is 2%.");
-    field("budgets", gates.budgets, "Absolute limits, as written: median<5ms.");
+    field("budgets", gates.budgets, TypedText{TextKind::budget, "Absolute limits, as written: median<5ms."});
     field("require_same_output", require_same_output,
           "Whether differing output between arms fails the case.");
     field("pairing", pairing, "The pairing that the user asked for; absent means auto.");

@@ -27,7 +27,7 @@ struct Output {
 
   void describe(auto& field) {
     field("bytes", bytes, "Bytes written.");
-    field("sha256", sha256, "Their SHA-256.");
+    field("sha256", sha256, generated_text("Their SHA-256."));
   }
 };
 
@@ -77,7 +77,9 @@ struct Process {
     field("failed_checks", failed_checks,
           "Calls whose result failed its check; absent if there is no check.");
     field("label", label, "The label that the benchmark set.");
-    field("values", values, "Other metrics by name, such as counter:items_per_second or instructions.");
+    field("values", values,
+          TypedText{TextKind::metric,
+                    "Other metrics by name, such as counter:items_per_second or instructions."});
   }
 };
 

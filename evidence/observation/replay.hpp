@@ -52,8 +52,8 @@ struct ReplayFacts {
   Circumstances circumstances;
 
   void describe(auto& field) {
-    field("original_digest", original_digest, "The digest of the record that is replayed.");
-    field("original_run_id", original_run_id, "Its run.");
+    field("original_digest", original_digest, generated_text("The digest of the record that is replayed."));
+    field("original_run_id", original_run_id, generated_text("Its run."));
     field("tolerance", tolerance, "By how much the two figures may differ, as a fraction.");
     field("figure", figure, "What it measured; absent if it has no figure that can be divided.");
     field("circumstances", circumstances, "What it was measured on.");

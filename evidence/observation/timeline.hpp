@@ -20,7 +20,7 @@ struct DurationSeries {
 
   void describe(auto& field) {
     field("kind", kind, "A phase of events, a zone, or the time to a mark from its thread's previous one.");
-    field("name", name, "Its name, without any thread's tag.");
+    field("name", name, symbol_text("Its name, without any thread's tag."));
     field("total_ns", total_ns, "The sum of the durations, in nanoseconds.");
     field("min_ns", min_ns, "The shortest, in nanoseconds.");
     field("max_ns", max_ns, "The longest, in nanoseconds.");
@@ -41,7 +41,7 @@ struct TimelineLane {
   void describe(auto& field) {
     field("process", process, "From 1: a workload may be made of several processes.");
     field("thread", thread, "From 1, in the order in which threads first recorded; 0 if unknown.");
-    field("name", name, "The thread's last tag.");
+    field("name", name, symbol_text("The thread's last tag."));
     field("zone_series", zone_series, "For each zone, its index in `series`. Outer zones come first.");
     field("zone_start_ns", zone_start_ns, "Its start, in nanoseconds.");
     field("zone_duration_ns", zone_duration_ns, "Its duration, in nanoseconds.");
@@ -57,7 +57,7 @@ struct TimelineMark {
   void describe(auto& field) {
     field("lane", lane, "Its thread's index in `lanes`.");
     field("time_ns", time_ns, "When, in nanoseconds.");
-    field("name", name, "Its name, with the thread's tag.");
+    field("name", name, symbol_text("Its name, with the thread's tag."));
     field("annotation", annotation, "The program's key=value list.");
   }
 };
@@ -151,7 +151,7 @@ struct TimelineLog : TimelineCounts {
   TimelineDetail detail;
 
   void describe(auto& field) {
-    field("schema", schema, "The format and its version.");
+    field("schema", schema, generated_text("The format and its version."));
     TimelineCounts::describe(field);
     field("series", series, "The durations from all repetitions, by name.");
     field("peak_rss_kb", peak_rss_kb, "Per repetition that read memory, the highest resident size, in KiB.");

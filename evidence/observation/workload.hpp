@@ -52,10 +52,10 @@ struct WorkloadFacts {
   Invocation invocation(Arm arm) const;
 
   void describe(auto& field) {
-    field("name", name, "The case's name, unique in its suite.");
+    field("name", name, symbol_text("The case's name, unique in its suite."));
     field("description", description, "What the user says the workload does.");
     field("kind", kind, "How the program is driven and timed.");
-    field("case", case_name, "The benchmark or callable within the program.");
+    field("case", case_name, symbol_text("The benchmark or callable within the program."));
     field("command", main.command, "The program and its arguments; the candidate's in a comparison.");
     field("baseline_command", baseline.command, "The baseline's program and arguments.");
     field("profiled_command", profiled.command, "What was profiled, if not the timed command.");
@@ -64,7 +64,8 @@ struct WorkloadFacts {
     field("inputs", main.inputs, "The files that the user declared as inputs.");
     field("baseline_inputs", baseline.inputs, "The baseline's inputs, if they are other files.");
     field("environment", environment, "The variables that the user declared.");
-    field("secret_environment", secret_environment, "Variables whose values are never recorded.");
+    field("secret_environment", secret_environment,
+          symbol_text("Variables whose values are never recorded."));
     field("setup", setup, "Run before each process, untimed.");
     field("cleanup", cleanup, "Run after each process, untimed.");
   }

@@ -105,6 +105,13 @@ Verdict verdict_of(const Observations& observations, const Record& record) {
   return verdict;
 }
 
+void withhold_forbidden_pass(Record& record) {
+  if (!forbids_pass(record.limitations)) return;
+  if (record.verdict == Verdict::pass) record.verdict = Verdict::inconclusive;
+  if (record.comparison && record.comparison->assessment == Verdict::pass)
+    record.comparison->assessment = Verdict::inconclusive;
+}
+
 void put_into_words(const Observations& observations, const Edition& edition, Record& record) {
   const Wording wording(edition);
   const auto word_experiment = [&](Experiment& experiment) {
@@ -162,6 +169,7 @@ Record make_record(const Observations& observations, const Edition& edition,
     add_cpu_profile(*observations.arms.subject.cpu_profile, edition, record);
   if (observations.arms.subject.heap_profile) add_heap_profile(observations, edition, record);
   if (observations.arms.subject.causal_profile) add_causal_profile(observations, edition, record);
+  withhold_forbidden_pass(record);
   put_into_words(observations, edition, record);
   return record;
 }

@@ -9,6 +9,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/observation/metric.hpp"
+#include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/report/wording.hpp"
 
@@ -34,6 +35,8 @@ std::string comparison_headline(const Experiment& comparison) {
 
 std::string case_headline(const Record& record) {
   if (record.verdict == Verdict::failed) return "the workload could not be measured";
+  if (record.verdict == Verdict::inconclusive && forbids_pass(record.limitations))
+    return "the change may be hidden, so the case cannot pass";
   if (record.comparison && record.comparison->assessment == record.verdict)
     return comparison_headline(*record.comparison);
   if (record.verdict == Verdict::regression) return "a budget is exceeded";

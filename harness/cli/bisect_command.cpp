@@ -1,4 +1,3 @@
-#include "evidence/base/shell_words.hpp"
 #include "evidence/gate/assessment.hpp"
 #include "evidence/report/text_report.hpp"
 #include "harness/cli/measure_options.hpp"
@@ -26,8 +25,8 @@ BisectRequest bisect_request_of(const Arguments& arguments) {
 
   Command named = shared.workload.main.command;
   named.insert(named.begin(), *target);
-  request.complete_workload = [&arguments, name = quote_shell_words(named)](ProgramRequest& program) {
-    complete_workload(arguments, name, program);
+  request.complete_workload = [&arguments, named](ProgramRequest& program) {
+    complete_workload(arguments, named, program);
   };
   request.on_step = [](const std::string& line) {
     fmt::print("{}\n", line);

@@ -1,4 +1,3 @@
-#include "evidence/base/shell_words.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/workflow/against.hpp"
@@ -16,7 +15,7 @@ void compare_command_lines(const Arguments& arguments, ProgramRequest& program) 
   WorkloadFacts& workload = program.shared.workload;
   workload.baseline.command = command_of_line(arguments.operands[0]);
   workload.main.command = command_of_line(arguments.operands[1]);
-  complete_workload(arguments, quote_shell_words(workload.main.command), program);
+  complete_workload(arguments, workload.main.command, program);
 }
 
 void compare_target(const Arguments& arguments, ProgramRequest& program) {
@@ -32,7 +31,7 @@ void compare_target(const Arguments& arguments, ProgramRequest& program) {
                          *target, program);
   Command named = program.shared.workload.main.command;
   named[0] = *target;
-  complete_workload(arguments, quote_shell_words(named), program);
+  complete_workload(arguments, named, program);
 }
 
 int compare_workloads(const Arguments& arguments) {

@@ -3,6 +3,7 @@
 #include "evidence/observation/metric.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/subcommand.hpp"
+#include "harness/workflow/program_cases.hpp"
 
 namespace assay {
 namespace {
@@ -43,6 +44,9 @@ int run_import(const Arguments& arguments) {
     const Evidence evidence = store_evidence(observations, out);
     rows.push_back(suite_case_of(evidence.record, evidence.folder.filename()));
     summary.add(evidence);
+  }
+  for (auto* names : {&import.listing.added, &import.listing.removed, &import.listing.skipped}) {
+    for (auto& name : *names) name = record_name(name, no_project);
   }
   const Suite suite = make_suite(std::move(import.listing), std::move(rows));
   store_suite(suite, out);

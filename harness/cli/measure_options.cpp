@@ -7,6 +7,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/gate/budget.hpp"
 #include "harness/guest/wire/heap_format.hpp"
+#include "harness/provenance/redaction.hpp"
 
 namespace assay {
 namespace {
@@ -271,9 +272,9 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   return request;
 }
 
-void complete_workload(const Arguments& arguments, const std::string& name, ProgramRequest& program) {
+void complete_workload(const Arguments& arguments, const Command& named, ProgramRequest& program) {
   WorkloadFacts& workload = program.shared.workload;
-  workload.name = arguments.value("--name").value_or(name);
+  workload.name = arguments.value("--name").value_or(quote_shell_words(without_secrets(named, workload)));
   program.prefix_names = arguments.has("--name");
   if (workload.kind != WorkloadKind::command) return;
   const auto path = find_program(workload.main.command.at(0), workload.main.working_directory);

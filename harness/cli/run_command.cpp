@@ -1,4 +1,3 @@
-#include "evidence/base/shell_words.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 
@@ -17,7 +16,7 @@ int run_workload(const Arguments& arguments) {
   }
   if (const auto line = arguments.value("--profiled-command"))
     workload.profiled.command = command_of_line(*line);
-  complete_workload(arguments, quote_shell_words(workload.main.command), request.program);
+  complete_workload(arguments, workload.main.command, request.program);
   return run_and_summarise(request);
 }
 

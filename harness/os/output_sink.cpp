@@ -1,6 +1,6 @@
 #include "harness/os/output_sink.hpp"
 
-#include "evidence/base/text.hpp"
+#include <algorithm>
 
 namespace assay {
 
@@ -35,17 +35,6 @@ Output OutputSink::finish() {
   if (reader_ && !line_.empty()) read_lines("\n");
   static const std::string empty_digest = sha256("");
   return {bytes_, bytes_ == 0 ? empty_digest : hash_.finish()};
-}
-
-std::string OutputSink::tail() const {
-  std::string_view text = trim(tail_);
-  // A cut line could hold the rest of a secret, which redaction would not recognise.
-  if (bytes_ > std::ssize(tail_)) {
-    const auto line_end = text.find('\n');
-    const auto cut = line_end != std::string_view::npos ? line_end : text.find(' ');
-    if (cut != std::string_view::npos) text.remove_prefix(cut + 1);
-  }
-  return std::string(text);
 }
 
 }  // namespace assay

@@ -10,7 +10,8 @@ namespace assay {
 // Takes in one output stream of a process, in constant memory: its size, hash and end.
 class OutputSink {
  public:
-  static constexpr std::size_t kTailBytes = 2048;
+  static constexpr std::size_t kTailBytes =
+      4096;  // more than is stored, which shows redaction that it was cut
   static constexpr std::size_t kMaxLineBytes = 4096;  // a reader gets the start of a longer line
 
   using LineReader = std::function<void(std::string_view line)>;
@@ -20,8 +21,8 @@ class OutputSink {
   void add(std::string_view bytes);
   Output finish();
 
-  // The last whole lines, or the end of one long line. Valid until the next `reset`.
-  std::string tail() const;
+  // The last bytes as they came: a trimmed secret would not be recognised. Valid until the next `reset`.
+  const std::string& tail() const { return tail_; }
 
  private:
   void read_lines(std::string_view bytes);

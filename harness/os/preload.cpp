@@ -1,5 +1,7 @@
 #include "harness/os/preload.hpp"
 
+#include "evidence/base/temporary_folder.hpp"
+
 #include <fmt/format.h>
 
 namespace assay {

@@ -3,8 +3,11 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <csignal>
+
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/error.hpp"
+#include "harness/os/process_tree.hpp"
 #include "harness/os/spawn.hpp"
 
 namespace assay {
@@ -21,6 +24,41 @@ Descriptor memory_file(std::string_view content = {}) {
 std::string content_of(const Descriptor& file) {
   return read_file(fmt::format("/proc/self/fd/{}", file.get()));
 }
+
+// While it lives, the signals that ask us to stop are held back, so that a tool can be ended first.
+class HeldStopSignals {
+ public:
+  HeldStopSignals() {
+    sigemptyset(&awaited_);
+    sigaddset(&awaited_, SIGCHLD);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+      struct sigaction action {};
+      ::sigaction(number, nullptr, &action);
+      if (action.sa_handler != SIG_IGN) sigaddset(&awaited_, number);
+    }
+    ::pthread_sigmask(SIG_BLOCK, &awaited_, &earlier_);
+  }
+  HeldStopSignals(const HeldStopSignals&) = delete;
+  HeldStopSignals& operator=(const HeldStopSignals&) = delete;
+  ~HeldStopSignals() {
+    if (received_ != 0) std::raise(received_);
+    ::pthread_sigmask(SIG_SETMASK, &earlier_, nullptr);
+  }
+
+  // Returns true at such a signal, and false when a child may have ended.
+  bool await_stop() {
+    constexpr timespec kPatience{.tv_nsec = 20'000'000};  // another thread may take the SIGCHLD
+    const int number = ::sigtimedwait(&awaited_, nullptr, &kPatience);
+    if (number < 0 || number == SIGCHLD) return false;
+    received_ = number;
+    return true;
+  }
+
+ private:
+  sigset_t awaited_{};
+  sigset_t earlier_{};
+  int received_ = 0;
+};
 
 }  // namespace
 
@@ -42,6 +80,7 @@ ToolResult run_tool(const std::vector<std::string>& command, const ToolOptions& 
   const auto entries = environment_entries(options.environment);
   const auto arguments = exec_vector(command);
   const auto environment = exec_vector(entries);
+  HeldStopSignals signals;
   const Spawned child = spawn({.program = program->c_str(),
                                .arguments = arguments.data(),
                                .environment = environment.data(),
@@ -50,8 +89,10 @@ ToolResult run_tool(const std::vector<std::string>& command, const ToolOptions& 
   if (child.error != 0) throw os_error("run " + command[0], child.error);
 
   int status = 0;
-  while (::waitpid(child.pid, &status, 0) < 0) {
-    if (errno != EINTR) throw os_error("wait for " + command[0]);
+  for (pid_t ended = 0; ended != child.pid;) {
+    ended = ::waitpid(child.pid, &status, WNOHANG);
+    if (ended < 0) throw os_error("wait for " + command[0]);
+    if (ended == 0 && signals.await_stop()) end_process_tree(child.pid);
   }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out), content_of(err)};
 }

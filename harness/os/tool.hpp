@@ -19,7 +19,8 @@ struct ToolResult {
 };
 
 // Runs a helper program such as git or cmake to its end, untimed, and holds its output. Workloads go through
-// the runner instead. Throws Error if it cannot be started.
+// the runner instead. Throws Error if it cannot be started. SIGINT, SIGTERM or SIGHUP first ends the tool
+// and all that it started, and then has its usual effect.
 ToolResult run_tool(const std::vector<std::string>& command, const ToolOptions& options = {});
 
 // A null-terminated vector for exec. It points into `strings`.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/base/files.hpp"
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/observation/arm.hpp"
 #include "harness/os/launcher_client.hpp"
 
@@ -29,7 +29,6 @@ class Workspace {
 
  private:
   TemporaryFolder folder_;
-  Descriptor folder_lock_;  // tells later runs that the folder is in use
   Launcher::Group launchers_;
   PerArm<ArmPlace> places_;
   Launcher helper_;

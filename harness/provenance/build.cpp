@@ -1,7 +1,6 @@
 #include "harness/provenance/build.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/paths.hpp"
@@ -12,6 +11,7 @@
 #include "harness/project/model/cmake_cache.hpp"
 #include "harness/provenance/dependencies.hpp"
 #include "harness/provenance/file_facts.hpp"
+#include "harness/provenance/secrets.hpp"
 
 namespace assay {
 namespace {
@@ -83,17 +83,6 @@ void describe_program(const fs::path& program, const BuildQuery& query, BuildFac
   describe_libraries(program, query, build);
 }
 
-bool names_a_secret(std::string name) {
-  std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::toupper(c); });
-  const auto words = split(name, '_');
-  return std::any_of(words.begin(), words.end(),
-                     [](const std::string& word) {
-                       return word == "TOKEN" || word == "SECRET" || word.starts_with("PASSW") ||
-                              word == "APIKEY" || word.starts_with("CREDENTIAL");
-                     }) ||
-         name.ends_with("_KEY");
-}
-
 std::vector<FolderRename> own_folder_names(const CMakeCache& cache) {
   return {{cache.source_folder(), "${SOURCE}"}, {cache.build_folder(), "${BUILD}"}};
 }
@@ -101,12 +90,9 @@ std::vector<FolderRename> own_folder_names(const CMakeCache& cache) {
 // The same for two builds of one project in different folders.
 std::string portable_flags(std::vector<std::string> flags, const CMakeCache& cache) {
   std::erase_if(flags, [](const auto& flag) { return flag.starts_with("-fmacro-prefix-map="); });
+  flags = hide_named_secrets(std::move(flags));
   const auto renames = own_folder_names(cache);
   for (auto& flag : flags) {
-    const auto equals = flag.find('=');
-    if (flag.starts_with("-D") && equals != std::string::npos && names_a_secret(flag.substr(2, equals - 2))) {
-      flag = flag.substr(0, equals) + "=${SECRET}";
-    }
     flag = rename_folders(flag, renames);
     // Our own names need no quotes, which keeps the line readable.
     if (flag.find_first_of(" \t\n\"'\\|&;<>()`") != std::string::npos) flag = quote_shell_words({flag});
@@ -157,7 +143,8 @@ std::map<std::string, std::string> recorded_options(const CMakeCache& cache) {
   for (const auto& [name, entry] : cache.entries) {
     if (!is_recorded_option(name, entry)) continue;
     const bool secret = entry.type != "BOOL" && names_a_secret(name);
-    options[name] = secret ? "${SECRET}" : rename_folders(entry.value, own_folder_names(cache));
+    options[name] =
+        secret ? std::string(kHiddenSecret) : rename_folders(entry.value, own_folder_names(cache));
   }
   return options;
 }

@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/observation/traces.hpp"
 #include "harness/os/environment.hpp"
+#include "harness/project/model/cmake_cache.hpp"
 #include "harness/provenance/text_redactor.hpp"
 
 namespace assay {
@@ -36,6 +38,24 @@ void add_account(PrivateFacts& facts) {
   }
 }
 
+void keep_recognisable(const std::vector<std::string>& found, std::vector<std::string>& values) {
+  std::copy_if(found.begin(), found.end(), std::back_inserter(values), is_recognisable_secret);
+}
+
+void find_in_setting(const std::string& name, const std::string& value, std::vector<std::string>& found) {
+  if (names_a_secret(name)) found.push_back(value);
+  hide_named_secrets(value, TextKind::free_text, &found);
+}
+
+// A workload inherits our environment, and may print it.
+KnownSecrets known_secrets(const Redaction& redaction) {
+  std::vector<std::string> values = redaction.secret_values;
+  for (const auto& [name, value] : current_environment()) {
+    if (is_recognisable_secret(value) && names_a_secret(name)) values.push_back(value);
+  }
+  return KnownSecrets(values);
+}
+
 PrivateFacts private_facts(const Redaction& redaction) {
   PrivateFacts facts;
   // Where two names are for one folder, the first is used.
@@ -48,56 +68,102 @@ PrivateFacts private_facts(const Redaction& redaction) {
     const std::string host = system.nodename;
     facts.host_names = {host, host.substr(0, host.find('.'))};
   }
-  // Longest first, so that a secret which holds another is hidden whole.
-  facts.secrets = redaction.secret_values;
-  std::sort(facts.secrets.begin(), facts.secrets.end(),
-            [](const auto& a, const auto& b) { return a.size() > b.size(); });
+  facts.secrets = known_secrets(redaction);
   return facts;
 }
 
-bool is_one_of(std::string_view field, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), field) != names.end();
+// A word is searched for named secrets apart from its neighbours and before anything quotes it.
+void hide_secrets_in_words(std::vector<std::string>& words, const KnownSecrets& secrets) {
+  for (auto& word : words) word = secrets.hide(word);
+  words = hide_named_secrets(std::move(words));
 }
 
-// Fields that Assay fills from a closed vocabulary, and that a chance match would corrupt.
-bool holds_no_user_text(std::string_view field) {
-  return contains(field, "sha256") || field.ends_with("commit") || field.ends_with("_id") ||
-         is_one_of(field, {"schema", "started_at", "assay_version", "metric", "budgets", "step", "arm",
-                           "secret_environment", "engine", "event", "instruction_counter", "architecture",
-                           "virtualisation", "cmake", "generator"});
-}
+// Reaches every string and every key of a map. A field's own declaration says what kind of text it holds.
+class RedactingVisitor {
+ public:
+  explicit RedactingVisitor(const PrivateFacts& facts) : facts_(facts) {}
 
-struct RedactingVisitor {
-  const PrivateFacts& facts;
+  void operator()(const char* /*name*/, auto& value, const char* /*meaning*/) { visit(value); }
+  void operator()(const char* /*name*/, auto& value, TypedText text) { visit(value, text.kind); }
 
   template <class T>
-  void operator()(std::string_view field, T& value, const char* /*meaning*/ = nullptr) {
+  void visit(T& value, TextKind kind = TextKind::free_text) {
     if constexpr (std::is_same_v<T, std::string>) {
-      if (holds_no_user_text(field)) return;
-      const bool symbol = is_one_of(field, {"symbol", "function", "functions", "name", "case", "target",
-                                            "targets", "cpu", "operating_system", "compiler"});
-      value = redact_text(value, facts, symbol ? TextKind::symbol : TextKind::free_text);
+      if (kind != TextKind::generated) value = redact_text(value, facts_, kind);
     } else if constexpr (json::is_optional<T>) {
-      if (value) (*this)(field, *value);
+      if (value) visit(*value, kind);
     } else if constexpr (json::is_vector<T>) {
+      if constexpr (std::is_same_v<T, Command>) {
+        if (kind == TextKind::free_text) hide_secrets_in_words(value, facts_.secrets);
+      }
       if constexpr (std::is_class_v<typename T::value_type>) {
-        for (auto& item : value) (*this)(field, item);
+        for (auto& item : value) visit(item, kind);
       }
     } else if constexpr (json::is_map<T>) {
-      for (auto& entry : value) (*this)(field, entry.second);
+      visit_map(value, kind);
     } else if constexpr (std::is_class_v<T>) {
       value.describe(*this);
     }
   }
+
+ private:
+  template <class Value>
+  void visit_map(std::map<std::string, Value>& map, TextKind kind) {
+    for (auto& [key, value] : std::exchange(map, {})) {
+      if constexpr (std::is_same_v<Value, std::string>) {
+        if (names_a_secret(key) && !value.empty() && !is_harmless_value(value)) value = kHiddenSecret;
+      }
+      visit(value);
+      const std::string name = redact_text(key, facts_, kind == TextKind::metric ? kind : TextKind::symbol);
+      if (!map.emplace(name, std::move(value)).second && kind == TextKind::metric)
+        throw Error("two metrics differ only in a secret, and would both be stored as {}", printable(name));
+    }
+  }
+
+  const PrivateFacts& facts_;
 };
 
 }  // namespace
 
 void redact(Observations& observations, const Redaction& redaction) {
   const PrivateFacts facts = private_facts(redaction);
-  RedactingVisitor visitor{facts};
-  visitor("observations", observations);
-  for_each_trace(observations, [&](const char* name, auto& trace) { visitor(name, trace); });
+  RedactingVisitor visitor(facts);
+  visitor.visit(observations);
+  for_each_trace(observations, [&](const char* /*file*/, auto& trace) { visitor.visit(trace); });
+}
+
+void add_secrets_of(const WorkloadFacts& workload, Redaction& redaction) {
+  for (const auto& name : workload.secret_environment) {
+    const auto declared = workload.environment.find(name);
+    if (declared != workload.environment.end()) redaction.secret_values.push_back(declared->second);
+    if (const auto inherited = environment_variable(name.c_str()))
+      redaction.secret_values.push_back(*inherited);
+  }
+  std::vector<std::string> found;
+  for (const auto& [name, value] : workload.environment) find_in_setting(name, value, found);
+  for (const auto& command : {std::optional(workload.main.command), workload.baseline.command,
+                              workload.profiled.command, workload.setup, workload.cleanup}) {
+    if (command) hide_named_secrets(*command, &found);
+  }
+  for (const auto& folder : {redaction.main.build, redaction.baseline.build}) {
+    const auto cache = folder ? read_cmake_cache(*folder) : std::nullopt;
+    if (!cache) continue;
+    for (const auto& [name, entry] : cache->entries) {
+      if (entry.is_setting()) find_in_setting(name, entry.value, found);
+    }
+  }
+  keep_recognisable(found, redaction.secret_values);
+}
+
+Command without_secrets(Command words, const WorkloadFacts& workload) {
+  Redaction redaction;
+  add_secrets_of(workload, redaction);
+  hide_secrets_in_words(words, known_secrets(redaction));
+  return words;
+}
+
+bool holds_secret(std::string_view text, const Redaction& redaction) {
+  return known_secrets(redaction).hide(text) != text;
 }
 
 std::string redact(std::string_view text, const Redaction& redaction) {

@@ -17,6 +17,16 @@ struct Redaction {
   std::vector<std::string> secret_values;
 };
 
+// Adds the values of the variables that the workload declares secret, and those whose names give them away in
+// its commands, its variables and the CMake caches of `redaction`'s build folders.
+void add_secrets_of(const WorkloadFacts& workload, Redaction& redaction);
+
+// The words without the workload's secrets, for making a name of them.
+Command without_secrets(Command words, const WorkloadFacts& workload);
+
+// Whether the text holds the value of a secret, or a recognisable part of one.
+bool holds_secret(std::string_view text, const Redaction& redaction);
+
 // Makes observations and their traces fit to be posted in public: paths start at the names above or at
 // ${HOME}, and secrets, credentials in URLs, and this user's and host's names are taken out.
 void redact(Observations& observations, const Redaction& redaction);

@@ -5,6 +5,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/paths.hpp"
 #include "evidence/base/sha256.hpp"
+#include "evidence/base/temporary_folder.hpp"
 #include "harness/project/model/git.hpp"
 
 namespace assay {
@@ -22,7 +23,9 @@ void add_files_below(const fs::path& path, std::set<fs::path>& files) {
 
 std::optional<std::string> uncommitted_changes(const fs::path& folder, const std::string& commit) {
   // Unlike `git diff`, this neither refreshes the index nor depends on the user's diff settings.
-  ToolResult diff = Git(folder).run({"diff-index", "--patch", "--binary", "--full-index", "--submodule=diff",
+  const TemporaryFolder lfs_storage;  // Git LFS stores each file that git asks it to compare
+  ToolResult diff = Git(folder).run({"-c", "lfs.storage=" + lfs_storage.path().string(), "diff-index",
+                                     "--patch", "--binary", "--full-index", "--submodule=diff",
                                      "--ignore-submodules=untracked", commit, "--"});
   return diff.ok() ? std::optional(std::move(diff.out)) : std::nullopt;
 }

@@ -8,8 +8,10 @@
 namespace assay {
 namespace {
 
-// A shorter secret or name turns up by chance inside other words.
+// A shorter name turns up by chance inside other words.
 constexpr std::size_t kShortestDistinctive = 4;
+
+constexpr std::size_t kStoredStreamBytes = 2048;
 
 constexpr std::string_view kStockNames =
     " admin alpine app arch bench benchmark bin box build builder ci client code codespace core daemon data"
@@ -53,14 +55,6 @@ std::string replace_where(std::string_view text, std::string_view word, std::str
   return result.append(text.substr(copied));
 }
 
-std::string hide_secret(std::string_view text, const std::string& secret) {
-  return replace_where(text, secret, "${SECRET}", [&](const Occurrence& occurrence) {
-    if (secret.size() >= kShortestDistinctive) return true;
-    const bool in_number = occurrence.previous() == '.' || occurrence.next() == '.';
-    return occurrence.is_whole_word() && !in_number && !occurrence.is_joined();
-  });
-}
-
 std::string hide_name(std::string_view text, const std::string& name, std::string_view with, TextKind kind) {
   if (name.empty() || contains(kStockNames, " " + name + " ")) return std::string(text);
   return replace_where(text, name, with, [&](const Occurrence& occurrence) {
@@ -84,18 +78,43 @@ std::string drop_url_credentials(std::string text) {
   return text;
 }
 
-}  // namespace
-
-std::string redact_text(std::string_view text, const PrivateFacts& facts, TextKind kind) {
-  std::string result(text);
-  for (const auto& secret : facts.secrets) {
-    const bool distinctive = secret.size() >= kShortestDistinctive;
-    if (!secret.empty() && (distinctive || kind == TextKind::free_text)) result = hide_secret(result, secret);
-  }
-  result = rename_folders(drop_url_credentials(std::move(result)), facts.folders);
+// For a text whose known secrets are hidden already.
+std::string hide_the_rest(std::string_view text, const PrivateFacts& facts, TextKind kind) {
+  std::string result = rename_folders(drop_url_credentials(hide_named_secrets(text, kind)), facts.folders);
   for (const auto& name : facts.host_names) result = hide_name(result, name, "${HOST}", kind);
   for (const auto& name : facts.user_names) result = hide_name(result, name, "${USER}", kind);
   return result;
+}
+
+// A text longer than what is stored may have lost its start. Its first line goes, since that could hold the
+// rest of a path or of a named secret.
+std::string redact_stream_end(std::string_view raw, const PrivateFacts& facts) {
+  const bool is_long = raw.size() > kStoredStreamBytes;
+  const std::string whole =
+      hide_the_rest(facts.secrets.hide_in_excerpt(raw, is_long), facts, TextKind::free_text);
+  std::string_view text = trim(whole);
+  if (!is_long) return std::string(text);
+  text.remove_prefix(text.size() - std::min(text.size(), kStoredStreamBytes));
+  const auto cut = contains(text, "\n") ? text.find('\n') : text.find(' ');
+  return std::string(text.substr(cut + 1));
+}
+
+// Only the name within it is the user's: the rest must still parse.
+std::string redact_gate(std::string_view text, const PrivateFacts& facts, std::size_t end) {
+  const auto colon = text.substr(0, end).find(':');
+  if (colon == std::string_view::npos) return std::string(text);
+  const std::string name = redact_text(text.substr(0, end).substr(colon + 1), facts, TextKind::symbol);
+  return std::string(text.substr(0, colon + 1)).append(name).append(text.substr(std::min(end, text.size())));
+}
+
+}  // namespace
+
+std::string redact_text(std::string_view text, const PrivateFacts& facts, TextKind kind) {
+  if (kind == TextKind::generated) return std::string(text);
+  if (kind == TextKind::stream_end) return redact_stream_end(text, facts);
+  if (kind == TextKind::metric) return redact_gate(text, facts, text.size());
+  if (kind == TextKind::budget) return redact_gate(text, facts, text.find_last_of("<>"));
+  return hide_the_rest(facts.secrets.hide(text, kind), facts, kind);
 }
 
 }  // namespace assay

@@ -11,6 +11,7 @@
 #include "harness/os/host.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/profilers/profilers.hpp"
+#include "harness/project/arms/shared_files.hpp"
 #include "harness/project/model/git.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/code_comparison.hpp"
@@ -48,11 +49,8 @@ void keep_profile(CausalProfile profile, ArmObservations& arm) { arm.causal_prof
 std::optional<std::string> patch_to_store(const Identity& identity, const Redaction& redaction) {
   if (identity.dirty != true) return std::nullopt;
   auto patch = uncommitted_changes(*redaction.main.source, *identity.source_commit);
-  for (const auto& secret : redaction.secret_values) {
-    if (patch && !secret.empty() && contains(*patch, secret)) {
-      throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
-    }
-  }
+  if (patch && holds_secret(*patch, redaction))
+    throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
   return patch;
 }
 
@@ -70,12 +68,7 @@ Redaction redaction_of(const CaseRequest& request) {
     if (redaction.main.build) redaction.main.source = source_folder_of(*redaction.main.build);
     if (!redaction.main.source) redaction.main.source = Git(workload.main.working_directory).top();
   }
-  for (const auto& name : request.workload.secret_environment) {
-    const auto declared = request.workload.environment.find(name);
-    if (declared != request.workload.environment.end()) redaction.secret_values.push_back(declared->second);
-    if (const auto inherited = environment_variable(name.c_str()))
-      redaction.secret_values.push_back(*inherited);
-  }
+  add_secrets_of(request.workload, redaction);
   return redaction;
 }
 
@@ -243,6 +236,8 @@ Observations CaseRun::finish() {
   experiment_.reset();
   observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
+  if (const auto& build = observations_.baseline().build; build && request_.baseline)
+    observations_.identity.shared_files = files_shared_by_case(*request_.baseline, build->libraries);
   for (const auto& name : observations_.workload.secret_environment)
     observations_.workload.environment.erase(name);
   redact(observations_, redaction_);

@@ -7,6 +7,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/sha256.hpp"
+#include "evidence/base/temporary_folder.hpp"
 
 namespace assay {
 namespace {

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "evidence/base/shell_words.hpp"
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/gate/budget.hpp"

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/sections/cpu/attribution.hpp"
 #include "harness/guest/wire/sampler_settings.hpp"
 #include "harness/os/tool.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/sections/provenance/limitations.hpp"
 
 namespace assay {

@@ -13,7 +13,7 @@ PrivateFacts facts_of_user(const std::string& name) {
   return {.folders = {{"/home/" + name, "${HOME}"},
                       {"/home/" + name + "/app", "${SOURCE}"},
                       {"/home/" + name + "/app/build", "${BUILD}"}},
-          .secrets = {"hunter2!"},
+          .secrets = KnownSecrets({"hunter2!"}),
           .user_names = {name},
           .host_names = {"kestrel.example.org", "kestrel"}};
 }
@@ -38,7 +38,7 @@ TEST(Redaction, HidesNamesAndCredentials) {
       {"running as mark on kestrel.example.org", "running as ${USER} on ${HOST}"},
       {"/tmp/pytest-of-mark/a", "/tmp/pytest-of-${USER}/a"},
       {"https://bot:t0ken@example.org/a@b.git", "https://example.org/a@b.git"},
-      {"--password=hunter2!x", "--password=${SECRET}x"}};
+      {"--word=hunter2!x", "--word=${SECRET}x"}};
   for (const auto& [text, expected] : cases) EXPECT_EQ(redact_text(text, facts_of_user("mark")), expected);
 }
 
@@ -49,7 +49,7 @@ TEST(Redaction, LeavesOrdinaryWordsAlone) {
   EXPECT_EQ(redact_text("mark", facts_of_user("mark"), TextKind::symbol), "mark");
   EXPECT_EQ(redact_text("the test of /srv/test/a", facts_of_user("test")), "the test of /srv/test/a");
   EXPECT_EQ(redact_text("square root in /home/root/a", facts_of_user("root")), "square root in ${HOME}/a");
-  EXPECT_EQ(redact_text("-O2 12.2 pin 2", {.secrets = {"2"}}), "-O2 12.2 pin ${SECRET}");
+  EXPECT_EQ(redact_text("-O2 12.2 pin 2", {.secrets = KnownSecrets({"2"})}), "-O2 12.2 pin ${SECRET}");
 }
 
 TEST(Redaction, ReachesTracesAndSparesDigests) {

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "evidence/base/error.hpp"
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/os/preload.hpp"
 #include "harness/runner/adapters/case_filter.hpp"

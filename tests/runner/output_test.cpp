@@ -35,10 +35,11 @@ TEST(OutputSink, ForgetsThePreviousProcess) {
   EXPECT_EQ(sink.tail(), "abc");
 }
 
-TEST(OutputSink, TheTailStartsAtAWholeLine) {
+TEST(OutputSink, TheTailIsTheLastBytesAsTheyCame) {
   OutputSink sink;
-  sink.add(std::string(5000, 's') + "\nsecond\nlast\n");
-  EXPECT_EQ(sink.tail(), "second\nlast");
+  sink.add(std::string(5000, 's'));
+  sink.add("\nlast \n");
+  EXPECT_EQ(sink.tail(), std::string(OutputSink::kTailBytes - 7, 's') + "\nlast \n");
 }
 
 TEST(OutputSink, ALongLineIsCutAndTheNextIsWhole) {

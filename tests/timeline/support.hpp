@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "evidence/base/files.hpp"
+#include "evidence/base/temporary_folder.hpp"
 
 namespace assay::timeline {
 

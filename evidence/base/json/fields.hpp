@@ -28,6 +28,28 @@
 
 namespace assay {
 
+// What a field's strings hold, which decides what is taken out of them before they are stored. Text is free
+// unless the field says otherwise, as in `field("sha256", sha256, generated_text("Its SHA-256."))`.
+enum class TextKind {
+  free_text,
+  symbol,      // a user's name for something, in which words such as `max` and `mark` are no one's name
+  metric,      // KIND or KIND:SYMBOL; of a map, its keys
+  budget,      // METRIC<LIMIT
+  stream_end,  // the last bytes that a process wrote, just as they came
+  generated    // a digest, an id, a date or a fixed word: no user's text, and a chance match would corrupt it
+};
+
+// Stands in for a field's meaning.
+struct TypedText {
+  TextKind kind;
+  const char* meaning;
+
+  constexpr operator const char*() const { return meaning; }
+};
+
+constexpr TypedText symbol_text(const char* meaning) { return {TextKind::symbol, meaning}; }
+constexpr TypedText generated_text(const char* meaning) { return {TextKind::generated, meaning}; }
+
 // The result of a `names_of(Enum)` overload: the stored names, in the order of the enumerators.
 template <class... Text>
 constexpr auto enum_names(Text... names) {

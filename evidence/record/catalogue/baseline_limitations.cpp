@@ -16,6 +16,29 @@ LimitationTopic baseline_limitations() {
        .text = "The compile flags of the two programs are not both known, so a change may come from how they "
                "were built.",
        .remedy = "Compare CMake targets with --against, or compile both with -g -grecord-gcc-switches."},
+      {.code = "baseline_shares_files",
+       .meaning =
+           "the baseline used untracked files of the candidate's tree or build folder, and nothing that "
+           "they may be made from has changed",
+       .advice = "have the project's configure step make them, or keep them elsewhere",
+       .text = "The baseline used {count|of untracked file} of the candidate's{untracked? ({untracked|first "
+               "4})}, "
+               "so a change within them is not measured.",
+       .remedy = "Have the project's configure step make these files, so that the baseline gets its own."},
+      {.code = "baseline_may_hide_change",
+       .traits = {.forbids_pass = true},
+       .meaning =
+           "the baseline used files of the candidate's that differ from its own, or that may be made from "
+           "a changed file. The case cannot pass",
+       .advice = "make the path relative to the project, or prepare the baseline's build folder yourself",
+       .text = "The case cannot pass, since the change may be in both arms.{differing? The baseline used the "
+               "candidate's version of {differing|first 4}.}{changed_sources? The baseline used the "
+               "candidate's untracked {untracked|first 4}, which may be made from what changed: "
+               "{changed_sources|first 4}.}",
+       .remedy =
+           "Reach these files by paths relative to the project, and have its configure step make the "
+           "untracked ones. Or build the baseline in a checkout of its own, and name that build folder. "
+           "A changed file that they do not come from can be declared as HARNESS."},
       {.code = "identical_arms",
        .meaning = "code, libraries, inputs and arguments are the same: this build does not exercise the "
                   "change. It is measured all the same",

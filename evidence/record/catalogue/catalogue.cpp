@@ -41,6 +41,11 @@ std::span<const LimitationTopic> limitation_topics() {
   return topics;
 }
 
+bool forbids_pass(const Limitations& limitations) {
+  return std::any_of(limitations.begin(), limitations.end(),
+                     [](const Limitation& each) { return traits_of(each.code).forbids_pass; });
+}
+
 LimitationTraits traits_of(std::string_view code) {
   const LimitationRow* row = find_limitation_row(code);
   return row != nullptr ? row->traits : LimitationTraits{};

@@ -13,6 +13,9 @@ std::span<const LimitationTopic> limitation_topics();
 // None for a code that the catalogue lacks, as a stranger's record may hold.
 LimitationTraits traits_of(std::string_view code);
 
+// Whether one of them has that trait.
+bool forbids_pass(const Limitations& limitations);
+
 // One edition's words, with a way to write numbers. Each method throws Error if the figures do not fit.
 class Wording {
  public:

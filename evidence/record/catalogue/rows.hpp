@@ -42,6 +42,7 @@ struct LimitationTraits {
   bool is_failed_check = false;  // a fine pairing would mislead
   bool cuts_short = false;       // the record holds less than was asked for
   bool shares_cores = false;     // other work had part of the cores
+  bool forbids_pass = false;     // the change may be hidden, however long the case is measured
 };
 
 struct LimitationRow {

@@ -168,6 +168,18 @@ ProvenanceFinding harness_changes(const Observations& observations) {
   return Limitation("harness_overlaid", {{"files", overlaid}});
 }
 
+ProvenanceFinding files_of_candidate(const Observations& observations) {
+  const auto& shared = observations.identity.shared_files;
+  if (!shared) return std::nullopt;
+  const Figures figures{{"count", shared->count},
+                        {"differing", shared->differing},
+                        {"untracked", shared->untracked},
+                        {"changed_sources", shared->changed_sources}};
+  if (shared->differing.empty() && shared->changed_sources.empty())
+    return Limitation("baseline_shares_files", figures);
+  return Limitation("baseline_may_hide_change", figures);
+}
+
 }  // namespace
 
 void add_provenance_limitations(const Observations& observations, const Edition& edition,
@@ -175,9 +187,9 @@ void add_provenance_limitations(const Observations& observations, const Edition&
   const auto add = [&](ProvenanceFinding finding) {
     if (finding) limitations.push_back(std::move(*finding));
   };
-  for (const auto rule :
-       {identical_arms, builds_differ, flags_not_compared, different_inputs, harness_changes,
-        unoptimised_build, sanitised_build, profiled_binary_differs, dirty_tree, baseline_source_unknown}) {
+  for (const auto rule : {files_of_candidate, identical_arms, builds_differ, flags_not_compared,
+                          different_inputs, harness_changes, unoptimised_build, sanitised_build,
+                          profiled_binary_differs, dirty_tree, baseline_source_unknown}) {
     add(rule(observations));
   }
   for (const auto rule : {busy_host, stolen_time}) add(rule(observations, edition.notable));

@@ -21,6 +21,7 @@ std::optional<double> solo_median(const Record& record) {
 // A check that kept the gate from trusting its ratio keeps a chain from trusting it too.
 bool has_distrusted_ratio(const Record& record) {
   const Experiment& comparison = *record.comparison;
+  if (forbids_pass(record.limitations)) return true;
   if (comparison.assessment != Verdict::inconclusive) return false;
   const Worsening worsening = worsening_of(comparison);
   if (worsening.value.at_most(worsening.limit) || worsening.value.above(worsening.limit)) return true;

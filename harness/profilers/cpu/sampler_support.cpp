@@ -8,6 +8,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/files.hpp"
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/os/tool.hpp"

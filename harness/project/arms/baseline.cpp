@@ -7,6 +7,7 @@
 #include "evidence/sections/provenance/flags.hpp"
 #include "harness/project/arms/checkout.hpp"
 #include "harness/project/arms/mirrored_build.hpp"
+#include "harness/project/arms/shared_files.hpp"
 #include "harness/project/model/revision.hpp"
 #include "harness/provenance/source.hpp"
 
@@ -137,6 +138,7 @@ Baseline begin_baseline(const BaselineRequest& request, const CMakeCache& candid
                     .configuration = choose_configuration(candidate, request.configuration),
                     .folders = {.subject = {candidate.source_folder(), candidate.build_folder(),
                                             top_of(candidate.source_folder())}}};
+  baseline.user_folders = baseline.folders.subject;
   if (!request.harness.empty())
     baseline.harness = describe_harness(candidate.source_folder(), request.harness);
   return baseline;
@@ -179,12 +181,13 @@ Baseline prepare_baseline(const BaselineRequest& request) {
   set_candidate_files(files_of_targets(model, request.targets), baseline);
   if (folder) {
     set_baseline_files(use_build_folder(*folder, request, baseline), baseline);
-    return baseline;
+  } else {
+    const MirrorRequest mirror = mirror_request(request, baseline);
+    if (mirror.stable_layout && !has_stable_layout(model, request.targets))
+      use_aligned_candidate(mirror, baseline);
+    set_baseline_files(build_revision(mirror, baseline), baseline);
   }
-  const MirrorRequest mirror = mirror_request(request, baseline);
-  if (mirror.stable_layout && !has_stable_layout(model, request.targets))
-    use_aligned_candidate(mirror, baseline);
-  set_baseline_files(build_revision(mirror, baseline), baseline);
+  baseline.shared = files_shared_by_build(baseline);
   return baseline;
 }
 
@@ -207,6 +210,7 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
   baseline.folders.subject = {candidate.source, candidate.build, candidate.top};
   set_candidate_files(candidate.files, baseline);
   set_baseline_files(baseline_files, baseline);
+  baseline.shared = files_shared_by_build(baseline);
   return baseline;
 }
 

@@ -7,6 +7,7 @@
 //   observations.arms.reference.build = describe_build(...);       // with baseline.folders.reference.build
 //   refuse_candidate_libraries(*observations.baseline().build, *observations.main().build);
 //   add_baseline_facts(baseline, observations);              // after describe_source
+//   observations.identity.shared_files = files_shared_by_case(...);  // once its libraries are known
 //   redact(observations, redaction_for(baseline));
 
 #include "evidence/base/json/value.hpp"
@@ -62,6 +63,8 @@ struct Baseline {
   std::optional<HarnessFacts> harness;
   std::optional<std::string> cache_entry;
   std::optional<std::string> cache_stamp;
+  std::optional<ProjectFolders> user_folders;
+  SharedFiles shared;
 
   // Throws Error if the target was not in the request.
   const BaselineTarget& target(const std::string& name) const;
@@ -78,6 +81,9 @@ struct Baseline {
     field("harness", harness, "The harness files, before and after they were laid over the baseline.");
     field("cache_entry", cache_entry, "The folder of the baseline cache that holds it.");
     field("cache_stamp", cache_stamp, "Changes when that folder is given other content.");
+    field("user_folders", user_folders,
+          "The project as the user has it, even if a copy is measured instead.");
+    field("shared", shared, "What the baseline was built from in those folders.");
   }
 };
 

@@ -30,32 +30,33 @@ std::optional<UserRepository> repository_at(const fs::path& work_tree) {
   return UserRepository{*git_dir, work_tree};
 }
 
-Git borrowing(const UserRepository& user, const fs::path& destination) {
-  return {user.git_dir, destination, destination / ".git" / "index"};
-}
-
 fs::path git_path(const Git& git, const std::string& name) {
   return git.folder() / git.line({"rev-parse", "--git-path", name}).value_or(name);
 }
 
+void copy_or_remove(const fs::path& from, const fs::path& to) {
+  fs::remove(to);
+  if (const auto content = try_read_file(from)) write_file_atomically(to, *content);
+}
+
+// Written by hand, since the format that `git init` chooses depends on git's version and the user's defaults.
+// Git and Git LFS both look for objects in the alternate, and keep what they fetch here.
 void make_borrowing_repository(const Git& user, const std::string& commit, const fs::path& destination) {
   const fs::path git_dir = destination / ".git";
-  if (!fs::is_directory(git_dir)) {
-    fs::remove(git_dir);
-    const bool sha256_objects = commit.size() == 64;
-    Git::Words init{"init", "--quiet", "--template="};
-    if (sha256_objects) init.emplace_back("--object-format=sha256");
-    Git(destination).output(init);
-  }
-  fs::create_directories(git_dir / "objects/info");
+  if (!fs::is_directory(git_dir)) fs::remove(git_dir);
+  for (const char* folder : {"objects/info", "refs", "info"}) fs::create_directories(git_dir / folder);
+  const bool sha256_objects = commit.size() == 64;
+  write_file_atomically(git_dir / "config",
+                        sha256_objects
+                            ? "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+                            : "[core]\nrepositoryformatversion = 0\n");
   write_file_atomically(git_dir / "objects/info/alternates", git_path(user, "objects").string() + "\n");
   write_file_atomically(git_dir / "packed-refs",
                         user.output({"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}));
   write_file_atomically(git_dir / "HEAD", commit + "\n");
   fs::remove(git_dir / "index.lock");  // left by a run that was killed; we hold the cache entry's lock
-  fs::remove(git_dir / "shallow");
-  if (const auto cut = try_read_file(git_path(user, "shallow")))
-    write_file_atomically(git_dir / "shallow", *cut);
+  for (const char* file : {"shallow", "info/attributes"})
+    copy_or_remove(git_path(user, file), git_dir / file);
 }
 
 std::vector<Submodule> submodules_of(const Git& git, const std::string& commit) {
@@ -84,15 +85,15 @@ std::string submodule_name(const Git& git, const std::string& path) {
 // A copy of the submodule that the user already has, and that holds the commit.
 std::optional<UserRepository> local_copy(const UserRepository& user, const Submodule& submodule,
                                          const fs::path& destination) {
-  const Git parent = borrowing(user, destination);
+  const Git parent = Git::of_repository(user.git_dir);
   const fs::path work_tree = user.work_tree / submodule.path;
-  const std::string name = submodule_name(parent, submodule.path);
+  const std::string name = submodule_name(Git(destination), submodule.path);
   std::vector<UserRepository> copies;
   if (auto checked_out = repository_at(work_tree)) copies.push_back(std::move(*checked_out));
   copies.push_back({git_path(parent, "modules") / name, work_tree});
   copies.push_back({git_path(parent, "objects").parent_path() / "modules" / name, work_tree});
   for (const auto& copy : copies) {
-    if (is_present(copy.git_dir) && borrowing(copy, destination).commit_of(submodule.commit)) return copy;
+    if (is_present(copy.git_dir) && Git::of_repository(copy.git_dir).commit_of(submodule.commit)) return copy;
   }
   return std::nullopt;
 }
@@ -100,8 +101,9 @@ std::optional<UserRepository> local_copy(const UserRepository& user, const Submo
 void fetch_submodule(const UserRepository& user, const Submodule& submodule, const fs::path& destination) {
   announce("fetching the baseline's submodule " + submodule.path);
   // A relative submodule URL starts from the parent's.
-  const std::string origin =
-      borrowing(user, destination).line({"config", "--get", "remote.origin.url"}).value_or(user.work_tree);
+  const std::string origin = Git::of_repository(user.git_dir)
+                                 .line({"config", "--get", "remote.origin.url"})
+                                 .value_or(user.work_tree);
   const ToolResult result = Git(destination)
                                 .run({"-c", "remote.origin.url=" + origin, "submodule", "update", "--init",
                                       "--force", "--recursive", "--", submodule.path});
@@ -125,10 +127,10 @@ void check_out_submodule(const UserRepository& user, const Submodule& submodule,
 
 void check_out_from(const UserRepository& user, const std::string& commit, const fs::path& destination) {
   fs::create_directories(destination);
-  const Git git = borrowing(user, destination);
-  make_borrowing_repository(git, commit, destination);
-  git.output({"-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "index.sparse=false",
-              "read-tree", "--reset", "-u", "--no-recurse-submodules", commit});
+  const Git lender = Git::of_repository(user.git_dir);
+  make_borrowing_repository(lender, commit, destination);
+  const Git git = Git::of_checkout(fs::absolute(destination), git_path(lender, "config"));
+  git.output({"read-tree", "--reset", "-u", "--no-recurse-submodules", commit});
   git.output({"clean", "-ffdxq"});
   for (const auto& submodule : submodules_of(git, commit)) check_out_submodule(user, submodule, destination);
 }

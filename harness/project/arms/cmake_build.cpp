@@ -85,8 +85,9 @@ BuildModel require_build_model(const CMakeCache& cache, const std::string& confi
 }
 
 void run_cmake(const std::vector<std::string>& command, const std::string& what) {
-  const ToolResult result =
-      run_tool(command, {.environment = without_repository_variables(current_environment())});
+  ToolResult result;
+  if (interrupt_signal() == 0)
+    result = run_tool(command, {.environment = without_repository_variables(current_environment())});
   if (interrupt_signal() != 0) throw Error("interrupted while trying to {}", what);
   if (!result.ok()) throw BuildFailure("cannot {}:{}", what, telling_lines(result));
 }

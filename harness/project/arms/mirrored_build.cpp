@@ -17,6 +17,9 @@ namespace {
 // Written once an entry is checked out and configured, and removed before either changes.
 constexpr const char* kEntryStateFile = "state.json";
 
+// Changes when entries that an earlier Assay made would be wrong.
+constexpr const char* kEntryFormat = "2";
+
 struct EntryState {
   std::string commit;
   std::string options_sha256;
@@ -46,7 +49,8 @@ std::string harness_content(const std::optional<HarnessFacts>& harness) {
 // Whatever would make old object files wrong without the build tool noticing.
 std::string entry_key(const MirrorRequest& request) {
   const CMakeCache& cache = request.candidate;
-  std::vector<std::string> parts{cache.source_folder(),
+  std::vector<std::string> parts{kEntryFormat,
+                                 cache.source_folder(),
                                  cache.build_folder(),
                                  cache.cmake_version(),
                                  cache.value("CMAKE_GENERATOR"),
@@ -67,14 +71,33 @@ std::string mirror_name(const MirrorRequest& request) {
                                  : "a copy of the candidate with -g";
 }
 
-std::vector<std::string> configure_command(const MirrorRequest& request, const Mirror& mirror) {
+std::vector<std::string> configure_command(const MirrorRequest& request, const Mirror& mirror,
+                                           std::optional<CMakeCache> first_attempt = {}) {
   std::vector<std::string> command{request.candidate.cmake_program(), "-S", mirror.source, "-B",
                                    mirror.build};
-  const MirrorFolders folders{request.candidate_top, mirror.top, mirror.build};
+  const MirrorFolders folders{request.candidate_top, mirror.top, mirror.build, std::move(first_attempt)};
   for (auto& option : mirrored_options(request.candidate, folders, request.stable_layout)) {
     command.push_back(std::move(option));
   }
   return command;
+}
+
+// First with its own packages alone, then with the candidate's in place of those that it could not provide.
+void configure_mirror(const MirrorRequest& request, const Mirror& mirror) {
+  const auto configure = [&](const std::vector<std::string>& command) {
+    fs::remove(mirror.build / "CMakeCache.txt");  // object files stay, but no earlier setting may
+    run_cmake(command, "configure " + mirror_name(request));
+  };
+  const auto with_loans = [&] {
+    return configure_command(request, mirror, read_cmake_cache(mirror.build).value_or(CMakeCache{}));
+  };
+  const auto first = configure_command(request, mirror);
+  try {
+    configure(first);
+  } catch (const BuildFailure&) {
+    if (with_loans() == first) throw;
+  }
+  if (const auto second = with_loans(); second != first) configure(second);
 }
 
 // Returns whether anything had to be done.
@@ -99,11 +122,9 @@ bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
     if (request.harness)
       mirror.harness = lay_harness_over(*request.harness, request.candidate_top, mirror.top);
   }
-  // Object files stay, but no setting of an earlier configure may.
-  fs::remove(mirror.build / "CMakeCache.txt");
   request_build_model(mirror.build);
   if (request.stable_layout) provide_stable_layout_header(mirror.build);
-  run_cmake(configure_command(request, mirror), "configure " + mirror_name(request));
+  configure_mirror(request, mirror);
   const EntryState reached{request.commit.value_or(""), options_digest(), mirror.harness};
   write_file_atomically(mirror.entry / kEntryStateFile, json::write(json::encode(reached)));
   return true;

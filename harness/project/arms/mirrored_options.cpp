@@ -20,21 +20,61 @@ bool is_package_folder(const fs::path& folder) {
                      [](const fs::path& file) { return file.string().ends_with("onfig.cmake"); });
 }
 
-// Tools and installed packages, which a package manager may have put into the candidate's build folder.
-bool is_shared_with_candidate(const std::string& name, const CacheEntry& entry) {
-  return name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_PREFIX_PATH" || name.ends_with("_COMPILER") ||
-         name.ends_with("_LAUNCHER") || (name.ends_with("_DIR") && is_package_folder(entry.value));
+bool is_tool_setting(const std::string& name) {
+  return name == "CMAKE_TOOLCHAIN_FILE" || name.ends_with("_COMPILER") || name.ends_with("_LAUNCHER");
 }
 
 bool is_output_setting(const std::string& name) {
   return contains(name, "_OUTPUT_DIRECTORY") || name.ends_with("_OUTPUT_PATH");
 }
 
+// With the candidate's folders replaced by the mirror's, also where a link leads into them.
+std::string moved_to_mirror(const std::string& value, const CMakeCache& candidate,
+                            const MirrorFolders& folders) {
+  const fs::path project =
+      folders.top / resolved(candidate.source_folder()).lexically_relative(folders.candidate_top);
+  const std::vector<FolderRename> renames{{candidate.source_folder(), resolved(project)},
+                                          {folders.candidate_top, folders.top},
+                                          {candidate.build_folder(), folders.build},
+                                          {resolved(candidate.build_folder()), folders.build}};
+  std::string moved = rename_folders(value, renames);
+  if (moved != value || !value.starts_with('/') || !is_present(value)) return moved;
+  const std::string target = resolved(value);
+  moved = rename_folders(target, renames);
+  return moved == target ? value : moved;
+}
+
+// Each item of a list is moved, unless `only_present` and the mirror lacks it.
+std::string moved_list(const std::string& list, const CMakeCache& candidate, const MirrorFolders& folders,
+                       bool only_present) {
+  auto items = split(list, ';');
+  for (auto& item : items) {
+    std::string moved = moved_to_mirror(item, candidate, folders);
+    if (!only_present || is_present(moved)) item = std::move(moved);
+  }
+  return join(items, ";");
+}
+
+// CMake searches anew for a package that is not in the folder that it is given.
+std::string mirrored_package_folder(const std::string& name, const CMakeCache& candidate,
+                                    const MirrorFolders& folders) {
+  const std::string moved = moved_to_mirror(candidate.value(name), candidate, folders);
+  if (!folders.first_attempt || is_package_folder(moved)) return moved;
+  std::string found = folders.first_attempt->value(name);
+  const bool is_own = is_within(found, folders.top) || is_within(found, folders.build);
+  return is_own && is_present(found) ? found : candidate.value(name);
+}
+
 std::optional<std::string> mirrored_value(const std::string& name, const CacheEntry& entry,
                                           const CMakeCache& candidate, const MirrorFolders& folders) {
   // Each build fetches the versions that its own source pins.
   if (name == "FETCHCONTENT_BASE_DIR" || name == "FETCHCONTENT_FULLY_DISCONNECTED") return std::nullopt;
-  if (entry.value.empty() || is_shared_with_candidate(name, entry)) return entry.value;
+  if (entry.value.empty() || name == "Assay_DIR") return entry.value;
+  if (is_tool_setting(name)) return moved_list(entry.value, candidate, folders, true);
+  if (name == "CMAKE_PREFIX_PATH")
+    return moved_list(entry.value, candidate, folders, folders.first_attempt.has_value());
+  if (name.ends_with("_DIR") && is_package_folder(entry.value))
+    return mirrored_package_folder(name, candidate, folders);
 
   const fs::path path = entry.value;
   const bool in_source_build = resolved(candidate.build_folder()) == resolved(candidate.source_folder());
@@ -43,11 +83,7 @@ std::optional<std::string> mirrored_value(const std::string& name, const CacheEn
   const bool is_search_result = entry.type == "FILEPATH" || (entry.type == "PATH" && entry.advanced);
   if (in_build && is_search_result && !is_output_setting(name)) return std::nullopt;
 
-  const fs::path project =
-      folders.top / resolved(candidate.source_folder()).lexically_relative(folders.candidate_top);
-  const std::string moved = rename_folders(entry.value, {{candidate.source_folder(), resolved(project)},
-                                                         {folders.candidate_top, folders.top},
-                                                         {candidate.build_folder(), folders.build}});
+  const std::string moved = moved_to_mirror(entry.value, candidate, folders);
   const bool is_untracked = !in_build && path.is_absolute() && is_present(path) && !is_present(moved);
   return is_untracked ? entry.value : moved;
 }

@@ -11,6 +11,9 @@ struct MirrorFolders {
   fs::path candidate_top;  // the top of the user's repository
   fs::path top;            // what takes its place
   fs::path build;
+  // Without this, every package is sought in the mirror's own folders, where configuring may yet install it.
+  // With the cache that such an attempt left, those that are not there are the candidate's.
+  std::optional<CMakeCache> first_attempt;
 };
 
 // What a build with a stable layout includes in each source. It must be there before the folder is

@@ -19,17 +19,34 @@ Git::Git(fs::path folder)
   environment_["GIT_OPTIONAL_LOCKS"] = "0";
   environment_["GIT_TERMINAL_PROMPT"] = "0";
   environment_["GIT_LITERAL_PATHSPECS"] = "1";
+  environment_["GIT_NO_LAZY_FETCH"] = "1";
 }
 
-Git::Git(const fs::path& git_dir, const fs::path& work_tree, const fs::path& index) : Git(work_tree) {
-  environment_["GIT_DIR"] = git_dir;
-  environment_["GIT_WORK_TREE"] = work_tree;
-  environment_["GIT_INDEX_FILE"] = index;
+Git Git::of_repository(const fs::path& git_dir) {
+  Git git(git_dir);
+  git.environment_["GIT_DIR"] = git_dir;
+  git.environment_["GIT_WORK_TREE"] = git_dir;  // a dropped submodule's setting names a folder that is gone
+  return git;
+}
+
+Git Git::of_checkout(const fs::path& checkout, const fs::path& config) {
+  Git git(checkout);
+  git.environment_["GIT_DIR"] = checkout / ".git";
+  git.environment_["GIT_WORK_TREE"] = checkout;
+  if (!environment_variable("GIT_NO_LAZY_FETCH")) git.environment_.erase("GIT_NO_LAZY_FETCH");
+  git.settings_ = {"-c", "include.path=" + config.string()};
+  for (const char* setting : {"core.bare=false", "core.sparseCheckout=false", "core.splitIndex=false",
+                              "index.sparse=false", "gc.auto=0", "maintenance.auto=false"}) {
+    git.settings_.insert(git.settings_.end(), {"-c", setting});
+  }
+  return git;
 }
 
 ToolResult Git::run(const Words& arguments, std::string input) const {
-  Words command{
-      "git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"};
+  Words command{"git"};
+  command.insert(command.end(), settings_.begin(), settings_.end());
+  for (const char* setting : {"core.quotePath=false", "core.fsmonitor=false", "core.hooksPath=/dev/null"})
+    command.insert(command.end(), {"-c", setting});
   command.insert(command.end(), arguments.begin(), arguments.end());
   try {
     return run_tool(command, {.directory = folder_, .environment = environment_, .input = std::move(input)});

@@ -12,9 +12,12 @@ class Git {
 
   explicit Git(fs::path folder);
 
-  // Uses the objects and settings of the repository at `git_dir` on another work tree and index, so that the
-  // user's stay as they are.
-  Git(const fs::path& git_dir, const fs::path& work_tree, const fs::path& index);
+  // Reads the repository at `git_dir`, which need not have a work tree.
+  static Git of_repository(const fs::path& git_dir);
+
+  // Works in a checkout of ours with the filters, remotes and credentials of the user's `config` file, which
+  // is only read. Unlike any other, it may fetch what a partial clone lacks: into that checkout.
+  static Git of_checkout(const fs::path& checkout, const fs::path& config);
 
   // A missing git or folder is reported as a failed result.
   ToolResult run(const Words& arguments, std::string input = {}) const;
@@ -36,6 +39,7 @@ class Git {
  private:
   fs::path folder_;
   Environment environment_;
+  Words settings_;  // before the subcommand
 };
 
 // The entries of output that was asked for with -z.

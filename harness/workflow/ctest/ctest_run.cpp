@@ -8,6 +8,7 @@
 #include "evidence/base/remove_tree.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/gate/undecided.hpp"
+#include "evidence/record/catalogue/catalogue.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/workflow/against.hpp"
@@ -106,6 +107,7 @@ void add_caseless(const Registrations& registrations, const std::optional<Baseli
 }
 
 bool may_skip(const Evidence& evidence, OnInconclusive policy) {
+  if (forbids_pass(evidence.record.limitations)) return false;
   if (policy != OnInconclusive::automatic) return policy == OnInconclusive::skip;
   const Record& record = evidence.record;
   return !is_worrying_undecided(evidence.observations, kNewestEdition,

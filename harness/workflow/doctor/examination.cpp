@@ -4,6 +4,7 @@
 #include <chrono>
 #include <ctime>
 
+#include "evidence/base/temporary_folder.hpp"
 #include "harness/os/host.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/os/tool.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/archive/case_audit.hpp"
+#include "evidence/base/temporary_folder.hpp"
 #include "harness/workflow/replay/replay_places.hpp"
 #include "harness/workflow/suite/suite_loop.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/base/temporary_folder.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/workflow/shards/merge_rules.hpp"
 

@@ -1,0 +1,16 @@
+// Which of the candidate's files the baseline used. The answer comes from what its build and its processes
+// did, however they were led there.
+#pragma once
+
+#include "harness/project/arms/baseline.hpp"
+
+namespace assay {
+
+// Those that its targets were built from. Asks the build folder anew, so a cached baseline is checked too.
+SharedFiles files_shared_by_build(const Baseline& baseline);
+
+// `baseline.shared` and those among the libraries that it loaded, shortened for a record. Absent if there are
+// none.
+std::optional<SharedFiles> files_shared_by_case(const Baseline& baseline, const std::vector<Library>& loaded);
+
+}  // namespace assay
