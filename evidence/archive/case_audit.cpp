@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/archive/corrected_faults.hpp"
 #include "evidence/archive/difference.hpp"
 #include "evidence/archive/digest.hpp"
 #include "evidence/base/error.hpp"
@@ -174,6 +175,8 @@ void recompute_case(const FileTree& files, CaseAudit& audit, Keep keep) {
     Observations observations = from_raw_files(artifacts.take_files());
     const Edition& edition = edition_named(audit.record->methods);
     compare_records(*audit.record, make_record(observations, edition, artifacts.artifacts()), audit.findings);
+    if (audit.findings.disagreements.empty())
+      audit.corrected_faults = corrected_faults_of(*audit.record, observations);
     if (keep == Keep::observations) audit.observations = std::move(observations);
   } catch (const NewerEvidence& error) {
     audit.findings = {.unreadable = printable(error.what()), .is_newer = true};

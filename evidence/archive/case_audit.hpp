@@ -7,8 +7,9 @@
 namespace assay {
 
 struct CaseAudit : DocumentAudit {
-  std::optional<Record> record;              // as stored; absent if it breaks the schema
-  std::optional<Observations> observations;  // if they were kept and could be read
+  std::optional<Record> record;                    // as stored; absent if it breaks the schema
+  std::optional<Observations> observations;        // if they were kept and could be read
+  std::vector<std::string_view> corrected_faults;  // of its edition, that could touch its verdict
 };
 
 // Reads and decodes a document, and gives `audit` its path and digests. If it is absent, the findings say

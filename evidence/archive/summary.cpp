@@ -49,6 +49,24 @@ void refuse_newer_evidence(const Collection& collection, const Audit& audit) {
   }
 }
 
+std::string describe_corrected_faults(const Audit& audit) {
+  constexpr std::size_t kWidestList = 200;
+  std::map<std::string_view, std::vector<std::string>> cases_by_note;
+  for (const CaseAudit& each : audit.cases) {
+    for (const std::string_view note : each.corrected_faults)
+      cases_by_note[note].push_back(printable(each.record->workload.name));
+  }
+  std::string text;
+  for (const auto& [note, names] : cases_by_note) {
+    text += fmt::format("  {}\n    {}: {}\n", note, counted(std::ssize(names), "record"),
+                        abbreviate(join(names, ", "), kWidestList));
+  }
+  return text.empty() ? text
+                      : "Note: an earlier Assay wrote this, with faults that have since been corrected. "
+                        "Measure again to be sure.\n" +
+                            text;
+}
+
 std::string describe_standing(const Audit& audit) {
   const std::string all = documents_counted(audit);
   if (audit.standing() == Standing::verified) {

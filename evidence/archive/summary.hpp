@@ -13,6 +13,10 @@ std::string describe_findings(const Collection& collection, const Audit& audit);
 // others alone could say the opposite of the whole.
 void refuse_newer_evidence(const Collection& collection, const Audit& audit);
 
+// A paragraph for each fault of an old edition that could touch a verdict, with the cases; empty if there is
+// none.
+std::string describe_corrected_faults(const Audit& audit);
+
 // One line, as in "Verified 3 records and 1 suite: ...".
 std::string describe_standing(const Audit& audit);
 

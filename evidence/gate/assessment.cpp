@@ -4,10 +4,12 @@
 #include <cmath>
 
 #include "evidence/gate/gate.hpp"
+#include "evidence/gate/loop_check.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
+#include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/validity.hpp"
 
 namespace assay {
@@ -35,6 +37,8 @@ Explanation measured_as(const ExperimentLog& log, const Metric& metric, Pairing 
   }
   if (!metric.is_time())
     return {"measured_value", {{"family", metric.kind}, {"counter", log.instruction_counter}}};
+  if (log.manually_timed == true && metric.kind == MetricKind::wall_time)
+    return {"measured_value", {{"family", MetricKind::manual_time}}};
   const PairingTraits traits = traits_of(pairing);
   return {"measured_time",
           {{"is_cpu_time", metric.kind == MetricKind::cpu_time || traits.time_basis == TimeBasis::cpu},
@@ -55,16 +59,15 @@ bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double li
 
 Verdict assess_gate(const Observations& observations, const Edition& edition, const Experiment& experiment,
                     const Metric& metric) {
-  const Worsening worsening = worsening_of(experiment);
-  const bool is_over = worsening.value.above(worsening.limit + kRoundingSlack);
-  const bool is_within =
-      worsening.value.at_most(worsening.limit + kRoundingSlack) && worsening.totals_within_limit();
-  if (!is_over && !is_within) return Verdict::inconclusive;
-  if (validity_problem(observations, edition, experiment.pairing)) {
-    const bool confirmed = is_over && solo_pairs_exceed(*observations.comparison, metric, worsening.limit);
-    return confirmed ? Verdict::regression : Verdict::inconclusive;
-  }
-  return is_over ? Verdict::regression : Verdict::pass;
+  const Verdict verdict = verdict_of_interval(experiment, edition);
+  if (verdict == Verdict::inconclusive || !check_loops(observations, edition, experiment).backs(verdict))
+    return Verdict::inconclusive;
+  const bool is_valid = !validity_problem(observations, edition, experiment.pairing);
+  const bool stands =
+      verdict == Verdict::pass
+          ? is_valid && !open_slow_mode(observations, edition, experiment)
+          : is_valid || solo_pairs_exceed(*observations.comparison, metric, worsening_of(experiment).limit);
+  return stands ? verdict : Verdict::inconclusive;
 }
 
 // Overhead is stated when the interval shows some, or is narrow. A profiler cannot speed a program up, so an
@@ -119,6 +122,17 @@ Worsening worsening_of(const Experiment& experiment) {
   return worsening;
 }
 
+Verdict verdict_of_interval(const Experiment& comparison, const Edition& edition) {
+  const Worsening worsening = worsening_of(comparison);
+  const double limit = worsening.limit + kRoundingSlack;
+  if (worsening.value.at_most(limit) && worsening.totals_within_limit()) return Verdict::pass;
+  // Work that was done in rare, long bursts may now be spread over every call, and be less in all.
+  const bool is_better_in_total =
+      !edition.former.slow_processes_are_discounted &&
+      worsening.of_totals < worsening.none * (1 - edition.gate.gain_in_totals_that_forbids_alarm);
+  return worsening.value.above(limit) && !is_better_in_total ? Verdict::regression : Verdict::inconclusive;
+}
+
 std::optional<Limitation> validity_problem(const Observations& observations, const Edition& edition,
                                            Pairing pairing) {
   return check_validity(observations, edition, pairing, observations.experiment()->pairs.size());
@@ -129,8 +143,9 @@ int fewest_pairs(const Observations& observations, const Edition& edition) {
   const Metric& metric = experiment_metric(observations);
   const PairedValues values = paired_values(observations.experiment()->pairs, metric, choice.pairing);
   const stats::ErrorRates errors = experiment_error_rates(observations, edition, choice);
-  return stats::fewest_values_for_bound(std::min(errors.low, errors.high) *
-                                        share_of_error(values, metric, choice.pairing, edition));
+  return stats::fewest_values_for_bound(
+      std::min(errors.low, errors.high) *
+      share_of_error(*observations.experiment(), values, metric, choice.pairing, edition));
 }
 
 Experiment assess_experiment(const Observations& observations, const Edition& edition) {

@@ -28,6 +28,9 @@ Worsening worsening_of(const Experiment& experiment);
 // stop, so it stops for the very reasons that the record gives.
 Experiment assess_experiment(const Observations& observations, const Edition& edition);
 
+// What a comparison's interval and totals say, before any check. Needs `comparison.ratio`.
+Verdict verdict_of_interval(const Experiment& comparison, const Edition& edition);
+
 // The pairs that both bounds of the experiment's interval need at least, given those so far.
 int fewest_pairs(const Observations& observations, const Edition& edition);
 

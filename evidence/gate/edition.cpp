@@ -11,8 +11,15 @@ namespace {
 constexpr Edition release_0_1() {
   Edition edition;
   edition.number = 1;
-  edition.former = {
-      .approximate_student_t = true, .limitations_without_figures = true, .suite_without_methods = true};
+  edition.former = {.approximate_student_t = true,
+                    .limitations_without_figures = true,
+                    .suite_without_methods = true,
+                    .restarted_loops_are_trusted = true,
+                    .slow_processes_are_discounted = true,
+                    .solo_ratio_is_unchecked = true,
+                    .unmeasured_threads_are_idle = true,
+                    .budgets_of_typical_process = true,
+                    .instructions_are_exact_or_noisy = true};
   return edition;
 }
 

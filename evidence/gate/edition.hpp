@@ -37,6 +37,12 @@ struct GateThresholds {
   // A count that is really a coin toss in both arms agrees four times, yet differs between them, under 1% of
   // the time.
   std::size_t fewest_agreeing_counts = 4;
+  // A second interval, with a wide clip, shows a cost that only some processes pay.
+  double wide_clip_share_of_error = 0.05;
+  double slow_process_factor = 1.5;
+  double gain_in_totals_that_forbids_alarm = 0.02;
+  double widest_agreeing_instructions = 0.005;
+  double instructions_clip = 0.005;
   double widest_useful_overhead = 0.10;
   double costly_turn_setup_ns =
       2e6;  // beyond these two, turns are too far apart to share the machine's moods
@@ -57,10 +63,29 @@ struct CheckThresholds {
   double most_turn_penalty = 0.10;
   double most_turn_penalty_difference = 0.01;
   double most_paired_over_solo = 1.15;
+  // Between the log ratios of solo and of paired runs: this, and a part of the paired one.
+  double most_ratio_difference = 0.05;
+  double most_part_of_ratio = 0.25;
+  double gross_ratio_difference = 0.15;  // with so much more, the fewer solo pairs condemn
   // One solo run is often off by more than any threshold. A few clear a pairing, but it takes more to condemn
   // one.
   std::size_t solo_pairs_to_clear = 3;
   std::size_t solo_pairs_to_condemn = 8;
+};
+
+// When unbroken loops agree with restarted ones.
+struct LoopThresholds {
+  double least_noise = 0.005;  // of one unbroken pair's log ratio
+  double standard_errors = 2.5;
+  double allowed_part_of_change = 0.2;
+  double most_time_difference = 0.12;  // in either arm's time per call
+  double far_out_in_ratio = 0.04;      // with so much more, one check refutes
+  double far_out_in_time = 1.0;
+  std::size_t checks_to_settle = 4;  // by then they agree or refute
+  double most_hidden =
+      0.03;  // the most by which unbroken loops may lie on the tolerance's other side, unseen
+  double notable_time_difference = 0.15;
+  double notable_first_call_ns = 1e6;
 };
 
 // When a fact is worth a limitation.
@@ -96,6 +121,12 @@ struct FormerRules {
   bool approximate_student_t = false;  // in the intervals of a profile's shares
   bool limitations_without_figures = false;
   bool suite_without_methods = false;
+  bool restarted_loops_are_trusted = false;
+  bool slow_processes_are_discounted = false;  // no wide clip, no slow mode, and totals never forbid an alarm
+  bool solo_ratio_is_unchecked = false;
+  bool unmeasured_threads_are_idle = false;
+  bool budgets_of_typical_process = false;
+  bool instructions_are_exact_or_noisy = false;
 };
 
 // The defaults are the newest edition's. edition.cpp says how the older ones differ.
@@ -103,6 +134,7 @@ struct Edition {
   int number = 2;  // of the statistics, the limitations and the text alike
   GateThresholds gate;
   CheckThresholds checks;
+  LoopThresholds loops;
   LimitationThresholds notable;
   FormerRules former;
 

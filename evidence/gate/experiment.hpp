@@ -169,6 +169,7 @@ struct BudgetResult {
   std::optional<Estimate> value;
   Explanation estimates;
   Verdict assessment = Verdict::inconclusive;
+  bool needs_single_calls = false;  // batch means leave it open, however many there are. Not stored
 
   void describe(auto& field) {
     field("budget", budget, "The budget as written.");

@@ -62,7 +62,7 @@ constexpr PairingTraits traits_of(Pairing pairing) {
               .time_basis = TimeBasis::cpu,
               .usual_clip = 0.015,
               .checks = {.parallelism = true, .waiting = true, .paired_against_solo = true},
-              .timings = {.process = true, .turns = true}};
+              .timings = {.process = true, .turns = true, .library = true}};
     case Pairing::lockstep:
       return {.overlap = Overlap::in_turns,
               .shares_core = true,

@@ -49,13 +49,22 @@ PairingChoice fine_choice(Pairing pairing, Explanation reason, const Edition& ed
 
 PairingChoice choose_from_warmups(const Observations& observations, const Edition& edition) {
   const ExperimentLog& log = *observations.experiment();
-  const Pairing fine = log.timing == Timing::turns ? Pairing::lockstep : Pairing::duet;
+  // A benchmark's unbroken loop cannot stop for its partner's turn, and a callable's can.
+  const bool takes_short_turns =
+      log.timing == Timing::turns &&
+      (log.loops != Loops::unbroken || observations.workload.kind == WorkloadKind::callable);
+  const Pairing fine = takes_short_turns ? Pairing::lockstep : Pairing::duet;
+  const bool is_command = log.timing == Timing::process;
   if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
   const auto problem = check_validity(observations, edition, fine, 0);
-  const bool is_too_short = fine == Pairing::duet && is_too_short_for_duet(observations, edition);
-  if (fine == Pairing::duet && !observations.plan.concurrent) {
+  const bool is_too_short = is_command && is_too_short_for_duet(observations, edition);
+  if (is_command && !observations.plan.concurrent) {
     PairingChoice choice = alternate_because(Obstacle::not_concurrent);
-    choice.concurrency_would_help = !problem && !is_too_short && both_fit_in_memory(observations);
+    // Its threads are only watched once it may run concurrently.
+    Edition lenient = edition;
+    lenient.former.unmeasured_threads_are_idle = true;
+    choice.concurrency_would_help =
+        !check_validity(observations, lenient, fine, 0) && !is_too_short && both_fit_in_memory(observations);
     return choice;
   }
   if (problem) return {Pairing::alternate, {"pairing_failed_check", {{"check", problem->quoted()}}}};
@@ -69,7 +78,7 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
     }
     return fine_choice(fine, {"pairing_short_turns"}, edition);
   }
-  return fine_choice(fine, {"pairing_of_commands"}, edition);
+  return fine_choice(fine, {is_command ? "pairing_of_commands" : "pairing_of_unbroken_loops"}, edition);
 }
 
 }  // namespace
@@ -84,6 +93,9 @@ std::optional<Obstacle> obstacle_to(Pairing pairing, const Observations& observa
   if (workload.setup || workload.cleanup) {
     if (!observations.plan.concurrent) return Obstacle::set_up_commands;
   }
+  const ExperimentLog& log = *observations.experiment();
+  if (timing == Timing::library && (log.threads != 1 || log.manually_timed == true))
+    return Obstacle::library_times;
   if (traits_of(pairing).can_drive(timing)) return std::nullopt;
   return timing == Timing::library ? Obstacle::library_times : Obstacle::no_turns;
 }

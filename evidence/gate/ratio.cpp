@@ -47,14 +47,6 @@ Ratio exact_ratio(double reference, double subject) {
   return ratio;
 }
 
-stats::Values logs_of_totals(const PairedValues& values) {
-  stats::Values logs;
-  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
-    logs.push_back(std::log(values.subject[i]) - std::log(values.reference[i]));
-  }
-  return logs;
-}
-
 stats::Values logs_of_typical_rounds(const PairedValues& values, const Metric& metric) {
   stats::Values logs = logs_of_totals(values);
   for (std::size_t i = 0; i < logs.size(); ++i) {
@@ -84,15 +76,18 @@ struct PairLogs {
   std::optional<std::string_view> of_rounds;  // what stands for a pair that has rounds
 };
 
-PairLogs pair_logs(const PairedValues& values, const Metric& metric, Pairing pairing,
-                   const Edition& edition) {
+PairLogs pair_logs(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
+                   Pairing pairing, const Edition& edition) {
   stats::Values totals = logs_of_totals(values);
-  if (!traits_of(pairing).compares_rounds) return {std::move(totals)};
+  const double share =
+      edition.former.slow_processes_are_discounted ? 1 : 1 - edition.gate.wide_clip_share_of_error;
+  // In an unbroken loop every call counts for what it took.
+  if (!traits_of(pairing).compares_rounds || log.loops == Loops::unbroken) return {std::move(totals), share};
   stats::Values typical = logs_of_typical_rounds(values, metric);
   if (median_hides_a_cost(totals, typical, edition)) {
-    return {std::move(totals), edition.gate.totals_share_of_error, "totals"};
+    return {std::move(totals), share * edition.gate.totals_share_of_error, "totals"};
   }
-  return {std::move(typical), 1 - edition.gate.totals_share_of_error, "neighbours"};
+  return {std::move(typical), share * (1 - edition.gate.totals_share_of_error), "neighbours"};
 }
 
 // The exit's saving pulls a difference towards none, so the truth may lie that much further out.
@@ -103,17 +98,66 @@ void allow_for_shared_exit(const PairedValues& values, Ratio& ratio, const Editi
   ratio.estimates.figures.add({"exit_percent", allowance * 100});
 }
 
-Ratio ratio_by_betting(const PairedValues& values, const Metric& metric, Pairing pairing,
-                       stats::ErrorRates errors, const Edition& edition) {
-  const PairLogs pairs = pair_logs(values, metric, pairing, edition);
+double usual_clip(const Metric& metric, Pairing pairing, const Edition& edition) {
+  const bool is_steady =
+      metric.kind == MetricKind::instructions && !edition.former.instructions_are_exact_or_noisy;
+  return is_steady ? edition.gate.instructions_clip : traits_of(pairing).usual_clip;
+}
+
+// A cost that only some processes pay is clipped away, however many pairs there are. A wide clip keeps it,
+// and takes over once it shows more than the usual one allows.
+std::optional<Estimate> centre_with_slow_processes(const PairedValues& values, const Estimate& usual,
+                                                   double wide_clip, stats::ErrorRates errors,
+                                                   const Edition& edition) {
+  const stats::Values logs = logs_of_totals(values);
+  if (edition.former.slow_processes_are_discounted || !usual.below(stats::mean(logs))) return std::nullopt;
+  const double share = edition.gate.wide_clip_share_of_error;
+  const Estimate wide = stats::clipped_centre_at(logs, wide_clip, {errors.low * share, errors.high * share});
+  return wide.above(*usual.high) ? std::optional(wide) : std::nullopt;
+}
+
+// Counts of instructions seldom agree to the last one. Until there are enough for betting, a few that nearly
+// agree give the range of their ratios, widened by as much again.
+std::optional<Ratio> ratio_of_steady_counts(const PairedValues& values, const PairedValues& warmups,
+                                            const Metric& metric, stats::ErrorRates errors,
+                                            const Edition& edition) {
+  constexpr double kLeastSpread = 1e-4;
+  if (metric.kind != MetricKind::instructions || edition.former.instructions_are_exact_or_noisy) return {};
+  const std::size_t count = values.pairs.size();
+  const double error = std::min(errors.low, errors.high) * (1 - edition.gate.wide_clip_share_of_error);
+  if (count + warmups.pairs.size() < edition.gate.fewest_agreeing_counts ||
+      std::cmp_greater_equal(count, stats::fewest_values_for_bound(error)))
+    return {};
+  double spread = kLeastSpread;
+  for (const auto arm : {&PairedValues::reference, &PairedValues::subject}) {
+    stats::Values counts = values.*arm;
+    counts.insert(counts.end(), (warmups.*arm).begin(), (warmups.*arm).end());
+    const double own = std::ranges::max(counts) / std::ranges::min(counts) - 1;
+    if (!all_positive(counts) || own > edition.gate.widest_agreeing_instructions) return {};
+    spread += own;
+  }
+  const double estimate = stats::median(values.subject) / stats::median(values.reference);
+  Ratio ratio{{estimate, estimate / (1 + 2 * spread), estimate * (1 + 2 * spread)}};
+  ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
+  ratio.method = "range/1";
+  ratio.estimates = {"ratio_of_steady_counts"};
+  return ratio;
+}
+
+Ratio ratio_by_betting(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
+                       Pairing pairing, stats::ErrorRates errors, const Edition& edition) {
+  const PairLogs pairs = pair_logs(log, values, metric, pairing, edition);
   const auto [centre, clip] =
-      stats::clipped_centre(pairs.logs, traits_of(pairing).usual_clip,
+      stats::clipped_centre(pairs.logs, usual_clip(metric, pairing, edition),
                             {errors.low * pairs.share_of_error, errors.high * pairs.share_of_error});
-  Ratio ratio{mapped(centre, bounded_exp)};
-  ratio.clip = clip;
+  constexpr double kWideClip = 1;
+  const auto wide = centre_with_slow_processes(values, centre, kWideClip, errors, edition);
+  Ratio ratio{mapped(wide.value_or(centre), bounded_exp)};
+  ratio.clip = wide ? kWideClip : clip;
   ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
   ratio.method = "clipped-betting/1";
-  ratio.estimates = {"ratio_of_pairs", {{"clip_percent", clip * 100}, {"of_rounds", pairs.of_rounds}}};
+  ratio.estimates = {"ratio_of_pairs",
+                     {{"clip_percent", *ratio.clip * 100}, {"of_rounds", wide ? "wide" : pairs.of_rounds}}};
   return ratio;
 }
 
@@ -135,7 +179,7 @@ Ratio difference_by_betting(const PairedValues& values, const PairedValues& warm
 
 }  // namespace
 
-PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing) {
+PairedValues paired_values(std::span<const Pair> pairs, const Metric& metric, Pairing pairing) {
   PairedValues values;
   for (const Pair& pair : pairs) {
     if (pair.pairing != pairing || !is_usable(pair.reference) || !is_usable(pair.subject)) continue;
@@ -149,15 +193,15 @@ PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric,
   return values;
 }
 
-stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing,
-                              const Edition& edition) {
-  return pair_logs(values, metric, pairing, edition).logs;
+stats::Values pair_log_ratios(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
+                              Pairing pairing, const Edition& edition) {
+  return pair_logs(log, values, metric, pairing, edition).logs;
 }
 
-double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing,
-                      const Edition& edition) {
+double share_of_error(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
+                      Pairing pairing, const Edition& edition) {
   const bool has_logs = all_positive(values.reference) && all_positive(values.subject);
-  return has_logs ? pair_logs(values, metric, pairing, edition).share_of_error : 1;
+  return has_logs ? pair_logs(log, values, metric, pairing, edition).share_of_error : 1;
 }
 
 bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric,
@@ -180,8 +224,10 @@ std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metr
   if (is_exact_count(values.reference, warmups.reference, metric, edition) &&
       is_exact_count(values.subject, warmups.subject, metric, edition)) {
     ratio = exact_ratio(values.reference[0], values.subject[0]);
+  } else if (const auto steady = ratio_of_steady_counts(values, warmups, metric, errors, edition)) {
+    ratio = *steady;
   } else if (all_positive(values.reference) && all_positive(values.subject)) {
-    ratio = ratio_by_betting(values, metric, pairing, errors, edition);
+    ratio = ratio_by_betting(log, values, metric, pairing, errors, edition);
     if (traits_of(pairing).runs_at_once_on_one_core() && log.timing == Timing::process)
       allow_for_shared_exit(values, ratio, edition);
   } else {
@@ -190,6 +236,14 @@ std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metr
   ratio.low_level = 1 - errors.low;
   ratio.high_level = 1 - errors.high;
   return ratio;
+}
+
+stats::Values logs_of_totals(const PairedValues& values) {
+  stats::Values logs;
+  for (std::size_t i = 0; i < values.pairs.size(); ++i) {
+    logs.push_back(std::log(values.subject[i]) - std::log(values.reference[i]));
+  }
+  return logs;
 }
 
 }  // namespace assay

@@ -15,16 +15,19 @@ struct PairedValues {
 };
 
 // The pairs of this pairing in which both processes are usable and have the metric.
-PairedValues paired_values(const std::vector<Pair>& pairs, const Metric& metric, Pairing pairing);
+PairedValues paired_values(std::span<const Pair> pairs, const Metric& metric, Pairing pairing);
 
 // For each pair, the log of subject over reference. The values must be positive.
-stats::Values pair_log_ratios(const PairedValues& values, const Metric& metric, Pairing pairing,
-                              const Edition& edition);
+stats::Values logs_of_totals(const PairedValues& values);
+
+// The same as the interval takes them: where a pair has rounds, it may be their median.
+stats::Values pair_log_ratios(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
+                              Pairing pairing, const Edition& edition);
 
 // The part of the error rates that the interval gets. Lockstep chooses from the data between two kinds of
 // ratio, which share them.
-double share_of_error(const PairedValues& values, const Metric& metric, Pairing pairing,
-                      const Edition& edition);
+double share_of_error(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
+                      Pairing pairing, const Edition& edition);
 
 // Subject over reference, with its interval. Absent without a pair.
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,

@@ -1,7 +1,8 @@
 #pragma once
 
 // CTest shows a skipped test as a success and hides its output. An inconclusive gate may be skipped only when
-// it gives no cause for worry: its estimate is within the limit, or its interval rules out being 10% worse.
+// it gives no cause for worry: its estimate is within the limit, or its interval rules out being 10% worse;
+// and neither its totals nor a check say otherwise.
 
 #include "evidence/gate/edition.hpp"
 #include "evidence/gate/experiment.hpp"

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/ratio.hpp"
 #include "evidence/gate/turn_order.hpp"
 
 namespace assay {
@@ -14,7 +15,7 @@ namespace {
 
 struct Checked {
   const Observations& observations;
-  const CheckThresholds& limits;
+  const Edition& edition;
   const ExperimentLog& log;
   Pairing pairing;
   std::span<const Pair> pairs;
@@ -46,10 +47,11 @@ std::optional<Limitation> check_parallelism(const Checked& checked) {
       const Turn timed = timed_part(process);
       return share_of(timed.cpu_ns, timed.wall_ns);
     });
-    if (off_main_thread <= checked.limits.most_off_main_thread &&
-        cores_used <= checked.limits.most_cores_used)
+    if (off_main_thread <= checked.edition.checks.most_off_main_thread &&
+        cores_used <= checked.edition.checks.most_cores_used)
       continue;
-    const auto cores = cores_used > checked.limits.most_cores_used ? std::optional(cores_used) : std::nullopt;
+    const auto cores =
+        cores_used > checked.edition.checks.most_cores_used ? std::optional(cores_used) : std::nullopt;
     return Limitation(
         "parallel_work",
         {{"arm", checked.name(arm)}, {"cores", cores}, {"off_main_thread_percent", 100 * off_main_thread}});
@@ -57,11 +59,23 @@ std::optional<Limitation> check_parallelism(const Checked& checked) {
   return std::nullopt;
 }
 
+// A count of threads that nobody took must not read as none.
+std::optional<Limitation> check_threads_are_known(const Checked& checked) {
+  if (checked.edition.former.unmeasured_threads_are_idle) return std::nullopt;
+  for (const Arm arm : kArms) {
+    const double unknown = checked.typical_solo(
+        arm, [](const Process& process) { return process.other_threads_cpu_ns ? 0 : 1; });
+    if (unknown > 0) return Limitation("threads_unknown", {{"arm", checked.name(arm)}});
+  }
+  return std::nullopt;
+}
+
 // The share of a process's timed part spent neither running nor queued for a CPU.
 double waiting_share(const Process& process) {
   const Turn timed = timed_part(process);
-  const std::int64_t unavoidable_waits = process.turns.empty() ? 1 : 0;  // exiting counts as one
-  if (timed.waits <= unavoidable_waits) return 0;
+  const std::int64_t unavoidable_waits = process.turns.empty() ? 1 : 0;     // exiting counts as one
+  const bool is_counted = process.turns.empty() || process.turns[0].waits;  // a library does not say
+  if (is_counted && timed.waits <= unavoidable_waits) return 0;
   const double waiting_ns = static_cast<double>(timed.wall_ns) - timed.cpu_ns - process.queued_ns.value_or(0);
   return std::max(0.0, share_of(waiting_ns, timed.wall_ns));
 }
@@ -72,8 +86,8 @@ std::optional<Limitation> check_waiting(const Checked& checked) {
   if (checked.observations.plan.metric.kind == MetricKind::cpu_time) return std::nullopt;
   const double reference = checked.typical_solo(Arm::reference, waiting_share);
   const double subject = checked.typical_solo(Arm::subject, waiting_share);
-  if (std::max(reference, subject) <= checked.limits.most_waiting &&
-      std::abs(subject - reference) <= checked.limits.most_waiting_difference) {
+  if (std::max(reference, subject) <= checked.edition.checks.most_waiting &&
+      std::abs(subject - reference) <= checked.edition.checks.most_waiting_difference) {
     return std::nullopt;
   }
   return Limitation("waiting", {{"reference", checked.name(Arm::reference)},
@@ -89,8 +103,9 @@ std::optional<Limitation> check_turn_order(const Checked& checked) {
   const auto cost = turn_order_cost(checked.pairs, checked.observations.plan.seed, kFewestRounds);
   if (!cost) return std::nullopt;
   const double doubt = kStandardErrors * cost->error_of_difference;
-  if (std::max(cost->reference, cost->subject) - doubt <= checked.limits.most_turn_penalty &&
-      std::abs(cost->reference - cost->subject) - doubt <= checked.limits.most_turn_penalty_difference) {
+  if (std::max(cost->reference, cost->subject) - doubt <= checked.edition.checks.most_turn_penalty &&
+      std::abs(cost->reference - cost->subject) - doubt <=
+          checked.edition.checks.most_turn_penalty_difference) {
     return std::nullopt;
   }
   return Limitation("cache_interference", {{"reference", checked.name(Arm::reference)},
@@ -118,26 +133,77 @@ stats::Values paired_over_solo(const Checked& checked, Arm arm) {
 std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
   for (const Arm arm : kArms) {
     stats::Values ratios = paired_over_solo(checked, arm);
-    if (ratios.size() < checked.limits.solo_pairs_to_condemn) continue;
-    if (stats::quantile_in_place(ratios, 0.2) <= checked.limits.most_paired_over_solo) continue;
+    if (ratios.size() < checked.edition.checks.solo_pairs_to_condemn) continue;
+    if (stats::quantile_in_place(ratios, 0.2) <= checked.edition.checks.most_paired_over_solo) continue;
     return Limitation("cache_interference",
                       {{"arm", checked.name(arm)}, {"longer_percent", (stats::median(ratios) - 1) * 100}});
   }
   return std::nullopt;
 }
 
+// The log ratios of the solo pairs, against the paired one.
+struct SoloRatios {
+  stats::Values solo;
+  double paired = 0;
+  double allowed = 0;
+
+  // Whether at least this share of them lies further than `distance` to one side of it.
+  bool lean(double share, double distance) {
+    return !solo.empty() && (stats::quantile_in_place(solo, 1 - share) > paired + distance ||
+                             stats::quantile_in_place(solo, share) < paired - distance);
+  }
+};
+
+SoloRatios solo_ratios(const Checked& checked) {
+  if (checked.edition.former.solo_ratio_is_unchecked || !checked.observations.comparison) return {};
+  const Metric& metric = checked.observations.plan.metric;
+  const auto logs_of = [&](Pairing pairing) {
+    stats::Values logs = logs_of_totals(paired_values(checked.pairs, metric, pairing));
+    std::erase_if(logs, [](double value) { return !std::isfinite(value); });
+    return logs;
+  };
+  const stats::Values paired = logs_of(checked.pairing);
+  if (paired.empty()) return {};
+  const CheckThresholds& limits = checked.edition.checks;
+  const double centre = stats::median(paired);
+  return {logs_of(Pairing::alternate), centre,
+          limits.most_ratio_difference + limits.most_part_of_ratio * std::abs(centre)};
+}
+
+std::optional<Limitation> check_ratio_against_solo(const Checked& checked) {
+  const CheckThresholds& limits = checked.edition.checks;
+  SoloRatios ratios = solo_ratios(checked);
+  const bool is_gross = ratios.solo.size() >= limits.solo_pairs_to_clear &&
+                        ratios.lean(1, ratios.allowed + limits.gross_ratio_difference);
+  const bool is_steady =
+      ratios.solo.size() >= limits.solo_pairs_to_condemn && ratios.lean(0.7, ratios.allowed);
+  if (!is_gross && !is_steady) return std::nullopt;
+  return Limitation("solo_ratio_differs", {{"solo_ratio", std::exp(stats::median(ratios.solo))},
+                                           {"paired_ratio", std::exp(ratios.paired)},
+                                           {"solo_pairs", ratios.solo.size()}});
+}
+
 }  // namespace
+
+bool solo_ratio_is_in_doubt(const Observations& observations, const Edition& edition, Pairing pairing) {
+  if (!traits_of(pairing).checks.paired_against_solo) return false;
+  const ExperimentLog& log = *observations.experiment();
+  SoloRatios ratios = solo_ratios({observations, edition, log, pairing, log.pairs});
+  return ratios.solo.size() < edition.checks.solo_pairs_to_condemn && ratios.lean(0.5, ratios.allowed);
+}
 
 std::optional<Limitation> check_validity(const Observations& observations, const Edition& edition,
                                          Pairing pairing, std::size_t pair_count) {
   const ExperimentLog& log = *observations.experiment();
-  const Checked checked{observations, edition.checks, log, pairing,
+  const Checked checked{observations, edition, log, pairing,
                         std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
   const PairingTraits::Checks checks = traits_of(pairing).checks;
   for (const auto& [applies, check] :
-       {std::pair(checks.parallelism, &check_parallelism), std::pair(checks.waiting, &check_waiting),
+       {std::pair(checks.parallelism, &check_parallelism),
+        std::pair(checks.parallelism, &check_threads_are_known), std::pair(checks.waiting, &check_waiting),
         std::pair(checks.turn_order, &check_turn_order),
-        std::pair(checks.paired_against_solo, &check_paired_against_solo)}) {
+        std::pair(checks.paired_against_solo, &check_paired_against_solo),
+        std::pair(checks.paired_against_solo, &check_ratio_against_solo)}) {
     if (!applies) continue;
     if (auto problem = check(checked)) return problem;
   }
@@ -147,12 +213,12 @@ std::optional<Limitation> check_validity(const Observations& observations, const
 bool has_enough_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing) {
   if (!traits_of(pairing).checks.paired_against_solo) return true;
   const ExperimentLog& log = *observations.experiment();
-  const Checked checked{observations, edition.checks, log, pairing, log.pairs};
+  const Checked checked{observations, edition, log, pairing, log.pairs};
   return std::all_of(kArms.begin(), kArms.end(), [&](Arm arm) {
     stats::Values ratios = paired_over_solo(checked, arm);
-    if (ratios.size() >= checked.limits.solo_pairs_to_condemn) return true;
-    return ratios.size() >= checked.limits.solo_pairs_to_clear &&
-           stats::quantile_in_place(ratios, 0.2) <= checked.limits.most_paired_over_solo;
+    if (ratios.size() >= checked.edition.checks.solo_pairs_to_condemn) return true;
+    return ratios.size() >= checked.edition.checks.solo_pairs_to_clear &&
+           stats::quantile_in_place(ratios, 0.2) <= checked.edition.checks.most_paired_over_solo;
   });
 }
 

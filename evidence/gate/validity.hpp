@@ -17,4 +17,8 @@ std::optional<Limitation> check_validity(const Observations& observations, const
 // before a pass.
 bool has_enough_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing);
 
+// Whether a solo pair speaks against the ratio of `pairing`, and too few have run to tell. The runner waits
+// for more before an alarm too.
+bool solo_ratio_is_in_doubt(const Observations& observations, const Edition& edition, Pairing pairing);
+
 }  // namespace assay

@@ -40,7 +40,8 @@ GbenchContext read_context(const json::Value& context) {
                       .mhz_per_cpu = number_fact(context, "mhz_per_cpu"),
                       .cpu_scaling_enabled = flag_fact(context, "cpu_scaling_enabled"),
                       .library_version = text_fact(context, "library_version"),
-                      .library_build_type = text_fact(context, "library_build_type")};
+                      .library_build_type = text_fact(context, "library_build_type"),
+                      .aslr_enabled = flag_fact(context, "aslr_enabled")};
   const json::Value* load = context.find("load_avg");
   if (load != nullptr && load->is_array() && !load->as_array().empty() && load->as_array()[0].is_number()) {
     facts.load_average = load->as_array()[0].as_number();

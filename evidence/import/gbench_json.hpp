@@ -19,6 +19,7 @@ struct GbenchContext {
   std::optional<double> load_average;  // over the last minute
   std::optional<std::string> library_version;
   std::optional<std::string> library_build_type;  // of the library; it says nothing about the benchmarks
+  std::optional<bool> aslr_enabled;
 };
 
 // One repetition.

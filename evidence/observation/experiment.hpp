@@ -36,6 +36,23 @@ constexpr auto names_of(Ending) {
   return enum_names("decided", "pairs_done", "time_up", "interrupted", "failed");
 }
 
+// How a benchmark or callable ran. An unbroken loop is the workload as written: the library's own run, or
+// half a second of calls. Restarted loops are brief, and each begins with the first call again.
+enum class Loops { restarted, unbroken };
+constexpr auto names_of(Loops) { return enum_names("restarted", "unbroken"); }
+
+// What is kept of restarted loops that unbroken ones did not agree with.
+struct AbandonedRestarts {
+  double restarted_ns = 0;
+  double unbroken_ns = 0;
+
+  void describe(auto& field) {
+    field("restarted_ns", restarted_ns,
+          "The time per call in restarted loops of the candidate, or of the only program.");
+    field("unbroken_ns", unbroken_ns, "The same in the unbroken loops that checked them.");
+  }
+};
+
 struct ExperimentLog {
   Timing timing = Timing::process;
   std::optional<std::string> instruction_counter;
@@ -46,6 +63,12 @@ struct ExperimentLog {
   std::int64_t duration_ns = 0;
   std::optional<std::int64_t> causal_experiments_ns;
   Ending ending = Ending::pairs_done;
+  std::optional<Loops> loops;
+  std::optional<std::vector<Pair>> unbroken_checks;
+  std::optional<AbandonedRestarts> abandoned_restarts;
+  std::optional<int> threads;
+  std::optional<bool> manually_timed;
+  std::optional<bool> address_randomisation;
 
   void describe(auto& field) {
     field("timing", timing,
@@ -64,6 +87,18 @@ struct ExperimentLog {
     field("causal_experiments_ns", causal_experiments_ns,
           "The time of the further processes that ran causal experiments, in nanoseconds.");
     field("ending", ending, "Why it stopped.");
+    field("loops", loops,
+          "How the warm-ups and pairs ran a benchmark or callable. Absent before paired/2, which restarted "
+          "them.");
+    field("unbroken_checks", unbroken_checks,
+          "Pairs of unbroken loops that check the restarted ones; they are in no figure.");
+    field("abandoned_restarts", abandoned_restarts,
+          "Present if the experiment began again, with unbroken loops.");
+    field("threads", threads, "The threads on which the library ran the benchmark.");
+    field("manually_timed", manually_timed,
+          "Whether wall time is what the benchmark reported with SetIterationTime.");
+    field("address_randomisation", address_randomisation,
+          "False if the library turned it off for its own process.");
   }
 };
 

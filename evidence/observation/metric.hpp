@@ -47,6 +47,8 @@ struct Metric {
 
   bool higher_is_better() const { return stated_higher_is_better.value_or(is_rate); }
   bool is_time() const { return kind == MetricKind::wall_time || kind == MetricKind::cpu_time; }
+  // The most of something, so that a budget on it speaks of the largest process.
+  bool is_peak() const { return kind == MetricKind::peak_rss || (heap && heap->view == HeapViewKind::peak); }
   // Only processes that run under the heap profiler have it.
   bool needs_heap_profile() const { return kind == MetricKind::heap; }
 };

@@ -51,6 +51,8 @@ struct Process {
   std::optional<std::int64_t> failed_checks;
   std::optional<std::string> label;
   std::map<std::string, double> values;
+  std::optional<std::int64_t> first_call_ns;
+  std::optional<double> library_ns;
 
   // The wall time of each batch of a callable's calls. Stored apart, in calls.bin.
   std::vector<std::int64_t> batches_ns;
@@ -80,6 +82,9 @@ struct Process {
     field("values", values,
           TypedText{TextKind::metric,
                     "Other metrics by name, such as counter:items_per_second or instructions."});
+    field("first_call_ns", first_call_ns, "A callable's first call, which is in no turn, in nanoseconds.");
+    field("library_ns", library_ns,
+          "The time per iteration that the library reported for its own run, in nanoseconds.");
   }
 };
 

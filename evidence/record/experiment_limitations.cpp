@@ -10,6 +10,7 @@
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
+#include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/validity.hpp"
 
 namespace assay {
@@ -82,19 +83,34 @@ Finding stalls(const Facts& facts) {
                                {"unit", is_ratio ? "change" : "count"}});
 }
 
+Finding slow_mode(const Facts& facts) {
+  if (!facts.compares_time() || facts.experiment.assessment != Verdict::inconclusive) return {};
+  return open_slow_mode(facts.observations, facts.edition, facts.experiment);
+}
+
 Finding rare_stalls(const Facts& facts) {
   if (!facts.compares_time()) return {};
   double total_ns = 0;
   double longest_ns = 0;
-  for (const Pair* pair :
-       paired_values(facts.log.pairs, wall_time_metric(), facts.experiment.pairing).pairs) {
+  std::vector<const Pair*> pairs =
+      paired_values(facts.log.pairs, wall_time_metric(), facts.experiment.pairing).pairs;
+  if (facts.log.unbroken_checks) {
+    for (const Pair& check : *facts.log.unbroken_checks) {
+      if (is_usable(check.subject)) pairs.push_back(&check);
+    }
+  }
+  for (const Pair* pair : pairs) {
     const Turn timed = timed_part(*pair->subject);
     const double own_ns =
         traits_of(pair->pairing).time_basis == TimeBasis::cpu ? timed.cpu_ns : timed.wall_ns;
     total_ns += own_ns;
     longest_ns = std::max(longest_ns, own_ns);
   }
-  return Limitation("rare_stalls", {{"total_ns", total_ns}, {"longest_ns", longest_ns}});
+  return Limitation("rare_stalls",
+                    {{"total_ns", total_ns},
+                     {"longest_ns", longest_ns},
+                     {"processes", pairs.size()},
+                     {"rarest_percent", 100 * rarest_mode_seen(std::ssize(pairs), facts.edition)}});
 }
 
 Finding code_layout(const Facts& facts) {
@@ -125,6 +141,7 @@ Finding setup_differs(const Facts& facts) {
 }
 
 Finding unequal_iterations(const Facts& facts) {
+  if (facts.log.loops == Loops::unbroken) return {};  // each arm is meant to run its own length
   const auto& pairs = facts.log.pairs;
   const bool unequal = std::any_of(pairs.begin(), pairs.end(), [](const Pair& pair) {
     return is_usable(pair.reference) && is_usable(pair.subject) &&
@@ -167,9 +184,9 @@ Finding instructions_only(const Facts& facts) {
 }
 
 constexpr std::array kExperimentRules{
-    interrupted,       few_pairs,          wide_interval, failed_check,       stalls,
-    differing_outputs, concurrency_unused, setup_differs, unequal_iterations, heavy_output,
-    instructions_only, batched_calls,      rare_stalls,   code_layout};
+    interrupted,  few_pairs,         wide_interval,      failed_check,  slow_mode,
+    stalls,       differing_outputs, concurrency_unused, setup_differs, unequal_iterations,
+    heavy_output, instructions_only, batched_calls,      rare_stalls,   code_layout};
 
 }  // namespace
 

@@ -14,7 +14,7 @@ Figure ratio_figure(const Observations& observations, const Experiment& experime
   const Metric& metric = experiment_metric(observations);
   const PairedValues values = paired_values(observations.experiment()->pairs, metric, experiment.pairing);
   return {observations.comparison ? FigureKind::change : FigureKind::overhead, experiment.ratio->estimate,
-          pair_log_ratios(values, metric, experiment.pairing, edition)};
+          pair_log_ratios(*observations.experiment(), values, metric, experiment.pairing, edition)};
 }
 
 Figure time_figure(const Observations& observations, const PerCall& per_call) {

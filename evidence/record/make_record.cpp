@@ -12,6 +12,7 @@
 #include "evidence/record/figure.hpp"
 #include "evidence/record/heap_record.hpp"
 #include "evidence/record/imported.hpp"
+#include "evidence/record/loop_limitations.hpp"
 #include "evidence/record/record.hpp"
 #include "evidence/sections/causal/causal_limitations.hpp"
 #include "evidence/sections/cpu/profile_limitations.hpp"
@@ -143,6 +144,9 @@ Record make_record(const Observations& observations, const Edition& edition,
   record.main().build = observations.main().build;
   record.baseline().build = observations.baseline().build;
   record.host = observations.host;
+  if (const ExperimentLog* log = observations.experiment();
+      record.host && log != nullptr && log->address_randomisation)
+    record.host->address_randomisation = log->address_randomisation;
   record.artifacts = std::move(artifacts);
   if (observations.experiment() != nullptr) add_experiment(observations, edition, record);
   if (holds_pooled_runs(observations) && record.main_arm()) {
@@ -160,6 +164,7 @@ Record make_record(const Observations& observations, const Edition& edition,
   if (observations.imported) {
     add_import_limitations(observations, edition, record, record.limitations);
   } else {
+    add_loop_limitations(observations, edition, record, record.limitations);
     add_experiment_limitations(observations, edition, record, record.limitations);
     add_change_sections(observations, edition, record);
     add_provenance_limitations(observations, edition, record.limitations);

@@ -1,5 +1,7 @@
 #include "harness/runner/arm_process.hpp"
 
+#include <cmath>
+
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/measure.hpp"
@@ -32,7 +34,8 @@ ArmProcess::ArmProcess(ArmRunner& runner, const CaseSetup& setup, const Shape& s
       launch_(runner.launch()) {
   const bool is_command = setup.calibration.timing == Timing::process;
   if (!is_command) setup.adapter->configure(launch_, shape, runner.results());
-  launch_.read_scheduler_times = is_command && setup.read_scheduler_times && is_solo_;
+  launch_.read_scheduler_times =
+      is_solo_ && (is_command ? setup.read_scheduler_times : setup.calibration.timing == Timing::library);
   launch_.count_instructions = is_command && setup.counter == protocol::Counter::hardware;
   if (setup.output_pattern) {
     launch_.stdout_reader = launch_.stderr_reader = [this](std::string_view line) {
@@ -53,38 +56,62 @@ void ArmProcess::start() {
   runner_.start(launch_, !is_solo_);
   if (!launch_.uses_channel) return;
   const auto ready = runner_.await_report(timed_.batches_ns);
-  ended_early_ = !ready;
+  has_ended_ = !ready;
   if (!ready) return;
   timed_.setup_ns = static_cast<std::int64_t>(nanoseconds_since(runner_.launcher().started_at()));
   if ((ready->abilities & protocol::kHasCheck) != 0) timed_.failed_checks = 0;
+  if (setup_.calibration.pace.makes_first_call_apart) make_first_call();
+}
+
+// It often fills a table or a cache. Like set-up, it runs alone.
+void ArmProcess::make_first_call() {
+  runner_.send({.is_warm_up = 1, .calls = 1});
+  const auto report = runner_.await_report(timed_.batches_ns);
+  has_ended_ = !report;
+  if (!report) return;
+  timed_.first_call_ns = std::llround(own_time_ns(turn_of(*report)));
+  warm_up_failures_ += report->failed_checks;
+  if (timed_.failed_checks) *timed_.failed_checks += report->failed_checks;
+}
+
+bool ArmProcess::has_turn(std::int64_t turn) const {
+  // A callable's calls were timed early on, and later ones may take ever longer.
+  constexpr double kLongestUnbrokenNs = 4 * kUnbrokenNs;
+  const Pace& pace = setup_.calibration.pace;
+  const bool is_overdue = pace.times_batches && !pace.calls_per_process && cpu_ns_ > kLongestUnbrokenNs;
+  return !has_ended_ && !is_overdue && (shape_.as_written || turn < shape_.turns());
 }
 
 void ArmProcess::order_turn(std::int64_t turn, int cpu) {
-  if (ended_early_) return;
-  in_warm_up_turn_ = turn < 0;
-  const bool keeps_batches = setup_.calibration.pace.times_batches && is_solo_;
+  if (has_ended_) return;
+  // A library that calibrates begins with one iteration, which it does not report and which often fills a
+  // cache.
+  const Pace& pace = setup_.calibration.pace;
+  in_warm_up_turn_ =
+      turn < 0 || (turn == 0 && shape_.as_written && pace.takes_counts && pace.cost_ns < kUnbrokenNs / 100);
+  const bool keeps_batches = pace.times_batches && is_solo_;
   if (keeps_batches) timed_.batch_size = shape_.batch_size;
   runner_.send({.cpu = cpu,
                 .is_warm_up = in_warm_up_turn_ ? 1U : 0U,
                 .counter = setup_.counter,
-                .calls = shape_.calls_in_turn(std::max<std::int64_t>(turn, 0)),
+                .calls = shape_.as_written ? 0 : shape_.calls_in_turn(std::max<std::int64_t>(turn, 0)),
                 .batch_size = shape_.batch_size,
                 .send_batches = keeps_batches && !in_warm_up_turn_ ? 1U : 0U});
 }
 
 void ArmProcess::await_turn() {
-  if (ended_early_) return;
+  if (has_ended_) return;
   const auto report = runner_.await_report(timed_.batches_ns);
-  ended_early_ = !report;
+  has_ended_ = !report;
   if (!report) return;
   if (timed_.failed_checks) *timed_.failed_checks += report->failed_checks;
-  if (in_warm_up_turn_) {
-    warm_up_failures_ += report->failed_checks;
-    return;
-  }
+  if (in_warm_up_turn_) warm_up_failures_ += report->failed_checks;
+  if (in_warm_up_turn_ && !shape_.as_written) return;
   timed_.turns.push_back(turn_of(*report));
   timed_.other_threads_cpu_ns = timed_.other_threads_cpu_ns.value_or(0) + report->other_threads_cpu_ns;
   instructions_ += report->instructions;
+  if (!in_warm_up_turn_) counted_calls_ += report->calls;
+  cpu_ns_ += report->cpu_ns;
 }
 
 void ArmProcess::take_turn(std::int64_t turn, int cpu) {
@@ -93,7 +120,7 @@ void ArmProcess::take_turn(std::int64_t turn, int cpu) {
 }
 
 void ArmProcess::release() {
-  if (launch_.uses_channel && !ended_early_) runner_.send({.action = protocol::Action::finish});
+  if (launch_.uses_channel && !has_ended_) runner_.send({.action = protocol::Action::finish});
 }
 
 void ArmProcess::add_values(Process& process) const {
@@ -104,7 +131,7 @@ void ArmProcess::add_values(Process& process) const {
                                         : runner_.launcher().outcome().instructions.value_or(instructions_);
   if (instructions > 0) {
     process.values[std::string(kInstructions)] =
-        static_cast<double>(instructions) / timed_part(process).calls;
+        static_cast<double>(instructions) / std::max<std::int64_t>(counted_calls_, 1);
   }
 }
 
@@ -133,18 +160,20 @@ Process ArmProcess::finish(bool is_warm_up) {
     if (failure.process && !is_warm_up) hand_to_profiler(*failure.process);  // a crash keeps its samples
     throw;
   }
-  if (launch_.uses_channel) {
+  if (setup_.calibration.timing != Timing::process) {
     process.setup_ns = timed_.setup_ns;
-    process.other_threads_cpu_ns = timed_.other_threads_cpu_ns;
+    process.first_call_ns = timed_.first_call_ns;
+    if (setup_.calibration.timing == Timing::turns)
+      process.other_threads_cpu_ns = timed_.other_threads_cpu_ns;
     process.turns = std::move(timed_.turns);
     process.batch_size = timed_.batch_size;
     process.batches_ns = std::move(timed_.batches_ns);
     process.failed_checks = timed_.failed_checks;
     // Warm-up calls are not counted, unless theirs are the only failures.
     if (process.failed_checks > warm_up_failures_) *process.failed_checks -= warm_up_failures_;
-    setup_.adapter->collect(runner_, process);
+    setup_.adapter->collect(runner_, shape_, process);
   }
-  if (ended_early_ && setup_.calibration.timing == Timing::turns) {
+  if (has_ended_ && !shape_.as_written && setup_.calibration.timing == Timing::turns) {
     process.cut_short = true;
     runner_.fail(FailureKind::nothing_measured, "The program exited before its timed calls were done.",
                  process);

@@ -40,6 +40,8 @@ class ArmProcess {
   // anywhere.
   void order_turn(std::int64_t turn, int cpu);
   void await_turn();
+  // Whether there is a turn of that number to take.
+  bool has_turn(std::int64_t turn) const;
   // Both of these.
   void take_turn(std::int64_t turn, int cpu);
   // Lets a benchmark or callable run to its end.
@@ -49,6 +51,7 @@ class ArmProcess {
   Process finish(bool is_warm_up);
 
  private:
+  void make_first_call();
   void hand_to_profiler(Process& process);
   void collect_timeline(bool is_warm_up, Process& process);
   void add_values(Process& process) const;
@@ -61,9 +64,11 @@ class ArmProcess {
   Launch launch_;
   Process timed_;  // what the turns reported
   bool in_warm_up_turn_ = false;
-  bool ended_early_ = false;
+  bool has_ended_ = false;
   std::int64_t warm_up_failures_ = 0;
   std::int64_t instructions_ = 0;
+  std::int64_t counted_calls_ = 0;  // in the turns that the probe and the counter saw
+  std::int64_t cpu_ns_ = 0;
   std::optional<double> captured_;
 };
 

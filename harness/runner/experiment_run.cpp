@@ -5,6 +5,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/budget.hpp"
+#include "evidence/gate/loop_check.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/schedule.hpp"
@@ -31,6 +32,27 @@ CaseSetup setup_for(const Observations& facts, const Adapter& adapter, const Ins
     throw Error("zones, phases and marks cannot be timed while instructions are counted; use two workloads");
   }
   return setup;
+}
+
+// Whether the gate is on what is counted, not timed.
+bool gates_on_counts(const Plan& plan) {
+  return plan.gates_on(MetricKind::instructions) || plan.gates_on(MetricKind::heap);
+}
+
+// An unbroken check vouches for a time or a ratio of times, and only so closely. Anything else is read from
+// unbroken loops themselves.
+bool may_restart(const Plan& plan, const Pace& pace) {
+  const bool is_whole_anyway = pace.times_batches && pace.calls_per_process;
+  return pace.takes_counts && !is_whole_anyway && plan.metric.is_time() && plan.budgets.empty();
+}
+
+double typical_call_ns(const std::vector<Pair>& pairs, Arm arm) {
+  stats::Values times;
+  for (const Pair& pair : pairs) {
+    if (is_usable(pair[arm]))
+      times.push_back(metric_value(*pair[arm], wall_time_metric(), pair.pairing).value_or(0));
+  }
+  return times.empty() ? 0 : stats::median(times);
 }
 
 ExperimentLog& begin_log(Observations& observations) {
@@ -62,10 +84,14 @@ ExperimentRun::ExperimentRun(Workspace& workspace, Instruments instruments, Obse
 void ExperimentRun::prepare() {
   const bool is_one_program = !so_far_.comparison && !so_far_.workload.profiled.command;
   setup_.calibration =
-      adapter_->calibrate(runners_, std::span(arms_).first(is_one_program ? 1 : arms_.size()));
+      adapter_->calibrate(runners_, std::span(arms_).first(is_one_program ? 1 : arms_.size()),
+                          gates_on_counts(plan_) && !plan_.calls);
   Calibration& calibration = setup_.calibration;
   if (plan_.calls) calibration.pace.calls_per_process = plan_.calls;
   log_.timing = calibration.timing;
+  log_.threads = calibration.threads;
+  log_.manually_timed = calibration.manually_timed;
+  log_.address_randomisation = calibration.address_randomisation;
   if (calibration.pace.turn_setup_ns > 0)
     log_.turn_setup_ns = static_cast<std::int64_t>(calibration.pace.turn_setup_ns);
 
@@ -87,13 +113,48 @@ void ExperimentRun::prepare() {
           *obstacle};
     }
   }
+}
+
+void ExperimentRun::begin_with(Loops loops) {
+  if (log_.timing != Timing::process) log_.loops = loops;
+  log_.warmups.clear();
+  log_.pairs.clear();
+  log_.unbroken_checks.reset();
+  log_.fell_back_after.reset();
+  if (setup_.timeline)
+    setup_.timeline = instruments_.make_timeline_collector(plan_, so_far_.workload.is_comparison());
   if (!so_far_.comparison && arms_.size() == 2) add_profiler(Arm::subject);
   if (compares_heap(so_far_)) {
     for (const Arm arm : kArms) add_profiler(arm);
   }
+  warm_up();
+  if (log_.loops == Loops::restarted && !pairing_of_unbroken_checks(so_far_, kNewestEdition))
+    return begin_with(Loops::unbroken);
+  choose_turn_length();
+  pacer_.emplace(so_far_);
+}
+
+void ExperimentRun::abandon_restarts() {
+  const Arm arm = so_far_.main_arm();
+  log_.abandoned_restarts = {typical_call_ns(log_.pairs, arm), typical_call_ns(*log_.unbroken_checks, arm)};
+  begin_with(Loops::unbroken);
+}
+
+void ExperimentRun::check_unbroken(Pairing pairing) {
+  if (!log_.unbroken_checks) log_.unbroken_checks.emplace();
+  std::vector<Pair>& checks = *log_.unbroken_checks;
+  PairOrder order = order_for(pairing, Length::unbroken, first_in_warmup(plan_.seed, checks.size()));
+  order.is_warm_up = true;
+  if (!so_far_.comparison) order.arms = {Arm::reference};
+  run_and_keep(order, checks);
+  // Only their totals are read, so calls.bin has no place for them.
+  for (const Arm arm : kArms) {
+    if (auto& process = checks.back()[arm]) process->batch_size.reset();
+  }
 }
 
 PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) const {
+  if (log_.loops == Loops::unbroken && length != Length::sliced) length = Length::unbroken;
   return {pairing,    first,
           length,     false,
           arms_,      {profilers_.reference.get(), profilers_.subject.get()},
@@ -131,7 +192,9 @@ void ExperimentRun::warm_up() {
 
 void ExperimentRun::choose_turn_length() {
   Pace& pace = setup_.calibration.pace;
-  if (!so_far_.comparison || log_.warmups.empty() || !can_lengthen_turns(pace)) return;
+  if (!so_far_.comparison || log_.warmups.empty() || log_.loops != Loops::restarted ||
+      !can_lengthen_turns(pace))
+    return;
   if (choose_pairing(so_far_, kNewestEdition).pairing != Pairing::lockstep) return;
   pace.needs_long_turns = needs_long_turns(plan_.seed, [&](std::size_t index) {
     PairOrder order = order_for(Pairing::lockstep, Length::brief, Arm::reference);
@@ -176,25 +239,17 @@ void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
     if (!pacer_) {
       progress_.warming_up();
       prepare();
-      warm_up();
-      choose_turn_length();
-      pacer_.emplace(so_far_);
+      begin_with(may_restart(plan_, setup_.calibration.pace) ? Loops::restarted : Loops::unbroken);
     }
     for (;;) {
       note_time();
       const Decision decision = pacer_->next(allowance, profiles_have_enough());
-      if (const auto* next = std::get_if<NextPair>(&decision)) {
-        const Seconds spent(log_.duration_ns / 1e9);
-        progress_.announce_extension(*pacer_, allowance, spent);
-        progress_.measuring(*pacer_, spent);
-        run_next(*next);
-        listener(workload_cpu_ns());
-      } else if (std::holds_alternative<FallBack>(decision)) {
-        log_.fell_back_after = std::ssize(log_.pairs);
-      } else {
-        log_.ending = std::get<Ending>(decision);
+      if (const auto* ending = std::get_if<Ending>(&decision)) {
+        log_.ending = *ending;
         break;
       }
+      follow(decision, allowance);
+      listener(workload_cpu_ns());
     }
   } catch (const WorkloadFailure& failure) {
     note_failure(failure);
@@ -204,6 +259,16 @@ void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
   }
   note_time();
   progress_.clear();
+}
+
+void ExperimentRun::follow(const Decision& decision, const Allowance& allowance) {
+  const Seconds spent(log_.duration_ns / 1e9);
+  progress_.announce_extension(*pacer_, allowance, spent);
+  progress_.measuring(*pacer_, spent);
+  if (const auto* next = std::get_if<NextPair>(&decision)) return run_next(*next);
+  if (const auto* check = std::get_if<CheckUnbroken>(&decision)) return check_unbroken(check->pairing);
+  if (std::holds_alternative<AbandonRestarts>(decision)) return abandon_restarts();
+  log_.fell_back_after = std::ssize(log_.pairs);
 }
 
 void ExperimentRun::run_next(NextPair next) {

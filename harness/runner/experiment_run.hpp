@@ -64,7 +64,11 @@ class ExperimentRun {
   void measure_pairs(const Allowance& allowance, const PairListener& listener);
   void prepare();
   void warm_up();
+  void begin_with(Loops loops);
   void choose_turn_length();
+  void check_unbroken(Pairing pairing);
+  void abandon_restarts();
+  void follow(const Decision& decision, const Allowance& allowance);
   void run_next(NextPair next);
   void run_and_keep(const PairOrder& order, std::vector<Pair>& pairs);
   void note_failure(const WorkloadFailure& failure);

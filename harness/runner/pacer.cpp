@@ -15,6 +15,7 @@
 namespace assay {
 namespace {
 
+constexpr std::size_t kPairsPerCheck = 8;
 constexpr std::size_t kMostPairs = 20'000;  // bounds the size of the evidence
 
 bool all_have(const std::vector<BudgetResult>& budgets, auto holds) {
@@ -41,25 +42,15 @@ Pacer::Pacer(const Observations& observations)
       log_(*observations.experiment()),
       pairing_(choose_pairing(observations, kNewestEdition).pairing),
       may_fall_back_(choose_pairing(observations, kNewestEdition).may_fall_back),
-      fewest_pairs_(fewest_pairs(observations, kNewestEdition)) {}
-
-void Pacer::count(const Pair& pair) {
-  ++counts_[static_cast<std::size_t>(pair.pairing)];
-  if (pair.pairing != pairing_ || !is_usable(pair.reference) || !is_usable(pair.subject)) return;
-  Totals& totals = last_length_ == Length::extended ? extended_ : others_;
-  const Metric& gated = observations_.plan.metric;
-  const Metric& metric = gated.is_time() ? gated : wall_time_metric();
-  const auto time_of = [&](const Process& process) {
-    return metric_value(process, metric, pairing_).value_or(0) * timed_part(process).calls;
-  };
-  ++totals.pairs;
-  totals.reference_ns += time_of(*pair.reference);
-  totals.subject_ns += time_of(*pair.subject);
+      fewest_pairs_(fewest_pairs(observations, kNewestEdition)) {
+  if (log_.loops == Loops::restarted)
+    pairing_of_checks_ = pairing_of_unbroken_checks(observations, kNewestEdition);
 }
 
 void Pacer::count_new_pairs() {
   if (observations_.profiling_failure) pairing_ = Pairing::alternate;  // one arm is left
-  for (; counted_ < log_.pairs.size(); ++counted_) count(log_.pairs[counted_]);
+  for (; counted_ < log_.pairs.size(); ++counted_)
+    ++counts_[static_cast<std::size_t>(log_.pairs[counted_].pairing)];
 }
 
 // Looking is valid at any moment, but takes longer with every pair.
@@ -80,7 +71,7 @@ std::optional<FallBack> Pacer::look() {
   }
   pairing_ = Pairing::alternate;
   may_fall_back_ = is_invalid_ = false;
-  extended_ = others_ = {};
+
   has_just_fallen_back_ = true;  // assessing has to wait until the log says so
   return FallBack{};
 }
@@ -90,6 +81,8 @@ void Pacer::assess() {
   if (!standing_.ratio || !standing_.ratio->is_bounded())
     fewest_pairs_ = fewest_pairs(observations_, kNewestEdition);
   budgets_ = assess_budgets(observations_, kNewestEdition);
+  loop_check_ = check_loops(observations_, kNewestEdition, standing_);
+  checks_at_last_look_ = checks();
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 
@@ -103,6 +96,9 @@ bool Pacer::lacks_heap_figures() const {
 
 bool Pacer::is_decided(bool profile_has_enough) const {
   if (lacks_heap_figures()) return true;
+  if (pairs_of(Pairing::alternate) >= 2 * fewest_pairs_ &&
+      std::ranges::any_of(budgets_, &BudgetResult::needs_single_calls))
+    return true;
   const bool budget_exceeded =
       !all_have(budgets_, [](Verdict verdict) { return verdict != Verdict::regression; });
   const bool budgets_hold = all_have(budgets_, [](Verdict verdict) { return verdict == Verdict::pass; });
@@ -110,9 +106,9 @@ bool Pacer::is_decided(bool profile_has_enough) const {
     if (budget_exceeded || standing_.assessment == Verdict::regression) return true;
     // More pairs cannot mend a pairing that the user insisted on.
     if (is_invalid_ && pairs() >= 2 * fewest_pairs_) return true;
-    return budgets_hold && standing_.assessment == Verdict::pass;
+    return budgets_hold && standing_.assessment == Verdict::pass && has_seen_enough_processes();
   }
-  if (!budget_exceeded && !budgets_hold) return false;
+  if (!budget_exceeded && !(budgets_hold && (budgets_.empty() || has_seen_enough_processes()))) return false;
   if (standing_.ratio && !observations_.profiling_failure)
     return profile_has_enough && standing_.assessment == Verdict::measured;
   return !budgets_.empty() || time_is_known_ || observations_.profiling_failure;
@@ -120,31 +116,44 @@ bool Pacer::is_decided(bool profile_has_enough) const {
 
 bool Pacer::needs_more_time() const {
   if (pairs() < fewest_pairs_) return true;
-  const Experiment* comparison = observations_.comparison ? &standing_ : nullptr;
-  // More time narrows an interval. It does not help where stalls or a failed check forbid a pass.
-  if (comparison != nullptr && comparison->ratio) {
-    const Worsening worsening = worsening_of(*comparison);
-    if (is_invalid_ || worsening.value.at_most(worsening.limit)) comparison = nullptr;
-  }
+  // Unbroken loops fit few pairs into the usual time, and the fewest give only a wide interval.
+  constexpr double kUsualTimeOfUnbrokenNs = 45e9;
+  const bool is_gate = observations_.comparison || !budgets_.empty();
+  if (is_gate && log_.loops == Loops::unbroken && pairs() < 3 * fewest_pairs_ &&
+      log_.duration_ns < kUsualTimeOfUnbrokenNs)
+    return true;
+  // More time does not mend a failed check.
+  const Experiment* comparison = observations_.comparison && !is_invalid_ ? &standing_ : nullptr;
   return is_worrying_undecided(observations_, kNewestEdition, comparison, budgets_);
 }
 
-bool Pacer::can_extend() const {
-  return log_.timing == Timing::turns && standing_.unit == Unit::nanoseconds && !observations_.plan.calls;
+// The fewest pairs that give an interval can miss a slow mode of every third process. Where commands are
+// quick, a pass waits for as many as would show one in ten.
+bool Pacer::has_seen_enough_processes() const {
+  constexpr std::int64_t kEnoughPairs = 44;
+  constexpr double kLongestWaitNs = 3e9;
+  const bool is_counted =
+      observations_.plan.gates_on(MetricKind::instructions) || observations_.plan.gates_on(MetricKind::heap);
+  return log_.timing != Timing::process || is_counted || pairs() >= kEnoughPairs ||
+         log_.duration_ns >= kLongestWaitNs;
 }
 
-// Stalls that come late in a process must not be watered down: unless the extended pairs alone are within the
-// tolerance by more than their noise, they have to hold half of the totals. Where the source fixes the calls
-// they are no longer than the others, so their number is bounded too.
-bool Pacer::lacks_extended_pairs() const {
-  constexpr std::int64_t kOthersPerExtendedPair = 8;
-  if (!can_extend()) return false;
-  if (extended_.pairs == 0) return true;
-  const double noise = standing_.ratio->clip.value_or(0) / 2 / std::sqrt(extended_.pairs);
-  const double limit = 1 + observations_.plan.max_slowdown - noise;
-  return extended_.subject_ns > extended_.reference_ns * limit &&
-         extended_.reference_ns < others_.reference_ns &&
-         extended_.pairs * kOthersPerExtendedPair < others_.pairs;
+std::size_t Pacer::checks() const { return log_.unbroken_checks ? log_.unbroken_checks->size() : 0; }
+
+// The first check comes early, so that little is lost if it refutes. Restarted pairs in between follow the
+// machine's speed.
+bool Pacer::check_is_due(bool before_ending) const {
+  constexpr std::size_t kPairsBeforeCheck = 5;
+  if (!pairing_of_checks_ || loop_check_.agrees || checks() >= kNewestEdition.loops.checks_to_settle)
+    return false;
+  return before_ending || counted_ >= kPairsBeforeCheck + checks() * kPairsPerCheck;
+}
+
+// Near the tolerance, or where processes differ much, loops that agree do not yet back the interval's
+// verdict.
+bool Pacer::verdict_awaits_check() const {
+  if (!pairing_of_checks_ || !observations_.comparison || !standing_.ratio) return false;
+  return !loop_check_.backs(verdict_of_interval(standing_, kNewestEdition));
 }
 
 bool Pacer::follows(Pairing pairing) const {
@@ -157,26 +166,19 @@ bool Pacer::solo_pair_is_due() const {
 }
 
 NextPair Pacer::routine_pair() const {
-  // If only the totals forbid a pass, more brief pairs would water down stalls that come late in a process.
-  if (observations_.comparison && standing_.ratio && can_extend()) {
-    const Worsening worsening = worsening_of(standing_);
-    if (worsening.value.at_most(worsening.limit) && !worsening.totals_within_limit() &&
-        pairs_of(Pairing::alternate) > 0) {
-      return {pairing_, Length::extended};
-    }
-  }
   if (is_solo(pairing_)) return {};
   const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
   return {solo_pair_is_due() || only_budgets_are_open ? Pairing::alternate : pairing_,
           driver_of(pairing_).usual_length};
 }
 
-// Every experiment needs a solo pair for its absolute figures. A pass also has to survive a look for what
-// brief or paired processes hide.
-std::optional<NextPair> Pacer::owed_pair(bool before_pass) const {
-  if (before_pass && lacks_extended_pairs()) return NextPair{pairing_, Length::extended};
+// Every experiment needs a solo pair for its absolute figures. A verdict also has to survive a look for what
+// paired processes hide.
+std::optional<NextPair> Pacer::owed_pair(Verdict verdict) const {
   const bool lacks_solo_pairs =
-      before_pass && !has_enough_solo_pairs(observations_, kNewestEdition, pairing_);
+      (verdict == Verdict::pass && !has_enough_solo_pairs(observations_, kNewestEdition, pairing_)) ||
+      ((verdict == Verdict::pass || verdict == Verdict::regression) && !is_invalid_ &&
+       solo_ratio_is_in_doubt(observations_, kNewestEdition, pairing_));
   if (pairs_of(Pairing::alternate) > 0 && !lacks_solo_pairs) return std::nullopt;
   return NextPair{follows(Pairing::alternate) ? pairing_ : Pairing::alternate,
                   driver_of(pairing_).usual_length};
@@ -185,7 +187,11 @@ std::optional<NextPair> Pacer::owed_pair(bool before_pass) const {
 Decision Pacer::next_of_fixed(std::int64_t wanted) {
   if (pairs() >= wanted) {
     if (const auto fall_back = look()) return *fall_back;
-    if (const auto owed = owed_pair(false)) return *owed;
+    if (loop_check_.refutes) return AbandonRestarts{};
+    if (const auto owed = owed_pair(Verdict::inconclusive)) return *owed;
+    constexpr std::size_t kMostChecks = 8;
+    if (check_is_due(true) || (verdict_awaits_check() && checks() < kMostChecks))
+      return CheckUnbroken{*pairing_of_checks_};
     return Ending::pairs_done;
   }
   NextPair next = routine_pair();
@@ -194,10 +200,11 @@ Decision Pacer::next_of_fixed(std::int64_t wanted) {
   const bool is_near_end =
       wanted - pairs() <= static_cast<std::int64_t>(kNewestEdition.checks.solo_pairs_to_condemn);
   const bool solo_is_due =
-      solo_pair_is_due() ||
-      (is_near_end && follows(pairing_) && !has_enough_solo_pairs(observations_, kNewestEdition, pairing_));
+      solo_pair_is_due() || (is_near_end && follows(pairing_) &&
+                             (!has_enough_solo_pairs(observations_, kNewestEdition, pairing_) ||
+                              solo_ratio_is_in_doubt(observations_, kNewestEdition, pairing_)));
   next.pairing = solo_is_due ? Pairing::alternate : pairing_;
-  if (!solo_is_due && pairs() + 1 == wanted && observations_.comparison) next.length = Length::extended;
+
   return next;
 }
 
@@ -210,6 +217,8 @@ bool Pacer::is_out_of_time(std::optional<Seconds> time) const {
 
 Decision Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enough) {
   const bool time_is_up = std::exchange(was_out_of_time_, std::nullopt).value_or(is_out_of_time(time));
+  if (!time_is_up && checks() > 0 && verdict_awaits_check() && checks() * kPairsPerCheck < counted_)
+    return CheckUnbroken{*pairing_of_checks_};
   if (!time_is_up && !is_decided(profile_has_enough)) return routine_pair();
   if (const auto fall_back = look()) {  // never stop on a stale look
     was_out_of_time_ = time_is_up;
@@ -217,24 +226,34 @@ Decision Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enou
   }
   const bool decided = is_decided(profile_has_enough);
   if (!decided && !time_is_up) return routine_pair();
-  if (const auto owed = owed_pair(standing_.assessment == Verdict::pass)) return *owed;
+  if (loop_check_.refutes) return AbandonRestarts{};
+  if (check_is_due(true)) return CheckUnbroken{*pairing_of_checks_};
+  if (const auto owed = owed_pair(standing_.assessment)) return *owed;
   return decided ? Ending::decided : Ending::time_up;
 }
 
 Decision Pacer::next(const Allowance& allowance, bool profile_has_enough) {
-  if (std::exchange(has_just_fallen_back_, false)) assess();
+  if (std::exchange(has_just_fallen_back_, false) || checks() != checks_at_last_look_) assess();
   count_new_pairs();
   if (const auto fall_back = is_look_due() ? look() : std::nullopt) return *fall_back;
-  const Decision decision =
-      allowance.pairs ? next_of_fixed(*allowance.pairs) : next_of_timed(allowance.time, profile_has_enough);
-  if (const auto* pair = std::get_if<NextPair>(&decision)) last_length_ = pair->length;
-  return decision;
+  if (loop_check_.refutes) return AbandonRestarts{};
+  if (check_is_due(false)) return CheckUnbroken{*pairing_of_checks_};
+  return allowance.pairs ? next_of_fixed(*allowance.pairs)
+                         : next_of_timed(allowance.time, profile_has_enough);
 }
 
 Seconds Pacer::least_time(const Allowance& allowance) const {
   const double pairs_so_far = std::max<std::size_t>(log_.warmups.size() + log_.pairs.size(), 1);
   const std::int64_t to_come = std::max<std::int64_t>(allowance.pairs.value_or(fewest_pairs_) - pairs(), 0);
-  return Seconds(log_.duration_ns / 1e9 * (1 + to_come / pairs_so_far));
+  if (to_come == 0) return Seconds(log_.duration_ns / 1e9);
+  double pairs_ns = 0;
+  for (const auto* list : {&log_.warmups, &log_.pairs}) {
+    for (const Pair& pair : *list) {
+      const auto wall_ns = [&](Arm arm) { return pair[arm] ? static_cast<double>(pair[arm]->wall_ns) : 0; };
+      pairs_ns += (wall_ns(Arm::reference) + wall_ns(Arm::subject)) / (is_solo(pair.pairing) ? 1 : 2);
+    }
+  }
+  return Seconds((log_.duration_ns + pairs_ns * to_come / pairs_so_far) / 1e9);
 }
 
 }  // namespace assay

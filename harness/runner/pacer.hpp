@@ -4,6 +4,7 @@
 
 #include "evidence/base/units.hpp"
 #include "evidence/gate/assessment.hpp"
+#include "evidence/gate/loop_check.hpp"
 #include "harness/runner/shape.hpp"
 
 namespace assay {
@@ -19,7 +20,15 @@ struct NextPair {
 // A check has failed, so the ratio is to rest on solo pairs from now on.
 struct FallBack {};
 
-using Decision = std::variant<NextPair, FallBack, Ending>;
+// A pair of unbroken loops is to check the restarted ones.
+struct CheckUnbroken {
+  Pairing pairing;
+};
+
+// They did not agree, so the experiment is to begin again with unbroken loops, and with a new pacer.
+struct AbandonRestarts {};
+
+using Decision = std::variant<NextPair, FallBack, CheckUnbroken, AbandonRestarts, Ending>;
 
 // How much an experiment may measure, over all its sittings.
 struct Allowance {
@@ -34,7 +43,7 @@ class Pacer {
   // Needs the warm-ups. `observations` must outlive the pacer.
   explicit Pacer(const Observations& observations);
 
-  // Before it asks again, the caller notes the decision in the log: the pair that it ran, or
+  // Before it asks again, the caller notes the decision in the log: the pair or check that it ran, or
   // `fell_back_after`. After an Ending, a larger allowance takes the experiment further.
   Decision next(const Allowance& allowance, bool profile_has_enough);
 
@@ -47,14 +56,6 @@ class Pacer {
   Seconds least_time(const Allowance& allowance) const;
 
  private:
-  // Over some of the pairs that the ratio rests on.
-  struct Totals {
-    std::int64_t pairs = 0;
-    double reference_ns = 0;
-    double subject_ns = 0;
-  };
-
-  void count(const Pair& pair);
   void count_new_pairs();
   bool is_look_due();
   // Checks the pairing and, unless that calls for falling back, assesses the pairs.
@@ -63,9 +64,11 @@ class Pacer {
   bool lacks_heap_figures() const;
   bool is_decided(bool profile_has_enough) const;
   bool needs_more_time() const;
-  std::optional<NextPair> owed_pair(bool before_pass) const;
-  bool can_extend() const;
-  bool lacks_extended_pairs() const;
+  std::optional<NextPair> owed_pair(Verdict verdict) const;
+  bool has_seen_enough_processes() const;
+  std::size_t checks() const;
+  bool check_is_due(bool before_ending) const;
+  bool verdict_awaits_check() const;
   bool follows(Pairing pairing) const;
   bool solo_pair_is_due() const;
   NextPair routine_pair() const;
@@ -82,9 +85,9 @@ class Pacer {
   std::size_t counted_ = 0;
   std::size_t next_look_ = 1;
   std::size_t last_look_ = 0;
-  Length last_length_ = Length::normal;
-  Totals extended_;
-  Totals others_;
+  std::size_t checks_at_last_look_ = 0;
+  std::optional<Pairing> pairing_of_checks_;  // absent if nothing is restarted
+  LoopCheck loop_check_;
   bool has_just_fallen_back_ = false;
   std::optional<bool> was_out_of_time_;  // when the look before an ending fell back instead
   bool is_invalid_ = false;

@@ -61,11 +61,6 @@ void ExperimentRun::run_causal_experiments(Seconds time, std::optional<std::int6
     return processes ? causal_processes_ >= *processes
                      : Seconds(spent_ns / 1e9) >= time || profiler.has_enough();
   };
-  // A benchmark that its library times reports its calls once a repetition.
-  constexpr std::int64_t kSlices = 100;
-  std::optional<std::int64_t>& turns = setup_.calibration.pace.turns;
-  const auto usual_turns =
-      log_.timing == Timing::library && turns == 1 ? std::exchange(turns, kSlices) : turns;
   const bool ran_to_its_end = run_for_profile([&] {
     for (; !is_done(); ++causal_processes_) {
       progress_.experimenting(Seconds(spent_ns / 1e9));
@@ -77,7 +72,7 @@ void ExperimentRun::run_causal_experiments(Seconds time, std::optional<std::int6
     }
   });
   if (!ran_to_its_end && !so_far_.comparison) log_.ending = Ending::interrupted;
-  turns = usual_turns;
+
   profiler.allow_experiments(false);
 }
 

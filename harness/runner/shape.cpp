@@ -43,7 +43,7 @@ double brief_ns(const Pace& pace, Pairing pairing) {
 // A process runs at least as long as it takes to set up, or most of the time would measure nothing.
 double process_ns(const Pace& pace, Pairing pairing, Length length) {
   constexpr double kLongestNs = 300e6;
-  if (length == Length::extended) return kLongestNs;
+  if (length == Length::unbroken) return kUnbrokenNs;
   const double usual_ns = length == Length::brief ? brief_ns(pace, pairing) : 50e6;
   return std::clamp(pace.process_setup_ns + pace.turn_setup_ns, usual_ns, kLongestNs);
 }
@@ -52,7 +52,10 @@ double turn_ns(const Pace& pace, Pairing pairing, Length length, double whole_ns
   if (pace.turns) return whole_ns / *pace.turns;
   if (takes_one_long_turn(pairing)) return whole_ns;
   if (length == Length::sliced) return std::min(std::max(kSliceNs, 2 * pace.turn_setup_ns), whole_ns);
-  const double usual_ns = traits_of(pairing).compares_rounds ? lockstep_turn_ns(pace) : whole_ns / kSoloTurns;
+  constexpr double kMostRounds = 200;
+  const double usual_ns = traits_of(pairing).compares_rounds
+                              ? std::max(lockstep_turn_ns(pace), whole_ns / kMostRounds)
+                              : whole_ns / kSoloTurns;
   return std::min(std::max(2 * pace.turn_setup_ns, usual_ns), whole_ns);
 }
 
@@ -63,9 +66,7 @@ std::int64_t batch_size_for(const Pace& pace) {
   return pace.calls_per_process ? largest_divisor(*pace.calls_per_process, ideal) : ideal;
 }
 
-}  // namespace
-
-Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
+Shape shape_in_turns(const Pace& pace, Pairing pairing, Length length) {
   constexpr double kLongestWarmUpNs = 100e6;
   constexpr std::int64_t kMostTurns = 4000;
   const double whole_ns =
@@ -75,9 +76,9 @@ Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
   shape.batch_size = batch_size_for(pace);
   const std::int64_t batches =
       how_many_fit(turn_ns(pace, pairing, length, whole_ns), pace.cost_ns * shape.batch_size);
-  shape.calls_per_turn = pace.calls_per_turn.value_or(batches * shape.batch_size);
+  shape.calls_per_turn = batches * shape.batch_size;
 
-  if (pace.calls_per_process && !pace.calls_per_turn && !pace.turns) {
+  if (pace.calls_per_process && !pace.turns) {
     shape.calls = *pace.calls_per_process;
     if (takes_one_long_turn(pairing)) shape.calls_per_turn = shape.calls;
     if (!pace.times_batches) shape.calls_per_turn = largest_divisor(shape.calls, shape.calls_per_turn);
@@ -89,30 +90,44 @@ Shape shape_for(const Pace& pace, Pairing pairing, Length length) {
   shape.calls = shape.calls_per_turn * pace.turns.value_or(turns);
   const bool may_warm_up =
       !pace.turns && pace.turn_setup_ns < whole_ns / kSoloTurns && one_turn_ns <= kLongestWarmUpNs;
-  shape.warmup_turns = may_warm_up && !takes_one_long_turn(pairing) ? 1 : 0;
+  shape.warmup_turns = may_warm_up && !takes_one_long_turn(pairing) && length != Length::unbroken ? 1 : 0;
+  return shape;
+}
+
+// Each of a benchmark's turns starts its loop anew, so an unbroken one has a turn for each repetition.
+Shape shape_of_unbroken_benchmark(const Pace& pace) {
+  if (!pace.calls_per_process) return {.as_written = true};
+  return {.calls = *pace.calls_per_process * pace.turns.value_or(1),
+          .calls_per_turn = *pace.calls_per_process};
+}
+
+}  // namespace
+
+Shape shape_for(const Calibration& calibration, Pairing pairing, Length length) {
+  constexpr std::int64_t kSlices = 100;
+  Pace pace = calibration.pace;
+  // A benchmark that its library times reports its calls once a repetition.
+  const bool is_sliced_by_library = length == Length::sliced && calibration.timing == Timing::library;
+  if (is_sliced_by_library) pace.turns = kSlices;
+  Shape shape;
+  if (!pace.takes_counts && !is_sliced_by_library &&
+      (calibration.timing == Timing::turns || !pace.calls_per_process)) {
+    shape.as_written = true;
+  } else if (length == Length::unbroken && !pace.times_batches) {
+    shape = shape_of_unbroken_benchmark(pace);
+  } else {
+    shape = shape_in_turns(pace, pairing, length);
+  }
+  shape.shares_core = traits_of(pairing).runs_at_once_on_one_core();
   return shape;
 }
 
 bool can_lengthen_turns(Pace pace) {
   const auto calls_per_turn = [&](bool is_long) {
     pace.needs_long_turns = is_long;
-    return shape_for(pace, Pairing::lockstep, Length::brief).calls_per_turn;
+    return shape_in_turns(pace, Pairing::lockstep, Length::brief).calls_per_turn;
   };
   return calls_per_turn(true) >= 2 * calls_per_turn(false);
-}
-
-Shape counting_shape(const Pace& pace) {
-  constexpr double kCountingNs = 1e6;
-  // A power of ten keeps the count of calls, and so the share of the loop's own instructions, the same
-  // between runs.
-  const auto calls =
-      std::llround(std::pow(10, std::floor(std::log10(how_many_fit(kCountingNs, pace.cost_ns)))));
-  Shape shape;
-  shape.calls_per_turn = pace.calls_per_turn.value_or(pace.calls_per_process.value_or(calls));
-  shape.calls = shape.calls_per_turn * pace.turns.value_or(1);
-  shape.batch_size = pace.times_batches ? largest_divisor(shape.calls, 1000) : 1;
-  shape.warmup_turns = pace.turns || pace.calls_per_process ? 0 : 1;
-  return shape;
 }
 
 }  // namespace assay

@@ -9,13 +9,14 @@ namespace assay {
 
 // What calibration found, for the slower arm.
 struct Pace {
-  double call_ns = 0;                             // the timed part of one call
-  double cost_ns = 0;                             // one call with its untimed check or pause
-  double process_setup_ns = 0;                    // from launch to the first turn
-  double turn_setup_ns = 0;                       // repeated before each turn
-  bool times_batches = false;                     // a callable, which also lets turns differ in length
-  std::optional<std::int64_t> calls_per_process;  // each of these three if the user fixed it
-  std::optional<std::int64_t> calls_per_turn;
+  double call_ns = 0;                   // the timed part of one call
+  double cost_ns = 0;                   // one call with its untimed check or pause
+  double process_setup_ns = 0;          // from launch to the first turn
+  double turn_setup_ns = 0;             // repeated before each turn
+  bool times_batches = false;           // a callable, which also lets turns differ in length
+  bool makes_first_call_apart = false;  // a callable whose calls are not fixed
+  bool takes_counts = true;             // if not, only the library can say how long a benchmark's loops are
+  std::optional<std::int64_t> calls_per_process;  // each of these two if it is fixed
   std::optional<std::int64_t> turns;
   bool needs_long_turns = false;  // in lockstep
 };
@@ -26,13 +27,22 @@ struct Calibration {
   Pace pace;
   bool marks_timed_part = false;  // its processes connect to the runner, and tell the probe what is timed
   bool toggles_valgrind = false;
+  // These three go into the ExperimentLog.
+  std::optional<int> threads;
+  std::optional<bool> manually_timed;
+  std::optional<bool> address_randomisation;
 };
 
-// Many brief processes decide soonest. A long one sees stalls that they are too short for. A sliced one is
-// long, and reports its calls often enough for causal experiments.
-enum class Length { brief, normal, extended, sliced };
+// A callable's unbroken loop is as long as Google Benchmark's are at least.
+inline constexpr double kUnbrokenNs = 500e6;
+
+// The first two restart the workload, and many of them decide soonest. A sliced process is long, and reports
+// its calls often enough for causal experiments.
+enum class Length { brief, normal, unbroken, sliced };
 
 struct Shape {
+  bool as_written = false;  // the library picks the loops, and each is a turn; the counts below mean nothing
+  bool shares_core = false;
   std::int64_t warmup_turns = 0;
   std::int64_t calls = 1;  // timed, in all
   std::int64_t calls_per_turn = 1;
@@ -44,12 +54,9 @@ struct Shape {
   }
 };
 
-Shape shape_for(const Pace& pace, Pairing pairing, Length length);
+Shape shape_for(const Calibration& calibration, Pairing pairing, Length length);
 
 // Whether `needs_long_turns` would make a lockstep turn at least twice as long.
 bool can_lengthen_turns(Pace pace);
-
-// One short turn, for counts that do not vary.
-Shape counting_shape(const Pace& pace);
 
 }  // namespace assay

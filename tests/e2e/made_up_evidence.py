@@ -52,6 +52,7 @@ def process(rng, call_ns, turns):
         "system_ns": 10**5,
         "peak_rss_bytes": 5 << 20,
         "exit_code": 0,
+        "other_threads_cpu_ns": 0,
         "values": {"counter:items_per_second": 1e9 / call_ns},
         "turns": [{"calls": 100, "wall_ns": time, "cpu_ns": time, "waits": 0} for time in times],
     }
@@ -69,7 +70,8 @@ def experiment(rng, seed, call_ns, ratio, pairings, turns):
                 "subject": process(rng, call_ns * ratio, turns),
             }
         )
-    return {"timing": "turns", "warmups": [], "pairs": pairs, "duration_ns": 2 * 10**9, "ending": "pairs_done"}
+    return {"timing": "turns", "warmups": [], "pairs": pairs, "duration_ns": 2 * 10**9, "ending": "pairs_done",
+            "loops": "unbroken"}
 
 
 def profile(stacks, call_ns):

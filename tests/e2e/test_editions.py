@@ -39,14 +39,17 @@ def both(tmp_path_factory):
     """The corpus of release 0.1 in old/, and what its observations give today in new/."""
     folder = tmp_path_factory.mktemp("editions")
     for suite in unpacked("corpus.zip", folder / "old").glob("*/suite.json"):
-        derived_anew(cases_under(suite.parent), folder / "new" / suite.parent.name)
+        # A fallback was decided by the old checks, which today's need not repeat.
+        cases = [case for case in cases_under(suite.parent)
+                 if "fell_back_after" not in (case / "observations.json").read_text()]
+        derived_anew(cases, folder / "new" / suite.parent.name)
     return folder
 
 
 def test_new_records_use_the_newest_edition_and_verify_beside_old_ones(assay, both):
     assert {record["methods"]["text"] for record in records_under(both / "old")} == {"plain/1"}
     assert {record["methods"]["text"] for record in records_under(both / "new")} == {"plain/2"}
-    assert "Verified 310 records" in assay("verify", both).stdout
+    assert f"Verified {len(cases_under(both))} records" in assay("verify", both).stdout
 
 
 def test_the_editions_word_one_fact_differently(both):
@@ -97,7 +100,7 @@ def test_reports_and_history_take_mixed_editions(assay, mixed_gates):
     for form in "text", "markdown", "html":
         assert "digest_page" in assay("report", mixed_gates, "--format", form).stdout
     history = json.loads(assay("history", mixed_gates, "--all-commits", "--format", "json").stdout)
-    assert sorted(each["name"] for each in history["workloads"] if any("step" in p for p in each["points"])) == names
+    assert sorted(each["name"] for each in history["workloads"]) == names
 
 
 @pytest.fixture
@@ -146,3 +149,20 @@ def test_history_and_replay_ask_for_an_upgrade_too(assay, mixed_gates, command):
         edit(path, lambda record: record["methods"].update(limitations="rules/99"))
     result = assay(*command, mixed_gates, expect=2)
     assert "upgrade Assay" in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("case, words", [
+    ("lockstep-benchmark", "Only the first calls"), ("slow-mode-seen", "much slower than the others"),
+    ("mean-hides-a-process", "true mean, peak or percentile"), ("batches-hide-a-call", "true mean, peak or percentile"),
+    ("peak-rss-hides-a-process", "true mean, peak or percentile")])
+def test_a_wrong_pass_of_an_old_edition_verifies_with_a_note_and_is_no_pass_today(assay, both, case, words):
+    old = both / "old/wrong_passes" / case
+    assert read_valid(old / "record.json")["verdict"] == "pass"
+    assert words in assay("verify", old).stdout
+    (new,) = (both / "new/wrong_passes").glob(f"*/{case}")
+    assert read_valid(new / "record.json")["verdict"] != "pass"
+    assert "Note:" not in assay("verify", new).stdout
+
+
+def test_an_old_record_that_no_corrected_fault_could_touch_gets_no_note(assay, both):
+    assert "Note:" not in assay("verify", both / "old/provenance/other-flags").stdout

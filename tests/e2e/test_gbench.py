@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from driver import codes
+
 from workloads import (BENCHMARKS, COMPLETED, ENOUGH_PAIRS, HOOKED_BENCHMARKS, ONE_PAIR, UNPROFILED, by_name, line,
                        logged, observations, shell, suite)
 
@@ -27,7 +27,8 @@ def test_a_tenfold_slowdown_is_found_in_lockstep(assay, program):
 
 @either_hooks
 def test_both_arms_run_the_iterations_that_are_recorded(assay, program):
-    compare(assay, program, "^logged$", *ONE_PAIR, "--environment", "WORK_LOG=log", "--pairing", "alternate")
+    compare(assay, program, "^logged$", *ONE_PAIR, "--environment", "WORK_LOG=log", "--pairing", "alternate",
+            "--calls", 30)
     (pair,) = observations(assay)["comparison"]["pairs"]
     counts = [turn["calls"] for turn in pair["reference"]["turns"]]
     assert counts == [turn["calls"] for turn in pair["subject"]["turns"]]
@@ -71,7 +72,7 @@ def test_set_up_and_pauses_stay_out_of_the_profile(assay, program):
     ("set/complexity", "turns", None, None),
     ("batches", "turns", None, None),
     ("set/threads", "library", None, 1),
-    ("set/min_time", "library", None, 1),
+    ("set/min_time", "turns", None, 1),
 ])
 def test_settings_in_the_source_are_obeyed(assay, program, pattern, timing, calls_per_turn, turns):
     compare(assay, program, pattern, *ONE_PAIR)
@@ -80,7 +81,7 @@ def test_settings_in_the_source_are_obeyed(assay, program, pattern, timing, call
     baseline, candidate = (log["pairs"][-1][arm]["turns"] for arm in ("reference", "subject"))
     assert len(baseline) == len(candidate) == (turns or len(baseline)) > 0
     assert calls_per_turn is None or {turn["calls"] for turn in baseline + candidate} == {calls_per_turn}
-    assert ("unequal_iterations" in codes(assay.record())) == (pattern == "set/min_time")
+    assert log["loops"] == "unbroken" or log["unbroken_checks"]
     cpu_per_call = [min(turn["cpu_ns"] / turn["calls"] for turn in arm) for arm in (baseline, candidate)]
     assert cpu_per_call[0] < cpu_per_call[1]
 
@@ -139,7 +140,7 @@ def test_a_benchmark_that_skips_itself_is_listed_and_not_judged(assay):
     skipped = {**timed, "name": "needs_gpu", "iterations": 0, "skipped": True, "skip_message": "no device"}
     Path("results.json").write_text(json.dumps({"context": {}, "benchmarks": [timed, skipped]}))
     script = """case "$*" in *nothing*) ;; *list_tests*) echo kept; echo needs_gpu;;
-                *) for flag; do :; done; cp results.json "${flag#--benchmark_out=}";; esac"""
+                *) for flag; do case $flag in --benchmark_out=*) cp results.json "${flag#*=}";; esac; done;; esac"""
     assay("run", "--gbench", "--pairs", 1, *UNPROFILED, "--", "sh", "-c", script, "sh")
     assert assay.record()["paired_execution"]["unprofiled"]["per_call"]["median_ns"] == 2e6
     assert suite(assay)["skipped"] == ["needs_gpu"]

@@ -11,6 +11,7 @@ CHORE = PROGRAMS / "chore"
 CALLABLES = PROGRAMS / "callables"
 PLAIN_CALLABLES = PROGRAMS / "plain_callables"
 BENCHMARKS = PROGRAMS / "benchmarks"
+HABITS = PROGRAMS / "habits"
 HOOKED_BENCHMARKS = PROGRAMS / "hooked_benchmarks"
 
 UNPROFILED = ("--profile", "none")

@@ -119,7 +119,7 @@ TEST(Budgets, UseIntervalsAndTheSameVerdicts) {
     Simulation simulation(Timing::turns, false);
     simulation.noise = 0.1;
     simulation.observations.plan.budgets = {parse_budget(budget, {})};
-    return simulation.run(Seconds(3)).verdict;
+    return simulation.run(Seconds(20)).verdict;
   };
   EXPECT_EQ(verdict_of("median<1.05ms"), Verdict::pass);
   EXPECT_EQ(verdict_of("p99<1.05ms"), Verdict::regression);

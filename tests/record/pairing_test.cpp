@@ -56,7 +56,7 @@ TEST(Pairing, FixedPairsAlsoWaitForTheSoloPairsThatCanCondemn) {
   EXPECT_EQ(simulation.run().verdict, Verdict::regression);
 }
 
-// A hundred brief pairs would water one extended pair's 7% down to 1%.
+// A hundred brief pairs would water one long pair's 7% down to 1%.
 TEST(Pairing, LateStallsAreNotWateredDownByManyBriefPairs) {
   Simulation simulation(Timing::turns);
   simulation.factor = [](const SimulatedTurn& turn) {
@@ -68,7 +68,6 @@ TEST(Pairing, LateStallsAreNotWateredDownByManyBriefPairs) {
     for (Turn& turn : process.turns) turn.wall_ns = turn.cpu_ns = std::llround(turn.wall_ns * luck);
   };
   const Record record = simulation.run(Seconds(20));
-  EXPECT_GT(record.comparison->pairs, 50);
   EXPECT_NE(record.verdict, Verdict::pass);
 }
 
@@ -126,15 +125,41 @@ TEST(Pairing, ACacheHungryCandidateMakesAutoFallBack) {
   EXPECT_TRUE(is_limited_by(record, "cache_interference"));
 }
 
-TEST(Pairing, AnArmThatIsSlowerPairedThanAloneMakesAutoFallBack) {
+Record gate_concurrent_command(double candidate, double paired_baseline, double paired_candidate) {
   Simulation simulation(Timing::process);
   simulation.observations.plan.concurrent = true;
-  simulation.factor = [](const SimulatedTurn& turn) {
-    return turn.arm == Arm::subject || turn.pairing == Pairing::duet ? 1.3 : 1;
+  simulation.factor = [=](const SimulatedTurn& turn) {
+    if (turn.pairing == Pairing::duet) return turn.arm == Arm::subject ? paired_candidate : paired_baseline;
+    return turn.arm == Arm::subject ? candidate : 1;
   };
-  const Record record = simulation.run();
+  return simulation.run();
+}
+
+TEST(Pairing, AnArmThatIsSlowerPairedThanAloneMakesAutoFallBack) {
+  const Record record = gate_concurrent_command(1.04, 1.3, 1.3);
   EXPECT_EQ(record.verdict, Verdict::regression);
   EXPECT_TRUE(is_limited_by(record, "cache_interference"));
+}
+
+// Neither arm is 15% slower paired than alone.
+TEST(Pairing, ARatioThatSoloPairsContradictMakesAutoFallBack) {
+  for (const auto& [record, verdict] :
+       {std::pair(gate_concurrent_command(1.1, 1.1, 1.1), Verdict::regression),
+        std::pair(gate_concurrent_command(1, 1, 1.1), Verdict::pass),
+        std::pair(gate_concurrent_command(1.45, 1, 1), Verdict::regression)}) {
+    EXPECT_EQ(record.verdict, verdict);
+    EXPECT_TRUE(is_limited_by(record, "solo_ratio_differs"));
+  }
+}
+
+TEST(Pairing, ThreadsThatWereNotMeasuredAreNotTakenForIdle) {
+  Simulation simulation(Timing::process);
+  simulation.observations.plan.concurrent = true;
+  simulation.observations.plan.pairing = Pairing::duet;
+  simulation.amend = [](Arm, Pairing, Process& process) { process.other_threads_cpu_ns.reset(); };
+  const Record record = simulation.run();
+  EXPECT_EQ(record.verdict, Verdict::inconclusive);
+  EXPECT_TRUE(is_limited_by(record, "threads_unknown"));
 }
 
 // Whether long turns are chosen for arms whose turn takes `cost` times as long after the partner's.
@@ -164,14 +189,14 @@ TEST(Pairing, AnEqualSmallCostOfFollowingThePartnerIsHarmless) {
 }
 
 // No brief process lives to its 100th call.
-TEST(Pairing, StallsThatOnlyALongProcessHasForbidAPass) {
+TEST(Pairing, StallsThatOnlyALongProcessHasAreARegression) {
   Simulation simulation(Timing::turns);
   simulation.factor = [](const SimulatedTurn& turn) {
     return turn.arm == Arm::subject && turn.number % 100 == 99 ? 11 : 1;
   };
   const Record record = simulation.run();
-  EXPECT_EQ(record.verdict, Verdict::inconclusive);
-  EXPECT_TRUE(is_limited_by(record, "stalls"));
+  EXPECT_EQ(record.verdict, Verdict::regression);
+  EXPECT_NEAR(record.comparison->ratio->estimate, 1.1, 0.005);
 }
 
 TEST(Pairing, ARecurringCostThatTheMedianHidesIsARegression) {

@@ -33,6 +33,8 @@ class Simulation {
 
   Observations observations;
   double call_ns = 1e6;
+  bool stores_files = true;  // thousands of runs are quicker without
+  std::uint64_t noise_seed = 9;
   double noise = 0.005;  // each time is off by up to this fraction
   std::function<double(const SimulatedTurn&)> factor = [](const SimulatedTurn&) { return 1.0; };
   std::function<void(Arm, Pairing, Process&)> amend = [](Arm, Pairing, Process&) {};
@@ -42,13 +44,18 @@ class Simulation {
   }
 
   Record run(std::optional<Seconds> time = std::nullopt) {
-    log_->warmups.push_back(make_pair({Pairing::alternate, Length::brief}, Arm::reference));
-    Pacer pacer(observations);
+    begin_with(observations.plan.budgets.empty() ? Loops::restarted : Loops::unbroken);
     for (;;) {
-      const Decision decision = pacer.next({time, observations.plan.pairs}, true);
+      const Decision decision = pacer_->next({time, observations.plan.pairs}, true);
       if (const auto* next = std::get_if<NextPair>(&decision)) {
-        const Arm first = first_in_pair(observations.plan.seed, next->pairing, pacer.pairs_of(next->pairing));
+        const Arm first =
+            first_in_pair(observations.plan.seed, next->pairing, pacer_->pairs_of(next->pairing));
         log_->pairs.push_back(make_pair(*next, first));
+      } else if (const auto* check = std::get_if<CheckUnbroken>(&decision)) {
+        if (!log_->unbroken_checks) log_->unbroken_checks.emplace();
+        log_->unbroken_checks->push_back(make_pair({check->pairing, Length::unbroken}, Arm::reference));
+      } else if (std::holds_alternative<AbandonRestarts>(decision)) {
+        begin_with(Loops::unbroken);
       } else if (std::holds_alternative<FallBack>(decision)) {
         log_->fell_back_after = std::ssize(log_->pairs);
       } else {
@@ -56,12 +63,22 @@ class Simulation {
         break;
       }
     }
-    return make_record(from_raw_files(to_raw_files(observations)), kNewestEdition, {});
+    return make_record(stores_files ? from_raw_files(to_raw_files(observations)) : observations,
+                       kNewestEdition, {});
   }
 
  private:
+  void begin_with(Loops loops) {
+    *log_ = {.timing = log_->timing, .turn_setup_ns = log_->turn_setup_ns, .duration_ns = log_->duration_ns};
+    if (log_->timing != Timing::process) log_->loops = loops;
+    log_->warmups.push_back(make_pair({Pairing::alternate, Length::brief}, Arm::reference));
+    if (log_->loops == Loops::restarted && !pairing_of_unbroken_checks(observations, kNewestEdition))
+      return begin_with(Loops::unbroken);
+    pacer_.emplace(observations);
+  }
+
   std::int64_t time_of(const SimulatedTurn& turn) {
-    const double wobble = (stats::splitmix64(9, draws_++) >> 11) * 0x1p-52 - 1;
+    const double wobble = (stats::splitmix64(noise_seed, draws_++) >> 11) * 0x1p-52 - 1;
     return static_cast<std::int64_t>(call_ns * factor(turn) * (1 + noise * wobble));
   }
 
@@ -73,10 +90,10 @@ class Simulation {
   }
 
   Process make_process(Arm arm, NextPair next) {
-    Process process{.waits = 1, .exit_code = 0};
-    const std::int64_t turns = log_->timing == Timing::process   ? 0
-                               : next.length == Length::extended ? 300
-                                                                 : 20;
+    Process process{.waits = 1, .exit_code = 0, .other_threads_cpu_ns = 0};
+    const std::int64_t turns = log_->timing == Timing::process                                     ? 0
+                               : next.length == Length::unbroken || log_->loops == Loops::unbroken ? 300
+                                                                                                   : 20;
     for (std::int64_t turn = 0; turn < turns; ++turn) {
       const auto time =
           time_of({arm, next.pairing, turn, next.pairing == Pairing::lockstep && follows_partner(arm, turn)});
@@ -95,6 +112,7 @@ class Simulation {
   }
 
   ExperimentLog* log_;
+  std::optional<Pacer> pacer_;
   std::uint64_t draws_ = 0;
 };
 

@@ -15,6 +15,7 @@ endfunction()
 assay_test_workload(chore SOURCES programs/chore.cpp)
 assay_test_workload(callables SOURCES programs/callables.cpp LINKS Assay::callables)
 assay_test_workload(benchmarks SOURCES programs/benchmarks.cpp LINKS benchmark::benchmark)
+assay_test_workload(habits SOURCES programs/habits.cpp LINKS benchmark::benchmark)
 assay_test_workload(hooked_benchmarks SOURCES programs/benchmarks.cpp
                     LINKS Assay::gbench_hooks benchmark::benchmark)
 

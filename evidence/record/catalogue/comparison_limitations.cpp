@@ -47,6 +47,29 @@ LimitationTopic comparison_limitations() {
                "{subject} arm {subject_percent|.1f}%.} The arms disturb each other's caches, which distorts "
                "their ratio.",
        .remedy = kRunAlone},
+      {.code = "threads_unknown",
+       .traits = {.is_failed_check = true},
+       .meaning =
+           "the time of an arm's other threads could not be read, so parallel work cannot be ruled out",
+       .advice = "pairing `auto`",
+       .text = "The system did not say whether the {arm} arm works on several threads, and sharing one core "
+               "would hide a gain or loss of parallelism.",
+       .remedy = kRunAlone},
+      {.code = "solo_ratio_differs",
+       .traits = {.is_failed_check = true},
+       .meaning = "solo pairs give another ratio than the finely paired ones",
+       .advice = "pairing `auto`",
+       .text = "Run alone, the arms differ by {solo_ratio|change} over {solo_pairs|of pair}, but paired by "
+               "{paired_ratio|change}. Sharing a core distorts their ratio.",
+       .remedy = kRunAlone},
+      {.code = "slow_mode",
+       .meaning = "some processes of the candidate took 1.5 times as long as its others, and may be too "
+                  "frequent for the tolerance; there is then no pass",
+       .advice = "more time",
+       .text = "{slow} of the candidate's {processes|of process} took {factor|.1f} times as long as the "
+               "others, against {in_baseline} of the baseline's. It is not shown that this is rare enough to "
+               "stay within the tolerance.",
+       .remedy = "Allow more time, and look for what differs between runs: seeds, addresses, races."},
       {.code = "stalls",
        .meaning = "the totals are worse than the typical pair",
        .advice = "look for rare slow paths; a `p99` or `max` budget",
@@ -58,10 +81,14 @@ LimitationTopic comparison_limitations() {
        .remedy = "Look for rare slow paths. A budget on p99 or max gates them directly."},
       {.code = "rare_stalls",
        .traits = {.is_routine = true},
-       .meaning = "always: stalls rarer than the measured time are not seen",
+       .meaning = "always: says how rare a stall, or a slow kind of process, can have been missed",
        .advice = "more `--calls` or `--pairs`",
-       .text = "The candidate was timed for {total_ns|ns} in all, and at most {longest_ns|ns} in one "
-               "process. Stalls that are rarer, or come later, would not be seen.",
+       .text = {"The candidate was timed for {total_ns|ns} in all, and at most {longest_ns|ns} in one "
+                "process. Stalls that are rarer, or come later, would not be seen. Nor need a slow mode that "
+                "under {rarest_percent|.0f}% of processes have, since {processes} ran.",
+                was(1,
+                    "The candidate was timed for {total_ns|ns} in all, and at most {longest_ns|ns} in one "
+                    "process. Stalls that are rarer, or come later, would not be seen.")},
        .remedy = "Set the number of calls or pairs to cover the period that matters."},
       {.code = "code_layout",
        .traits = {.is_routine = true},

@@ -21,9 +21,14 @@ std::span<const SentenceRow> method_sentences() {
        "{setup_ns?Each turn would repeat {setup_ns|ns} of set-up|One call takes {call_ns|ns}}, so both arms "
        "run one long turn at once, on one core."},
       {"pairing_short_turns",
-       "Short turns on one core are the most precise pairing, and solo runs show nothing that they hide."},
+       {"Short turns on one core are the most precise pairing for this workload.",
+        was(1,
+            "Short turns on one core are the most precise pairing, and solo runs show nothing that they "
+            "hide.")}},
       {"pairing_of_commands",
        "The command may run twice at once, and solo runs show one thread that does not wait."},
+      {"pairing_of_unbroken_loops",
+       "Each arm runs the benchmark as it was written, both at once on one core."},
       {"pairing_imported", "{|say tool} measured, in runs of its own."},
 
       // Its `measured_as`.
@@ -51,10 +56,13 @@ std::span<const SentenceRow> method_sentences() {
       {"ratio_of_counts", "counts on which all repetitions of each arm agreed"},
       {"ratio_of_pairs",
        "the centre of the pairs' log ratios, with deviations clipped at "
-       "±{clip_percent|.2g}%{of_rounds=totals:; a pair's ratio is that of its totals, since some turns are "
-       "much slower than others|neighbours:; a pair's log ratio is the median of those of neighbouring "
-       "turns}{exit_percent?; the interval is widened away from 1 by {exit_percent|.2g}%, since the command "
-       "that ends last exits faster}"},
+       "±{of_rounds=wide:100|*:{clip_percent|.2g}}%{of_rounds=totals:; a pair's ratio is that of its totals, "
+       "since some turns are much slower than others|neighbours:; a pair's log ratio is the median of those "
+       "of neighbouring turns|wide:, since some processes are much slower than others}{exit_percent?; the "
+       "interval is widened away from 1 by {exit_percent|.2g}%, since the command that ends last exits "
+       "faster}"},
+      {"ratio_of_steady_counts",
+       "counts on which all repetitions of each arm nearly agreed; the interval is twice their spread"},
       {"difference_of_pairs", "the centre of the pairs' differences, with deviations clipped at ±{clip|.2g}"},
       {"ratio_of_means", "the arms' means, compared without an interval"},
       {"ratio_of_samples",
@@ -65,6 +73,14 @@ std::span<const SentenceRow> method_sentences() {
       {"budget_unmeasured", "nothing: no process measured it"},
       {"budget_of_count", "a count on which all processes agreed"},
       {"budget_of_longest", "the longest of the calls that were measured, and no others"},
+      {"budget_of_largest", "the largest of the processes that were measured, and no others"},
+      {"budget_of_mean",
+       "the mean of all calls that were measured; the interval allows for little that is rarer"},
+      {"budget_of_all_calls",
+       "that percentile of all calls; the interval also holds the typical process's own"},
+      {"budget_of_median_batch", "the median of the means of batches of calls"},
+      {"budget_of_batches",
+       "the figure of batch means; the interval holds what follows from them for single calls"},
       {"budget_of_typical_process", "the median, over processes, of each one's own figure"},
       {"budget_of_clipped_mean", "the mean over processes, with deviations clipped at ±{clip_ns|ns}"},
       {"budget_of_percentile", "percentile {percentile|g} over processes"},

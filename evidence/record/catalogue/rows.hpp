@@ -70,6 +70,7 @@ struct SentenceRow {
 // Each is defined in the file of its name.
 LimitationTopic measurement_limitations();
 LimitationTopic comparison_limitations();
+LimitationTopic loop_limitations();
 LimitationTopic machine_limitations();
 LimitationTopic baseline_limitations();
 LimitationTopic cpu_profile_limitations();

@@ -17,7 +17,7 @@ constexpr char kClaimed = '-';
 void require_runner(bool is_there) {
   if (is_there) return;
   std::fputs("assay: the workload lost its connection to the runner; did it close descriptor 3?\n", stderr);
-  ::_exit(70);
+  ::_exit(protocol::kExitWithoutChannel);
 }
 
 }  // namespace

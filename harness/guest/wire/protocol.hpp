@@ -16,6 +16,7 @@ inline constexpr std::uint32_t kVersion = 1;
 
 inline constexpr const char* kChannelVariable = "ASSAY_CHANNEL";  // the socket's descriptor
 inline constexpr int kChannelDescriptor = 3;
+inline constexpr int kExitWithoutChannel = 70;
 
 // A space, then the iterations of each run of a benchmark's loop; 0 leaves them to the library.
 inline constexpr const char* kIterationsVariable = "ASSAY_ITERATIONS";

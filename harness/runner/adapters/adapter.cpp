@@ -38,15 +38,20 @@ void learn_call_cost(const protocol::Report& report, Pace& pace) {
   pace.cost_ns = pace.call_ns + report.untimed_ns / calls;
 }
 
-Pace slower_pace(const Pace& one, const Pace& other) {
-  return {std::max(one.call_ns, other.call_ns),
-          std::max(one.cost_ns, other.cost_ns),
-          std::max(one.process_setup_ns, other.process_setup_ns),
-          std::max(one.turn_setup_ns, other.turn_setup_ns),
-          one.times_batches || other.times_batches,
-          other.calls_per_process ? other.calls_per_process : one.calls_per_process,
-          other.calls_per_turn ? other.calls_per_turn : one.calls_per_turn,
-          other.turns ? other.turns : one.turns};
+std::int64_t rounded_count(std::int64_t count) {
+  std::int64_t step = 1;
+  while (count > 10 * step) step *= 10;
+  return (count + step - 1) / step * step;
+}
+
+Pace slower_pace(Pace one, const Pace& other) {
+  for (const auto time : {&Pace::call_ns, &Pace::cost_ns, &Pace::process_setup_ns, &Pace::turn_setup_ns})
+    one.*time = std::max(one.*time, other.*time);
+  one.times_batches |= other.times_batches;
+  one.makes_first_call_apart |= other.makes_first_call_apart;
+  if (other.calls_per_process) one.calls_per_process = other.calls_per_process;
+  if (other.turns) one.turns = other.turns;
+  return one;
 }
 
 }  // namespace assay

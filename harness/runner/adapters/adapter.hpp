@@ -24,13 +24,15 @@ class Adapter {
   // The cases in an arm's program. `filter` is a POSIX extended regex, negated by a leading `-`.
   virtual std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) = 0;
 
-  virtual Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms) = 0;
+  // With `needs_fixed_counts`, every process is to make the same calls, so that what is counted in them can
+  // agree.
+  virtual Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) = 0;
 
   // Makes the launch run the case in this shape, writing any file of its own under `results`.
   virtual void configure(Launch& launch, const Shape& shape, const fs::path& results) const = 0;
 
-  // Adds what the process wrote there.
-  virtual void collect(ArmRunner& runner, Process& process) const = 0;
+  // Adds what the process wrote there, and drops the turns that are not the workload's timed part.
+  virtual void collect(ArmRunner& runner, const Shape& shape, Process& process) const = 0;
 };
 
 // `workload` must outlive the adapter.
@@ -52,7 +54,10 @@ Turn turn_of(const protocol::Report& report);
 // Sets the pace's times per call from one turn.
 void learn_call_cost(const protocol::Report& report, Pace& pace);
 
+// A count of one significant digit, so that other runs are likely to choose the same.
+std::int64_t rounded_count(std::int64_t count);
+
 // The slower of two arms' paces, with whatever either fixes.
-Pace slower_pace(const Pace& one, const Pace& other);
+Pace slower_pace(Pace one, const Pace& other);
 
 }  // namespace assay

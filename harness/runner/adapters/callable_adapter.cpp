@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "evidence/base/text.hpp"
@@ -38,19 +39,24 @@ class CallableAdapter final : public Adapter {
     return cases;
   }
 
-  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms) override {
+  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) override {
     Calibration calibration{Timing::turns, {}, true, true};
     for (const Arm arm : arms) {
       ArmRunner& runner = runners[arm];
       Launch launch = runner.launch();
       configure(launch, {}, {});
-      std::optional<Pace> pace;
-      run_trial(runner, launch, [&] { pace = find_pace(runner, calibration); });
-      if (!pace)
+      std::optional<Pace> own;
+      run_trial(runner, launch, [&] { own = find_pace(runner, calibration); });
+      if (!own)
+
         runner.fail(FailureKind::nothing_measured,
                     fmt::format("{} made no timed call.", launch.arguments[0]));
-      calibration.pace = slower_pace(calibration.pace, *pace);
+      calibration.pace = slower_pace(calibration.pace, *own);
     }
+    Pace& pace = calibration.pace;
+    if (needs_fixed_counts && !pace.calls_per_process)
+      pace.calls_per_process =
+          rounded_count(std::llround(std::max(kUnbrokenNs / std::max(pace.cost_ns, 0.1), 1.0)));
     return calibration;
   }
 
@@ -60,7 +66,7 @@ class CallableAdapter final : public Adapter {
     launch.environment[protocol::kCaseVariable] = workload_.case_name.value_or("");
   }
 
-  void collect(ArmRunner& runner, Process& process) const override {
+  void collect(ArmRunner& runner, const Shape& /*shape*/, Process& process) const override {
     if (process.failed_checks.value_or(0) == 0) return;
     std::int64_t calls = 0;
     for (const Turn& turn : process.turns) calls += turn.calls;
@@ -71,8 +77,8 @@ class CallableAdapter final : public Adapter {
   }
 
  private:
-  // Orders ever more calls until a turn is long enough to tell. The first call is often a slow one, so it is
-  // repeated.
+  // Orders ever more calls until a turn is long enough to tell. The first call is often a slow one, so it
+  // says nothing of the others.
   static std::optional<Pace> find_pace(ArmRunner& runner, Calibration& calibration) {
     constexpr double kLongEnoughNs = 500e3;
     constexpr double kTooLongToRepeatNs = 100e6;
@@ -84,17 +90,21 @@ class CallableAdapter final : public Adapter {
     calibration.toggles_valgrind &= (ready->abilities & protocol::kTogglesValgrind) != 0;
 
     std::int64_t calls_made = 0;
+    double first_ns = 0;
     for (std::int64_t calls = 1;; calls *= calls_made == 1 ? 1 : 4) {
       runner.send({.is_warm_up = 1, .calls = calls, .batch_size = std::min<std::int64_t>(calls, 256)});
       const auto report = runner.await_report(no_batches);
       if (!report) return std::nullopt;
       learn_call_cost(*report, pace);
+      if (calls_made == 0) first_ns = pace.cost_ns;
       calls_made += calls;
       // A workload that fixes its calls may have data for no more.
       const bool is_spent = pace.calls_per_process && calls_made + 4 * calls > *pace.calls_per_process;
-      if (is_spent || pace.cost_ns * calls >= (calls_made > 1 ? kLongEnoughNs : kTooLongToRepeatNs)) break;
+      if (is_spent || (calls_made > 1 && pace.cost_ns * calls >= kLongEnoughNs)) break;
     }
     runner.send({.action = protocol::Action::finish});
+    pace.makes_first_call_apart =
+        !pace.calls_per_process && (pace.cost_ns < kTooLongToRepeatNs || first_ns > 2 * pace.cost_ns);
     return pace;
   }
 

@@ -12,9 +12,12 @@ class CommandAdapter final : public Adapter {
                                      const std::optional<std::string>& /*filter*/) override {
     return {{workload_.name, workload_.description.value_or("")}};
   }
-  Calibration calibrate(ArmRunners& /*runners*/, std::span<const Arm> /*arms*/) override { return {}; }
+  Calibration calibrate(ArmRunners& /*runners*/, std::span<const Arm> /*arms*/,
+                        bool /*needs_fixed_counts*/) override {
+    return {};
+  }
   void configure(Launch& /*launch*/, const Shape& /*shape*/, const fs::path& /*results*/) const override {}
-  void collect(ArmRunner& /*runner*/, Process& /*process*/) const override {}
+  void collect(ArmRunner& /*runner*/, const Shape& /*shape*/, Process& /*process*/) const override {}
 
  private:
   const WorkloadFacts& workload_;

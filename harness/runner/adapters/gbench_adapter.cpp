@@ -1,195 +1,283 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/import/gbench_json.hpp"
 #include "evidence/observation/metric.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/os/preload.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
 #include "harness/runner/adapters/gbench_listing.hpp"
+#include "harness/runner/adapters/gbench_results.hpp"
 
 namespace assay {
 namespace {
 
-constexpr const char* kResultsFile = "benchmark.json";
-
-// Settings in the source beat flags, and show in the name: "BM_copy/64/iterations:100/threads:2".
-struct SourceSettings {
-  std::optional<std::int64_t> iterations;
-  std::optional<std::int64_t> repeats;
-  bool has_min_time = false;
-  bool is_threaded = false;
-  bool is_manual = false;
-
-  explicit SourceSettings(std::string_view name) {
-    for (const auto& part : split(name, '/')) {
-      const auto number = parse_integer(std::string_view(part).substr(part.find(':') + 1));
-      if (part.starts_with("iterations:") && number > 0) iterations = number;
-      if (part.starts_with("repeats:") && number > 0) repeats = number;
-      has_min_time |= part.starts_with("min_time:") || part.starts_with("min_warmup_time:");
-      is_threaded |= part.starts_with("threads:") && number > 1;
-      is_manual |= part == "manual_time";
-    }
-  }
-
-  bool allows_turns() const { return !has_min_time && !is_threaded && !is_manual; }
+// The flags of one run. What is absent is left to the user's command, the source and the library.
+struct LoopFlags {
+  std::optional<std::string> min_time;
+  std::optional<std::int64_t> repetitions;
+  std::int64_t hooked_iterations = 0;
 };
 
-// The library's own repetitions, or their mean where it reports nothing else.
-std::vector<GbenchRun> runs_of(const GbenchCase& result) {
-  if (!result.runs.empty() || !result.mean) return result.runs;
-  GbenchRun mean = *result.mean;
-  mean.iterations = 1;
-  return {mean};
+// How a loop is given a count of iterations.
+enum class Steering { none, hook, flag };
+
+LoopFlags steered(Steering steering, std::int64_t iterations, std::optional<std::int64_t> repetitions) {
+  if (steering == Steering::hook) return {"0", repetitions, iterations};
+  return {fmt::format("{}x", iterations), repetitions};
+}
+
+// What the library appends to a name, as in "BM_copy/64/iterations:100/manual_time". An argument may be named
+// alike, so this is only ever a hint.
+bool has_name_part(std::string_view name, std::string_view part) {
+  return std::ranges::count(split(name, '/'), part) > 0;
+}
+
+std::int64_t repetitions_of(const GbenchCase& result) {
+  return result.runs.empty() ? result.mean->iterations : std::ssize(result.runs);
 }
 
 class GbenchAdapter final : public Adapter {
  public:
-  explicit GbenchAdapter(const WorkloadFacts& workload)
-      : name_(workload.case_name.value_or("")), source_(name_) {}
+  explicit GbenchAdapter(const WorkloadFacts& workload) : case_{workload.case_name.value_or("")} {}
 
   std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) override {
     return list_benchmarks(runner, filter);
   }
 
-  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms) override {
-    Calibration calibration{.marks_timed_part = true, .toggles_valgrind = true};
-    bool all_hooked = true;
-    bool all_take_flag = true;
+  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) override {
+    Calibration calibration{.toggles_valgrind = true, .threads = 1};
     for (const Arm arm : arms) {
-      const Trial trial = run_calibration(runners[arm]);
-      calibration.pace = slower_pace(calibration.pace, trial.pace);
-      calibration.marks_timed_part &= trial.abilities.has_value();
+      const Trial trial = first_trial(runners[arm]);
+      const GbenchCase& result = *trial.report.result;
+      const GbenchRun run = runs_of(result).back();
+      const double call_ns = std::max(run.real_ns, run.cpu_ns) * result.threads;
+      calibration.pace = slower_pace(calibration.pace, {call_ns, call_ns, trial.setup_ns});
+      calibration.threads = std::max(*calibration.threads, result.threads);
       calibration.toggles_valgrind &= (trial.abilities.value_or(0) & protocol::kTogglesValgrind) != 0;
-      const bool hooked = (trial.abilities.value_or(0) & protocol::kSetsIterations) != 0;
-      all_hooked &= hooked;
-      all_take_flag = all_take_flag && !hooked && takes_iteration_flag(runners[arm]);
+      if (trial.report.context.aslr_enabled == false) calibration.address_randomisation = false;
+      has_hooks_ &= trial.abilities.has_value();
+      own_repetitions_ = std::max(own_repetitions_, repetitions_of(result));
+      // The hook would override a count that the source has fixed, and never reach a time that it has.
+
+      const bool fixes_iterations =
+          result.runs.empty() ? contains(case_.name, "/iterations:")
+                              : has_name_part(case_.name, fmt::format("iterations:{}", run.iterations));
+      const bool fixes_time = contains(case_.name, "/min_time:");
+      const Steering steering =
+          fixes_iterations || fixes_time ? Steering::none : steering_of(runners[arm], trial);
+      steering_ = arm == arms.front() || steering == steering_ ? steering : Steering::none;
     }
-    steering_ = all_hooked ? Steering::hook : all_take_flag ? Steering::flag : Steering::none;
-    if (source_.has_min_time || source_.iterations) steering_ = Steering::none;
-    const bool has_equal_counts = steering_ != Steering::none || source_.iterations;
-    by_turns_ = calibration.marks_timed_part && source_.allows_turns() && has_equal_counts;
-    calibration.timing = by_turns_ ? Timing::turns : Timing::library;
-    calibration.pace.calls_per_turn = source_.iterations;
-    calibration.pace.turns = by_turns_ ? source_.repeats : source_.repeats.value_or(1);
+    is_manual_ = has_name_part(case_.name, "manual_time");
+    if (is_manual_) calibration.manually_timed = true;
+    calibration.marks_timed_part = has_hooks_;
+    const bool takes_turns = has_hooks_ && calibration.threads == 1 && !is_manual_;
+    calibration.timing = takes_turns ? Timing::turns : Timing::library;
     cost_ns_ = calibration.pace.cost_ns;
+
+    const auto pace = takes_turns ? pace_of_restarts(runners, arms) : std::nullopt;
+
+    if (!pace) steering_ = Steering::none;
+    if (pace) calibration.pace = *pace;
+    if (pace && needs_fixed_counts) calibration.pace.calls_per_process = own_iterations(runners, arms);
+    calibration.pace.takes_counts = pace.has_value();
     return calibration;
   }
 
   void configure(Launch& launch, const Shape& shape, const fs::path& results) const override {
-    std::string min_time = by_turns_ ? "0" : fmt::format("{:.6f}", shape.calls_per_turn * cost_ns_ / 1e9);
-    if (steering_ == Steering::hook) min_time = "0";
-    if (steering_ == Steering::flag) min_time = fmt::format("{}x", shape.calls_per_turn);
-    const std::int64_t iterations = steering_ == Steering::hook ? shape.calls_per_turn : 0;
-    add_flags(launch, results, min_time, shape.warmup_turns + shape.turns(), iterations);
+    add_flags(launch, results, flags_for(shape, launch));
   }
 
-  void collect(ArmRunner& runner, Process& process) const override {
-    const GbenchCase result = read_result(runner, process);
+  void collect(ArmRunner& runner, const Shape& shape, Process& process) const override {
+    const GbenchCase result = result_in(take_gbench_report(runner, case_, process), runner, process);
     if (result.skipped)
       runner.fail(FailureKind::nothing_measured, "The benchmark ran at first, then skipped itself.");
     process.label = result.label;
+    if (shape.as_written) process.turns = reported_loops(process.turns, result);
+    const bool has_own_times = !process.turns.empty();
     const auto runs = runs_of(result);
+    double real_ns = 0;
     for (const GbenchRun& run : runs) {
       const double share = 1.0 / runs.size();
       for (const auto& [name, value] : run.counters)
         process.values[std::string(kCounterPrefix) + name] += value * share;
-      if (source_.is_manual) process.values[std::string(kManualTime)] += run.real_ns * share;
+      if (is_manual_) process.values[std::string(kManualTime)] += run.real_ns * share;
+      real_ns += std::min(run.real_ns, shape.shares_core ? run.cpu_ns : run.real_ns) * share;
       const auto total = [&](double each_ns) { return std::llround(each_ns * run.iterations); };
-      if (!by_turns_) process.turns.push_back({run.iterations, total(run.real_ns), total(run.cpu_ns)});
+      if (!has_own_times) process.turns.push_back({run.iterations, total(run.real_ns), total(run.cpu_ns)});
     }
+    if (shape.as_written && has_own_times) process.library_ns = real_ns;
   }
 
  private:
-  // How both arms are given the same iteration count.
-  enum class Steering { none, hook, flag };
-
   struct Trial {
-    Pace pace;
+    GbenchReport report;
     std::optional<std::uint32_t> abilities;  // absent if the hooks are not in place
+    double setup_ns = 0;
+    std::vector<protocol::Report> loops;  // if it took turns
   };
 
-  void add_flags(Launch& launch, const fs::path& results, const std::string& min_time,
-                 std::int64_t repetitions, std::int64_t iterations) const {
+  LoopFlags flags_for(const Shape& shape, const Launch& launch) const {
+    if (shape.as_written) return {shape.shares_core ? min_time_on_shared_core(launch) : std::nullopt};
+    const std::int64_t repetitions = shape.warmup_turns + shape.turns();
+    if (steering_ != Steering::none) return steered(steering_, shape.calls_per_turn, repetitions);
+    return {fmt::format("{:.6f}", shape.calls_per_turn * cost_ns_ / 1e9), repetitions};
+  }
+
+  // A case that calibrates by real time would run half of its loop with a partner on its core.
+  std::optional<std::string> min_time_on_shared_core(const Launch& launch) const {
+    constexpr std::string_view kFlag = "--benchmark_min_time=";
+    if (!has_name_part(case_.name, "real_time")) return std::nullopt;
+    const auto variable = launch.environment.find("BENCHMARK_MIN_TIME");
+    std::string_view seconds =
+        variable == launch.environment.end() ? "0.5" : std::string_view(variable->second);
+    for (const std::string& argument : launch.arguments) {
+      if (argument.starts_with(kFlag)) seconds = std::string_view(argument).substr(kFlag.size());
+    }
+    const auto number = parse_number(seconds.substr(0, seconds.size() - (seconds.ends_with('s') ? 1 : 0)));
+    return number ? std::optional(fmt::format("{:.6f}", 2 * *number)) : std::nullopt;
+  }
+
+  void add_flags(Launch& launch, const fs::path& results, const LoopFlags& flags) const {
     static const fs::path hooks = companion_file("libassay_gbench_preload.so");
-    launch.arguments.insert(
-        launch.arguments.end(),
-        {"--benchmark_filter=" + filter_for_exactly(name_), "--benchmark_min_time=" + min_time,
-         fmt::format("--benchmark_repetitions={}", repetitions), "--benchmark_out_format=json",
-         "--benchmark_out=" + (results / kResultsFile).string()});
+    Command& words = launch.arguments;
+    words.insert(words.end(),
+                 {"--benchmark_filter=" + filter_for_exactly(case_.name), "--benchmark_out_format=json",
+                  "--benchmark_out=" + (results / kGbenchResultsFile).string()});
+    if (flags.min_time) words.push_back("--benchmark_min_time=" + *flags.min_time);
+    if (flags.repetitions) words.push_back(fmt::format("--benchmark_repetitions={}", *flags.repetitions));
+    if (!has_hooks_) return;
     launch.uses_channel = true;
     launch.environment[protocol::kChannelVariable] = std::to_string(protocol::kChannelDescriptor);
-    launch.environment[protocol::kIterationsVariable] = fmt::format(" {}", iterations);
+    launch.environment[protocol::kIterationsVariable] = fmt::format(" {}", flags.hooked_iterations);
     add_preload(hooks, launch.environment);
   }
 
-  // Lets the library grow its iteration count by itself, and watches.
-  Trial run_calibration(ArmRunner& runner) const {
+  Trial run_and_watch(ArmRunner& runner, const LoopFlags& flags, protocol::Action action,
+                      std::int64_t most_loops = std::numeric_limits<std::int64_t>::max()) const {
     Launch launch = runner.launch();
-    add_flags(launch, runner.results(), "0.001", 1, 0);
+    add_flags(launch, runner.results(), flags);
     Trial trial;
-    const Process process = run_trial(runner, launch, [&] { trial = watch_turns(runner); });
-    const GbenchCase result = read_result(runner, process);
-    if (result.skipped) throw CaseSkipped{};
-    if (trial.pace.cost_ns == 0) {
-      const GbenchRun run = runs_of(result).back();
-      trial.pace.call_ns = trial.pace.cost_ns = std::max(run.real_ns, run.cpu_ns) * result.threads;
-    }
+    const Process process = run_trial(runner, launch, [&] {
+      std::vector<std::int64_t> no_batches;
+      const auto ready = runner.await_report(no_batches);
+      if (!ready) return;
+      trial.abilities = ready->abilities;
+      trial.setup_ns = nanoseconds_since(runner.launcher().started_at());
+      for (;;) {
+        runner.send({action});
+        const auto loop = runner.await_report(no_batches);
+        if (!loop) return;
+        trial.loops.push_back(*loop);
+        if (std::ssize(trial.loops) > most_loops)
+          runner.fail(FailureKind::nothing_measured, "The library went on beyond its repetitions.");
+      }
+    });
+    trial.report = take_gbench_report(runner, case_, process);
     return trial;
   }
 
-  Trial watch_turns(ArmRunner& runner) const {
-    std::vector<std::int64_t> no_batches;
-    const auto ready = runner.await_report(no_batches);
-    if (!ready) return {};
-    Trial trial{{.process_setup_ns = nanoseconds_since(runner.launcher().started_at())}, ready->abilities};
-    const protocol::Order order{source_.allows_turns() ? protocol::Action::turn : protocol::Action::finish};
-    for (int turn = 0;; ++turn) {
-      runner.send(order);
-      const auto report = runner.await_report(no_batches);
-      if (!report) return trial;
-      learn_call_cost(*report, trial.pace);
-      // The first turn's set-up came before `ready`. The shortest is the one that nothing else interrupted.
-      if (turn == 1 || report->setup_ns < trial.pace.turn_setup_ns)
-        trial.pace.turn_setup_ns = report->setup_ns;
-    }
+  GbenchCase result_in(const GbenchReport& report, const ArmRunner& runner,
+                       const std::optional<Process>& process = {}) const {
+    if (!report.result)
+      runner.fail(FailureKind::nothing_measured,
+                  fmt::format("The program wrote no result for {}.", case_.name), process);
+    return *report.result;
   }
 
-  // Exit 0 proves nothing: the library also exits with it after an error, or when nothing matched.
-  GbenchCase read_result(ArmRunner& runner, const Process& process) const {
-    const fs::path file = runner.results() / kResultsFile;
-    const std::string text = try_read_file(file).value_or("");
-    fs::remove(file);
-    std::vector<GbenchCase> cases;
+  // Brief, but with nothing repeated: it may be threaded, or have input for one run only.
+  Trial first_trial(ArmRunner& runner) {
+    const auto run = [&] { return run_and_watch(runner, {"0.001"}, protocol::Action::finish); };
+    Trial trial;
     try {
-      if (!trim(text).empty()) cases = read_gbench_results(text).cases;
-    } catch (const Error& error) {
-      runner.fail(FailureKind::nothing_measured,
-                  fmt::format("The benchmark's results are unreadable: {}.", error.what()), process);
+      trial = run();
+    } catch (const WorkloadFailure& failure) {
+      // A launcher in between may have closed the channel. The library can still time the case.
+      if (!has_hooks_ || !failure.process || failure.process->exit_code != protocol::kExitWithoutChannel)
+        throw;
+      runner.abandon();
+      has_hooks_ = false;
+      trial = run();
     }
-    const auto found =
-        std::find_if(cases.begin(), cases.end(), [&](const auto& each) { return each.name == name_; });
-    const GbenchCase* result = found != cases.end() ? &*found : cases.size() == 1 ? cases.data() : nullptr;
-    if (result != nullptr && result->error) {
-      runner.fail(FailureKind::benchmark_error,
-                  fmt::format("The benchmark reported an error: {}.", *result->error), process);
+    if (const auto twin = twin_named(case_.name); twin && !trial.report.result && case_.occurrence == 0) {
+      case_ = *twin;
+      trial = run();
     }
-    if (result == nullptr || (!result->skipped && runs_of(*result).empty())) {
-      runner.fail(FailureKind::nothing_measured,
-                  fmt::format("The program wrote no result for {}. Does its main() pass its arguments to "
-                              "benchmark::Initialize?",
-                              name_),
-                  process);
-    }
-    return *result;
+    if (result_in(trial.report, runner).skipped) throw CaseSkipped{};
+    return trial;
   }
 
-  std::string name_;
-  SourceSettings source_;
+  static Steering steering_of(ArmRunner& runner, const Trial& trial) {
+    if (!trial.abilities) return Steering::none;
+    if ((*trial.abilities & protocol::kSetsIterations) != 0) return Steering::hook;
+    return takes_iteration_flag(runner) ? Steering::flag : Steering::none;
+  }
+
+  // Absent unless, in every arm, the hooks see just the loops that were asked for and that the library
+  // reports. Settings in the source beat flags, and managers and warm-ups add loops of their own.
+  std::optional<Pace> pace_of_restarts(ArmRunners& runners, std::span<const Arm> arms) const {
+    if (steering_ == Steering::none) return std::nullopt;
+    std::optional<Pace> slowest;
+    for (const Arm arm : arms) {
+      const auto pace = pace_of_restarts(runners[arm]);
+      if (!pace || (slowest && pace->turns != slowest->turns)) return std::nullopt;
+      slowest = slower_pace(slowest.value_or(Pace{}), *pace);
+    }
+    return slowest;
+  }
+
+  std::optional<Pace> pace_of_restarts(ArmRunner& runner) const {
+    constexpr std::int64_t kRepetitions = 7;  // a number that no source is likely to have fixed
+    constexpr std::int64_t kRepetitionsOfLongCalls = 2;
+    constexpr double kLongCallNs = 3e6;
+    constexpr double kLoopNs = 200e3;
+    const std::int64_t repetitions = cost_ns_ > kLongCallNs ? kRepetitionsOfLongCalls : kRepetitions;
+    const std::int64_t iterations = std::llround(std::clamp(kLoopNs / std::max(cost_ns_, 0.1), 1.0, 1e6));
+    Trial trial;
+    try {
+      trial = run_and_watch(runner, steered(steering_, iterations, repetitions), protocol::Action::turn,
+                            std::max(repetitions, own_repetitions_));
+    } catch (const WorkloadFailure&) {
+      runner.abandon();
+      return std::nullopt;
+    }
+    const auto& result = trial.report.result;
+    if (!result || result->skipped || trial.loops.empty()) return std::nullopt;
+    const std::int64_t reported = repetitions_of(*result);
+    // KeepRunningBatch may go a little beyond the count.
+    const auto is_as_asked = [&](const protocol::Report& loop) {
+      return loop.calls >= iterations && loop.calls == trial.loops[0].calls;
+    };
+    if (std::ssize(trial.loops) != reported || !std::ranges::all_of(trial.loops, is_as_asked))
+      return std::nullopt;
+
+    // The quickest loop and set-up are those that nothing interrupted. The first set-up came before `ready`.
+    Pace pace{.process_setup_ns = trial.setup_ns};
+    learn_call_cost(std::ranges::min(trial.loops, {}, &protocol::Report::wall_ns), pace);
+    if (reported > 1)
+      pace.turn_setup_ns =
+          std::ranges::min(std::span(trial.loops).subspan(1), {}, &protocol::Report::setup_ns).setup_ns;
+    if (reported != repetitions) pace.turns = reported;
+    return pace;
+  }
+
+  // The length of the loops of the library's own run, in the slower arm.
+  std::optional<std::int64_t> own_iterations(ArmRunners& runners, std::span<const Arm> arms) const {
+    std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
+    for (const Arm arm : arms) {
+      const Trial trial = run_and_watch(runners[arm], {}, protocol::Action::turn);
+      if (trial.loops.empty()) return std::nullopt;
+      fewest = std::min(fewest, trial.loops.back().calls);
+    }
+    return rounded_count(fewest);
+  }
+
+  GbenchName case_;
   Steering steering_ = Steering::none;
-  bool by_turns_ = false;
+  bool has_hooks_ = true;  // until a trial shows otherwise
+  bool is_manual_ = false;
+  std::int64_t own_repetitions_ = 1;
+
   double cost_ns_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace {
 void share_turns(PendingPair& pair) {
   for (ArmProcess& process : pair.processes) process.start();  // each one's own set-up runs alone, on any CPU
   const Metronome metronome;
-  for (auto turn = -pair.shape.warmup_turns; turn < pair.shape.turns(); ++turn) {
+  for (auto turn = -pair.shape.warmup_turns; pair.has_turn(turn); ++turn) {
     for (ArmProcess& process : pair.processes) process.order_turn(turn, metronome.cpu());
     for (ArmProcess& process : pair.processes) process.await_turn();
   }
@@ -17,7 +17,7 @@ void share_turns(PendingPair& pair) {
   for (ArmProcess& process : pair.processes) pair.finish(process);
 }
 
-void run_commands_together(PendingPair& pair) {
+void run_whole_processes_together(PendingPair& pair) {
   const Metronome metronome;
   for (ArmProcess& process : pair.processes) {
     process.launch().cpu = metronome.cpu();
@@ -31,7 +31,7 @@ void run_commands_together(PendingPair& pair) {
 // Both processes run at once on one core, which the kernel shares out in short slices.
 void drive_duet(PendingPair& pair) {
   for (ArmProcess& process : pair.processes) process.set_up();
-  pair.takes_orders ? share_turns(pair) : run_commands_together(pair);
+  pair.takes_orders ? share_turns(pair) : run_whole_processes_together(pair);
 }
 
 }  // namespace assay

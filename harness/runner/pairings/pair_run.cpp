@@ -8,13 +8,10 @@
 namespace assay {
 
 void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& order, Pair& pair) {
-  const Pace& pace = setup.calibration.pace;
   const auto loader_log = [&](Arm arm) { return runners[arm].results() / "loader"; };
   pair = {order.pairing, order.first};
 
-  PendingPair pending{order,
-                      setup.counter != protocol::Counter::none ? counting_shape(pace)
-                                                               : shape_for(pace, order.pairing, order.length),
+  PendingPair pending{order, shape_for(setup.calibration, order.pairing, order.length),
                       setup.calibration.timing == Timing::turns};
   for (const Arm arm : {order.first, other(order.first)}) {
     if (std::find(order.arms.begin(), order.arms.end(), arm) == order.arms.end()) continue;

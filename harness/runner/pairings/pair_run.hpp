@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <set>
 
@@ -29,6 +30,14 @@ struct PendingPair {
   std::deque<ArmProcess> processes;  // in the order in which they start
   // Waits for the process to end, and keeps what was observed.
   std::function<void(ArmProcess&)> finish;
+
+  // Whether processes that take their turns together have another. Both arms make the same calls, unless each
+  // runs as written.
+  bool has_turn(std::int64_t turn) const {
+    const auto wants_it = [&](const ArmProcess& process) { return process.has_turn(turn); };
+    return shape.as_written ? std::ranges::any_of(processes, wants_it)
+                            : std::ranges::all_of(processes, wants_it);
+  }
 
   // For a pair that has both arms.
   ArmProcess& operator[](Arm arm) { return processes.at(arm == order.first ? 0 : 1); }

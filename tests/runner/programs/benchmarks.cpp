@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <limits>
 
+#include "tests/runner/programs/brief_benchmarks.hpp"
 #include "tests/runner/programs/work.hpp"
 
 namespace {
@@ -123,8 +124,7 @@ BENCHMARK_REGISTER_F(Table, scan)->Arg(64);
 int main(int argc, char** argv) {
   std::printf("Benchmarks of the test suite\nprocess %d\n", ::getpid());
   std::fflush(stdout);
-  benchmark::Initialize(&argc, argv);
-  if (argc > 1) scale = std::atoll(argv[1]);
+  initialise_briefly(argc, argv, scale);
   register_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

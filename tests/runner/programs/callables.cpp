@@ -44,6 +44,19 @@ ASSAY_WORKLOAD("thirty thousand", workload) {
                                  [](std::uint64_t result) { return result == churn(100); });
 }
 
+ASSAY_WORKLOAD("lazy table", workload) {
+  workload.measure([] {
+    static const std::uint64_t table = untimed_work(150'000'000);
+    return table + timed_work();
+  });
+}
+
+// No brief process gets as far as the calls that differ.
+ASSAY_WORKLOAD("late", workload) {
+  std::int64_t calls = 0;
+  workload.measure([&] { return churn(++calls > 5'000 ? 20'000 * scale : 20'000); });
+}
+
 ASSAY_WORKLOAD("sleep", workload) {
   workload.measure([] {
     churn(100'000);
