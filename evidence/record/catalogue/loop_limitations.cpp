@@ -32,10 +32,10 @@ LimitationTopic loop_limitations() {
       {.code = "slow_first_call",
        .meaning =
            "a callable's first call takes over 1 ms and ten times as long as the others; it is in no figure",
-       .advice = "`calls_per_process(1)` times it by itself",
+       .advice = "`calls(1)` times it by itself",
        .text = "The first call takes {first_ns|ns}{baseline_ns? ({baseline_ns|ns} in the baseline)}, and "
                "later ones {call_ns|ns}. It is left out of every figure.",
-       .remedy = "To gate it, add a workload with calls_per_process(1)."},
+       .remedy = "To gate it, add a workload with calls(1)."},
       {.code = "budget_needs_single_calls",
        .meaning = "a `max` or percentile budget is about single calls, and only batches were timed",
        .advice = "a callable of 2 µs or more, or a budget on `mean` or `median`",
