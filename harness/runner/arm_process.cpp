@@ -5,6 +5,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/measure.hpp"
+#include "harness/guest/wire/instruction_counter.hpp"
 #include "harness/runner/adapters/adapter.hpp"
 #include "harness/runner/instructions.hpp"
 
@@ -109,7 +110,7 @@ void ArmProcess::await_turn() {
   if (in_warm_up_turn_ && !shape_.as_written) return;
   timed_.turns.push_back(turn_of(*report));
   timed_.other_threads_cpu_ns = timed_.other_threads_cpu_ns.value_or(0) + report->other_threads_cpu_ns;
-  instructions_ += report->instructions;
+  instructions_ = sum_of_instructions(instructions_, report->instructions);
   if (!in_warm_up_turn_) counted_calls_ += report->calls;
   cpu_ns_ += report->cpu_ns;
 }
@@ -129,6 +130,7 @@ void ArmProcess::add_values(Process& process) const {
   const std::int64_t instructions = setup_.counter == protocol::Counter::valgrind
                                         ? take_valgrind_count(runner_.results())
                                         : runner_.launcher().outcome().instructions.value_or(instructions_);
+  if (instructions < 0) runner_.fail(FailureKind::nothing_measured, kCounterMissedInstructions, process);
   if (instructions > 0) {
     process.values[std::string(kInstructions)] =
         static_cast<double>(instructions) / std::max<std::int64_t>(counted_calls_, 1);

@@ -1,18 +1,59 @@
 #include "harness/runner/instructions.hpp"
 
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <chrono>
+
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/error.hpp"
+#include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/guest/wire/instruction_counter.hpp"
 
 namespace assay {
 
+namespace {
+
+std::optional<std::int64_t> try_hardware_counter() {
+  const Descriptor counter(open_instruction_counter(0, false));
+  if (!counter) return std::nullopt;
+  ::ioctl(counter.get(), PERF_EVENT_IOC_ENABLE, 0);
+  // Long enough for the kernel to rotate counters that share the hardware.
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
+  while (std::chrono::steady_clock::now() < end) continue;
+  ::ioctl(counter.get(), PERF_EVENT_IOC_DISABLE, 0);
+  return read_instruction_counter(counter.get());
+}
+
+// Null if there is none.
+const char* fault_of_hardware(const InstructionCounters& offered) {
+  if (!offered.trial) return "this machine offers no hardware counters";
+  if (offered.kinds_of_core > 1)
+    return "this CPU has several kinds of core, and a hardware counter sees only one";
+  if (*offered.trial < 0) return "the hardware counters are shared with another program, and would miss some";
+  return *offered.trial == 0 ? "this machine's hardware counters count nothing" : nullptr;
+}
+
+}  // namespace
+
+int count_kinds_of_core(const fs::path& sysfs) {
+  // A core's unit is called "cpu", or lists its cores in "cpus". The others, as of caches, have a "cpumask".
+  return static_cast<int>(std::ranges::count_if(
+      entries_of(sysfs / "bus/event_source/devices"),
+      [](const fs::path& unit) { return unit.filename() == "cpu" || is_present(unit / "cpus"); }));
+}
+
+protocol::Counter choose_instruction_counter(const InstructionCounters& offered) {
+  const char* fault = fault_of_hardware(offered);
+  if (fault == nullptr) return protocol::Counter::hardware;
+  if (offered.has_valgrind) return protocol::Counter::valgrind;
+  throw Error("counting instructions needs Valgrind, since {}: apt-get install valgrind", fault);
+}
+
 protocol::Counter choose_instruction_counter() {
-  if (Descriptor(open_instruction_counter(0, false))) return protocol::Counter::hardware;
-  if (find_program("valgrind")) return protocol::Counter::valgrind;
-  throw Error(
-      "counting instructions needs hardware counters, which this machine does not offer, or Valgrind: "
-      "apt-get install valgrind");
+  return choose_instruction_counter(
+      {count_kinds_of_core("/sys"), try_hardware_counter(), find_program("valgrind").has_value()});
 }
 
 void run_under_valgrind(Launch& launch, const fs::path& results, bool timed_part_only) {

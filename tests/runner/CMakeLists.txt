@@ -28,8 +28,9 @@ set_target_properties(runner_plain_callables PROPERTIES
   OUTPUT_NAME plain_callables RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>"
   CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 
-assay_unit_test(runner_test SOURCES calls_file_test.cpp launch_test.cpp output_test.cpp turn_clock_test.cpp
-                LINKS assay_base assay_observation assay_os assay_runner)
+assay_unit_test(runner_test SOURCES calls_file_test.cpp instructions_test.cpp launch_test.cpp
+                                    output_test.cpp turn_clock_test.cpp
+                LINKS assay_base assay_observation assay_os assay_runner assay_wire)
 # Not through Assay::callables, whose main() would take the place of GoogleTest's.
 target_sources(runner_test PRIVATE "${Assay_SOURCE_DIR}/harness/guest/client/turn_clock.cpp")
 target_link_libraries(runner_test PRIVATE ${CMAKE_DL_LIBS})

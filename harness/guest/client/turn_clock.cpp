@@ -58,7 +58,7 @@ void TurnClock::begin_turn(const protocol::Order& order, ProbeMarks probe) {
   report_ = {};
   if (counter_ == protocol::Counter::hardware) {
     if (hardware_counter_ < 0) hardware_counter_ = open_instruction_counter(0, false);
-    report_.instructions = -read_instruction_counter(hardware_counter_);
+    report_.instructions = read_instruction_counter(hardware_counter_);
   }
   report_.waits = -voluntary_switches();
   report_.other_threads_cpu_ns = -read_(CLOCK_PROCESS_CPUTIME_ID);
@@ -98,7 +98,8 @@ protocol::Report TurnClock::end_turn() {
   report_.cpu_ns += report_.other_threads_cpu_ns;
   report_.waits += voluntary_switches();
   if (counter_ == protocol::Counter::hardware)
-    report_.instructions += read_instruction_counter(hardware_counter_);
+    report_.instructions =
+        instructions_between(report_.instructions, read_instruction_counter(hardware_counter_));
   return report_;
 }
 

@@ -53,7 +53,7 @@ struct Report {
   std::int64_t other_threads_cpu_ns = 0;
   std::int64_t waits = 0;
   std::int64_t failed_checks = 0;
-  std::int64_t instructions = 0;  // from the hardware counter
+  std::int64_t instructions = 0;  // from the hardware counter; negative if it missed some
   std::int64_t setup_ns = 0;      // between the order and the timed part
   std::int64_t untimed_ns = 0;    // CPU time in checks and pauses
   std::int64_t batches = 0;       // this many int64 times follow
