@@ -68,6 +68,19 @@ struct HeapScope {
   }
 };
 
+// A way to an allocator that does not lead through malloc or operator new.
+struct DirectAllocation {
+  std::string file;
+  std::string function;
+  bool is_imported = false;
+
+  void describe(auto& field) {
+    field("file", file, "The executable or library, without its folders.");
+    field("function", function, "One of the allocator's own functions.");
+    field("is_imported", is_imported, "True if the file imports it, and false if it has it built in.");
+  }
+};
+
 // What stood between the program and the hooks.
 struct HeapHooks {
   Attachment attachment = Attachment::preloaded;
@@ -76,6 +89,7 @@ struct HeapHooks {
   std::optional<std::string> operator_new_owner;
   std::optional<std::string> built_in_allocator;
   bool knows_actual_bytes = true;
+  std::optional<DirectAllocation> direct;
 
   void describe(auto& field) {
     field("attachment", attachment, "How the probe got into the program, or what kept it out.");
@@ -84,6 +98,7 @@ struct HeapHooks {
     field("operator_new_owner", operator_new_owner, "A file, not the allocator, that replaces operator new.");
     field("built_in_allocator", built_in_allocator, "A function of a known allocator in the executable.");
     field("knows_actual_bytes", knows_actual_bytes, "False if the allocator has no malloc_usable_size.");
+    field("direct", direct, "Present if the program can allocate past the hooks.");
   }
 };
 

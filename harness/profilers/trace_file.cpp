@@ -65,6 +65,16 @@ std::vector<std::string_view> TraceFile::records(probe::RecordType type) const {
   return found;
 }
 
+std::vector<fs::path> TraceFile::module_files() const {
+  std::vector<fs::path> files;
+  for (const Module& module : modules_) {
+    if (module.record.empty()) continue;
+    const std::string_view path = module.record.substr(sizeof(probe::ModuleRecord));
+    files.emplace_back(path.substr(0, path.find('\0')));
+  }
+  return files;
+}
+
 int TraceFile::module_number(std::uint32_t id, StackNamer& namer) {
   if (id >= modules_.size() || modules_[id].record.empty()) return -1;
   Module& module = modules_[id];

@@ -28,6 +28,9 @@ class TraceFile {
   // The bytes of each finished record of this type, header included.
   std::vector<std::string_view> records(probe::RecordType type) const;
 
+  // The executable and the libraries that the probe has met.
+  std::vector<fs::path> module_files() const;
+
   // The fixed part of a record.
   template <class Record>
   static Record decode(std::string_view bytes) {

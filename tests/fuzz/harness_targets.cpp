@@ -50,7 +50,8 @@ void read_as_cpu_trace(const fs::path& folder) {
 void read_as_heap_trace(const fs::path& folder) {
   StackNamer namer;
   HeapProfile sum;
-  add_heap_repetition(sum, read_heap_traces(folder, namer));
+  DirectAllocationFinder finder;
+  add_heap_repetition(sum, read_heap_traces(folder, namer, finder));
   renumber_heap_stacks(sum, namer.name_stacks(sum));
 }
 

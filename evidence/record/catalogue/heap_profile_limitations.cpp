@@ -22,6 +22,16 @@ LimitationTopic heap_profile_limitations() {
                  "capabilities.|foreign_program:Build Assay with the program's toolchain.|*:{unseen?Check "
                  "that the temporary folder is writable and has room.|Link the allocator as a shared "
                  "library, or profile a build without it.}}"},
+      {.code = "heap_direct_allocation",
+       .meaning =
+           "the program or a library can call an allocator's own functions, such as `mi_malloc` or `mallocx`",
+       .advice = "allocate with `malloc` or `new`, or gate `peak_rss`",
+       .text = "{file} {imported?calls|contains} {function}, which allocates past the hooks. Heap figures "
+               "leave out such "
+               "blocks, and no heap budget or gate is judged.",
+       .remedy =
+           "Profile a build that allocates with malloc or new, with the allocator as a shared library in "
+           "their place; or gate peak_rss."},
       {.code = "heap_own_allocator",
        .meaning = "`operator new` is replaced, or an allocator is built in beside `malloc`",
        .advice = "profile without it, unless it calls `malloc` for each block",

@@ -13,13 +13,21 @@ namespace {
 using HeapFinding = std::optional<Limitation>;
 
 HeapFinding hooks_bypassed(const HeapProfile& profile) {
-  if (!are_hooks_bypassed(profile)) return {};
+  if (!are_hooks_displaced(profile)) return {};
   const HeapHooks& hooks = profile.hooks;
   Figures figures{{"attachment", hooks.attachment},
                   {"malloc_owner", hooks.malloc_owner},
                   {"allocator", hooks.built_in_allocator}};
   if (profile.gaps.unseen_repetitions > 0) figures.add({"unseen", profile.gaps.unseen_repetitions});
   return Limitation("heap_hooks_bypassed", figures);
+}
+
+HeapFinding direct_allocation(const HeapProfile& profile) {
+  const auto& direct = profile.hooks.direct;
+  if (!direct || are_hooks_displaced(profile)) return {};
+  return Limitation(
+      "heap_direct_allocation",
+      {{"file", direct->file}, {"function", direct->function}, {"imported", direct->is_imported}});
 }
 
 HeapFinding own_allocator(const HeapProfile& profile) {
@@ -112,10 +120,11 @@ HeapFinding names_missing(const HeapProfile& profile, const LimitationThresholds
 Limitations heap_limitations(const HeapProfile& profile, const Edition& edition) {
   Limitations limitations;
   for (const HeapFinding& finding :
-       {hooks_bypassed(profile), own_allocator(profile), no_allocation_seen(profile),
-        timed_calls_not_seen(profile), sampled_blocks(profile), free_stacks_off(profile),
-        no_actual_bytes(profile), events_lost(profile), regions_lost(profile), frees_unseen(profile),
-        stacks_truncated(profile, edition.notable), names_missing(profile, edition.notable)}) {
+       {hooks_bypassed(profile), direct_allocation(profile), own_allocator(profile),
+        no_allocation_seen(profile), timed_calls_not_seen(profile), sampled_blocks(profile),
+        free_stacks_off(profile), no_actual_bytes(profile), events_lost(profile), regions_lost(profile),
+        frees_unseen(profile), stacks_truncated(profile, edition.notable),
+        names_missing(profile, edition.notable)}) {
     if (finding) limitations.push_back(*finding);
   }
   return limitations;

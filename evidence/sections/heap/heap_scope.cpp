@@ -118,6 +118,10 @@ HeapAmount heap_total(const HeapScope& scope, HeapViewKind view) {
 }
 
 bool are_hooks_bypassed(const HeapProfile& profile) {
+  return are_hooks_displaced(profile) || profile.hooks.direct;
+}
+
+bool are_hooks_displaced(const HeapProfile& profile) {
   const HeapHooks& hooks = profile.hooks;
   return hooks.attachment != Attachment::preloaded || profile.gaps.unseen_repetitions > 0 ||
          hooks.malloc_owner || hooks.built_in_allocator == "malloc" ||

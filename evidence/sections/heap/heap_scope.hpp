@@ -54,6 +54,9 @@ HeapAmount heap_total(const HeapScope& scope, HeapViewKind view);
 // Whether the program is known to allocate where the hooks cannot see it.
 bool are_hooks_bypassed(const HeapProfile& profile);
 
+// The worse kind of that: not even malloc and operator new lead to the hooks.
+bool are_hooks_displaced(const HeapProfile& profile);
+
 // False if the profile is empty only because the hooks were bypassed, or the timed calls never seen.
 bool has_heap_figures(const HeapProfile& profile);
 

@@ -9,7 +9,6 @@
 #include "harness/os/installation.hpp"
 #include "harness/profilers/attachment.hpp"
 #include "harness/profilers/heap/heap_trace.hpp"
-#include "harness/profilers/symbols/object_file.hpp"
 
 namespace assay {
 namespace {
@@ -25,23 +24,6 @@ std::int64_t ns_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
 }
 
-// An allocator that is linked in under a prefix, or that the executable keeps to itself, shows only here.
-std::optional<std::string> built_in_allocator_of(const fs::path& executable) {
-  constexpr std::array<std::string_view, 8> kEntryPoints{
-      "malloc", "je_malloc", "_rjem_malloc", "tc_malloc", "mi_malloc", "sn_malloc", "rpmalloc", "dlmalloc"};
-  const auto file = ObjectFile::open(executable);
-  const auto symbols = file ? file->section(".symtab") : std::nullopt;
-  auto first = kEntryPoints.end();
-  for (std::size_t index = 0; symbols && index < symbols->entries(); ++index) {
-    GElf_Sym symbol{};
-    if (gelf_getsym(symbols->data, static_cast<int>(index), &symbol) == nullptr ||
-        symbol.st_shndx == SHN_UNDEF)
-      continue;
-    first = std::find(kEntryPoints.begin(), first, file->string_at(*symbols, symbol.st_name));
-  }
-  return first == kEntryPoints.end() ? std::nullopt : std::optional(std::string(*first));
-}
-
 class HeapProfiler final : public Profiler {
  public:
   explicit HeapProfiler(const ProfilerSetup& setup)
@@ -49,7 +31,7 @@ class HeapProfiler final : public Profiler {
                  setup.timed_part_only} {
     sum_.request = setup.heap;
     sum_.hooks.attachment = request_.attachment;
-    sum_.hooks.built_in_allocator = built_in_allocator_of(setup.executable);
+    sum_.hooks.built_in_allocator = built_in_malloc_of(setup.executable);
   }
 
   void prepare(const fs::path& folder, Environment& environment) override {
@@ -62,7 +44,7 @@ class HeapProfiler final : public Profiler {
 
   void collect(const fs::path& folder, Process& process) override {
     const auto start = std::chrono::steady_clock::now();
-    HeapProfile repetition = read_heap_traces(folder, namer_);
+    HeapProfile repetition = read_heap_traces(folder, namer_, finder_);
     repetition.own_cost->reading_ns = ns_since(start);
     if (!request_.timed_part_only) repetition.timed_calls.reset();
     // On a file system mounted nosuid, the program gains nothing and takes the probe after all.
@@ -97,6 +79,7 @@ class HeapProfiler final : public Profiler {
  private:
   ProbeRequest request_;
   StackNamer namer_;
+  DirectAllocationFinder finder_;
   HeapProfile sum_;  // with the namer's numbers for stacks
 };
 

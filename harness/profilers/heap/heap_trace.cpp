@@ -90,6 +90,7 @@ void add_facts(HeapProfile& sum, const HeapProfile& part) {
   for (const auto name : {&HeapHooks::allocator, &HeapHooks::malloc_owner, &HeapHooks::operator_new_owner}) {
     if (part.hooks.*name) sum.hooks.*name = part.hooks.*name;
   }
+  if (!sum.hooks.direct) sum.hooks.direct = part.hooks.direct;
   sum.hooks.knows_actual_bytes = sum.hooks.knows_actual_bytes && part.hooks.knows_actual_bytes;
   for (const auto gap : {&HeapGaps::unseen_repetitions, &HeapGaps::lost_events,
                          &HeapGaps::lost_region_entries, &HeapGaps::unseen_frees}) {
@@ -118,8 +119,10 @@ class HeapImage {
     for (const std::string_view bytes : trace.records(probe::kFlowRecord)) read_flow(bytes);
   }
 
-  void add_to(HeapProfile& repetition) {
-    add_facts(repetition, facts());
+  void add_to(HeapProfile& repetition, DirectAllocationFinder& finder) {
+    HeapProfile own = facts();
+    own.hooks.direct = finder.find(trace_.module_files(), own.hooks.allocator);
+    add_facts(repetition, own);
     for (auto& [offset, scope] : scopes_) {
       HeapScope& sum = scope_named(repetition, scope.rows.region);
       keep_higher_peak(sum, scope.rows);
@@ -199,7 +202,7 @@ class HeapImage {
 
 }  // namespace
 
-HeapProfile read_heap_traces(const fs::path& folder, StackNamer& namer) {
+HeapProfile read_heap_traces(const fs::path& folder, StackNamer& namer, DirectAllocationFinder& finder) {
   HeapProfile repetition;
   repetition.repetitions = 1;
   repetition.timed_calls = 0;
@@ -207,7 +210,7 @@ HeapProfile read_heap_traces(const fs::path& folder, StackNamer& namer) {
   for (const fs::path& path : TraceFile::list(folder)) {
     TraceFile trace(path);
     const std::vector<std::string_view> summaries = trace.records(probe::kHeapSummaryRecord);
-    if (!summaries.empty()) HeapImage(trace, summaries.front(), namer).add_to(repetition);
+    if (!summaries.empty()) HeapImage(trace, summaries.front(), namer).add_to(repetition, finder);
   }
   if (repetition.process.entries == 0) repetition.gaps.unseen_repetitions = 1;
   return repetition;

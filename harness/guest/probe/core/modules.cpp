@@ -188,6 +188,15 @@ void scan_modules() {
             [](uint16_t a, uint16_t b) { return permanent_module(a).start < permanent_module(b).start; });
 }
 
+void note_loaded_modules() {
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* /*unused*/) {
+        find_module(module_from_segments({info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}}).start);
+        return 0;
+      },
+      nullptr);
+}
+
 const Module* find_module(uintptr_t address) {
   const std::span order(module_table.permanent_by_address.data(), module_table.permanent);
   const auto candidate = std::partition_point(order.begin(), order.end(), [address](uint16_t index) {

@@ -27,6 +27,10 @@ struct Module {
 /// start.
 void scan_modules();
 
+/// Writes to the trace every module that is loaded now, whether or not a stack has led into it. Takes the
+/// loader's lock.
+void note_loaded_modules();
+
 /// The module at `address`, or null. One that was loaded later is written to the trace when first met; that
 /// needs glibc 2.35. Safe in a signal handler, for addresses that the calling thread is executing or will
 /// return to.

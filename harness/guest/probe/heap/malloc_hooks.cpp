@@ -124,6 +124,7 @@ ASSAY_PROBE_EXPORT void free(void* address) noexcept {
 
 // The next library may be loaded at the same addresses.
 ASSAY_PROBE_EXPORT int dlclose(void* library) noexcept {
+  probe::note_libraries();
   const int result = probe::next_dlclose.get()(library);
   const probe::HookGuard guard;
   if (guard.records()) probe::forget_code_addresses();

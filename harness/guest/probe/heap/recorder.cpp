@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/guest/probe/core/lifecycle.hpp"
+#include "harness/guest/probe/core/modules.hpp"
 #include "harness/guest/probe/core/timed_part.hpp"
 #include "harness/guest/probe/heap/allocator.hpp"
 #include "harness/guest/probe/heap/sampling.hpp"
@@ -154,7 +155,7 @@ constexpr Tool kHeapTool = {
     .before_fork = pause_recording_for_fork,
     .after_fork_in_parent = resume_recording_after_fork,
     .after_fork_in_child = abandon_parents_recording,
-    .process_exiting = [] {},
+    .process_exiting = note_libraries,
 };
 
 }  // namespace
@@ -212,6 +213,12 @@ void put_block_back(void* address, const Block& block) {
   if (block.weight == 0) return;
   const Turn turn = take_turn();
   remember_block(address, block);
+}
+
+void note_libraries() {
+  const HookGuard guard;
+  // In the child of a fork, a thread that is gone may hold the loader's lock.
+  if (fork_generation == 0 && guard.records()) note_loaded_modules();
 }
 
 void forget_code_addresses() {

@@ -41,6 +41,10 @@ class HookGuard {
   bool was_busy_;
 };
 
+/// Before a library is unloaded, and at the end. One that never calls malloc shows in no stack, yet may have
+/// an allocator of its own.
+void note_libraries();
+
 // All of these need a guard that records(). A block is recorded after the allocator hands it out and before
 // it takes it back, so that two threads never hold the same address.
 
