@@ -240,6 +240,10 @@ std::string ReplayPlacer::use_found(const Program& program, const PlacedCase& pl
   if (const auto found = find_by_hash(program, placed))
     return (word = found->string()) + " has the recorded hash";
   if (named && hints_.other_programs) return named->string() + " is NOT the recorded program";
+  // The command may have moved with its working directory, while the build folder stayed.
+  if (const auto in_place = restore_paths(program.facts->executable, placed.folders);
+      hints_.other_programs && program.is_built() && is_present(in_place))
+    return (word = in_place) + " is NOT the recorded program";
   throw Error("no program here has the hash of {} ({}){}. Name a folder that holds it with --search DIR{}{}",
               printable(program.facts->executable), printable(program.facts->executable_sha256.substr(0, 12)),
               named ? "; " + printable(named->string()) + " is another" : "",
