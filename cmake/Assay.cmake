@@ -8,6 +8,10 @@ include("${CMAKE_CURRENT_LIST_DIR}/AssayBuildFacts.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AssayKeywords.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AssayRegistration.cmake")
 
+if(PROJECT_NAME AND NOT CMAKE_PROJECT_NAME STREQUAL "Assay")
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _assay_guard_empty_suite)
+endif()
+
 # assay_add_workload(NAME <name> COMMAND <target or program> <argument>... <keyword>...)
 function(assay_add_workload)
   _assay_read_keywords(0 "NAME" "COMMAND")

@@ -123,6 +123,20 @@ function(_assay_finish_suite)
   endif()
 endfunction()
 
+# At the end of any project that has found Assay.
+function(_assay_guard_empty_suite)
+  get_property(ids GLOBAL PROPERTY _ASSAY_REGISTRATIONS)
+  get_property(is_guarded GLOBAL PROPERTY _ASSAY_GUARDED)
+  if(NOT "${ids}" STREQUAL "" OR is_guarded)
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY _ASSAY_GUARDED TRUE)
+  file(REMOVE_RECURSE "${CMAKE_BINARY_DIR}/assay-ctest")  # an earlier configuration's registrations
+  set(script "${CMAKE_BINARY_DIR}/assay-ctest/no-workloads.cmake")
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AssayNoWorkloads.cmake" "${script}" COPYONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
 # -g changes no instruction, and lets a profile name lines and inlined functions.
 function(_assay_add_debug_info target)
   get_target_property(is_done ${target} _ASSAY_DEBUG_INFO)

@@ -13,7 +13,7 @@ bool started_later(const CaseAudit& a, const CaseAudit& b) {
   return std::tie(a.record->identity.started_at, a.path) > std::tie(b.record->identity.started_at, b.path);
 }
 
-// Each workload's newest record, and those of its other kinds of profile from the same run.
+// All of each workload's records from its newest run, so that no attempt hides another. Of copies, one.
 std::set<std::string> newest_records(const std::vector<CaseAudit>& cases) {
   std::vector<const CaseAudit*> newest_first;
   for (const auto& audit : cases) {
@@ -22,26 +22,38 @@ std::set<std::string> newest_records(const std::vector<CaseAudit>& cases) {
   std::sort(newest_first.begin(), newest_first.end(), [](auto* a, auto* b) { return started_later(*a, *b); });
 
   std::map<std::string_view, std::string_view> run_of_workload;
-  std::set<std::pair<std::string_view, std::string_view>> purposes;
+  std::set<std::string_view> digests;
   std::set<std::string> paths;
   for (const CaseAudit* audit : newest_first) {
     const Record& record = *audit->record;
     const auto run = run_of_workload.emplace(record.workload.name, record.identity.run_id).first->second;
-    const bool is_newest =
-        run == record.identity.run_id && purposes.emplace(record.workload.name, record.purpose).second;
+    const bool is_newest = run == record.identity.run_id && digests.insert(audit->digest).second;
     if (is_newest) paths.insert(audit->path);
   }
   return paths;
 }
 
-// A suite stays only with all of its records.
+// For a suite that lists no record. One that owes cases stays until a later run has taken up its work.
+bool is_overtaken(const Suite& suite, const std::vector<CaseAudit>& newest) {
+  const std::set<std::string_view> owed(suite.unmeasured.begin(), suite.unmeasured.end());
+  bool is_taken_up = false;
+  for (const auto& each : newest) {
+    if (!each.record) continue;
+    if (each.record->identity.run_id == suite.run_id) return false;
+    const std::string_view name = each.record->workload.name;
+    // A program whose cases were not known is owed under its own name.
+    const bool was_owed = owed.contains(name) || owed.contains(name.substr(0, name.find('/')));
+    is_taken_up |= (owed.empty() || was_owed) && is_of_later_run(each.record->identity, suite);
+  }
+  return is_taken_up;
+}
+
+// A suite stays only with all of the records that it lists.
 void drop_superseded(Audit& audit) {
   const std::set<std::string> newest = newest_records(audit.cases);
   std::set<std::string> superseded;
-  std::string newest_run;
   for (const auto& each : audit.cases) {
     if (each.record && !newest.contains(each.path)) superseded.insert(each.path);
-    if (each.record) newest_run = std::max(newest_run, each.record->identity.run_id);
   }
   std::erase_if(audit.cases, [&](const CaseAudit& each) { return superseded.contains(each.path); });
   std::erase_if(audit.suites, [&](const SuiteAudit& each) {
@@ -50,7 +62,7 @@ void drop_superseded(Audit& audit) {
     const auto is_superseded = [&](const SuiteCase& row) {
       return superseded.contains(each.record_path(row));
     };
-    return rows.empty() ? each.suite->run_id < newest_run
+    return rows.empty() ? is_overtaken(*each.suite, audit.cases)
                         : std::any_of(rows.begin(), rows.end(), is_superseded);
   });
 }
@@ -76,7 +88,7 @@ std::vector<const DocumentAudit*> Audit::identifying_documents() const {
 }
 
 Standing Audit::standing() const {
-  Standing worst = Standing::verified;
+  Standing worst = incomplete_runs.empty() ? Standing::verified : Standing::partly_verified;
   for (const auto* document : documents()) worst = std::max(worst, document->findings.standing());
   return worst;
 }
@@ -102,6 +114,7 @@ Audit read_documents(const Collection& collection, Scope scope) {
   });
   for (const auto& path : collection.suites) audit.suites.push_back(read_suite(*collection.files, path));
   if (scope == Scope::newest_per_workload) drop_superseded(audit);
+  audit.incomplete_runs = find_incomplete_runs(collection, audit.cases, audit.suites);
   return audit;
 }
 

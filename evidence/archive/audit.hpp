@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/archive/suite_audit.hpp"
+#include "evidence/archive/incomplete_runs.hpp"
 
 namespace assay {
 
@@ -10,6 +10,7 @@ enum class Scope { everything, newest_per_workload };
 struct Audit {
   std::vector<CaseAudit> cases;
   std::vector<SuiteAudit> suites;
+  std::vector<IncompleteRun> incomplete_runs;  // they verify in part at best
 
   std::vector<const DocumentAudit*> documents() const;
 

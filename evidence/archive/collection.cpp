@@ -74,7 +74,7 @@ std::string Collection::location(const std::string& path) const {
 
 bool marks_evidence(const std::string& file_name) {
   return file_name == kRecordFile || file_name == kObservationsFile || file_name == kSuiteFile ||
-         is_signature_name(file_name);
+         file_name == kExcerptFile || is_signature_name(file_name);
 }
 
 Collection collect(fs::path root, std::unique_ptr<FileTree> files) {

@@ -10,6 +10,9 @@ namespace assay {
 // The limit for a record, a suite or a signature.
 inline constexpr std::int64_t kMaxDocumentBytes = std::int64_t{64} << 20;
 
+// Stands in for the suite.json of a run from which `assay pack` took only some records.
+inline constexpr std::string_view kExcerptFile = "excerpt.txt";
+
 // The evidence that a PATH names. Its lists hold paths in `files`, sorted.
 struct Collection {
   fs::path root;  // a folder, or the bundle

@@ -25,13 +25,18 @@ class Packer {
     }
   }
 
-  // Call after every suite was added.
-  void add_case(const CaseAudit& audit) {
+  // Call after every suite was added. Packing must not make up for a suite that was lost.
+  void add_case(const CaseAudit& audit, bool has_lost_suite) {
     const Record& record = *audit.record;
     std::string& folder = folder_of_record_[audit.path];
     if (folder.empty()) {
-      folder =
-          reserve(safe_folder_name(record.identity.run_id) + "/" + safe_folder_name(record.workload.name));
+      const std::string run = safe_folder_name(record.identity.run_id) + "/";
+      folder = reserve(run + safe_folder_name(record.workload.name));
+      if (promises_suite(record) && !has_lost_suite &&
+          !packing_.content.contains(run + std::string(kSuiteFile))) {
+        packing_.content[run + std::string(kExcerptFile)] =
+            "These are some records of a run. They do not give the verdict of its suite.\n";
+      }
     }
     packing_.content[folder + std::string(kRecordFile)] = json::write(to_json(record));
     for (const auto& artifact : record.artifacts) {
@@ -86,7 +91,12 @@ std::vector<const Document*> sorted_by_digest(const std::vector<Document>& docum
 Packing pack_evidence(const Collection& collection, const Audit& audit, std::int64_t max_trace_bytes) {
   Packer packer(*collection.files, max_trace_bytes);
   for (const auto* suite : sorted_by_digest(audit.suites)) packer.add_suite(*suite);
-  for (const auto* each : sorted_by_digest(audit.cases)) packer.add_case(*each);
+  for (const auto* each : sorted_by_digest(audit.cases)) {
+    const auto is_its_lost_suite = [&](const IncompleteRun& run) {
+      return run.cause == IncompleteRun::Cause::suite_is_missing && run.folder == run_folder_of(*each);
+    };
+    packer.add_case(*each, std::ranges::any_of(audit.incomplete_runs, is_its_lost_suite));
+  }
   packer.add_signatures(envelopes_of(collection), audit.digest());
   return packer.take();
 }

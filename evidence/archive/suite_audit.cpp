@@ -3,6 +3,7 @@
 #include <set>
 
 #include "evidence/archive/difference.hpp"
+#include "evidence/archive/incomplete_runs.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 
@@ -35,8 +36,8 @@ std::set<std::string_view> run_ids_of(const Suite& suite) {
 }
 
 void require_whole_run(SuiteAudit& audit, const CasesByPath& cases) {
-  std::set<std::string_view> listed;
-  for (const auto& row : audit.suite->cases) listed.insert(row.name);
+  std::set<std::string> listed;
+  for (const auto& row : audit.suite->cases) listed.insert(audit.record_path(row));
   const auto run_ids = run_ids_of(*audit.suite);
   const std::string folder = folder_of(audit.path);
   bool run_is_known = listed.empty();
@@ -45,7 +46,7 @@ void require_whole_run(SuiteAudit& audit, const CasesByPath& cases) {
     const auto& record = entry->second->record;
     const bool is_of_run = record && run_ids.contains(record->identity.run_id);
     run_is_known |= !record || is_of_run;
-    if (is_of_run && !listed.contains(record->workload.name)) {
+    if (is_of_run && run_folder_of(*entry->second) == folder && !listed.contains(entry->first)) {
       audit.findings.disagreements.push_back("cases leaves out " + printable(record->workload.name));
     }
   }
@@ -65,6 +66,7 @@ void require_whole_share(const Suite& suite, Findings& findings) {
   const Sharding& sharding = *suite.sharding;
   std::set<std::string_view> accounted(suite.skipped.begin(), suite.skipped.end());
   accounted.insert(suite.unmeasured.begin(), suite.unmeasured.end());
+  accounted.insert(suite.removed.begin(), suite.removed.end());
   for (const auto& row : suite.cases) accounted.insert(row.name);
   for (const auto& name : sharding.cases) {
     const bool is_due =
@@ -107,7 +109,7 @@ std::string SuiteAudit::record_path(const SuiteCase& row) const {
 
 bool SuiteAudit::adds_to_records() const {
   return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty() ||
-         !suite->unmeasured.empty() || suite->sharding;
+         !suite->unmeasured.empty() || suite->sharding || suite->is_open();
 }
 
 SuiteAudit read_suite(const FileTree& files, const std::string& path) {
@@ -123,7 +125,7 @@ SuiteAudit read_suite(const FileTree& files, const std::string& path) {
 
 void recompute_suite(SuiteAudit& audit, const CasesByPath& cases) {
   if (!audit.suite) return;
-  require_whole_run(audit, cases);
+  if (!audit.suite->is_open()) require_whole_run(audit, cases);
   if (audit.suite->sharding) check_sharding(audit, cases);
   try {
     const auto rows = recompute_rows(audit, cases);

@@ -24,7 +24,35 @@ std::string documents_counted(const Audit& audit) {
   return audit.suites.empty() ? records : records + " and " + counted(std::ssize(audit.suites), "suite");
 }
 
+std::string names_line(std::string_view lead, const std::vector<std::string>& names) {
+  if (names.empty()) return "";
+  return fmt::format("  {}: {}\n", lead, abbreviate(printable(join(names, ", ")), 300));
+}
+
 }  // namespace
+
+std::string describe_incomplete_runs(const Collection& collection, const Audit& audit) {
+  std::string text;
+  for (const IncompleteRun& run : audit.incomplete_runs) {
+    text +=
+        fmt::format("The suite in {} is incomplete: {}.\n{}", collection.location(run.folder),
+                    run.cause == IncompleteRun::Cause::never_ended
+                        ? "its run was killed, or is still going"
+                        : fmt::format("{} is missing, so nothing shows which cases the run owed", kSuiteFile),
+                    names_line("no record of", run.owed));
+  }
+  for (const SuiteAudit& each : audit.suites) {
+    if (!each.suite || each.suite->is_open()) continue;
+    const std::string names = names_line("left out", each.suite->unmeasured) +
+                              names_line("removed", each.suite->removed) +
+                              names_line("skipped", each.suite->skipped);
+    if (names.empty()) continue;
+    text += fmt::format(
+        "The suite in {} {}:\n{}", collection.location(folder_of(each.path)),
+        each.suite->unmeasured.empty() ? "did not measure every case" : "is incomplete, and says so", names);
+  }
+  return text;
+}
 
 std::string describe_findings(const Collection& collection, const Audit& audit) {
   std::string text;
@@ -73,6 +101,8 @@ std::string describe_standing(const Audit& audit) {
     return fmt::format("Verified {}: every hash matches, and every figure follows from the raw observations.",
                        all);
   }
+  if (audit.standing() == Standing::partly_verified && !audit.incomplete_runs.empty())
+    return fmt::format("Partly verified {}: the records hold, but an incomplete suite is no pass.", all);
   if (audit.standing() == Standing::partly_verified) {
     return fmt::format(
         "Partly verified {}: timings and verdicts hold, but some traces are withheld or pruned.", all);
@@ -97,7 +127,8 @@ std::vector<std::string> unaccounted_files(const Collection& collection, const A
   }
   std::vector<std::string> others;
   for (const auto& file : collection.files->sizes()) {
-    if (collection.is_bundle && !accounted.contains(file.first)) others.push_back(file.first);
+    if (collection.is_bundle && !accounted.contains(file.first) && file_name_of(file.first) != kExcerptFile)
+      others.push_back(file.first);
   }
   return others;
 }

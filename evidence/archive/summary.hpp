@@ -9,6 +9,9 @@ namespace assay {
 // A paragraph for each document that did not verify in full; empty if all did.
 std::string describe_findings(const Collection& collection, const Audit& audit);
 
+// A paragraph for each run that never ended, lost its suite or left cases out; empty if there is none.
+std::string describe_incomplete_runs(const Collection& collection, const Audit& audit);
+
 // Throws Error, which says to upgrade, if a later Assay wrote one of the documents. Whatever is built on the
 // others alone could say the opposite of the whole.
 void refuse_newer_evidence(const Collection& collection, const Audit& audit);

@@ -13,6 +13,7 @@ constexpr Edition release_0_1() {
   edition.number = 1;
   edition.former = {.approximate_student_t = true,
                     .limitations_without_figures = true,
+                    .runs_may_lack_suite = true,
                     .suite_without_methods = true,
                     .restarted_loops_are_trusted = true,
                     .slow_processes_are_discounted = true,

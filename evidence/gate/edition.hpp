@@ -120,6 +120,7 @@ struct LimitationThresholds {
 struct FormerRules {
   bool approximate_student_t = false;  // in the intervals of a profile's shares
   bool limitations_without_figures = false;
+  bool runs_may_lack_suite = false;
   bool suite_without_methods = false;
   bool restarted_loops_are_trusted = false;
   bool slow_processes_are_discounted = false;  // no wide clip, no slow mode, and totals never forbid an alarm

@@ -89,6 +89,8 @@ Import import_comparison(const ResultsFile& baseline, const ResultsFile& candida
     if (match && !match.mapped()->skipped && !source.skipped) {
       import.cases.push_back(compared(tool, *match.mapped(), source, plan));
       import.cases.back().imported->same_machine = from_same_machine(baseline, candidate);
+    } else if (match && !match.mapped()->skipped) {
+      import.listing.removed.push_back(source.name);
     } else {
       if (!source.skipped) import.listing.added.push_back(source.name);
       add_alone(tool, source, plan, import);

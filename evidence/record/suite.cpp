@@ -33,9 +33,10 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Editi
   Suite suite{std::move(listing)};
   suite.cases = std::move(cases);
   if (!edition.former.suite_without_methods) suite.methods = edition.methods();
-  if (suite.is_partial()) suite.verdict = Verdict::measured;  // a share may well be empty
+  // A share may well be empty, and an open run lists no record yet.
+  if (suite.is_partial() || suite.is_open()) suite.verdict = Verdict::measured;
   if (!suite.cases.empty()) suite.verdict = suite.cases.front().verdict;
-  if (!suite.removed.empty() || !suite.unmeasured.empty())
+  if (!suite.removed.empty() || !suite.unmeasured.empty() || suite.is_open())
     suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
 
   stats::Values logs;
@@ -44,6 +45,12 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Editi
   }
   if (!logs.empty()) suite.geometric_mean = std::exp(stats::mean(logs));
   return suite;
+}
+
+bool is_of_later_run(const Identity& identity, const SuiteListing& listing) {
+  // An id tells the time only to the second.
+  if (!listing.started_at) return identity.run_id > listing.run_id;
+  return identity.run_id != listing.run_id && identity.started_at > *listing.started_at;
 }
 
 const Edition& edition_of(const Suite& suite) {

@@ -63,19 +63,27 @@ struct SuiteListing {
   std::vector<std::string> skipped;
   std::vector<std::string> unmeasured;
   std::optional<Sharding> sharding;
+  std::optional<std::string> started_at;
+  std::optional<bool> open;
 
+  bool is_open() const { return open.value_or(false); }
   // Whether it is a shard that has yet to be merged with others.
   bool is_partial() const { return sharding && !sharding->is_whole(); }
 
   void describe(auto& field) {
     field("run_id", run_id,
           "The run that the records belong to. In a merged suite they keep their shards' ids.");
-    field("added", added, "Cases that the baseline lacks; they were measured alone.");
-    field("removed", removed, "Cases that only the baseline has. They keep the suite from passing.");
-    field("skipped", skipped, "Cases that skipped themselves, or that a filter of CTest left out.");
+    field("added", added, "Cases that the baseline lacks or skips; they were measured alone.");
+    field("removed", removed, "Cases that only the baseline has or runs. They keep the suite from passing.");
+    field("skipped", skipped,
+          "Cases that skipped themselves, or that a filter or CTest's selection left out.");
     field("unmeasured", unmeasured,
           "Cases that an interruption or an unsuitable option left out. They keep the suite from passing.");
     field("sharding", sharding, "Present if this is a shard, or was merged from shards.");
+    field("started_at", started_at, "When the run opened: UTC, ISO 8601, in milliseconds.");
+    field("open", open,
+          "True until the run ends. Such a file has no `cases`, and lists all that the run owes as "
+          "`unmeasured`, whatever records lie beside it.");
   }
 };
 
@@ -109,7 +117,8 @@ struct Suite : SuiteListing {
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
     field("verdict", verdict,
-          "The worst of the cases' verdicts; at best inconclusive if a case is removed or unmeasured.");
+          "The worst of the cases' verdicts; at best inconclusive if a case is removed or unmeasured, or the "
+          "run is open.");
     field("geometric_mean", geometric_mean,
           "Of `worsening`, over the cases in both arms. It has no interval.");
     SuiteListing::describe(field);
@@ -124,6 +133,9 @@ SuiteCase suite_case_of(const Record& record, std::string folder);
 
 // A pure function of its arguments, in whatever order the cases come.
 Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Edition& edition = kNewestEdition);
+
+// Whether the record is of another run, which came after that of the listing.
+bool is_of_later_run(const Identity& identity, const SuiteListing& listing);
 
 // Throws as `edition_named` does.
 const Edition& edition_of(const Suite& suite);

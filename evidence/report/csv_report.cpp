@@ -121,6 +121,7 @@ void write_csv_report(const Report& report, const ReportOptions& /*options*/, st
   write_unmeasured(report.removed, "removed", out);
   write_unmeasured(report.skipped, "skipped", out);
   write_unmeasured(report.unmeasured, "unmeasured", out);
+  if (report.is_incomplete) write_unmeasured({""}, "incomplete", out);
 }
 
 }  // namespace assay

@@ -62,7 +62,7 @@ std::string suite_headline(const Report& report) {
   if (!report.removed.empty()) parts.push_back(fmt::format("{} removed", report.removed.size()));
   if (!report.skipped.empty()) parts.push_back(fmt::format("{} skipped", report.skipped.size()));
   if (!report.unmeasured.empty()) parts.push_back(fmt::format("{} left out", report.unmeasured.size()));
-  return join(parts, ", ");
+  return (report.is_incomplete ? "the suite is incomplete; " : "") + join(parts, ", ");
 }
 
 std::string arm_value(const Experiment& experiment, const std::optional<ArmSummary>& arm, bool by_metric,
@@ -93,8 +93,7 @@ Overview overview_of(const Report& report) {
   rows.reserve(report.cases.size());
   for (const auto& evidence : report.cases)
     rows.push_back(suite_case_of(evidence.record, std::to_string(rows.size())));
-  const Suite suite =
-      make_suite({.removed = report.removed, .unmeasured = report.unmeasured}, std::move(rows));
+  const Suite suite = make_suite(report.listing(), std::move(rows));
 
   Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean};
   for (const auto& row : suite.cases) {
@@ -102,6 +101,8 @@ Overview overview_of(const Report& report) {
     overview.compares |= overview.cases.back()->record.workload.is_comparison();
   }
   overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
+  if (report.is_one_case() && !report.skipped.empty())
+    overview.headline += fmt::format("; {} skipped", counted(std::ssize(report.skipped), "other case"));
   return overview;
 }
 

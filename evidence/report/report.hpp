@@ -3,6 +3,7 @@
 #include <iosfwd>
 
 #include "evidence/archive/store.hpp"
+#include "evidence/record/suite.hpp"
 #include "evidence/report/heap_selection.hpp"
 
 namespace assay {
@@ -16,6 +17,7 @@ struct Report {
   std::vector<std::string> removed;
   std::vector<std::string> skipped;
   std::vector<std::string> unmeasured;  // left out by an interruption or an unsuitable option
+  bool is_incomplete = false;           // a run never ended, or has lost its suite or a record
 
   std::string path;    // what a reader passes to `assay verify`
   std::string digest;  // what `assay verify` prints for that path; empty if unknown
@@ -24,7 +26,17 @@ struct Report {
   bool verifies = true;
 
   // Whether one case says it all. A case that is missing changes the verdict.
-  bool is_one_case() const { return cases.size() == 1 && removed.empty() && unmeasured.empty(); }
+  bool is_one_case() const {
+    return cases.size() == 1 && removed.empty() && unmeasured.empty() && !is_incomplete;
+  }
+
+  SuiteListing listing() const {
+    return {.added = added,
+            .removed = removed,
+            .skipped = skipped,
+            .unmeasured = unmeasured,
+            .open = is_incomplete};
+  }
 };
 
 struct ReportOptions {

@@ -253,6 +253,8 @@ std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& o
   std::string text = fmt::format("{}  suite of {}: {}", verdict_text(suite.verdict, 10, options),
                                  counted(std::ssize(suite.cases), "case"),
                                  tally.empty() ? "nothing was measured" : join(tally, ", "));
+  if (!suite.skipped.empty()) text += fmt::format("; {} more skipped", suite.skipped.size());
+  if (suite.is_open()) text += "; the suite is incomplete";
   if (suite.geometric_mean) text += "; geometric mean " + format_change(*suite.geometric_mean);
   text += "\n";
 
@@ -285,9 +287,8 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
     out << case_text(evidence.record, Detail::full, options);
     rows.push_back(suite_case_of(evidence.record, ""));
   }
-  if (report.is_one_case()) return;
-  const SuiteListing listing{"", report.added, report.removed, report.skipped, report.unmeasured};
-  out << "\n" << suite_text(make_suite(listing, rows), Detail::full, options);
+  if (report.is_one_case() && report.skipped.empty()) return;
+  out << "\n" << suite_text(make_suite(report.listing(), rows), Detail::full, options);
 }
 
 }  // namespace assay

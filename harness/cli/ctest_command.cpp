@@ -10,7 +10,7 @@
 #include "harness/os/installation.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
-#include "harness/workflow/ctest/ctest_policy.hpp"
+#include "harness/workflow/ctest/ctest_retries.hpp"
 #include "harness/workflow/ctest/ctest_script.hpp"
 
 namespace assay {
@@ -36,6 +36,7 @@ Registration read_registration(const fs::path& manifest) {
                             arguments.values("--labels")};
   registration.on_inconclusive =
       enum_named<OnInconclusive>(arguments.value("--on-inconclusive").value_or("AUTO")).value();
+  registration.words = words;
   CaseRequest& shared = registration.suite.program.shared;
   shared.build_folder = arguments.value("--build").value();
   shared.configuration = arguments.value("--config").value_or("");
@@ -59,7 +60,7 @@ std::optional<Registration> try_read_registration(const fs::path& manifest) {
 
 Registrations read_registrations(const std::string& index) {
   const auto manifests = manifests_in(index);
-  Registrations registrations;
+  Registrations registrations{.read = try_read_registration};
   for (const auto& manifest : manifests) {
     if (auto registration = try_read_registration(manifest)) {
       registrations.usable.push_back(std::move(*registration));
@@ -77,23 +78,52 @@ int discover_step(const std::string& manifest, const std::string& run_id) {
   return 0;
 }
 
+// AssaySummary.cmake prints a file after the last test, and names its folder in this variable. False if it
+// will not.
+bool leave_summary(const Registration& any, const std::string& text) {
+  const fs::path folder = ctest_folder_of(*any.suite.program.shared.build_folder);
+  std::error_code ignored;
+  if (!fs::equivalent(environment_variable("ASSAY_CTEST_SUMMARY").value_or(""), folder, ignored))
+    return false;
+  write_file_atomically(folder / "summary.txt", "\n" + text);
+  return true;
+}
+
+std::string retry_text(const EarlierFailure& earlier) {
+  return fmt::format("The verdict is still {}, {}.\n{}", name_of(earlier.verdict),
+                     earlier.is_of_this_run
+                         ? "since a run measures no case again once it has failed"
+                         : "since nothing has changed. To measure afresh, leave out --rerun-failed",
+                     location_line(earlier.folder.string(), {}));
+}
+
 int case_step(const std::vector<std::string>& operands, const std::string& run_id) {
   const Registration registration = read_registration(operands.at(1));
   std::optional<ListedCase> listed;
   if (operands.size() > 2) listed = {operands[2], operands.size() > 3 ? operands[3] : ""};
 
+  leave_summary(registration, "The suite is incomplete, and no pass: ctest stopped before assay:close.\n");
   const CaseOutcome outcome = run_ctest_case(registration, run_id, listed, [&](const Evidence& evidence) {
     fmt::print("{}{}{}", case_text(evidence.record, Detail::screen, {}),
                location_line(evidence.folder.string(), {}), ctest_measurements(evidence));
   });
-  if (!outcome.verdict) fmt::print("The benchmark skipped itself.\n");
-  return !outcome.verdict || outcome.is_tolerated ? kCtestSkipCode : exit_code_of(*outcome.verdict);
+  if (outcome.earlier) fmt::print("{}", retry_text(*outcome.earlier));
+  if (!outcome.verdict) {
+    fmt::print("The benchmark skipped itself{}.\n",
+               outcome.is_removed ? " in the candidate alone, so it counts as removed" : "");
+  }
+  return outcome.is_tolerated ? kCtestSkipCode
+                              : exit_code_of(outcome.verdict.value_or(Verdict::inconclusive));
 }
 
-// AssaySummary.cmake prints a file after the last test, and names its folder in this variable.
-bool summary_follows_tests(const fs::path& folder) {
-  std::error_code ignored;
-  return fs::equivalent(environment_variable("ASSAY_CTEST_SUMMARY").value_or(""), folder, ignored);
+// For assay:close with no open run: it is being retried, or assay:open has failed and said why.
+int repeat_objection(const fs::path& build_folder) {
+  const std::string objection = standing_objection(build_folder);
+  if (objection.empty()) return 0;
+  fmt::print(
+      "The last run failed, and none has ended since. Run the cases' tests too, as with ctest -L perf.\n{}",
+      objection);
+  return exit_code_of(Verdict::inconclusive);
 }
 
 int close_step(const std::string& index, const std::string& run_id) {
@@ -102,16 +132,13 @@ int close_step(const std::string& index, const std::string& run_id) {
   RunSummary summary;
   const auto closed =
       close_ctest_run(registrations, run_id, [&](const Evidence& evidence) { summary.add(evidence); });
-  if (!closed) return 0;  // assay:open has failed, and said why
+  if (!closed) return repeat_objection(*any.program.shared.build_folder);
 
   const Suite& suite = closed->suite;
-  const std::string objection = objection_to_run(suite, closed->policy);
+  const std::string objection = closed->objection;
   const std::string text =
       (suite.cases.empty() ? "" : summary.text(suite, any.out, {})) + shard_note(suite, any.out) + objection;
-  const fs::path folder = ctest_folder_of(*any.program.shared.build_folder);
-  const bool is_deferred = summary_follows_tests(folder);
-  if (is_deferred) write_file_atomically(folder / "summary.txt", "\n" + text);
-  fmt::print("{}", is_deferred ? objection : text);
+  fmt::print("{}", leave_summary(registrations[0], text) ? objection : text);
   return objection.empty() ? 0 : exit_code_of(Verdict::inconclusive);
 }
 

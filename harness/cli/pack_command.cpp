@@ -64,6 +64,8 @@ int run_pack(const Arguments& arguments) {
              audit.digest());
   print_disclosures(disclosures_of(audit, packing), list_only);
   print_omissions(packing);
+  fmt::print("{}", describe_incomplete_runs(collection, audit));
+  if (!audit.incomplete_runs.empty()) fmt::print("`assay verify` will say so, and exit with 4.\n");
   if (bundle.size() > kAttachmentLimitBytes) {
     fmt::print(stderr,
                "assay: GitHub takes attachments of up to 25 MB; try --without-traces, or pack fewer cases\n");

@@ -107,7 +107,9 @@ int run_replay(const Arguments& arguments) {
       failed |= evidence.record.verdict == Verdict::failed;
     });
     for (const auto& name : suite.skipped) fmt::print("skipped: {}\n", printable(name));
-    if (!suite.skipped.empty()) outcome = std::max(outcome, Reproduction::inconclusive);
+    for (const auto& name : suite.unmeasured) fmt::print("left out: {}\n", printable(name));
+    if (!suite.skipped.empty() || !suite.unmeasured.empty())
+      outcome = std::max(outcome, Reproduction::inconclusive);
   } catch (const Interrupted&) {
     throw Error("interrupted before anything was measured");
   }

@@ -9,6 +9,7 @@
 #include "evidence/report/heap_text.hpp"
 #include "evidence/report/report.hpp"
 #include "harness/cli/evidence_operand.hpp"
+#include "harness/cli/report_listings.hpp"
 #include "harness/cli/run_summary.hpp"
 
 namespace assay {
@@ -33,25 +34,12 @@ ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
   return options;
 }
 
-bool is_measured_later(const Audit& audit, const std::string& name, const Suite& suite) {
-  return std::any_of(audit.cases.begin(), audit.cases.end(), [&](const CaseAudit& each) {
-    return each.record && each.record->workload.name == name && each.record->identity.run_id > suite.run_id;
-  });
-}
-
-void add_listings(const Audit& audit, Report& report) {
+void warn_of_partial_evidence(const Collection& collection, const Audit& audit) {
+  if (!audit.incomplete_runs.empty()) fmt::print(stderr, "{}", describe_incomplete_runs(collection, audit));
   for (const auto& each : audit.suites) {
-    if (!each.suite) continue;
-    if (each.suite->is_partial()) {
-      fmt::print(stderr, "assay: this covers one shard of {}; `assay merge` gives the suite's verdict\n",
-                 each.suite->sharding->count);
-    }
-    report.added.insert(report.added.end(), each.suite->added.begin(), each.suite->added.end());
-    report.removed.insert(report.removed.end(), each.suite->removed.begin(), each.suite->removed.end());
-    report.skipped.insert(report.skipped.end(), each.suite->skipped.begin(), each.suite->skipped.end());
-    for (const auto& name : each.suite->unmeasured) {
-      if (!is_measured_later(audit, name, *each.suite)) report.unmeasured.push_back(name);
-    }
+    if (!each.suite || !each.suite->is_partial()) continue;
+    fmt::print(stderr, "assay: this covers one shard of {}; `assay merge` gives the suite's verdict\n",
+               each.suite->sharding->count);
   }
 }
 
@@ -105,6 +93,7 @@ int run_report(const Arguments& arguments) {
   Audit audit = audit_collection(collection, Scope::newest_per_workload, Keep::observations);
   refuse_newer_evidence(collection, audit);
   if (audit.standing() >= Standing::disagrees) fmt::print(stderr, "{}", describe_findings(collection, audit));
+  warn_of_partial_evidence(collection, audit);
   const Report report = report_of(collection, std::move(audit), arguments.value("--case"));
   if (const auto folder = arguments.value("--output-dir")) {
     write_heap_views(report, options, *folder, collection);

@@ -33,10 +33,11 @@ void RunSummary::add(const Evidence& evidence) {
 }
 
 std::string RunSummary::text(const Suite& suite, const fs::path& out, const ReportOptions& options) const {
-  const bool is_one_case = suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() &&
-                           suite.skipped.empty() && suite.unmeasured.empty();
+  const bool is_one_case =
+      suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() && suite.unmeasured.empty();
   if (is_one_case) {
     return case_text(notable_[0].record, Detail::screen, options) +
+           (suite.skipped.empty() ? "" : suite_text(suite, Detail::screen, options)) +
            location_line(notable_[0].folder.string(), options);
   }
   std::string text;

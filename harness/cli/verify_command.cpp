@@ -48,7 +48,8 @@ void print_verified_cases(const Audit& audit) {
 
 void print_audit(const Collection& collection, const Audit& audit) {
   print_verified_cases(audit);
-  fmt::print("{}{}\n", describe_findings(collection, audit), describe_standing(audit));
+  fmt::print("{}{}{}\n", describe_findings(collection, audit), describe_incomplete_runs(collection, audit),
+             describe_standing(audit));
   if (audit.standing() >= Standing::disagrees) return;
   if (const auto others = unaccounted_files(collection, audit); !others.empty()) {
     fmt::print("Not evidence, and not checked: {}: {}\n", counted(std::ssize(others), "file"),

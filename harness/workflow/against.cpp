@@ -7,7 +7,6 @@
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/project/arms/debug_copy.hpp"
-#include "harness/workflow/ctest/ctest_manifest.hpp"
 
 namespace assay {
 
@@ -55,14 +54,6 @@ void compare_target_against(const BaselineRequest& request, const std::string& t
   const MachineLock lock;  // a build disturbs another run's measurement
   refuse_other_than_program(request, target);
   use_target(prepare_baseline(request), target, program);
-}
-
-std::vector<std::string> removed_registrations(const Baseline& baseline, const std::set<std::string>& names) {
-  std::set<std::string> removed;
-  for (const auto& manifest : manifests_of_build(baseline.folders.reference.build)) {
-    if (auto name = registered_name(manifest); !names.contains(name)) removed.insert(std::move(name));
-  }
-  return {removed.begin(), removed.end()};
 }
 
 void prepare_to_profile(const Baseline& baseline, const Observations& observations) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "harness/workflow/program_cases.hpp"
 
 namespace assay {
@@ -20,10 +18,6 @@ void use_target(const Baseline& baseline, const std::string& target, ProgramRequ
 // Builds `target` in both arms, and uses it. Throws Error if the baseline cannot be built.
 void compare_target_against(const BaselineRequest& request, const std::string& target,
                             ProgramRequest& program);
-
-// The workloads, benchmark programs and callable programs that the baseline's project registers with CTest,
-// and that are not among the candidate's `names`.
-std::vector<std::string> removed_registrations(const Baseline& baseline, const std::set<std::string>& names);
 
 // Before a comparison is profiled: sees to it that the candidate's samples can be given lines. Does nothing
 // if the measured pairs call for no profile.

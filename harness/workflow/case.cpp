@@ -28,11 +28,6 @@ std::string utc_text(std::time_t time, const char* format) {
   return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
 }
 
-std::string now_in_iso_8601() {
-  const std::int64_t milliseconds = read_clock(CLOCK_REALTIME) / 1'000'000;
-  return fmt::format("{}.{:03}Z", utc_text(milliseconds / 1000, "%Y-%m-%dT%H:%M:%S"), milliseconds % 1000);
-}
-
 void hash_inputs(std::vector<HashedFile>& inputs) {
   for (auto& input : inputs) {
     if (!fs::is_regular_file(input.path)) throw Error("the input {} is not a file", printable(input.path));
@@ -86,6 +81,11 @@ Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
   identity.suite_size = request.suite_size;
   identity.assay_version = assay_version();
   return identity;
+}
+
+std::string now_in_iso_8601() {
+  const std::int64_t milliseconds = read_clock(CLOCK_REALTIME) / 1'000'000;
+  return fmt::format("{}.{:03}Z", utc_text(milliseconds / 1000, "%Y-%m-%dT%H:%M:%S"), milliseconds % 1000);
 }
 
 std::string new_run_id() {

@@ -23,6 +23,9 @@ struct CaseRequest {
 // What no stored file may hold for this case.
 Redaction redaction_of(const CaseRequest& request);
 
+// UTC, in milliseconds.
+std::string now_in_iso_8601();
+
 // A new id, which sorts by time: "20260131T120000Z-1a2b3c".
 std::string new_run_id();
 

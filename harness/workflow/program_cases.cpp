@@ -62,9 +62,14 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
   // Each record of a case is a gate of its own, and so another chance of a false alarm.
   listed.suite_size *= std::ssize(case_requests(program, listed.cases.front(), false));
   listed.in_any_shard = names_only_in(listed.cases, {});
+  listed.unselected = names_only_in(registered, listed.cases);
   if (workload.is_comparison()) {
-    const auto baseline_cases =
-        matching(adapter->list_cases(runners.reference, std::nullopt), program, program.filter);
+    const auto in_baseline = adapter->list_cases(runners.reference, std::nullopt);
+    const auto baseline_cases = matching(in_baseline, program, program.filter);
+    auto known = all;
+    known.insert(known.end(), baseline_cases.begin(), baseline_cases.end());
+    for (auto& name : names_only_in(matching(in_baseline, program, program.registered_filter), known))
+      listed.unselected.push_back(std::move(name));
     listed.added = names_only_in(listed.cases, baseline_cases);
     listed.removed = names_only_in(baseline_cases, listed.cases);
   } else if (program.shared.baseline) {
@@ -72,6 +77,16 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
   }
   if (program.shard) keep_share(program, listed);
   return listed;
+}
+
+std::optional<ProgramCases> try_list_cases(Workspace& workspace, const ProgramRequest& program) {
+  try {
+    return list_program_cases(workspace, program);
+  } catch (const WorkloadFailure&) {
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::string record_name(const std::string& full_name, const Redaction& redaction) {

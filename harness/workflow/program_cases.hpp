@@ -20,12 +20,16 @@ struct ProgramCases {
   std::vector<std::string> added;  // these two by their own names, not their records'
   std::vector<std::string> removed;
   std::vector<std::string> in_any_shard;  // by their own names
+  std::vector<std::string> unselected;    // of either arm and any shard: in the suite, but not in the filter
   std::int64_t suite_size = 0;            // in records, whatever the filter and the shard
 };
 
 // Throws WorkloadFailure if a program cannot be listed, or the candidate has no case to measure.
 // Only a shard's share may be empty.
 ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& program);
+
+// The same, but absent if they cannot be listed, for whatever cause.
+std::optional<ProgramCases> try_list_cases(Workspace& workspace, const ProgramRequest& program);
 
 // The name of a case's record and test.
 std::string full_case_name(const ProgramRequest& program, const std::string& listed_name);

@@ -40,16 +40,20 @@ Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
   }
   OwedCases owed;
   owed.add_program(program, listed);
-  OpenRun run = open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding));
+  const OpenRun run = open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding));
+  announce_run(run);
 
   const auto requests = requests_for(program, listed);
   if (!unlisted && request.on_listed) request.on_listed(requests.size());
   const RunTally tally = unlisted ? store_listing_failure(workspace, run, program, *unlisted, on_record)
                                   : measure_cases(workspace, run, requests, request.total_time, on_record);
-  if (tally.rows.empty() && !tally.refusals.empty()) throw tally.refusal();
-  if (tally.rows.empty() && !tally.unmeasured.empty()) throw Interrupted{};
+  if (tally.rows.empty() && !tally.unmeasured.empty()) {
+    withdraw_run(run);
+    if (!tally.refusals.empty()) throw tally.refusal();
+    throw Interrupted{};
+  }
 
-  Suite suite = close_run(std::move(run), tally);
+  Suite suite = close_run(run, tally);
   if (!tally.refusals.empty()) throw PartlyRefused(tally.refusal(), std::move(suite));
   return suite;
 }

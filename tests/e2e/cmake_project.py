@@ -83,7 +83,7 @@ class Project:
         folders = set(self.evidence.glob("*/")) - earlier
         records = [read_valid(path) for folder in folders for path in folder.glob("*/record.json")]
         suites = [read_valid(path) for folder in folders for path in folder.glob("suite.json")]
-        assert len(suites) == (1 if records or (folders and "ASSAY_SHARD" in variables) else 0), result.stdout
+        assert len(suites) == len(folders) <= 1 and not any(suite.get("open") for suite in suites), result.stdout
         return Run(result.returncode, result.stdout,
                    {test.get("name"): outcome_of(test) for test in tests},
                    {test.get("name"): test.findtext("system-out") for test in tests},

@@ -272,7 +272,7 @@ def test_signed_evidence_cannot_gain_lose_or_swap_a_part(assay, bundle):
         (swap_statement, "changed afterwards"),
     ):
         changed = rewritten(bundle, change)
-        assay("verify", changed)
+        assay("verify", changed, expect=0 if change is swap_statement else 4)  # the others leave a run with no suite
         assert cause in assay("verify", changed, "--key", "me.pub", expect=1).stdout
 
 

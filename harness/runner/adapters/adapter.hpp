@@ -13,8 +13,12 @@ struct ListedCase {
   std::string description;
 };
 
-// Thrown by `calibrate` for a case that skips itself.
-struct CaseSkipped {};
+// Thrown by `calibrate` for a case that skips itself. The arms before `arm` ran it.
+struct CaseSkipped {
+  explicit CaseSkipped(Arm skipping) : arm(skipping) {}
+
+  Arm arm;
+};
 
 // What differs between kinds of workload. One adapter serves one case; its methods throw WorkloadFailure.
 class Adapter {

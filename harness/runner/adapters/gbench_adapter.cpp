@@ -203,7 +203,7 @@ class GbenchAdapter final : public Adapter {
       case_ = *twin;
       trial = run();
     }
-    if (result_in(trial.report, runner).skipped) throw CaseSkipped{};
+    if (result_in(trial.report, runner).skipped) throw CaseSkipped(runner.arm());
     return trial;
   }
 

@@ -44,6 +44,11 @@ std::string objection_to_run(const Suite& suite, const CtestPolicy& policy) {
   return suite.cases.empty() && !suite.skipped.empty() ? "No case was measured.\n" : "";
 }
 
+std::string objection_to_undiscovered(const std::vector<std::string>& names) {
+  if (names.empty()) return "";
+  return naming_line("The build was out of date, so ctest has no test for", names) + "Run ctest again.\n";
+}
+
 std::string objection_to_cases(const Suite& suite, const CtestPolicy& policy) {
   return naming_line("Inconclusive, and not allowed to be",
                      not_tolerated(cases_with(Verdict::inconclusive, suite), policy)) +

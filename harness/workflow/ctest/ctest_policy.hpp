@@ -10,6 +10,9 @@ namespace assay {
 // What no case's own test can see. A shard leaves to the merge what only the whole suite can show.
 std::string objection_to_run(const Suite& suite, const CtestPolicy& policy);
 
+// For the cases that a build brought in after CTest had listed its tests.
+std::string objection_to_undiscovered(const std::vector<std::string>& names);
+
 // The inconclusive and unmeasured cases whose own tests failed.
 std::string objection_to_cases(const Suite& suite, const CtestPolicy& policy);
 

@@ -12,7 +12,10 @@
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/workflow/against.hpp"
+#include "harness/workflow/ctest/ctest_coverage.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
+#include "harness/workflow/ctest/ctest_policy.hpp"
+#include "harness/workflow/ctest/ctest_retries.hpp"
 
 namespace assay {
 namespace {
@@ -20,16 +23,22 @@ namespace {
 // What assay:open leaves for the other tests.
 struct CtestRun : OpenRun {
   std::optional<Baseline> baseline;
+  std::vector<std::string> undiscovered;
+  bool owes_every_test = false;
 
   void describe(auto& field) {
     OpenRun::describe(field);
     field("baseline", baseline, "The two builds, in a gate.");
+    field("undiscovered", undiscovered, "The cases that have no test.");
+    field("owes_every_test", owes_every_test, "Whether it retries a run that left tests out.");
   }
 };
 
 // A case's test leaves a file that holds the case's name, with one of these extensions.
 constexpr std::string_view kUnfinishedNote = ".unfinished";
 constexpr std::string_view kToleratedNote = ".tolerated";
+constexpr std::string_view kAddedNote = ".added";
+constexpr std::string_view kRemovedNote = ".removed";
 constexpr std::string_view kOpenRunFile = "run.json";
 
 fs::path state_folder(const Registration& registration, const std::string& run_id) {
@@ -70,39 +79,14 @@ BaselineRequest baseline_request(const std::vector<Registration>& registrations,
           {harness.begin(), harness.end()}};
 }
 
-// A registration whose cases are not known counts as one, and its own test reports the failure.
-void add_unlisted(std::string name, OwedCases& owed) {
-  owed.names.push_back(std::move(name));
-  ++owed.suite_size;
-}
-
-void add_cases(Workspace& workspace, const ProgramRequest& program, OwedCases& owed) {
-  ProgramCases listed;
-  try {
-    listed = list_program_cases(workspace, program);
-  } catch (const WorkloadFailure&) {
-    return add_unlisted(record_name(program.shared), owed);
-  } catch (const Error&) {
-    return add_unlisted(record_name(program.shared), owed);
-  }
-  owed.add_program(program, listed);
-}
-
-// The registrations that give no cases: the malformed, and those that only the baseline has.
-void add_caseless(const Registrations& registrations, const std::optional<Baseline>& baseline,
-                  OwedCases& owed) {
-  const ProgramRequest& any = registrations.usable[0].suite.program;
-  const Redaction redaction = redaction_of(any.shared);
-  for (const auto& name : registrations.malformed) {
-    add_unlisted(record_name(name, redaction), owed);
-    owed.unmeasurable.push_back(owed.names.back());
-  }
-  if (!baseline) return;
-  std::set<std::string> names(registrations.malformed.begin(), registrations.malformed.end());
-  for (const auto& each : registrations.usable) names.insert(each.suite.program.shared.workload.name);
-  for (const auto& name : removed_registrations(*baseline, names)) {
-    if (auto removed = record_name(name, redaction); !any.shard || any.shard->takes(removed))
-      owed.removed.push_back(std::move(removed));
+// CTest learns of its tests before assay:open brings the programs up to date.
+void add_undiscovered(const std::set<std::string>& discovered, CtestRun& run) {
+  std::vector<std::string>& unmeasured = run.listing.unmeasured;
+  for (const auto& name : run.cases) {
+    if (discovered.contains(name) || !run.is_in_share(name) || std::ranges::count(unmeasured, name) > 0)
+      continue;
+    run.undiscovered.push_back(name);
+    unmeasured.push_back(name);
   }
 }
 
@@ -132,22 +116,22 @@ RunTally measure_listed(const OpenRun& run, const ProgramRequest& program,
 
 // What the cases' tests have left behind: their records, and the notes of those that did not end well.
 RunTally tally_of_tests(const OpenRun& run, const fs::path& state, const RecordListener& on_record) {
-  RunTally tally{.unmeasured = noted_cases(state, kUnfinishedNote)};
-  for (const auto& folder : entries_of(run.out / safe_folder_name(run.listing.run_id))) {
-    const auto text = try_read_file(folder / kRecordFile);
-    if (!text) continue;
-    const Evidence evidence{folder, record_from_json(json::parse(*text))};
-    tally.add(evidence);
-    on_record(evidence);
-  }
+  RunTally tally = tally_of_stored(run, on_record);
+  tally.unmeasured = noted_cases(state, kUnfinishedNote);
+  tally.added = noted_cases(state, kAddedNote);
+  tally.removed = noted_cases(state, kRemovedNote);
   return tally;
 }
+
+bool are_removed_cases_allowed() { return environment_variable("ASSAY_ALLOW_REMOVED").has_value(); }
 
 CtestPolicy policy_of_run(const std::vector<Registration>& registrations, const SuiteListing& listing,
                           const fs::path& state) {
   CtestPolicy policy{noted_cases(state, kToleratedNote)};
-  if (environment_variable("ASSAY_ALLOW_REMOVED"))
-    policy.tolerated.insert(policy.tolerated.end(), listing.removed.begin(), listing.removed.end());
+  if (are_removed_cases_allowed()) {
+    for (const auto& names : {listing.removed, noted_cases(state, kRemovedNote)})
+      policy.tolerated.insert(policy.tolerated.end(), names.begin(), names.end());
+  }
   policy.needs_decision =
       std::any_of(registrations.begin(), registrations.end(),
                   [](const Registration& each) { return each.on_inconclusive != OnInconclusive::skip; });
@@ -161,23 +145,23 @@ void open_ctest_run(Registrations registrations, const std::string& run_id,
   Registration& any = registrations.usable.at(0);
   prepare_output_folder(any.suite.out);
   std::optional<Baseline> baseline;
+  std::set<std::string> discovered;
   if (against) {
     const MachineLock lock;
+    discovered = discoverable_cases(registrations);
     baseline = prepare_baseline(baseline_request(registrations.usable, *against));
   }
-  Workspace workspace;
-  OwedCases owed;
   for (auto& registration : registrations.usable) {
     registration.suite.program.shared.run_id = run_id;
     if (baseline) compare_with(*baseline, registration.suite.program);
-    add_cases(workspace, registration.suite.program, owed);
   }
-  add_caseless(registrations, baseline, owed);
+  OwedCases owed = owed_cases(registrations, baseline);
   std::optional<Sharding> sharding;
   if (const auto& shard = any.suite.program.shard) sharding = begin_shard(*shard, any.suite.program.shared);
 
-  const CtestRun run{open_run(any.suite.out, run_id, std::move(owed), std::move(sharding)),
-                     std::move(baseline)};
+  CtestRun run{open_run(any.suite.out, run_id, std::move(owed), std::move(sharding)), std::move(baseline)};
+  if (against) add_undiscovered(discovered, run);
+  run.owes_every_test = is_rerun_after_untested_cases(*any.suite.program.shared.build_folder);
   const fs::path state = state_folder(any, run_id);
   fs::create_directories(state);
   write_file_atomically(state / kOpenRunFile, json::write(json::encode(run)));
@@ -190,26 +174,41 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   ProgramRequest& program = registration.suite.program;
   if (run.baseline) compare_with(*run.baseline, program);
 
-  // If this test ends in an error or is killed, the note stays, and keeps the suite from passing.
+  announce_run(run);
+  note_untested_cases(*program.shared.build_folder, true);
+
   const std::string name = listed ? record_names(program, {listed->name})[0] : record_name(program.shared);
-  const fs::path note = state / (sha256(name) + std::string(kUnfinishedNote));
-  write_file_atomically(note, name);
+  const auto note = [&](std::string_view kind) { return state / (sha256(name) + std::string(kind)); };
+  const auto earlier = standing_failure(registration, run_id, name);
+  // If this test ends without its records, or is killed, the note stays, and keeps the suite from passing.
+  if (!earlier || !earlier->is_of_this_run) write_file_atomically(note(kUnfinishedNote), name);
+  if (earlier) return {.verdict = earlier->verdict, .earlier = earlier};
+  if (is_present(note(kRemovedNote))) {
+    fs::remove(note(kUnfinishedNote));
+    return {.is_tolerated = are_removed_cases_allowed(), .is_removed = true};
+  }
 
   Verdict verdict = Verdict::measured;
   bool is_skippable = true;
   const bool is_added = std::count(run.listing.added.begin(), run.listing.added.end(), name) > 0;
   const RunTally tally = measure_listed(run, program, listed, is_added, [&](const Evidence& evidence) {
-    verdict = std::max(verdict, evidence.record.verdict);
-    if (evidence.record.verdict == Verdict::inconclusive)
-      is_skippable &= may_skip(evidence, registration.on_inconclusive);
+    const Verdict own = evidence.record.verdict;
+    if (own == Verdict::inconclusive) is_skippable &= may_skip(evidence, registration.on_inconclusive);
+    if (own >= verdict && (own > Verdict::inconclusive || !is_skippable))
+      note_failed_case(registration, name, evidence);
+    verdict = std::max(verdict, own);
     on_record(evidence);
   });
   if (!tally.refusals.empty()) throw tally.refusal();
-  const bool was_measured = tally.skipped.empty() && tally.unmeasured.empty();
+  if (tally.rows.empty() && !tally.unmeasured.empty()) throw Interrupted{};
   const bool is_tolerated = verdict == Verdict::inconclusive && is_skippable;
-  if (is_tolerated) write_file_atomically(fs::path(note).replace_extension(kToleratedNote), name);
-  if (interrupt_signal() == 0) fs::remove(note);
-  return {was_measured ? std::optional(verdict) : std::nullopt, is_tolerated};
+  if (is_tolerated) write_file_atomically(note(kToleratedNote), name);
+  if (!tally.added.empty()) write_file_atomically(note(kAddedNote), name);
+  if (!tally.removed.empty()) write_file_atomically(note(kRemovedNote), name);
+  if (interrupt_signal() == 0) fs::remove(note(kUnfinishedNote));
+  if (!tally.removed.empty()) return {.is_tolerated = are_removed_cases_allowed(), .is_removed = true};
+  if (tally.rows.empty()) return {.is_tolerated = true};
+  return {verdict, is_tolerated};
 }
 
 std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& registrations,
@@ -220,9 +219,15 @@ std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& regist
   RunTally tally = tally_of_tests(run, state, on_record);
   const CtestPolicy policy = policy_of_run(registrations, run.listing, state);
   if (run.listing.sharding) run.listing.sharding->ctest = policy;
-  Suite suite = close_run(std::move(run), std::move(tally), EmptySuite::dropped);
+  Suite suite = close_run(run, std::move(tally), EmptySuite::dropped);
+  std::string objection = objection_to_undiscovered(run.undiscovered) + objection_to_run(suite, policy);
+  const bool is_short = run.owes_every_test && suite.skipped.size() > run.listing.skipped.size();
+  if (is_short) objection += "The run before was incomplete, and --rerun-failed does not make up for it.\n";
+  const fs::path& build_folder = *registrations[0].suite.program.shared.build_folder;
+  note_untested_cases(build_folder, is_short || !run.undiscovered.empty());
+  note_objection(build_folder, objection);
   remove_tree(state);
-  return ClosedRun{std::move(suite), policy};
+  return ClosedRun{std::move(suite), std::move(objection)};
 }
 
 }  // namespace assay

@@ -17,20 +17,32 @@ struct Registration {
   std::vector<std::string> targets;  // the CMake targets that its command needs
   std::vector<std::string> labels;
   OnInconclusive on_inconclusive = OnInconclusive::automatic;
+  std::vector<std::string> words;  // the command line that it was read from
 };
 
 struct Registrations {
   std::vector<Registration> usable;    // never empty
   std::vector<std::string> malformed;  // by name; their own tests say what is wrong
+  // Reads the baseline's manifests; absent for a malformed one.
+  std::function<std::optional<Registration>(const fs::path& manifest)> read;
 };
 
 // Builds the baseline, if `against` names one, and counts the suite. Throws Error.
 void open_ctest_run(Registrations registrations, const std::string& run_id,
                     const std::optional<std::string>& against);
 
+// A record that has already failed the case's test.
+struct EarlierFailure {
+  Verdict verdict = Verdict::failed;
+  fs::path folder;
+  bool is_of_this_run = false;
+};
+
 struct CaseOutcome {
   std::optional<Verdict> verdict;  // the worst of its records'; absent if it skipped itself
-  bool is_tolerated = false;  // inconclusive, but CTest may show it as skipped, which counts as a success
+  bool is_tolerated = false;       // undecided, but CTest may show it as skipped, which counts as a success
+  bool is_removed = false;         // only the candidate skipped it
+  std::optional<EarlierFailure> earlier;  // if so, nothing was measured
 };
 
 // Measures the case of this listed name; without one, reports why the program has none.
@@ -38,11 +50,11 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
                            const std::optional<ListedCase>& listed, const RecordListener& on_record);
 
 struct ClosedRun {
-  Suite suite;  // it has no cases if none ran
-  CtestPolicy policy;
+  Suite suite;            // it has no cases if none ran
+  std::string objection;  // lines that say why assay:close fails; empty if it does not
 };
 
-// Writes suite.json, with each record passed to `on_record`. Absent if the run was never opened.
+// Writes suite.json, with each record passed to `on_record`. Absent if the run is not open.
 std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& registrations,
                                          const std::string& run_id, const RecordListener& on_record);
 

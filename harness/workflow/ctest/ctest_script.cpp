@@ -28,17 +28,6 @@ std::string add_test(const std::string& name, const Command& command, std::vecto
              cmake_quoted(name), cmake_quoted(join(labels, ";")), kCtestSkipCode, kTimeoutSeconds);
 }
 
-std::optional<std::vector<ListedCase>> try_list_cases(const ProgramRequest& program) {
-  try {
-    Workspace workspace;
-    return list_program_cases(workspace, program).cases;
-  } catch (const WorkloadFailure&) {
-    return std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 std::string xml_text(std::string_view text) {
   return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
@@ -48,10 +37,11 @@ std::string xml_text(std::string_view text) {
 std::string ctest_script(const std::optional<Registration>& registration, const std::string& fallback_name,
                          const Command& command) {
   if (!registration) return add_test(fallback_name, command, {});
-  const auto cases = try_list_cases(registration->suite.program);
-  if (!cases) return add_test(fallback_name, command, registration->labels);
+  Workspace workspace;
+  const auto found = try_list_cases(workspace, registration->suite.program);
+  if (!found) return add_test(fallback_name, command, registration->labels);
   std::string script;
-  for (const ListedCase& listed : *cases) {
+  for (const ListedCase& listed : found->cases) {
     Command case_command = command;
     case_command.insert(case_command.end(), {"--", listed.name});
     if (!listed.description.empty()) case_command.push_back(listed.description);

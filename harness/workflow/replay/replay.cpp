@@ -127,18 +127,20 @@ Suite Replayer::run(const RecordListener& on_record) {
     planned.request.replay = std::move(planned.original);
     owed.names.push_back(record_name(planned.request));
   }
-  OpenRun run = open_run(request_.out, new_run_id(), std::move(owed));
+  const OpenRun run = open_run(request_.out, new_run_id(), std::move(owed));
+  announce_run(run);
 
   Workspace workspace;
   RunTally tally;
   for (const PlannedCase& planned : cases_) {
     RunTally own = measure_cases(workspace, run, {planned.request}, std::nullopt, on_record);
-    if (!own.refusals.empty()) throw own.refusal();
-    // A replay lists the cases that an interruption kept from starting as skipped.
-    if (!own.unmeasured.empty()) own.skipped = std::exchange(own.unmeasured, {});
+    if (!own.refusals.empty()) {
+      if (tally.rows.empty()) withdraw_run(run);
+      throw own.refusal();
+    }
     tally.add(std::move(own));
   }
-  return close_run(std::move(run), std::move(tally));
+  return close_run(run, std::move(tally));
 }
 
 }  // namespace assay

@@ -14,24 +14,67 @@ bool is_one_shard(const SuiteAudit& audit) {
   return audit.suite && audit.suite->sharding && audit.suite->sharding->shards.size() == 1;
 }
 
+bool has_regression(const Suite& suite, const std::string& name) {
+  return std::any_of(suite.cases.begin(), suite.cases.end(), [&](const SuiteCase& row) {
+    return row.name == name && row.verdict == Verdict::regression;
+  });
+}
+
+// Running a shard until it passes would turn any regression near the tolerance green.
+void refuse_lucky_retry(const Collection& collection, const SuiteAudit& older, const Suite& newer) {
+  const Sharding& before = *older.suite->sharding;
+  const Sharding& after = *newer.sharding;
+  const bool is_retry = before.source_commit && before.source_commit == after.source_commit &&
+                        before.diff_sha256 == after.diff_sha256 &&
+                        before.baseline_commit == after.baseline_commit;
+  if (!is_retry || newer.is_open()) return;
+  for (const SuiteCase& row : older.suite->cases) {
+    if (row.verdict != Verdict::regression || has_regression(newer, row.name)) continue;
+    throw Error(
+        "{} recorded a regression of {}, and a later run of that shard and source does not. Name the run "
+        "folders that are to count",
+        collection.location(folder_of(older.path)), printable(row.name));
+  }
+}
+
 // Of the split that ran last, the newest run of each shard. An unreadable suite stays, since it may be newer.
-std::vector<SuiteAudit> newest_shards(std::vector<SuiteAudit> suites) {
+std::vector<SuiteAudit> newest_shards(const Collection& collection, std::vector<SuiteAudit> suites) {
   const auto started_at = [](const SuiteAudit& audit) {
     return audit.suite ? audit.suite->sharding->shards[0].started_at : "";
   };
   std::stable_sort(suites.begin(), suites.end(),
                    [&](const auto& a, const auto& b) { return started_at(a) > started_at(b); });
   std::vector<SuiteAudit> newest;
-  std::set<std::int64_t> indices;
+  std::map<std::int64_t, std::size_t> place_of_shard;
   for (auto& audit : suites) {
     if (audit.suite) {
       const Sharding& sharding = *audit.suite->sharding;
       if (!newest.empty() && sharding.count != newest[0].suite->sharding->count) continue;
-      if (!indices.insert(sharding.shards[0].index).second) continue;
+      const auto [place, is_first] = place_of_shard.emplace(sharding.shards[0].index, newest.size());
+      if (!is_first) {
+        refuse_lucky_retry(collection, audit, *newest[place->second].suite);
+        continue;
+      }
     }
     newest.push_back(std::move(audit));
   }
   return newest;
+}
+
+// The run that has lost its suite may be the newest of its shard.
+void refuse_lost_suites(const Collection& collection) {
+  std::vector<CaseAudit> strays;
+  for (const auto& path : collection.records) {
+    CaseAudit audit;
+    audit.path = path;
+    const auto folder = run_folder_of(audit);
+    if (folder && !collection.files->has(*folder + std::string(kSuiteFile)))
+      strays.push_back(read_case(*collection.files, path));
+  }
+  const auto lost = find_incomplete_runs(collection, strays, {});
+  if (!lost.empty())
+    throw Error("the run in {} is incomplete: {} is missing", collection.location(lost[0].folder),
+                kSuiteFile);
 }
 
 struct MergedRecord {
@@ -104,8 +147,10 @@ ShardSource open_shards(const fs::path& path) {
                 printable(path.string()));
   }
   const std::int64_t found = std::ssize(suites);
-  source.audit.suites = newest_shards(std::move(suites));
+  source.audit.suites = newest_shards(source.collection, std::move(suites));
   source.older_runs = found - std::ssize(source.audit.suites);
+
+  refuse_lost_suites(source.collection);
 
   std::set<std::string> listed;
   for (const SuiteAudit& audit : source.audit.suites) {

@@ -12,7 +12,8 @@ struct ShardSource {
   std::int64_t older_runs = 0;
 };
 
-// Throws Error if `path` holds no shard. Faults in the evidence are in the audit's findings.
+// Throws Error if `path` holds no shard, or a run without its suite, or if a shard was run again until its
+// regression went away. Faults in the evidence are in the audit's findings.
 ShardSource open_shards(const fs::path& path);
 
 // Copies the shards' records, byte for byte, into a new run folder under `out`, with one suite.json. The

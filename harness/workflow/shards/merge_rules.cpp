@@ -76,7 +76,7 @@ void require_each_shard_once(const std::vector<FoundShard>& shards) {
   }
   if (missing.empty()) return;
   const std::int64_t lacking = count - std::ssize(shards);
-  throw Error("{} missing: {}{}. A shard that could not start, or was killed, leaves no {}",
+  throw Error("{} missing: {}{}. A shard that could not start leaves no {}",
               counted(lacking, "shard") + (lacking == 1 ? " is" : " are"), join(missing, ", "),
               lacking > std::ssize(missing) ? " and more" : "", kSuiteFile);
 }
@@ -109,7 +109,11 @@ std::string FoundShard::title() const {
 SuiteListing join_shards(std::vector<FoundShard> shards) {
   std::stable_sort(shards.begin(), shards.end(),
                    [](const FoundShard& a, const FoundShard& b) { return a.run().index < b.run().index; });
-  for (const FoundShard& shard : shards) require_one_suite(shards.front(), shard);
+  for (const FoundShard& shard : shards) {
+    if (shard.suite->is_open())
+      throw Error("{} is incomplete: its run was killed, or is still going", shard.title());
+    require_one_suite(shards.front(), shard);
+  }
   require_each_shard_once(shards);
 
   SuiteListing whole{.sharding = shards.front().sharding()};

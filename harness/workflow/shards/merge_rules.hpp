@@ -17,7 +17,7 @@ struct FoundShard {
 };
 
 // The listing of the whole suite, which does not depend on the order of `shards`. Throws Error if one is
-// missing or repeated, or if they are not of one commit, one baseline and one list of cases.
+// missing, unfinished or repeated, or if they are not of one commit, one baseline and one list of cases.
 SuiteListing join_shards(std::vector<FoundShard> shards);
 
 }  // namespace assay

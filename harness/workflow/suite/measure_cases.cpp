@@ -30,9 +30,12 @@ class CaseQueue {
     undecided_.emplace_back(workspace_, as_part_of(run_, request));
     try {
       undecided_.back().measure(time);
-    } catch (const CaseSkipped&) {
+    } catch (const CaseSkipped& skipped) {
       undecided_.pop_back();
-      return leave_out(request, tally_.skipped);
+      // A replay has only the original's comparison to repeat.
+      if (!request.workload.is_comparison() || request.replay) return leave_out(request, tally_.skipped);
+      if (skipped.arm == Arm::subject) return leave_out(request, tally_.removed);
+      return begin_alone(request, time, may_resume);
     } catch (const Error& error) {
       workspace_.stop_arms();
       undecided_.pop_back();
@@ -64,6 +67,15 @@ class CaseQueue {
   }
 
  private:
+  // The baseline skips the case. If the candidate does not, the case is new, and its budgets hold for it.
+  void begin_alone(CaseRequest request, std::optional<Seconds> time, bool may_resume) {
+    request.workload.baseline = {};
+    request.plan.profile = request.plan.profile.value_or(ProfileKind::none);
+    begin(request, time, may_resume);
+    if (tally_.skipped.empty() || tally_.skipped.back() != record_name(request))
+      leave_out(request, tally_.added);
+  }
+
   std::list<CaseRun>::iterator store(std::list<CaseRun>::iterator run) {
     const Evidence evidence = store_evidence(run->finish(), run_.out);
     tally_.add(evidence);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
 
 namespace assay {
@@ -13,6 +14,8 @@ void append_all(std::vector<T> more, std::vector<T>& list) {
   std::move(more.begin(), more.end(), std::back_inserter(list));
 }
 
+fs::path folder_of_run(const OpenRun& run) { return run.out / safe_folder_name(run.listing.run_id); }
+
 }  // namespace
 
 void OwedCases::add_program(const ProgramRequest& program, const ProgramCases& listed) {
@@ -20,6 +23,7 @@ void OwedCases::add_program(const ProgramRequest& program, const ProgramCases& l
   append_all(record_names(program, listed.in_any_shard), names);
   append_all(record_names(program, listed.added), added);
   append_all(record_names(program, listed.removed), removed);
+  append_all(record_names(program, listed.unselected), unselected);
 }
 
 bool OpenRun::is_in_share(const std::string& name) const {
@@ -34,6 +38,8 @@ void RunTally::add(const Evidence& evidence) {
 void RunTally::add(RunTally more) {
   append_all(std::move(more.rows), rows);
   append_all(std::move(more.skipped), skipped);
+  append_all(std::move(more.added), added);
+  append_all(std::move(more.removed), removed);
   append_all(std::move(more.unmeasured), unmeasured);
   append_all(std::move(more.refusals), refusals);
 }
@@ -45,28 +51,70 @@ Error RunTally::refusal() const {
 
 OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional<Sharding> sharding) {
   if (sharding) add_suite_cases(owed.names, *sharding);
-  return {std::move(out),
-          std::move(owed.names),
-          owed.suite_size,
-          {.run_id = std::move(run_id),
-           .added = std::move(owed.added),
-           .removed = std::move(owed.removed),
-           .unmeasured = std::move(owed.unmeasurable),
-           .sharding = std::move(sharding)}};
+  OpenRun run{std::move(out),
+              std::move(owed.names),
+              owed.suite_size,
+              {.run_id = std::move(run_id),
+               .added = std::move(owed.added),
+               .removed = std::move(owed.removed),
+               .unmeasured = std::move(owed.unmeasurable),
+               .sharding = std::move(sharding),
+               .started_at = now_in_iso_8601()}};
+  for (auto& name : owed.unselected) {
+    if (run.is_in_share(name)) run.listing.skipped.push_back(std::move(name));
+  }
+  return run;
 }
 
-Suite close_run(OpenRun run, RunTally tally, EmptySuite empty) {
-  SuiteListing& listing = run.listing;
+void announce_run(const OpenRun& run) {
+  if (is_present(folder_of_run(run) / kSuiteFile)) return;
+  SuiteListing listing = run.listing;
+  listing.open = true;
+  listing.unmeasured.clear();
+  std::copy_if(run.cases.begin(), run.cases.end(), std::back_inserter(listing.unmeasured),
+               [&](const std::string& name) { return run.is_in_share(name); });
+  store_suite(make_suite(std::move(listing), {}), run.out);
+}
+
+void withdraw_run(const OpenRun& run) {
+  std::error_code ignored;
+  fs::remove(folder_of_run(run) / kSuiteFile, ignored);
+  fs::remove(folder_of_run(run), ignored);
+}
+
+RunTally tally_of_stored(const OpenRun& run, const RecordListener& on_record) {
+  RunTally tally;
+  for (const auto& folder : entries_of(folder_of_run(run))) {
+    const auto text = try_read_file(folder / kRecordFile);
+    if (!text) continue;
+    const Evidence evidence{folder, record_from_json(json::parse(*text))};
+    tally.add(evidence);
+    on_record(evidence);
+  }
+  return tally;
+}
+
+Suite close_run(const OpenRun& run, RunTally tally, EmptySuite empty) {
+  SuiteListing listing = run.listing;
+  append_all(std::move(tally.added), listing.added);
+  append_all(std::move(tally.removed), listing.removed);
   append_all(std::move(tally.skipped), listing.skipped);
   append_all(std::move(tally.unmeasured), listing.unmeasured);
   std::set<std::string> accounted(listing.unmeasured.begin(), listing.unmeasured.end());
   accounted.insert(listing.skipped.begin(), listing.skipped.end());
+  accounted.insert(listing.removed.begin(), listing.removed.end());
   for (const SuiteCase& row : tally.rows) accounted.insert(row.name);
   for (const auto& name : run.cases) {
     if (run.is_in_share(name) && !accounted.contains(name)) listing.skipped.push_back(name);
   }
   Suite suite = make_suite(std::move(listing), std::move(tally.rows));
-  if (!suite.cases.empty() || suite.sharding || empty == EmptySuite::stored) store_suite(suite, run.out);
+  const bool has_news =
+      !suite.cases.empty() || suite.sharding || !suite.removed.empty() || !suite.unmeasured.empty();
+  if (has_news || empty == EmptySuite::stored) {
+    store_suite(suite, run.out);
+  } else {
+    withdraw_run(run);
+  }
   return suite;
 }
 

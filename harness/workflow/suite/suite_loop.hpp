@@ -17,6 +17,7 @@ struct OwedCases {
   std::int64_t suite_size = 0;     // the records that share the chance of a false alarm
   std::vector<std::string> added;
   std::vector<std::string> removed;
+  std::vector<std::string> unselected;    // of every shard; not in `names`
   std::vector<std::string> unmeasurable;  // known already; also in `names`
 
   void add_program(const ProgramRequest& program, const ProgramCases& listed);
@@ -41,7 +42,9 @@ struct OpenRun {
 // What has become of a run's cases.
 struct RunTally {
   std::vector<SuiteCase> rows;
-  std::vector<std::string> skipped;     // by themselves
+  std::vector<std::string> skipped;     // by themselves, in every arm
+  std::vector<std::string> added;       // skipped by the baseline alone
+  std::vector<std::string> removed;     // skipped by the candidate alone
   std::vector<std::string> unmeasured;  // interrupted or refused
   std::vector<std::string> refusals;    // why the plan does not suit a case
 
@@ -56,6 +59,13 @@ using RecordListener = std::function<void(const Evidence&)>;
 // Step 1: from here on, the run owes these cases. `sharding` is from begin_shard.
 OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional<Sharding> sharding = {});
 
+// Before the first record: writes an open suite.json, which names the cases that the run owes. A run that is
+// killed leaves it behind. Does nothing if there is one.
+void announce_run(const OpenRun& run);
+
+// For a run that ends with no record and nothing to tell: takes that file back.
+void withdraw_run(const OpenRun& run);
+
 // Step 2, any number of times: measures and stores cases of the run, in that order unless they share
 // `total_time`. The caller holds the machine.
 RunTally measure_cases(Workspace& workspace, const OpenRun& run, const std::vector<CaseRequest>& requests,
@@ -65,11 +75,14 @@ RunTally measure_cases(Workspace& workspace, const OpenRun& run, const std::vect
 RunTally store_listing_failure(Workspace& workspace, const OpenRun& run, const ProgramRequest& program,
                                const WorkloadFailure& failure, const RecordListener& on_record);
 
-// Whether a run with no record and no shard to account for leaves a suite.json.
+// The records that other processes, or other means, have stored for the run.
+RunTally tally_of_stored(const OpenRun& run, const RecordListener& on_record);
+
+// Whether a run with no record, and no shard or lost case to account for, leaves a suite.json.
 enum class EmptySuite { stored, dropped };
 
-// Step 3: writes suite.json. An owed case of which the tally says nothing counts as skipped.
-Suite close_run(OpenRun run, RunTally tally, EmptySuite empty = EmptySuite::stored);
+// Step 3: writes the final suite.json. An owed case of which the tally says nothing counts as skipped.
+Suite close_run(const OpenRun& run, RunTally tally, EmptySuite empty = EmptySuite::stored);
 
 // Writes suite.json beside the run's records.
 void store_suite(const Suite& suite, const fs::path& out);

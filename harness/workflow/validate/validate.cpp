@@ -13,7 +13,7 @@
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/profilers/cpu/sampler_choice.hpp"
-#include "harness/workflow/case.hpp"
+#include "harness/workflow/suite/suite_loop.hpp"
 
 namespace assay {
 namespace {
@@ -218,6 +218,7 @@ Validation validate(const ValidateRequest& request) {
   Validation validation{
       .quick = request.quick, .run_id = new_run_id(), .assay_version = std::string(assay_version())};
   validation.checks = check_statistics(summarise_causal, kSimulationTrials);
+  const OpenRun run = open_run(request.out, validation.run_id, {});
   Validator validator(request, program, validation.run_id);
   for (const TruthWorkload& workload : workloads) {
     if (interrupt_signal() == 0)
@@ -225,6 +226,9 @@ Validation validate(const ValidateRequest& request) {
     validation.workloads.push_back(findings_of(workload, validator.measure(workload)));
   }
   conclude_validation(validation);
+  // Without a suite, the records read as those of a run that was cut short.
+  if (interrupt_signal() == 0)
+    close_run(run, tally_of_stored(run, [](const Evidence&) {}), EmptySuite::dropped);
 
   const fs::path folder = request.out / safe_folder_name(validation.run_id);
   fs::create_directories(folder);

@@ -1,0 +1,17 @@
+#pragma once
+
+// Which cases a ctest run owes, and which of the baseline's it no longer covers.
+
+#include <set>
+
+#include "harness/workflow/ctest/ctest_run.hpp"
+
+namespace assay {
+
+// With a baseline, the registrations must already be comparisons.
+OwedCases owed_cases(const Registrations& registrations, const std::optional<Baseline>& baseline);
+
+// The names of the tests that the programs give as they are built now.
+std::set<std::string> discoverable_cases(const Registrations& registrations);
+
+}  // namespace assay
