@@ -97,8 +97,10 @@ def test_a_project_written_for_it_still_builds_measures_and_replays(assay, tmp_p
     assert run.cases == dict.fromkeys(["ledger", "digest_bench/digest_page", "digest_calls/page", "digest_calls/word"],
                                       "passed")
 
-    assay("replay", "--yes", "--other-programs", "--build", project.build, "--working-directory", tmp_path,
-          release / "duet.zip", expect=(0, 1, 4))
+    (tmp_path / "clone").mkdir()
+    (tmp_path / "clone/build").symlink_to(project.build)
+    assay("replay", "--yes", "--other-programs", "--working-directory", tmp_path / "clone", release / "duet.zip",
+          expect=(0, 1, 4))
     (original,) = map(read_valid, unpacked(release / "duet.zip", tmp_path / "duet").rglob("record.json"))
     assert assay.record()["replay"]["original"] == original["comparison"]["ratio"]["estimate"]
     assay("verify", assay.out)
