@@ -1,7 +1,6 @@
 #include "evidence/base/temporary_folder.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <chrono>
@@ -18,12 +17,27 @@ namespace {
 // to another machine that mounts it.
 constexpr std::string_view kRandomPart = ".XXXXXX";
 
-// Empty if the folder is another user's, or a live process holds it.
-Descriptor lock_own_folder(const fs::path& path) {
-  Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+Descriptor open_folder(const fs::path& path) {
+  return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+// A record lock marks a folder as in use. With flock(), a program that locks the folder to write in it, as
+// the timeline library does, would wait for ever.
+Descriptor mark_in_use(const fs::path& path) {
+  Descriptor folder = open_folder(path);
+  struct flock lock {};
+  lock.l_type = F_RDLCK;
+  ::fcntl(folder.get(), F_OFD_SETLK, &lock);
+  return folder;
+}
+
+bool is_ours_and_unused(const fs::path& path) {
+  const Descriptor folder = open_folder(path);
   struct stat status {};
-  const bool is_ours = folder && ::fstat(folder.get(), &status) == 0 && status.st_uid == ::geteuid();
-  return is_ours && ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : Descriptor();
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  return folder && ::fstat(folder.get(), &status) == 0 && status.st_uid == ::geteuid() &&
+         ::fcntl(folder.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
 }
 
 // The time of the `fresh` folder is the present, by the clock that dated the others.
@@ -40,7 +54,7 @@ void remove_abandoned_beside(const fs::path& fresh, const std::string& family, c
                                                                          : std::chrono::minutes(0);
     const auto changed = fs::last_write_time(folder, error);
     if (error || folder == fresh || changed > now - least_age) continue;
-    if (const Descriptor lock = lock_own_folder(folder)) remove_tree(folder);
+    if (is_ours_and_unused(folder)) remove_tree(folder);
   }
 }
 
@@ -64,7 +78,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view prefix
   std::string pattern = (parent / of_boot).string().append(kRandomPart);
   if (::mkdtemp(pattern.data()) == nullptr) throw os_error("make a folder in " + parent.string());
   path_ = pattern;
-  lock_ = lock_own_folder(path_);
+  lock_ = mark_in_use(path_);
   remove_abandoned_beside(path_, family, of_boot);
 }
 

@@ -87,7 +87,10 @@ void ExperimentRun::prepare() {
       adapter_->calibrate(runners_, std::span(arms_).first(is_one_program ? 1 : arms_.size()),
                           gates_on_counts(plan_) && !plan_.calls);
   Calibration& calibration = setup_.calibration;
-  if (plan_.calls) calibration.pace.calls_per_process = plan_.calls;
+  if (plan_.calls) {
+    calibration.pace.calls_per_process = plan_.calls;
+    calibration.pace.makes_first_call_apart = false;
+  }
   log_.timing = calibration.timing;
   log_.threads = calibration.threads;
   log_.manually_timed = calibration.manually_timed;
