@@ -10,6 +10,7 @@ struct Evidence {
   fs::path folder;
   Record record;
   Observations observations;
+  std::vector<std::string_view> corrected_faults;  // of its edition, once an audit has looked
 };
 
 // A short name that is safe in any file system, archive and shell.

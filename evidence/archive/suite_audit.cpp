@@ -90,6 +90,23 @@ void require_one_source(SuiteAudit& audit, const CasesByPath& cases) {
   }
 }
 
+// One Assay writes a run's records and its suite. Only a merge may hold older ones.
+void check_edition(SuiteAudit& audit, const CasesByPath& cases) {
+  const Suite& suite = *audit.suite;
+  const Edition& edition = edition_of(suite);
+  if (edition.former.suite_without_methods && suite.started_at)
+    audit.findings.disagreements.emplace_back(
+        "methods is missing or too old for a suite that has started_at");
+  const bool may_be_merged = suite.sharding && suite.sharding->is_whole();
+  for (const auto& row : suite.cases) {
+    const auto found = cases.find(audit.record_path(row));
+    if (found == cases.end() || !found->second->record) continue;
+    const int number = edition_named(found->second->record->methods).number;
+    if (may_be_merged ? number > edition.number : number != edition.number)
+      audit.findings.disagreements.push_back(printable(row.name) + " is of another edition than the suite");
+  }
+}
+
 void check_sharding(SuiteAudit& audit, const CasesByPath& cases) {
   const Sharding& sharding = *audit.suite->sharding;
   if (!lists_one_shard_or_all(sharding)) {
@@ -128,6 +145,7 @@ void recompute_suite(SuiteAudit& audit, const CasesByPath& cases) {
   if (!audit.suite->is_open()) require_whole_run(audit, cases);
   if (audit.suite->sharding) check_sharding(audit, cases);
   try {
+    check_edition(audit, cases);
     const auto rows = recompute_rows(audit, cases);
     if (!rows) return;
     for (const auto& difference : differences_between(

@@ -75,7 +75,8 @@ struct Process {
     field("other_threads_cpu_ns", other_threads_cpu_ns,
           "CPU time of its other threads while it was timed, in nanoseconds.");
     field("turns", turns, "Its timed turns, in order. Empty for a command, which is timed whole.");
-    field("batch_size", batch_size, "Calls per entry of calls.bin; present for callables.");
+    field("batch_size", batch_size,
+          "Calls per entry of calls.bin; present for callables and pooled imports.");
     field("failed_checks", failed_checks,
           "Calls whose result failed its check; absent if there is no check.");
     field("label", label, "The label that the benchmark set.");

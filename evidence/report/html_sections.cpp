@@ -73,7 +73,7 @@ void add_findings(CasePage& page) {
 
 void add_limitation_list(CasePage& page) {
   json::Array rows;
-  for (const auto& limitation : shown_limitations(page.evidence.record)) {
+  for (const auto& limitation : shown_limitations(page.evidence)) {
     rows.emplace_back(
         json::Object{{"code", limitation.code}, {"text", limitation.text}, {"remedy", limitation.remedy}});
   }

@@ -176,7 +176,7 @@ class CommentWriter {
     std::vector<std::pair<const Record*, Limitation>> firsts;
     std::map<std::string, std::int64_t> counts;
     for (const Evidence* evidence : overview_.cases) {
-      for (const auto& limitation : shown_limitations(evidence->record)) {
+      for (const auto& limitation : shown_limitations(*evidence)) {
         if (counts[limitation.code]++ == 0) firsts.emplace_back(&evidence->record, limitation);
       }
     }

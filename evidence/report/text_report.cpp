@@ -285,6 +285,11 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
   for (const Evidence& evidence : report.cases) {
     if (!rows.empty()) out << "\n";
     out << case_text(evidence.record, Detail::full, options);
+    if (const auto note = corrected_faults_limitation(evidence)) {
+      Sheet sheet(options);
+      sheet.paragraph("note", fmt::format("{} {}", note->text, note->remedy));
+      out << sheet.text();
+    }
     rows.push_back(suite_case_of(evidence.record, ""));
   }
   if (report.is_one_case() && report.skipped.empty()) return;

@@ -25,6 +25,21 @@ Limitations shown_limitations(const Record& record) {
   return shown;
 }
 
+std::optional<Limitation> corrected_faults_limitation(const Evidence& evidence) {
+  if (evidence.corrected_faults.empty()) return std::nullopt;
+  Limitation note("earlier_rules");
+  note.text = "An earlier Assay wrote this, with faults that have since been corrected.";
+  for (const std::string_view fault : evidence.corrected_faults) note.text.append(" ").append(fault);
+  note.remedy = "Measure again to be sure.";
+  return note;
+}
+
+Limitations shown_limitations(const Evidence& evidence) {
+  Limitations shown = shown_limitations(evidence.record);
+  if (const auto note = corrected_faults_limitation(evidence)) shown.insert(shown.begin(), *note);
+  return shown;
+}
+
 std::string shown_conclusion(const Record& record) {
   try {
     return write_conclusion(record, report_wording());

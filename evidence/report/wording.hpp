@@ -2,6 +2,7 @@
 // it may change freely.
 #pragma once
 
+#include "evidence/archive/store.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/record.hpp"
 
@@ -13,6 +14,12 @@ const Wording& report_wording();
 // These two keep the stored words where a record lacks the figures, as an old or a damaged one may.
 Limitations shown_limitations(const Record& record);
 std::string shown_conclusion(const Record& record);
+
+// Absent unless the record's edition had faults that could have touched its verdict.
+std::optional<Limitation> corrected_faults_limitation(const Evidence& evidence);
+
+// That one first, and then the record's own.
+Limitations shown_limitations(const Evidence& evidence);
 
 // "median<5ms holds: 3.20 ms (3.10 ms to 3.30 ms)".
 std::string budget_text(const BudgetResult& budget);

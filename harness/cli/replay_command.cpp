@@ -89,6 +89,18 @@ void print_replay(const Evidence& evidence) {
   fmt::print("  {}\n", evidence.folder.string());
 }
 
+// Timings can reproduce while a budget, or a rule that has been corrected since, gives another verdict.
+void print_changed_verdict(const Record& replayed, const Audit& audit) {
+  for (const CaseAudit& each : audit.cases) {
+    const Record& original = *each.record;
+    const bool is_its_original = original.workload.name == replayed.workload.name &&
+                                 original.identity.run_id == replayed.replay->original_run_id;
+    if (is_its_original && !replayed.failure && original.verdict != replayed.verdict)
+      fmt::print("  The verdict was {}, and is now {}.\n", name_of(original.verdict),
+                 name_of(replayed.verdict));
+  }
+}
+
 int run_replay(const Arguments& arguments) {
   const Collection collection = open_evidence_operand(arguments);
   Replayer replayer(replay_request_of(arguments, collection));
@@ -103,6 +115,7 @@ int run_replay(const Arguments& arguments) {
   try {
     const Suite suite = replayer.run([&](const Evidence& evidence) {
       print_replay(evidence);
+      print_changed_verdict(evidence.record, audit);
       outcome = std::max(outcome, evidence.record.replay->outcome);
       failed |= evidence.record.verdict == Verdict::failed;
     });

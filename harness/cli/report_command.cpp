@@ -55,7 +55,7 @@ Report report_of(const Collection& collection, Audit audit, const std::optional<
     if (only_case && each.record->workload.name != *only_case) continue;
     const bool trusted = each.observations && each.findings.standing() < Standing::disagrees;
     report.cases.push_back({collection.root / folder_of(each.path), std::move(*each.record),
-                            trusted ? std::move(*each.observations) : Observations{}});
+                            trusted ? std::move(*each.observations) : Observations{}, each.corrected_faults});
   }
   if (report.cases.empty())
     throw Error("there is no case{} to report on", only_case ? " named '" + printable(*only_case) + "'" : "");

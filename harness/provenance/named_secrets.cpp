@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "evidence/base/text.hpp"
 #include "harness/provenance/secrets.hpp"

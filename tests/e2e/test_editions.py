@@ -69,6 +69,16 @@ def test_a_record_cannot_claim_another_edition(assay, both, tmp_path):
         assert "does not verify" in assay("verify", case, expect=1).stdout
 
 
+def test_a_suite_cannot_claim_another_edition_than_its_records(assay, both, tmp_path):
+    old, new = (shutil.copytree(both / age / "wrong_passes", tmp_path / age) for age in ("old", "new"))
+    (suite,) = new.glob("*/suite.json")
+    methods = read_valid(suite)["methods"]
+    edit(old / "suite.json", lambda document: document.update(methods=methods))
+    edit(suite, lambda document: document.pop("methods"))
+    for folder in old, new:
+        assert "another edition" in assay("verify", folder, expect=1).stdout
+
+
 def test_an_edited_figure_of_a_limitation_is_caught(assay, both, tmp_path):
     def with_figure(record):
         return [row for row in record["limitations"] if row["code"] == "busy_host"]
@@ -162,6 +172,15 @@ def test_a_wrong_pass_of_an_old_edition_verifies_with_a_note_and_is_no_pass_toda
     (new,) = (both / "new/wrong_passes").glob(f"*/{case}")
     assert read_valid(new / "record.json")["verdict"] != "pass"
     assert "Note:" not in assay("verify", new).stdout
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_reports_warn_of_a_corrected_fault(assay, both, form):
+    def warns(case):
+        return "since been corrected" in " ".join(assay("report", both / case, "--format", form).stdout.split())
+
+    assert warns("old/wrong_passes/lockstep-benchmark")
+    assert not warns("old/provenance/other-flags")
 
 
 def test_an_old_record_that_no_corrected_fault_could_touch_gets_no_note(assay, both):

@@ -80,6 +80,12 @@ def test_another_result_is_not_reproduced_and_the_changed_input_is_named(assay, 
     replay(assay, "--tolerance", "30%")
 
 
+def test_a_changed_verdict_is_named_even_if_the_figure_reproduces(assay, original):
+    (assay.folder / "cost.txt").write_text("100")
+    result = assay("replay", assay.out, "--yes", "--out", assay.folder / "again", "--tolerance", "50%")
+    assert "The verdict was regression, and is now pass." in result.stdout
+
+
 def test_too_few_pairs_are_inconclusive(assay, original):
     assert replay(assay, "--pairs", "2", expect=4)["replay"]["outcome"] == "inconclusive"
 

@@ -58,7 +58,7 @@ std::string moved_list(const std::string& list, const CMakeCache& candidate, con
 // CMake searches anew for a package that is not in the folder that it is given.
 std::string mirrored_package_folder(const std::string& name, const CMakeCache& candidate,
                                     const MirrorFolders& folders) {
-  const std::string moved = moved_to_mirror(candidate.value(name), candidate, folders);
+  std::string moved = moved_to_mirror(candidate.value(name), candidate, folders);
   if (!folders.first_attempt || is_package_folder(moved)) return moved;
   std::string found = folders.first_attempt->value(name);
   const bool is_own = is_within(found, folders.top) || is_within(found, folders.build);

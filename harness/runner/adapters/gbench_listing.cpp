@@ -1,5 +1,7 @@
 #include "harness/runner/adapters/gbench_listing.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
