@@ -86,6 +86,7 @@ struct LoopThresholds {
       0.03;  // the most by which unbroken loops may lie on the tolerance's other side, unseen
   double notable_time_difference = 0.15;
   double notable_first_call_ns = 1e6;
+  double life_of_callable_ns = 500e6;  // the later calls that its first one is weighed against
 };
 
 // When a fact is worth a limitation.

@@ -15,7 +15,8 @@ bool differ_by(double one, double other, double fraction) {
 }
 
 // Over the arm's usable processes, checks included, that have the figure.
-std::optional<double> typical_in_log(const ExperimentLog& log, Arm arm, auto figure_of) {
+std::optional<double> typical_in_log(const ExperimentLog& log, Arm arm, auto figure_of,
+                                     double quantile = 0.5) {
   stats::Values values;
   const auto add = [&](const std::vector<Pair>& pairs) {
     for (const Pair& pair : pairs) {
@@ -25,7 +26,7 @@ std::optional<double> typical_in_log(const ExperimentLog& log, Arm arm, auto fig
   };
   add(log.pairs);
   if (log.unbroken_checks) add(*log.unbroken_checks);
-  return values.empty() ? std::nullopt : std::optional(stats::median(values));
+  return values.empty() ? std::nullopt : std::optional(stats::quantile_in_place(values, quantile));
 }
 
 std::optional<Limitation> unchecked_restarts(const Observations& observations, const Edition& edition,
@@ -73,6 +74,32 @@ std::optional<Limitation> slow_first_call(const Observations& observations, cons
                     {{"first_ns", main_ns}, {"baseline_ns", baseline_ns}, {"call_ns", call_ns}});
 }
 
+// The first calls' quartiles that favour the candidate keep a long, noisy first call from forbidding a pass.
+std::optional<Limitation> first_call_slower(const Observations& observations, const Edition& edition,
+                                            const Experiment& experiment) {
+  if (!observations.comparison || !observations.plan.metric.is_time() ||
+      experiment.assessment != Verdict::pass)
+    return {};
+  const auto first_ns = [&](Arm arm, double quantile) {
+    return typical_in_log(
+        *observations.comparison, arm, [](const Process& process) { return process.first_call_ns; },
+        quantile);
+  };
+  const auto baseline_ns = first_ns(Arm::reference, 0.75);
+  const auto candidate_ns = first_ns(Arm::subject, 0.25);
+  if (!baseline_ns || !candidate_ns || *candidate_ns - *baseline_ns < edition.loops.notable_first_call_ns)
+    return {};
+  const auto call_ns = typical_in_log(*observations.comparison, Arm::reference, [](const Process& process) {
+    return metric_value(process, wall_time_metric(), Pairing::alternate);
+  });
+  const Worsening worsening = worsening_of(experiment);
+  const double later_ns = std::max(edition.loops.life_of_callable_ns, call_ns.value_or(0));
+  const double ratio = (*candidate_ns + later_ns * worsening.value.estimate) / (*baseline_ns + later_ns);
+  if (ratio <= worsening.limit) return {};
+  return Limitation("first_call_slower",
+                    {{"first_ns", candidate_ns}, {"baseline_ns", baseline_ns}, {"ratio", ratio}});
+}
+
 std::optional<Limitation> budgets_without_single_calls(const Record& record) {
   std::vector<std::string> budgets;
   for (const BudgetResult& budget : record.budgets) {
@@ -91,7 +118,8 @@ void add_loop_limitations(const Observations& observations, const Edition& editi
   const bool has_times = !ran_under_valgrind(log);
   for (const auto& found :
        {unchecked_restarts(observations, edition, *record.experiment()), budgets_without_single_calls(record),
-        abandoned_restarts(log), has_times ? slow_first_call(observations, edition) : std::nullopt,
+        first_call_slower(observations, edition, *record.experiment()), abandoned_restarts(log),
+        has_times ? slow_first_call(observations, edition) : std::nullopt,
         library_time_differs(observations, edition, record.main_arm())}) {
     if (found) limitations.push_back(*found);
   }

@@ -122,6 +122,11 @@ bool Pacer::needs_more_time() const {
   if (is_gate && log_.loops == Loops::unbroken && pairs() < 3 * fewest_pairs_ &&
       log_.duration_ns < kUsualTimeOfUnbrokenNs)
     return true;
+  // Where processes differ much, the checks use up the usual time.
+  constexpr double kUsualTimeOfCheckedNs = 30e9;
+  if (observations_.comparison && (checks() > 1 || verdict_awaits_check()) &&
+      log_.duration_ns < kUsualTimeOfCheckedNs)
+    return true;
   // More time does not mend a failed check.
   const Experiment* comparison = observations_.comparison && !is_invalid_ ? &standing_ : nullptr;
   return is_worrying_undecided(observations_, kNewestEdition, comparison, budgets_);

@@ -114,6 +114,15 @@ def test_a_callables_slow_first_call_is_stated_and_not_taken_for_the_others(assa
     assert first["first_ns"] > 100 * record["comparison"]["candidate"]["per_call"]["median_ns"]
 
 
+@pytest.mark.parametrize("baseline, verdict", [(1, "inconclusive"), (2, "pass")])
+def test_a_callable_whose_first_call_has_grown_much_cannot_pass(assay, baseline, verdict):
+    assay("compare", "--filter", "cold start", "--max-slowdown", "30%", *UNTIL_DECIDED, line(CALLABLES, baseline),
+          line(CALLABLES, 2), expect=COMPLETED)
+    record = assay.record()
+    assert record["verdict"] == verdict
+    assert ("first_call_slower" in [row["code"] for row in record["limitations"]]) == (baseline == 1)
+
+
 def test_a_callable_whose_late_calls_are_slower_is_a_regression(assay):
     assay("compare", "--filter", "^late$", *UNTIL_DECIDED, line(CALLABLES, 1), line(CALLABLES, 2), expect=1)
     assert observations(assay)["comparison"]["loops"] == "unbroken"

@@ -36,6 +36,18 @@ LimitationTopic loop_limitations() {
        .text = "The first call takes {first_ns|ns}{baseline_ns? ({baseline_ns|ns} in the baseline)}, and "
                "later ones {call_ns|ns}. It is left out of every figure.",
        .remedy = "To gate it, add a workload with calls(1)."},
+      {.code = "first_call_slower",
+       .traits = {.forbids_pass = true},
+       .meaning =
+           "a callable's first call has grown by more than the tolerance allows for half a second of calls; "
+           "there is then no pass",
+       .advice = "move work that is meant to happen once into the set-up",
+       .text =
+           "The first call takes {first_ns|ns}, against {baseline_ns|ns} in the baseline. With it, half a "
+           "second of calls changes by {ratio|change}.",
+       .remedy =
+           "If that work is meant to happen once, move it into the set-up. With calls(n), the first of n "
+           "calls is timed too."},
       {.code = "budget_needs_single_calls",
        .meaning = "a `max` or percentile budget is about single calls, and only batches were timed",
        .advice = "a callable of 2 µs or more, or a budget on `mean` or `median`",

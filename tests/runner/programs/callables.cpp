@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "tests/runner/programs/work.hpp"
 
@@ -48,6 +49,14 @@ ASSAY_WORKLOAD("lazy table", workload) {
   workload.measure([] {
     static const std::uint64_t table = untimed_work(150'000'000);
     return table + timed_work();
+  });
+}
+
+ASSAY_WORKLOAD("cold start", workload) {
+  workload.measure([is_first = true]() mutable {
+    if (std::exchange(is_first, false) && scale > 1)
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    return churn(20'000);
   });
 }
 
