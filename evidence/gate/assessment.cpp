@@ -169,8 +169,15 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
   experiment.pairs = std::ssize(experiment.order);
   experiment.solo_pairs = std::ssize(solo_processes(log.pairs, observations.main_arm()));
   if (observations.comparison) experiment.max_slowdown = observations.plan.max_slowdown;
-  experiment.ratio = estimate_ratio(log, metric, choice.pairing,
-                                    experiment_error_rates(observations, edition, choice), edition);
+  const stats::ErrorRates errors = experiment_error_rates(observations, edition, choice);
+  experiment.ratio = estimate_ratio(log, metric, choice.pairing, errors, edition);
+  if (observations.comparison && experiment.ratio &&
+      verdict_of_interval(experiment, edition) == Verdict::inconclusive) {
+    Experiment early = experiment;
+    early.ratio = ratio_of_separate_arms(log, metric, choice.pairing, errors, edition);
+    if (early.ratio && verdict_of_interval(early, edition) == Verdict::regression)
+      experiment = std::move(early);
+  }
 
   if (experiment.ratio) {
     experiment.change = change_of(worsening_of(experiment));

@@ -39,6 +39,8 @@ struct GateThresholds {
   std::size_t fewest_agreeing_counts = 4;
   // A second interval, with a wide clip, shows a cost that only some processes pay.
   double wide_clip_share_of_error = 0.05;
+  // Pairs of unbroken loops are dear, so arms that lie wholly apart raise an alarm after fewer of them.
+  double separation_share_of_error = 0.15;
   double slow_process_factor = 1.5;
   double gain_in_totals_that_forbids_alarm = 0.02;
   double widest_agreeing_instructions = 0.005;

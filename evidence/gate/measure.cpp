@@ -91,7 +91,7 @@ bool outputs_differ(const Pair& pair) {
   return reference && subject && reference->sha256 != subject->sha256;
 }
 
-std::vector<const Process*> solo_processes(const std::vector<Pair>& pairs, Arm arm) {
+std::vector<const Process*> solo_processes(std::span<const Pair> pairs, Arm arm) {
   std::vector<const Process*> processes;
   for (const Pair& pair : pairs) {
     if (is_solo(pair.pairing) && is_usable(pair[arm])) processes.push_back(&*pair[arm]);

@@ -2,6 +2,8 @@
 
 // What one process, or one pair, says about a metric.
 
+#include <span>
+
 #include "evidence/gate/pairing.hpp"
 #include "evidence/observation/experiment.hpp"
 #include "evidence/stats/descriptive.hpp"
@@ -37,6 +39,6 @@ stats::Values round_log_ratios(const Pair& pair, const Metric& metric);
 bool outputs_differ(const Pair& pair);
 
 // The usable processes of `arm` that ran alone.
-std::vector<const Process*> solo_processes(const std::vector<Pair>& pairs, Arm arm);
+std::vector<const Process*> solo_processes(std::span<const Pair> pairs, Arm arm);
 
 }  // namespace assay

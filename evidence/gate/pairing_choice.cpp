@@ -10,9 +10,21 @@
 namespace assay {
 namespace {
 
+// How many pairs ran before the pairing was chosen. An experiment that began again is warm already, and opens
+// with a solo pair that counts.
+std::size_t opening_count(const ExperimentLog& log) {
+  if (!log.abandoned_restarts) return 0;
+  const auto solo = std::ranges::find_if(log.pairs, [](const Pair& pair) { return is_solo(pair.pairing); });
+  return std::min<std::size_t>(solo - log.pairs.begin() + 1, log.pairs.size());
+}
+
+std::span<const Pair> opening_pairs(const ExperimentLog& log) {
+  return log.abandoned_restarts ? std::span(log.pairs).first(opening_count(log)) : log.warmups;
+}
+
 bool both_fit_in_memory(const Observations& observations) {
   constexpr double kHeadroom = 1.25;
-  const auto& warmups = observations.experiment()->warmups;
+  const auto warmups = opening_pairs(*observations.experiment());
   if (!observations.host || !observations.host->available_memory_bytes || warmups.empty()) return true;
   double needed = 0;
   for (const Arm arm : kArms) {
@@ -28,7 +40,7 @@ PairingChoice alternate_because(Obstacle obstacle) {
 // Why turns would be too far apart to share the machine's moods; absent if they are close.
 std::optional<Figures> why_turns_are_coarse(const ExperimentLog& log, const Edition& edition) {
   if (log.turn_setup_ns > edition.gate.costly_turn_setup_ns) return Figures{{"setup_ns", log.turn_setup_ns}};
-  for (const Process* process : solo_processes(log.warmups, Arm::reference)) {
+  for (const Process* process : solo_processes(opening_pairs(log), Arm::reference)) {
     const double call_ns = *metric_value(*process, wall_time_metric(), Pairing::alternate);
     if (call_ns > edition.gate.long_call_ns) return Figures{{"call_ns", call_ns}};
   }
@@ -56,7 +68,7 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
   const Pairing fine = takes_short_turns ? Pairing::lockstep : Pairing::duet;
   const bool is_command = log.timing == Timing::process;
   if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
-  const auto problem = check_validity(observations, edition, fine, 0);
+  const auto problem = check_validity(observations, edition, fine, opening_count(log));
   const bool is_too_short = is_command && is_too_short_for_duet(observations, edition);
   if (is_command && !observations.plan.concurrent) {
     PairingChoice choice = alternate_because(Obstacle::not_concurrent);
@@ -73,7 +85,7 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
 
   if (fine == Pairing::lockstep) {
     const auto coarse = why_turns_are_coarse(log, edition);
-    if (coarse && !check_validity(observations, edition, Pairing::duet, 0)) {
+    if (coarse && !check_validity(observations, edition, Pairing::duet, opening_count(log))) {
       return fine_choice(Pairing::duet, {"pairing_long_turns", *coarse}, edition);
     }
     return fine_choice(fine, {"pairing_short_turns"}, edition);

@@ -7,6 +7,7 @@
 
 #include "evidence/gate/measure.hpp"
 #include "evidence/stats/neighbours.hpp"
+#include "evidence/stats/separation.hpp"
 
 namespace assay {
 namespace {
@@ -82,7 +83,9 @@ PairLogs pair_logs(const ExperimentLog& log, const PairedValues& values, const M
   const double share =
       edition.former.slow_processes_are_discounted ? 1 : 1 - edition.gate.wide_clip_share_of_error;
   // In an unbroken loop every call counts for what it took.
-  if (!traits_of(pairing).compares_rounds || log.loops == Loops::unbroken) return {std::move(totals), share};
+  if (log.loops == Loops::unbroken)
+    return {std::move(totals), share - edition.gate.separation_share_of_error};
+  if (!traits_of(pairing).compares_rounds) return {std::move(totals), share};
   stats::Values typical = logs_of_typical_rounds(values, metric);
   if (median_hides_a_cost(totals, typical, edition)) {
     return {std::move(totals), share * edition.gate.totals_share_of_error, "totals"};
@@ -235,6 +238,25 @@ std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metr
   }
   ratio.low_level = 1 - errors.low;
   ratio.high_level = 1 - errors.high;
+  return ratio;
+}
+
+std::optional<Ratio> ratio_of_separate_arms(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                            stats::ErrorRates errors, const Edition& edition) {
+  PairedValues values = paired_values(log.pairs, metric, pairing);
+  if (log.loops != Loops::unbroken || !all_positive(values.reference) || !all_positive(values.subject))
+    return {};
+  const auto logs = [](stats::Values list) {
+    for (double& value : list) value = std::log(value);
+    return list;
+  };
+  const double error = std::min(errors.low, errors.high) * edition.gate.separation_share_of_error;
+  const auto shift = stats::shift_between_extremes(logs(values.reference), logs(values.subject), error);
+  if (!shift) return {};
+  Ratio ratio{mapped(*shift, bounded_exp), Scale::ratio, 1 - errors.low, 1 - errors.high};
+  ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
+  ratio.method = kSeparationMethod;
+  ratio.estimates = {"ratio_of_separate_arms"};
   return ratio;
 }
 

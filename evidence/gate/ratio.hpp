@@ -33,6 +33,13 @@ double share_of_error(const ExperimentLog& log, const PairedValues& values, cons
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
                                     stats::ErrorRates errors, const Edition& edition);
 
+inline constexpr std::string_view kSeparationMethod = "separation/1";
+
+// The same from the extremes of each arm's first few unbroken loops, under a share of the error rates that
+// `estimate_ratio` leaves. It may only raise an alarm. Absent for other loops, or too few.
+std::optional<Ratio> ratio_of_separate_arms(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                            stats::ErrorRates errors, const Edition& edition);
+
 // Whether `values` are counts that agree often enough, with each other and with `warmups`, to need no
 // statistics.
 bool is_exact_count(const stats::Values& values, const stats::Values& warmups, const Metric& metric,

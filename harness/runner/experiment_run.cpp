@@ -119,18 +119,20 @@ void ExperimentRun::prepare() {
 }
 
 void ExperimentRun::begin_with(Loops loops) {
-  if (log_.timing != Timing::process) log_.loops = loops;
-  log_.warmups.clear();
-  log_.pairs.clear();
-  log_.unbroken_checks.reset();
-  log_.fell_back_after.reset();
+  begin_log_anew(loops, plan_, log_);
   if (setup_.timeline)
     setup_.timeline = instruments_.make_timeline_collector(plan_, so_far_.workload.is_comparison());
   if (!so_far_.comparison && arms_.size() == 2) add_profiler(Arm::subject);
   if (compares_heap(so_far_)) {
     for (const Arm arm : kArms) add_profiler(arm);
   }
-  warm_up();
+  if (so_far_.comparison && log_.abandoned_restarts) {
+    run_and_keep(
+        order_for(Pairing::alternate, Length::unbroken, first_in_pair(plan_.seed, Pairing::alternate, 0)),
+        log_.pairs);
+  } else {
+    warm_up();
+  }
   if (log_.loops == Loops::restarted && !pairing_of_unbroken_checks(so_far_, kNewestEdition))
     return begin_with(Loops::unbroken);
   choose_turn_length();
@@ -146,7 +148,9 @@ void ExperimentRun::abandon_restarts() {
 void ExperimentRun::check_unbroken(Pairing pairing) {
   if (!log_.unbroken_checks) log_.unbroken_checks.emplace();
   std::vector<Pair>& checks = *log_.unbroken_checks;
-  PairOrder order = order_for(pairing, Length::unbroken, first_in_warmup(plan_.seed, checks.size()));
+  // In the order of an experiment of unbroken loops, whose first pairs they may become.
+  PairOrder order = order_for(pairing, Length::unbroken, first_in_pair(plan_.seed, pairing, checks.size()));
+  order.index = checks.size();
   order.is_warm_up = true;
   if (!so_far_.comparison) order.arms = {Arm::reference};
   run_and_keep(order, checks);

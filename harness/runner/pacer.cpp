@@ -7,6 +7,7 @@
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/ratio.hpp"
 #include "evidence/gate/undecided.hpp"
 #include "evidence/gate/validity.hpp"
 #include "evidence/stats/betting.hpp"
@@ -36,6 +37,14 @@ bool time_is_known(const Observations& observations) {
 }
 
 }  // namespace
+
+void begin_log_anew(Loops loops, const Plan& plan, ExperimentLog& log) {
+  if (log.timing != Timing::process) log.loops = loops;
+  log.warmups.clear();
+  log.pairs = std::exchange(log.unbroken_checks, std::nullopt).value_or(std::vector<Pair>{});
+  std::erase_if(log.pairs, [&](const Pair& check) { return plan.pairs || is_solo(check.pairing); });
+  log.fell_back_after.reset();
+}
 
 Pacer::Pacer(const Observations& observations)
     : observations_(observations),
@@ -103,7 +112,10 @@ bool Pacer::is_decided(bool profile_has_enough) const {
       !all_have(budgets_, [](Verdict verdict) { return verdict != Verdict::regression; });
   const bool budgets_hold = all_have(budgets_, [](Verdict verdict) { return verdict == Verdict::pass; });
   if (observations_.comparison) {
-    if (budget_exceeded || standing_.assessment == Verdict::regression) return true;
+    if (budget_exceeded) return true;
+    // Arms that lie wholly apart give a verdict early, but a wide interval.
+    if (standing_.assessment == Verdict::regression)
+      return standing_.ratio->method != kSeparationMethod || Seconds(log_.duration_ns / 1e9) >= kUsualTime;
     // More pairs cannot mend a pairing that the user insisted on.
     if (is_invalid_ && pairs() >= 2 * fewest_pairs_) return true;
     return budgets_hold && standing_.assessment == Verdict::pass && has_seen_enough_processes();

@@ -28,6 +28,10 @@ struct CheckUnbroken {
 // They did not agree, so the experiment is to begin again with unbroken loops, and with a new pacer.
 struct AbandonRestarts {};
 
+// Empties the log for an experiment of such loops. A comparison keeps the checks that it ran as its first
+// pairs: its interval is valid however the decision to go on was made.
+void begin_log_anew(Loops loops, const Plan& plan, ExperimentLog& log);
+
 using Decision = std::variant<NextPair, FallBack, CheckUnbroken, AbandonRestarts, Ending>;
 
 // How much an experiment may measure, over all its sittings.

@@ -53,8 +53,11 @@ class Simulation {
         log_->pairs.push_back(make_pair(*next, first));
       } else if (const auto* check = std::get_if<CheckUnbroken>(&decision)) {
         if (!log_->unbroken_checks) log_->unbroken_checks.emplace();
-        log_->unbroken_checks->push_back(make_pair({check->pairing, Length::unbroken}, Arm::reference));
+        const std::size_t index = log_->unbroken_checks->size();
+        const Arm first = first_in_pair(observations.plan.seed, check->pairing, index);
+        log_->unbroken_checks->push_back(make_pair({check->pairing, Length::unbroken}, first));
       } else if (std::holds_alternative<AbandonRestarts>(decision)) {
+        log_->abandoned_restarts = {call_ns, call_ns};
         begin_with(Loops::unbroken);
       } else if (std::holds_alternative<FallBack>(decision)) {
         log_->fell_back_after = std::ssize(log_->pairs);
@@ -69,9 +72,10 @@ class Simulation {
 
  private:
   void begin_with(Loops loops) {
-    *log_ = {.timing = log_->timing, .turn_setup_ns = log_->turn_setup_ns, .duration_ns = log_->duration_ns};
-    if (log_->timing != Timing::process) log_->loops = loops;
-    log_->warmups.push_back(make_pair({Pairing::alternate, Length::brief}, Arm::reference));
+    begin_log_anew(loops, observations.plan, *log_);
+    (observations.comparison && log_->abandoned_restarts ? log_->pairs : log_->warmups)
+        .push_back(make_pair({Pairing::alternate, Length::brief},
+                             first_in_pair(observations.plan.seed, Pairing::alternate, 0)));
     if (log_->loops == Loops::restarted && !pairing_of_unbroken_checks(observations, kNewestEdition))
       return begin_with(Loops::unbroken);
     pacer_.emplace(observations);

@@ -63,6 +63,9 @@ std::span<const SentenceRow> method_sentences() {
        "faster}"},
       {"ratio_of_steady_counts",
        "counts on which all repetitions of each arm nearly agreed; the interval is twice their spread"},
+      {"ratio_of_separate_arms",
+       "the median ratio of the first pairs, in which the arms lay wholly apart; the interval runs between "
+       "their extremes"},
       {"difference_of_pairs", "the centre of the pairs' differences, with deviations clipped at ±{clip|.2g}"},
       {"ratio_of_means", "the arms' means, compared without an interval"},
       {"ratio_of_samples",
