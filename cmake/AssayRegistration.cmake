@@ -132,7 +132,7 @@ function(_assay_guard_empty_suite)
   endif()
   set_property(GLOBAL PROPERTY _ASSAY_GUARDED TRUE)
   file(REMOVE_RECURSE "${CMAKE_BINARY_DIR}/assay-ctest")  # an earlier configuration's registrations
-  set(script "${CMAKE_BINARY_DIR}/assay-ctest/no-workloads.cmake")
+  set(script "${CMAKE_BINARY_DIR}/CMakeFiles/assay-no-workloads.cmake")
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AssayNoWorkloads.cmake" "${script}" COPYONLY)
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
 endfunction()
