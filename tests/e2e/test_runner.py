@@ -125,7 +125,8 @@ def test_killing_assay_ends_the_whole_tree_and_harms_nothing(assay, start):
     process.kill()
     wait_until(lambda: survivors() == [])
     assert assay.record() == earlier
-    assay("verify", assay.out)
+    assay("verify", assay.record_folder().parent)
+    assert "is incomplete" in assay("verify", assay.out, expect=4).stdout
 
     # The lock died with its holder, and the next run removes the scratch folders that were left.
     assert os.listdir("tmp") != []
@@ -145,7 +146,8 @@ def test_a_full_disk_leaves_no_half_record_and_harms_no_earlier_one(assay):
                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
     assert "cannot write" in result.stderr and "File too large" in result.stderr
     assert assay.record() == earlier and list(assay.out.rglob("*partial*")) == []
-    assay("verify", assay.out)
+    assay("verify", assay.record_folder().parent)
+    assert "is incomplete" in assay("verify", assay.out, expect=4).stdout
 
 
 def test_two_runs_take_turns(start):
