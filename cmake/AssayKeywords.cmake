@@ -7,8 +7,8 @@ macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   string(ASCII 31 separator)
   set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_DELAYS NO_FREE_STACKS
                     REQUIRE_SAME_OUTPUT)
-  set(single_keywords ${own_single_keywords} CAUSAL_PROGRESS DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE MAX_SLOWDOWN
-                      METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
+  set(single_keywords ${own_single_keywords} CAUSAL_PROGRESS DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE LAYOUTS
+                      MAX_SLOWDOWN METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
   set(list_keywords ${own_list_keywords} BUDGET CAUSAL_SPEEDUP CAUSAL_TARGET CLEANUP ENVIRONMENT HARNESS INPUTS LABELS
                     PROFILE SECRET_ENVIRONMENT SETUP)
   set(keywords ${flag_keywords} ${single_keywords} ${list_keywords})

@@ -15,7 +15,7 @@ install(TARGETS assay EXPORT Assay RUNTIME DESTINATION bin)
 set(readable OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 install(DIRECTORY "${ASSAY_OUTPUT_ROOT}/lib/assay" DESTINATION lib
         FILE_PERMISSIONS ${readable} OWNER_EXECUTE GROUP_EXECUTE WORLD_EXECUTE
-        PATTERN *.a EXCLUDE REGEX "[.](cpp|h|hpp|json)$" PERMISSIONS ${readable})
+        REGEX "[.](a|cmake|cpp|h|hpp|json)$" PERMISSIONS ${readable})
 
 # Each is installed under the name of its alias, so that both ways of using Assay give the same names.
 foreach(name IN LISTS ASSAY_PUBLIC_LIBRARIES)

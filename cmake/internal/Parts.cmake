@@ -74,5 +74,6 @@ set(ASSAY_OUTPUT_ROOT "${Assay_BINARY_DIR}$<${multi_config}:/$<CONFIG>>")
 function(assay_companion target)
   set(folder "${ASSAY_OUTPUT_ROOT}/lib/assay")
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${folder}"
-                                             LIBRARY_OUTPUT_DIRECTORY "${folder}" DEBUG_POSTFIX "")
+                                             LIBRARY_OUTPUT_DIRECTORY "${folder}"
+                                             ARCHIVE_OUTPUT_DIRECTORY "${folder}" DEBUG_POSTFIX "")
 endfunction()

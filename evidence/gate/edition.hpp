@@ -41,6 +41,7 @@ struct GateThresholds {
   double wide_clip_share_of_error = 0.05;
   // Pairs of unbroken loops are dear, so arms that lie wholly apart raise an alarm after fewer of them.
   double separation_share_of_error = 0.15;
+  std::size_t as_built_checks = 6;  // so many in a row beyond the tolerance are put down to placement
   double slow_process_factor = 1.5;
   double gain_in_totals_that_forbids_alarm = 0.02;
   double widest_agreeing_instructions = 0.005;

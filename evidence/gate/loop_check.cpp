@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
@@ -69,22 +70,29 @@ Gaps gaps_in_time(const Observations& observations, const std::vector<const Pair
   return gaps;
 }
 
-// The log ratios of the restarted pairs that shared a core as the checks did, even if `auto` fell back later.
-stats::Values finely_paired_logs(const Observations& observations, const Edition& edition) {
+// The restarted pairs that shared a core as the checks did, even if `auto` fell back later.
+struct RestartedRatios {
+  stats::Values logs;  // without the effects
+  LayoutEffects effects;
+};
+
+RestartedRatios finely_paired_ratios(const Observations& observations, const Edition& edition) {
   const ExperimentLog& log = *observations.experiment();
   const auto fine = std::ranges::find_if(log.pairs, [](const Pair& pair) { return !is_solo(pair.pairing); });
-  if (fine == log.pairs.end()) return {};
+  if (fine == log.pairs.end()) return {{}, {{}, {}}};
   const Metric& metric = checked_metric(observations);
-  stats::Values logs =
-      pair_log_ratios(log, paired_values(log.pairs, metric, fine->pairing), metric, fine->pairing, edition);
+  const PairedValues values = paired_values(log.pairs, metric, fine->pairing);
+  stats::Values logs = pair_log_ratios(log, values, metric, fine->pairing, edition);
+  const LayoutEffects effects(values, logs);
+  logs = effects.removed_from(values, logs);
   std::erase_if(logs, [](double value) { return !std::isfinite(value); });
-  return logs;
+  return {logs, effects};
 }
 
 void check_ratio(const Observations& observations, const Edition& edition, const Experiment& experiment,
                  const std::vector<const Pair*>& checks, LoopCheck& result) {
   const LoopThresholds& limits = edition.loops;
-  const stats::Values restarted = finely_paired_logs(observations, edition);
+  const auto [restarted, effects] = finely_paired_ratios(observations, edition);
   if (restarted.empty() || !experiment.ratio || experiment.ratio->scale != Scale::ratio) {
     result.agrees = false;
     return;
@@ -94,7 +102,8 @@ void check_ratio(const Observations& observations, const Edition& edition, const
   Gaps gaps;
   for (const Pair* check : checks) {
     gaps.values.push_back(log_time_per_call(*check->subject, metric, check->pairing) -
-                          log_time_per_call(*check->reference, metric, check->pairing) - centre);
+                          log_time_per_call(*check->reference, metric, check->pairing) -
+                          effects.of(check->layout) - centre);
   }
   // A few pairs often show less than their true scatter.
   const double restarted_noise = stats::robust_deviation(restarted) * (1 + 2 / std::sqrt(restarted.size()));

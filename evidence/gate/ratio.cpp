@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/stats/neighbours.hpp"
 #include "evidence/stats/separation.hpp"
@@ -150,17 +151,25 @@ std::optional<Ratio> ratio_of_steady_counts(const PairedValues& values, const Pa
 Ratio ratio_by_betting(const ExperimentLog& log, const PairedValues& values, const Metric& metric,
                        Pairing pairing, stats::ErrorRates errors, const Edition& edition) {
   const PairLogs pairs = pair_logs(log, values, metric, pairing, edition);
-  const auto [centre, clip] =
-      stats::clipped_centre(pairs.logs, usual_clip(metric, pairing, edition),
-                            {errors.low * pairs.share_of_error, errors.high * pairs.share_of_error});
+  const stats::ErrorRates shared{errors.low * pairs.share_of_error, errors.high * pairs.share_of_error};
+  const auto [centre, clip] = stats::clipped_centre(pairs.logs, usual_clip(metric, pairing, edition), shared);
   constexpr double kWideClip = 1;
   const auto wide = centre_with_slow_processes(values, centre, kWideClip, errors, edition);
-  Ratio ratio{mapped(wide.value_or(centre), bounded_exp)};
+  Estimate shift = wide.value_or(centre);
+  std::optional<int> layouts;
+  if (log.layouts) {
+    const LayoutEffects effects(values, wide ? logs_of_totals(values) : pairs.logs);
+    shift = effects.widened(shift, wide.has_value(), shared);
+    layouts = effects.layouts();
+  }
+  Ratio ratio{mapped(shift, bounded_exp)};
   ratio.clip = wide ? kWideClip : clip;
   ratio.of_totals = total_of(values, values.subject) / total_of(values, values.reference);
   ratio.method = "clipped-betting/1";
   ratio.estimates = {"ratio_of_pairs",
-                     {{"clip_percent", *ratio.clip * 100}, {"of_rounds", wide ? "wide" : pairs.of_rounds}}};
+                     {{"clip_percent", *ratio.clip * 100},
+                      {"of_rounds", wide ? "wide" : pairs.of_rounds},
+                      {"layouts", layouts}}};
   return ratio;
 }
 

@@ -15,7 +15,15 @@ Arm first_in_pair(std::int64_t seed, Pairing pairing, std::size_t index);
 // `pair_index` is the pair's place among all of the experiment's pairs.
 Arm first_in_round(std::int64_t seed, std::size_t pair_index, std::size_t round);
 
-// Throws Error naming the first pair whose order does not follow from the seed.
+// In matched layouts, the bytes by which both of a pair's processes have their stack and their heap moved.
+struct Offsets {
+  int stack = 0;
+  int heap = 0;
+};
+Offsets offsets_of_pair(std::int64_t seed, std::size_t pair_index);
+
+// Throws Error naming the first pair whose order does not follow from the seed, or whose layout was not
+// linked.
 void check_schedule(const ExperimentLog& log, std::int64_t seed);
 
 }  // namespace assay

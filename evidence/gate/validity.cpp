@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/turn_order.hpp"
@@ -157,8 +158,11 @@ struct SoloRatios {
 SoloRatios solo_ratios(const Checked& checked) {
   if (checked.edition.former.solo_ratio_is_unchecked || !checked.observations.comparison) return {};
   const Metric& metric = checked.observations.plan.metric;
+  const PairedValues finely_paired = paired_values(checked.pairs, metric, checked.pairing);
+  const LayoutEffects effects(finely_paired, logs_of_totals(finely_paired));
   const auto logs_of = [&](Pairing pairing) {
-    stats::Values logs = logs_of_totals(paired_values(checked.pairs, metric, pairing));
+    const PairedValues values = paired_values(checked.pairs, metric, pairing);
+    stats::Values logs = effects.removed_from(values, logs_of_totals(values));
     std::erase_if(logs, [](double value) { return !std::isfinite(value); });
     return logs;
   };

@@ -12,6 +12,7 @@ struct Pair {
   Arm first = Arm::reference;
   std::optional<Process> reference;
   std::optional<Process> subject;
+  std::optional<int> layout;
 
   std::optional<Process>& operator[](Arm arm) { return arm == Arm::reference ? reference : subject; }
   const std::optional<Process>& operator[](Arm arm) const {
@@ -24,6 +25,8 @@ struct Pair {
     field("first", first, "The arm that went first.");
     field("reference", reference, "The baseline's or the unprofiled process; absent if it did not run.");
     field("subject", subject, "The candidate's or the profiled process; absent if it did not run.");
+    field("layout", layout,
+          "The number of the matched layout that both ran in; absent if they ran as built.");
   }
 };
 
@@ -69,6 +72,9 @@ struct ExperimentLog {
   std::optional<int> threads;
   std::optional<bool> manually_timed;
   std::optional<bool> address_randomisation;
+  std::optional<LayoutLog> layouts;
+  std::optional<std::string> layout_obstacle;
+  std::optional<std::vector<Pair>> as_built_checks;
 
   void describe(auto& field) {
     field("timing", timing,
@@ -99,6 +105,12 @@ struct ExperimentLog {
           "Whether wall time is what the benchmark reported with SetIterationTime.");
     field("address_randomisation", address_randomisation,
           "False if the library turned it off for its own process.");
+    field("layouts", layouts, "Present if the pairs ran in matched layouts.");
+    field("layout_obstacle", layout_obstacle,
+          "Why they did not, though Assay built both arms and was to match them.");
+    field("as_built_checks", as_built_checks,
+          "After a pass in matched layouts: pairs of the programs as their build links them. They are in no "
+          "figure.");
   }
 };
 

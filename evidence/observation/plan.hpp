@@ -6,6 +6,7 @@
 #include "evidence/observation/budget.hpp"
 #include "evidence/observation/causal_request.hpp"
 #include "evidence/observation/heap_request.hpp"
+#include "evidence/observation/layouts.hpp"
 
 namespace assay {
 
@@ -49,6 +50,7 @@ struct Plan {
   SamplerRequest sampler;
   HeapRequest heap;
   std::optional<CausalRequest> causal;
+  std::optional<LayoutMode> layouts;
 
   bool inserts_delays() const { return profile == ProfileKind::causal && (!causal || causal->delays); }
 
@@ -92,6 +94,8 @@ struct Plan {
     field("sampler", sampler, "What was asked of the sampler.");
     field("heap", heap, "What was asked of the heap profiler.");
     field("causal", causal, "What was asked of the causal profiler.");
+    field("layouts", layouts,
+          "The layouts that the user asked for; absent means matched wherever Assay links both arms.");
     if (gates != written_gates()) parse_gates(gates);  // they were read
   }
 };

@@ -12,6 +12,7 @@
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/validity.hpp"
+#include "evidence/record/layout_limitations.hpp"
 
 namespace assay {
 namespace {
@@ -113,11 +114,6 @@ Finding rare_stalls(const Facts& facts) {
                      {"rarest_percent", 100 * rarest_mode_seen(std::ssize(pairs), facts.edition)}});
 }
 
-Finding code_layout(const Facts& facts) {
-  if (!facts.compares_time()) return {};
-  return Limitation("code_layout");
-}
-
 // The shortest, since other programs only ever add to it. Absent for commands.
 std::optional<double> setup_ns_of(const ExperimentLog& log, Arm arm) {
   std::optional<double> shortest;
@@ -186,7 +182,7 @@ Finding instructions_only(const Facts& facts) {
 constexpr std::array kExperimentRules{
     interrupted,  few_pairs,         wide_interval,      failed_check,  slow_mode,
     stalls,       differing_outputs, concurrency_unused, setup_differs, unequal_iterations,
-    heavy_output, instructions_only, batched_calls,      rare_stalls,   code_layout};
+    heavy_output, instructions_only, batched_calls,      rare_stalls};
 
 }  // namespace
 
@@ -205,6 +201,7 @@ void add_experiment_limitations(const Observations& observations, const Edition&
   for (const auto rule : kExperimentRules) {
     if (auto limitation = rule(facts)) limitations.push_back(std::move(*limitation));
   }
+  if (observations.comparison) add_layout_limitations(observations, edition, *experiment, limitations);
 }
 
 }  // namespace assay

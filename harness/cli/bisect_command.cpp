@@ -21,7 +21,9 @@ BisectRequest bisect_request_of(const Arguments& arguments) {
                     .configuration = arguments.value("--config").value_or(""),
                     .targets = {*target},
                     .harness = shared.harness,
-                    .stable_layout = arguments.has("--stable-layout")};
+                    .stable_layout = arguments.has("--stable-layout"),
+                    .layouts = shared.plan.layouts,
+                    .seed = shared.plan.seed};
 
   Command named = shared.workload.main.command;
   named.insert(named.begin(), *target);

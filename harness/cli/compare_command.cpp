@@ -9,6 +9,8 @@ void compare_command_lines(const Arguments& arguments, ProgramRequest& program) 
   for (const char* option : {"--build", "--target", "--config", "--stable-layout"}) {
     if (arguments.has(option)) throw Error("{} goes with --against", option);
   }
+  if (program.shared.plan.layouts == LayoutMode::matched)
+    throw Error("two finished programs are compared as they are; --layouts matched goes with --against");
   if (arguments.operands.size() != 2) {
     throw Error("give two commands, each in quotes: assay compare [options] 'BASELINE' 'CANDIDATE'");
   }
@@ -27,7 +29,9 @@ void compare_target(const Arguments& arguments, ProgramRequest& program) {
                           arguments.value("--config").value_or(""),
                           {*target},
                           program.shared.harness,
-                          arguments.has("--stable-layout")},
+                          arguments.has("--stable-layout"),
+                          program.shared.plan.layouts,
+                          program.shared.plan.seed},
                          *target, program);
   Command named = program.shared.workload.main.command;
   named[0] = *target;

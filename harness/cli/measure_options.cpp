@@ -120,6 +120,10 @@ Plan plan_of(const Arguments& arguments) {
   with("--metric", [&](const auto& text) { gates.metric = text; });
   with("--max-slowdown", [&](const auto& text) { plan.max_slowdown = parse_percent(text); });
   with("--pairing", [&](const auto& text) { plan.pairing = parse_pairing(text); });
+  with("--layouts", [&](const auto& text) {
+    plan.layouts = enum_named<LayoutMode>(text);
+    if (!plan.layouts) throw Error("'{}' is not one of {}", printable(text), all_names<LayoutMode>());
+  });
   with("--time", [&](const auto& text) { plan.time_s = positive_seconds(text); });
   with("--timeout", [&](const auto& text) { plan.timeout_s = positive_seconds(text); });
   with("--pairs", [&](const auto& text) { plan.pairs = whole_number(text, 1, 100'000); });
@@ -211,6 +215,10 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--require-same-output", "", "Fail if the arms print different standard output"},
           with_choices({"--pairing", "NAME", "auto, lockstep, duet or alternate"},
                        "auto, lockstep, duet, alternate"),
+          with_choices(
+              {"--layouts", "NAME",
+               "matched, the default against a revision, or as-built, which gates the shipped binaries"},
+              all_names<LayoutMode>()),
           {"--concurrent", "", "Two copies of the command may run at once, which is far more precise"},
           {"--exclusive", "", "Two copies of a benchmark or callable must never be alive at once"},
           with_choices({"--profile", "KIND",
@@ -240,7 +248,7 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--issue", "REF", "The number or URL of the issue that the evidence is for"},
           {"--store-patch", "",
            "Store uncommitted changes, so that replay can rebuild them (ASSAY_STORE_PATCH=1)"},
-          {"--seed", "N", "The seed of the schedule (random)"},
+          {"--seed", "N", "The seed of the schedule and the layouts (random)"},
       });
   return own;
 }
@@ -256,6 +264,8 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   refuse_together(arguments, "--higher-is-better", "--lower-is-better");
   refuse_together(arguments, "--suite-time", "--time");
   refuse_together(arguments, "--suite-time", "--pairs");
+  if (arguments.value("--layouts") == name_of(LayoutMode::matched) && arguments.has("--stable-layout"))
+    throw Error("--stable-layout fixes one layout, so it excludes --layouts matched");
 
   SuiteRequest request{.out = arguments.value("--out").value_or("assay-evidence")};
   for_each_value(arguments, "--suite-time",

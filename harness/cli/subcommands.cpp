@@ -19,6 +19,7 @@ Subcommand doctor_command();
 Subcommand completion_command();
 Subcommand man_page_command();
 Subcommand ctest_command();
+Subcommand build_step_command();
 
 std::vector<Subcommand> subcommands() {
   // clang-format off
@@ -39,6 +40,7 @@ std::vector<Subcommand> subcommands() {
       completion_command(),
       man_page_command(),
       ctest_command(),
+      build_step_command(),
   };
   // clang-format on
 }

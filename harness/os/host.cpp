@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "evidence/base/paths.hpp"
@@ -161,6 +162,11 @@ std::vector<int> usable_cpus() {
     if (!known || CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+int usable_cores() {
+  const auto cores = static_cast<double>(usable_cpus().size());
+  return static_cast<int>(std::ceil(std::min(cores, Cgroups().quota_cores().value_or(cores))));
 }
 
 HostFacts describe_host(const fs::path& root) {

@@ -14,6 +14,9 @@ HostFacts describe_host(const fs::path& root = "/");
 // The hardware threads that this process may run on.
 std::vector<int> usable_cpus();
 
+// How many programs can run at full speed, given those and a cgroup's quota.
+int usable_cores();
+
 // Watches how busy the cores are that this process may use when the monitor is made. In each call,
 // `own_cpu_ns` is the CPU time that Assay and its workloads have used since then.
 class LoadMonitor {

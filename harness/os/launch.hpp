@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/base/paths.hpp"
 #include "evidence/observation/workload.hpp"
 #include "harness/os/environment.hpp"
 #include "harness/os/output_sink.hpp"
@@ -20,6 +21,13 @@ struct Launch {
   OutputSink::LineReader stdout_reader;
   OutputSink::LineReader stderr_reader;
 };
+
+// Makes the launch use other files in place of some, however its words spell them. Returns whether it named
+// any.
+bool redirect(Launch& launch, const std::vector<FolderRename>& files);
+
+// Moves the stack, and in programs that Assay has linked the heap, by so many bytes.
+void shift_memory(Launch& launch, int stack_bytes, int heap_bytes);
 
 // Makes the two programs' paths, their argv[0], and their environments equally long. All of these sit on the
 // stack or are copied to the heap, and what they shift can change speed by several percent.

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <list>
 
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/error.hpp"
@@ -60,6 +61,66 @@ class HeldStopSignals {
   int received_ = 0;
 };
 
+class RunningTool {
+ public:
+  RunningTool(const ToolCall& call, ToolResult& result) : call_(&call), result_(&result) {
+    const auto& [command, options] = call;
+    const auto program = find_program(command.at(0), options.directory, options.environment);
+    if (!program) throw Error("cannot run {}: it is not installed, or not on PATH", command[0]);
+    const Descriptor in = memory_file(options.input);
+    const auto entries = environment_entries(options.environment);
+    const auto arguments = exec_vector(command);
+    const auto environment = exec_vector(entries);
+    const Spawned child = spawn({.program = program->c_str(),
+                                 .arguments = arguments.data(),
+                                 .environment = environment.data(),
+                                 .working_directory = options.directory.c_str(),
+                                 .descriptors = {in.get(), out_.get(), err_.get(), -1}});
+    if (child.error != 0) throw os_error("run " + command[0], child.error);
+    pid_ = child.pid;
+  }
+  RunningTool(const RunningTool&) = delete;
+  RunningTool& operator=(const RunningTool&) = delete;
+  ~RunningTool() {
+    if (pid_ == 0) return;
+    end();
+    ::waitpid(pid_, nullptr, 0);
+  }
+
+  void end() const { end_process_tree(pid_); }
+
+  // Fills in the result if so.
+  bool has_ended() {
+    int status = 0;
+    const pid_t ended = ::waitpid(pid_, &status, WNOHANG);
+    if (ended < 0) throw os_error("wait for " + call_->command[0]);
+    if (ended == 0) {
+      if (call_->options.watch) call_->options.watch(end_of_output());
+      return false;
+    }
+    pid_ = 0;
+    *result_ = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out_),
+                content_of(err_)};
+    return true;
+  }
+
+ private:
+  std::string end_of_output() const {
+    constexpr off_t kBytes = 1024;
+    const off_t size = ::lseek(out_.get(), 0, SEEK_CUR);
+    std::string text(kBytes, '\0');
+    text.resize(
+        std::max<ssize_t>(::pread(out_.get(), text.data(), kBytes, std::max<off_t>(size - kBytes, 0)), 0));
+    return text;
+  }
+
+  const ToolCall* call_;
+  ToolResult* result_;
+  Descriptor out_ = memory_file();
+  Descriptor err_ = memory_file();
+  pid_t pid_ = 0;
+};
+
 }  // namespace
 
 std::vector<char*> exec_vector(const std::vector<std::string>& strings) {
@@ -70,31 +131,24 @@ std::vector<char*> exec_vector(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-ToolResult run_tool(const std::vector<std::string>& command, const ToolOptions& options) {
-  const auto program = find_program(command.at(0), options.directory, options.environment);
-  if (!program) throw Error("cannot run {}: it is not installed, or not on PATH", command[0]);
-
-  const Descriptor in = memory_file(options.input);
-  const Descriptor out = memory_file();
-  const Descriptor err = memory_file();
-  const auto entries = environment_entries(options.environment);
-  const auto arguments = exec_vector(command);
-  const auto environment = exec_vector(entries);
+std::vector<ToolResult> run_tools(std::span<const ToolCall> calls, int at_once) {
+  std::vector<ToolResult> results(calls.size(), ToolResult{.exit_code = 128 + SIGTERM});
   HeldStopSignals signals;
-  const Spawned child = spawn({.program = program->c_str(),
-                               .arguments = arguments.data(),
-                               .environment = environment.data(),
-                               .working_directory = options.directory.c_str(),
-                               .descriptors = {in.get(), out.get(), err.get(), -1}});
-  if (child.error != 0) throw os_error("run " + command[0], child.error);
-
-  int status = 0;
-  for (pid_t ended = 0; ended != child.pid;) {
-    ended = ::waitpid(child.pid, &status, WNOHANG);
-    if (ended < 0) throw os_error("wait for " + command[0]);
-    if (ended == 0 && signals.await_stop()) end_process_tree(child.pid);
+  std::list<RunningTool> running;
+  for (std::size_t next = 0; next < calls.size() || !running.empty();) {
+    for (; next < calls.size() && std::ssize(running) < at_once; ++next)
+      running.emplace_back(calls[next], results[next]);
+    if (running.remove_if([](RunningTool& tool) { return tool.has_ended(); }) > 0 || !signals.await_stop())
+      continue;
+    for (const RunningTool& tool : running) tool.end();
+    next = calls.size();
   }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out), content_of(err)};
+  return results;
+}
+
+ToolResult run_tool(const std::vector<std::string>& command, const ToolOptions& options) {
+  const ToolCall call{command, options};
+  return std::move(run_tools({&call, 1}, 1).front());
 }
 
 }  // namespace assay

@@ -105,7 +105,9 @@ Launch ArmRunner::launch_of(const ArmProgram& program) const {
 
 Launch ArmRunner::launch() {
   if (!program_) program_ = resolve_arm(workload_, arm_);
-  return launch_of(*program_);
+  Launch launch = launch_of(*program_);
+  redirect(launch, programs_);
+  return launch;
 }
 
 void ArmRunner::fail(FailureKind kind, std::string message, std::optional<Process> process) const {

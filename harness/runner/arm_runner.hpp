@@ -39,6 +39,8 @@ class ArmRunner {
 
   // The arm's command with its scratch folder filled in, for the caller to adjust.
   Launch launch();
+  // From now on, that has these files in place of the programs that it names.
+  void use_programs(std::vector<FolderRename> programs) { programs_ = std::move(programs); }
 
   void set_up();
   // A process that shares the machine with a partner gets twice the timeout.
@@ -70,6 +72,7 @@ class ArmRunner {
   Arm arm_;
   Seconds timeout_;
   std::optional<ArmProgram> program_;
+  std::vector<FolderRename> programs_;
   bool needs_clean_up_ = false;
   std::int64_t used_cpu_ns_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "evidence/gate/schedule.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/runner/instructions.hpp"
+#include "harness/runner/layout_rota.hpp"
 #include "harness/runner/pairings/turn_length.hpp"
 
 namespace assay {
@@ -62,13 +63,18 @@ ExperimentLog& begin_log(Observations& observations) {
 
 }  // namespace
 
+bool is_moved_by_layout(const Plan& plan) {
+  return !gates_on_counts(plan) && plan.metric.kind != MetricKind::peak_rss;
+}
+
 Plan runnable_plan(Plan asked) {
   // Counting instructions and sampling do not mix.
   if (asked.gates_on(MetricKind::instructions)) asked.profile = ProfileKind::none;
   return asked;
 }
 
-ExperimentRun::ExperimentRun(Workspace& workspace, Instruments instruments, Observations facts)
+ExperimentRun::ExperimentRun(Workspace& workspace, Instruments instruments, Observations facts,
+                             std::unique_ptr<LayoutSource> layouts)
     : so_far_(std::move(facts)),
       plan_(so_far_.plan),
       log_(begin_log(so_far_)),
@@ -77,11 +83,13 @@ ExperimentRun::ExperimentRun(Workspace& workspace, Instruments instruments, Obse
       adapter_(make_adapter(so_far_.workload)),
       setup_(setup_for(so_far_, *adapter_, instruments_)),
       arms_{Arm::reference},
+      layouts_(std::move(layouts)),
       progress_(so_far_.workload.name) {
   if (so_far_.comparison || plan_.profile != ProfileKind::none) arms_.push_back(Arm::subject);
 }
 
 void ExperimentRun::prepare() {
+  if (layouts_) begin_in_layouts();
   const bool is_one_program = !so_far_.comparison && !so_far_.workload.profiled.command;
   setup_.calibration =
       adapter_->calibrate(runners_, std::span(arms_).first(is_one_program ? 1 : arms_.size()),
@@ -148,11 +156,16 @@ void ExperimentRun::abandon_restarts() {
 void ExperimentRun::check_unbroken(Pairing pairing) {
   if (!log_.unbroken_checks) log_.unbroken_checks.emplace();
   std::vector<Pair>& checks = *log_.unbroken_checks;
+  if (log_.layouts) use_variant({layout_of_check(log_)});
   // In the order of an experiment of unbroken loops, whose first pairs they may become.
   PairOrder order = order_for(pairing, Length::unbroken, first_in_pair(plan_.seed, pairing, checks.size()));
   order.index = checks.size();
   order.is_warm_up = true;
   if (!so_far_.comparison) order.arms = {Arm::reference};
+  run_check(order, checks);
+}
+
+void ExperimentRun::run_check(const PairOrder& order, std::vector<Pair>& checks) {
   run_and_keep(order, checks);
   // Only their totals are read, so calls.bin has no place for them.
   for (const Arm arm : kArms) {
@@ -165,7 +178,8 @@ PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) co
   return {pairing,    first,
           length,     false,
           arms_,      {profilers_.reference.get(), profilers_.subject.get()},
-          plan_.seed, log_.pairs.size()};
+          plan_.seed, log_.pairs.size(),
+          nullptr,    layout_};
 }
 
 // If only the profiled arm fails, the pair is run again without it, and so are the rest.
@@ -238,9 +252,9 @@ void ExperimentRun::measure(const Allowance& allowance, const PairListener& list
 
 void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener& listener) {
   const auto resumed_at = Clock::now();
-  const std::int64_t earlier_ns = log_.duration_ns;
+  const std::int64_t earlier_ns = log_.duration_ns + linking_ns_;
   const auto note_time = [&] {
-    log_.duration_ns = earlier_ns + static_cast<std::int64_t>(nanoseconds_since(resumed_at));
+    log_.duration_ns = earlier_ns + static_cast<std::int64_t>(nanoseconds_since(resumed_at)) - linking_ns_;
   };
   try {
     if (!pacer_) {
@@ -279,6 +293,7 @@ void ExperimentRun::follow(const Decision& decision, const Allowance& allowance)
 }
 
 void ExperimentRun::run_next(NextPair next) {
+  if (log_.layouts) move_to_layout_for(next.pairing);
   const Arm first = first_in_pair(plan_.seed, next.pairing, pacer_->pairs_of(next.pairing));
   run_and_keep(order_for(next.pairing, next.length, first), log_.pairs);
   if (plan_.require_same_output && so_far_.comparison && outputs_differ(log_.pairs.back())) {
@@ -288,6 +303,7 @@ void ExperimentRun::run_next(NextPair next) {
 }
 
 ExperimentResult ExperimentRun::finish() {
+  if (log_.layouts) check_as_built();
   if (so_far_.comparison) profile_comparison();
   // A workload that crashes before any measured pair still gets a profile of its way there.
   const bool crashed_early =

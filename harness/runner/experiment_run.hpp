@@ -4,6 +4,7 @@
 
 #include "evidence/gate/pairing_choice.hpp"
 #include "harness/runner/adapters/adapter.hpp"
+#include "harness/runner/layout_source.hpp"
 #include "harness/runner/pacer.hpp"
 #include "harness/runner/pairings/pair_run.hpp"
 #include "harness/runner/progress.hpp"
@@ -26,6 +27,9 @@ struct Obstructed {
   Obstacle obstacle;
 };
 
+// Whether its metric depends on addresses: counts and sizes do not.
+bool is_moved_by_layout(const Plan& plan);
+
 // `asked`, less what cannot be done together.
 Plan runnable_plan(Plan asked);
 
@@ -37,8 +41,10 @@ class ExperimentRun {
   using PairListener = std::function<void(std::int64_t workload_cpu_ns)>;
 
   // `facts` holds the workload, a runnable plan, the host and the builds. `workspace` must outlive this.
-  // Throws Error if the plan asks for what this machine cannot do.
-  ExperimentRun(Workspace& workspace, Instruments instruments, Observations facts);
+  // `layouts` is null if the programs are to run as they are. Throws Error if the plan asks for what this
+  // machine cannot do.
+  ExperimentRun(Workspace& workspace, Instruments instruments, Observations facts,
+                std::unique_ptr<LayoutSource> layouts = nullptr);
   ExperimentRun(const ExperimentRun&) = delete;
   ExperimentRun& operator=(const ExperimentRun&) = delete;
 
@@ -67,6 +73,7 @@ class ExperimentRun {
   void begin_with(Loops loops);
   void choose_turn_length();
   void check_unbroken(Pairing pairing);
+  void run_check(const PairOrder& order, std::vector<Pair>& checks);
   void abandon_restarts();
   void follow(const Decision& decision, const Allowance& allowance);
   void run_next(NextPair next);
@@ -74,6 +81,14 @@ class ExperimentRun {
   void note_failure(const WorkloadFailure& failure);
   void abandon();
   PairOrder order_for(Pairing pairing, Length length, Arm first) const;
+
+  // In layout_runs.cpp.
+  void use_variant(Variant variant);
+  void link_apart(const std::function<void()>& link);
+  void begin_in_layouts();
+  void move_to_layout_for(Pairing pairing);
+  void check_as_built();
+  void move_to_layout_for_profile(const Experiment& result);
 
   // In profile_runs.cpp.
   struct CausalTimes {
@@ -100,6 +115,10 @@ class ExperimentRun {
   std::vector<Arm> arms_;  // those that still run
   PerArm<std::unique_ptr<Profiler>> profilers_;
   OpenedLibraries opened_libraries_;
+  std::unique_ptr<LayoutSource> layouts_;
+  std::optional<int> layout_;    // of the runners' programs
+  std::int64_t linking_ns_ = 0;  // which is no part of the log's duration
+  std::int64_t duration_at_link_ns_ = 0;
   std::optional<Pacer> pacer_;
   Progress progress_;
   std::int64_t causal_processes_ = 0;

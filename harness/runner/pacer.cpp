@@ -11,6 +11,7 @@
 #include "evidence/gate/undecided.hpp"
 #include "evidence/gate/validity.hpp"
 #include "evidence/stats/betting.hpp"
+#include "harness/runner/layout_rota.hpp"
 #include "harness/runner/pairings/pairing_table.hpp"
 
 namespace assay {
@@ -158,12 +159,16 @@ bool Pacer::has_seen_enough_processes() const {
 std::size_t Pacer::checks() const { return log_.unbroken_checks ? log_.unbroken_checks->size() : 0; }
 
 // The first check comes early, so that little is lost if it refutes. Restarted pairs in between follow the
-// machine's speed.
+// machine's speed. A check is held against its own layout, which takes two pairs in each to know.
 bool Pacer::check_is_due(bool before_ending) const {
-  constexpr std::size_t kPairsBeforeCheck = 5;
+  constexpr std::size_t kFewestBeforeCheck = 5;
+  constexpr double kLongestBeforeCheckNs = 3e9;
+  const bool awaits_layouts =
+      log_.layouts && pairs() < 2 * kFirstLayouts && log_.duration_ns < kLongestBeforeCheckNs;
   if (!pairing_of_checks_ || loop_check_.agrees || checks() >= kNewestEdition.loops.checks_to_settle)
     return false;
-  return before_ending || counted_ >= kPairsBeforeCheck + checks() * kPairsPerCheck;
+  const std::size_t first = log_.layouts && checks() > 0 ? 2 * kFirstLayouts : kFewestBeforeCheck;
+  return before_ending || (!awaits_layouts && counted_ >= first + checks() * kPairsPerCheck);
 }
 
 // Near the tolerance, or where processes differ much, loops that agree do not yet back the interval's

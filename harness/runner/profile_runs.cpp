@@ -21,7 +21,7 @@ void ExperimentRun::add_profiler(Arm arm) {
   profilers_[arm] = instruments_.make_profiler({.kind = plan_.profile.value_or(ProfileKind::cpu),
                                                 .sampler = plan_.sampler,
                                                 .heap = plan_.heap,
-                                                .executable = resolve_arm(so_far_.workload, arm).program,
+                                                .executable = runners_[arm].launch().program,
                                                 .timed_part_only = setup_.calibration.marks_timed_part,
                                                 .causal = plan_.causal.value_or(CausalRequest{}),
                                                 .seed = static_cast<std::uint64_t>(plan_.seed)});
@@ -77,9 +77,10 @@ void ExperimentRun::run_causal_experiments(Seconds time, std::optional<std::int6
 }
 
 void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time) {
-  const auto began_at = Clock::now();
   arms_ = std::move(arms);
   run_for_profile([&] {
+    if (layouts_) move_to_layout_for_profile(assess_experiment(so_far_, kNewestEdition));
+    const auto began_at = Clock::now();
     for (const Arm arm : arms_) add_profiler(arm);
     for (std::size_t index = 0; index == 0 || Clock::now() - began_at < time; ++index) {
       progress_.profiling();

@@ -45,6 +45,10 @@ void Progress::experimenting(Seconds spent) {
   if (line_.is_due()) show(fmt::format("{:.1f} s of experiments", spent.count()));
 }
 
+void Progress::linking() {
+  if (line_.is_due()) show("linking layouts");
+}
+
 void Progress::profiling() {
   if (line_.is_due()) line_.show(case_name_ + ": profiling");
 }

@@ -13,6 +13,7 @@ class Progress {
   void warming_up();
   void measuring(const Pacer& pacer, Seconds spent);
   void experimenting(Seconds spent);
+  void linking();
   void profiling();
   void clear() { line_.clear(); }
 

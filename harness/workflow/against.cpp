@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/assessment.hpp"
 #include "harness/os/interrupt.hpp"
@@ -9,6 +10,24 @@
 #include "harness/project/arms/debug_copy.hpp"
 
 namespace assay {
+namespace {
+
+// Whether the workload names the folder, where building the target may make a file that it needs.
+bool reads_from(const fs::path& build_folder, const WorkloadFacts& workload) {
+  Command words = workload.main.command;
+  for (const auto& command : {workload.setup, workload.cleanup}) {
+    if (command) words.insert(words.end(), command->begin(), command->end());
+  }
+  for (const auto& input : workload.main.inputs) words.push_back(input.path);
+  for (const auto& [name, value] : workload.environment) words.push_back(value);
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    const fs::path path = word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
+    return contains(path.native(), "/") &&
+           is_within(resolved(workload.main.working_directory / path), resolved(build_folder));
+  });
+}
+
+}  // namespace
 
 void refuse_other_than_program(const BaselineRequest& request, const std::string& name) {
   const CMakeCache cache = require_build_folder(request.build_folder);
@@ -25,7 +44,7 @@ void refuse_other_than_program(const BaselineRequest& request, const std::string
 void compare_with(const Baseline& baseline, ProgramRequest& program) {
   CaseRequest& shared = program.shared;
   shared.baseline = baseline;
-  shared.build_folder = baseline.folders.subject.build;
+  if (!baseline.copied_tree) shared.build_folder = baseline.folders.subject.build;
   shared.configuration = baseline.configuration;
   add_baseline_arm(baseline, shared.workload);
 }
@@ -49,11 +68,15 @@ void use_target(const Baseline& baseline, const std::string& target, ProgramRequ
   }
 }
 
-void compare_target_against(const BaselineRequest& request, const std::string& target,
-                            ProgramRequest& program) {
+void compare_target_against(BaselineRequest request, const std::string& target, ProgramRequest& program) {
   const MachineLock lock;  // a build disturbs another run's measurement
   refuse_other_than_program(request, target);
+  request.needs_own_targets = reads_from(request.build_folder, program.shared.workload);
   use_target(prepare_baseline(request), target, program);
+}
+
+void discard_layouts_of(const std::optional<Baseline>& baseline) {
+  if (baseline && baseline->layouts) discard_layouts(*baseline->layouts);
 }
 
 void prepare_to_profile(const Baseline& baseline, const Observations& observations) {

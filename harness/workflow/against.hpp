@@ -16,8 +16,10 @@ void compare_with(const Baseline& baseline, ProgramRequest& program);
 void use_target(const Baseline& baseline, const std::string& target, ProgramRequest& program);
 
 // Builds `target` in both arms, and uses it. Throws Error if the baseline cannot be built.
-void compare_target_against(const BaselineRequest& request, const std::string& target,
-                            ProgramRequest& program);
+void compare_target_against(BaselineRequest request, const std::string& target, ProgramRequest& program);
+
+// Once a run has measured all its cases.
+void discard_layouts_of(const std::optional<Baseline>& baseline);
 
 // Before a comparison is profiled: sees to it that the candidate's samples can be given lines. Does nothing
 // if the measured pairs call for no profile.

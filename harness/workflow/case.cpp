@@ -138,10 +138,23 @@ CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
   try {
     describe_programs();
     observations_.plan = runnable_plan(request_.plan);
-    experiment_.emplace(workspace, standard_instruments(), observations_);
+    experiment_.emplace(workspace, standard_instruments(), observations_,
+                        layouts() != nullptr ? match_layouts(*layouts(), observations_) : nullptr);
   } catch (const WorkloadFailure& failure) {
     fail(failure);
   }
+}
+
+const LayoutRequest* CaseRun::layouts() const {
+  const bool has_them = request_.baseline && request_.baseline->layouts && request_.workload.is_comparison();
+  return has_them ? &*request_.baseline->layouts : nullptr;
+}
+
+void CaseRun::refuse_shared_libraries() const {
+  const bool is_copy = request_.baseline && request_.baseline->copied_tree;
+  refuse_candidate_libraries(
+      *observations_.baseline().build, *observations_.main().build,
+      is_copy ? std::optional<fs::path>(request_.baseline->user_folders->build) : std::nullopt);
 }
 
 void CaseRun::describe_programs() {
@@ -151,16 +164,19 @@ void CaseRun::describe_programs() {
     return describe_build(
         {program.program, program.directory, program.environment, build_folder, request_.configuration});
   };
+  const bool is_copy = request_.baseline && request_.baseline->copied_tree;
+  const auto main_folder =
+      is_copy ? std::optional<fs::path>(request_.baseline->copied_tree->build) : request_.build_folder;
   if (!workload.is_comparison()) {
-    observations_.main().build = describe(Arm::reference, request_.build_folder);
+    observations_.main().build = describe(Arm::reference, main_folder);
     if (workload.profiled.command) observations_.arms.subject.build = describe(Arm::subject, std::nullopt);
     return;
   }
-  observations_.main().build = describe(Arm::subject, request_.build_folder);
+  observations_.main().build = describe(Arm::subject, main_folder);
   observations_.arms.reference.build =
       describe(Arm::reference,
                request_.baseline ? std::optional(request_.baseline->folders.reference.build) : std::nullopt);
-  refuse_candidate_libraries(*observations_.baseline().build, *observations_.main().build);
+  refuse_shared_libraries();
   if (request_.baseline) add_baseline_facts(*request_.baseline, observations_);
 }
 
@@ -168,9 +184,14 @@ void CaseRun::add_opened_libraries() {
   const OpenedLibraries opened = experiment_->take_opened_libraries();
   if (opened.empty()) return;
   for (const auto& [arm, files] : opened) {
-    for (const auto& file : files) add_library(file, *observations_.arms[arm].build);
+    for (const auto& file : files) {
+      if (layouts() != nullptr && is_relinked(file, *layouts(), arm)) continue;
+      add_library(file, *observations_.arms[arm].build);
+      if (layouts() != nullptr && arm == Arm::subject && is_left_as_built(file, *layouts(), arm))
+        opened_as_built_.push_back(file);
+    }
   }
-  refuse_candidate_libraries(*observations_.baseline().build, *observations_.main().build);
+  refuse_shared_libraries();
 }
 
 void CaseRun::fail(const WorkloadFailure& failure) {
@@ -181,7 +202,7 @@ void CaseRun::fail(const WorkloadFailure& failure) {
 }
 
 std::int64_t CaseRun::own_cpu_ns(std::int64_t workload_cpu_ns) const {
-  return read_clock(CLOCK_PROCESS_CPUTIME_ID) + workload_cpu_ns - cpu_before_ns_;
+  return read_clock(CLOCK_PROCESS_CPUTIME_ID) + children_cpu_ns() + workload_cpu_ns - cpu_before_ns_;
 }
 
 void CaseRun::measure(std::optional<Seconds> time) {
@@ -217,6 +238,11 @@ bool CaseRun::is_out_of_time() const {
 }
 
 void CaseRun::add_result(ExperimentResult result) {
+  if (auto& layouts = result.log.layouts)
+    layouts->unplaced_libraries.insert(layouts->unplaced_libraries.end(), opened_as_built_.begin(),
+                                       opened_as_built_.end());
+  if (request_.baseline && request_.baseline->layout_obstacle)
+    result.log.layout_obstacle = request_.baseline->layout_obstacle;
   (observations_.workload.is_comparison() ? observations_.comparison : observations_.paired_execution) =
       std::move(result.log);
   observations_.failure = std::move(result.failure);

@@ -63,6 +63,8 @@ class CaseRun {
   Observations finish();
 
  private:
+  const LayoutRequest* layouts() const;  // null unless they are to be matched
+  void refuse_shared_libraries() const;
   void describe_programs();
   void add_opened_libraries();
   void add_result(ExperimentResult result);
@@ -74,6 +76,7 @@ class CaseRun {
   std::optional<ExperimentRun> experiment_;
   std::optional<std::int64_t> pairs_;  // the plan's, and those that the caller has asked for since
   std::int64_t cpu_before_ns_ = 0;
+  std::vector<std::string> opened_as_built_;
 };
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
+#include "harness/workflow/against.hpp"
 
 namespace assay {
 namespace {
@@ -47,6 +48,7 @@ Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
   if (!unlisted && request.on_listed) request.on_listed(requests.size());
   const RunTally tally = unlisted ? store_listing_failure(workspace, run, program, *unlisted, on_record)
                                   : measure_cases(workspace, run, requests, request.total_time, on_record);
+  discard_layouts_of(program.shared.baseline);
   if (tally.rows.empty() && !tally.unmeasured.empty()) {
     withdraw_run(run);
     if (!tally.refusals.empty()) throw tally.refusal();

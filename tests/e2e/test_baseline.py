@@ -25,7 +25,8 @@ def cache_entries(tmp_path):
     return sorted((tmp_path / "cache" / "assay" / "baselines").iterdir())
 
 
-def test_gates_against_a_revision_and_leaves_the_repository_alone(assay, project):
+@pytest.mark.parametrize("layouts", ["matched", "as-built"])
+def test_gates_against_a_revision_and_leaves_the_repository_alone(assay, project, layouts):
     project.git("tag", "v1")
     project.commit({"codec.c": codec(110), "notes": "a"})
     project.write({"notes": "stashed"})
@@ -35,8 +36,9 @@ def test_gates_against_a_revision_and_leaves_the_repository_alone(assay, project
     project.make()
     project.write({"codec.c": codec(120)})  # the binary is now stale
     before = project.snapshot()
+    stale = digest((project.build / "bench").read_bytes())
 
-    assay(*project.against("v1"), *WORK, expect=1)
+    assay(*project.against("v1"), *WORK, "--layouts", layouts, expect=1)
 
     record = assay.record()
     assert ratio(record) == pytest.approx(1.2)
@@ -44,7 +46,8 @@ def test_gates_against_a_revision_and_leaves_the_repository_alone(assay, project
     identity = record["identity"]
     assert (identity["against"], identity["baseline_commit"], identity["dirty"]) == ("v1", project.first, True)
     assert identity["source_commit"] == project.git("rev-parse", "HEAD")
-    assert record["build"]["executable_sha256"] == digest((project.build / "bench").read_bytes())
+    shipped = record["build"]["executable_sha256"] if layouts == "as-built" else stale
+    assert digest((project.build / "bench").read_bytes()) == shipped
     assert record["baseline_build"]["executable"] == "${BASELINE_BUILD}/bench"
     assert record["build_differences"] == []
     assay("verify", assay.out)
@@ -82,7 +85,8 @@ def test_the_cache_is_reused_follows_options_and_is_bounded(assay, project, tmp_
     commits = [project.first] + [project.commit({"codec.c": codec(work)}) for work in (80, 60)]
     project.configure()
     assert "building" in assay(*project.against(commits[0]), *WORK).stderr
-    (entry,) = cache_entries(tmp_path)
+    (entry,) = (entry for entry in cache_entries(tmp_path)
+                if (entry / "source").exists() and (entry / "source" / "codec.c").read_text() == codec(100))
     built = (entry / "build" / "bench").stat().st_mtime_ns
 
     assert "building" not in assay(*project.against(commits[0]), *WORK).stderr
@@ -95,7 +99,7 @@ def test_the_cache_is_reused_follows_options_and_is_bounded(assay, project, tmp_
     monkeypatch.setenv("ASSAY_BASELINE_CACHE_SIZE", "1")
     for commit in commits[1:]:
         assay(*project.against(commit), *WORK)
-    assert len(cache_entries(tmp_path)) == 2 and not entry.exists()
+    assert len(cache_entries(tmp_path)) == 3 and not entry.exists()
 
 
 def test_submodules_are_checked_out_at_the_baselines_commit(assay, tmp_path):

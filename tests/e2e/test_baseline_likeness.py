@@ -105,20 +105,24 @@ def test_a_library_opened_with_dlopen_is_hashed_and_must_not_be_the_candidates(a
     assert record["build"]["code_sha256"] == record["baseline_build"]["code_sha256"]
     assert "identical_arms" not in codes(record)
     hashes = {row["path"]: row["sha256"] for row in record["build"]["libraries"]}
-    assert hashes["${BUILD}/libcodec.so"] == digest(plugin.read_bytes())
+    copies = tmp_path.glob("cache/assay/baselines/*/build/libcodec.so")
+    assert hashes["${BUILD}/libcodec.so"] in [digest(copy.read_bytes()) for copy in copies]
+    assert "layouts_partly_matched" in codes(record)
 
     refused = assay(*project.against("HEAD~1"), *WORK, "--environment", f"PLUGIN={plugin}", expect=2)
     assert "loads the candidate's library" in refused.stderr
 
 
-def test_equal_source_gives_equal_code_although_it_names_its_own_file(assay, tmp_path):
+@pytest.mark.parametrize("layouts", ["matched", "as-built"])
+def test_equal_source_gives_equal_code_although_it_names_its_own_file(assay, tmp_path, layouts):
     naming = BENCH.replace("{ printf", "{ puts(__FILE__); printf")
     project = Project(tmp_path / "p", {"CMakeLists.txt": LISTS, "bench.c": naming, "codec.c": codec(100)})
     project.configure()
 
-    assay(*project.against("HEAD"), *WORK)
+    assay(*project.against("HEAD"), *WORK, "--layouts", layouts)
     record = assay.record()
-    assert "-g" in record["baseline_build"]["flags"].split() and "-g" not in record["build"]["flags"].split()
+    assert "-g" in record["baseline_build"]["flags"].split()
+    assert ("-g" in record["build"]["flags"].split()) == (layouts == "matched")
     assert "identical_arms" in codes(record)
 
 
@@ -147,7 +151,7 @@ def test_stable_layout_keeps_the_page_offset_of_code_in_other_sources(assay, tmp
         assay(*project.against("HEAD~1"), "--max-slowdown", "1000000%", *options, *WORK)
         return assay.record()["comparison"]["ratio"]["estimate"] != 1
 
-    assert moves() and not moves("--stable-layout")
+    assert moves("--layouts", "as-built") and not moves("--stable-layout")
 
 
 SPINNING = """static volatile unsigned long sink;
@@ -176,10 +180,11 @@ def spinning_project(tmp_path, **changed):
     return project
 
 
-def test_the_edited_function_is_ranked_first_although_it_is_inlined_in_a_release_build(assay, tmp_path):
+@pytest.mark.parametrize("layouts", ["matched", "as-built"])
+def test_the_edited_function_is_ranked_first_although_it_is_inlined_in_a_release_build(assay, tmp_path, layouts):
     project = spinning_project(tmp_path, edited=12_000_000)
 
-    result = assay(*project.against("HEAD~1"), *CPU_TIME, expect=1)
+    result = assay(*project.against("HEAD~1"), *CPU_TIME, "--layouts", layouts, expect=1)
 
     record = assay.record()
     first, *others = record["change_attribution"]["functions"]
@@ -199,7 +204,7 @@ def test_a_slower_function_with_unchanged_instructions_gets_the_layout_remedy(as
     assay(*project.against("HEAD~1"), *CPU_TIME, expect=1)
 
     (limitation,) = (row for row in assay.record()["limitations"] if row["code"] == "unchanged_instructions")
-    assert "(steady)" in limitation["text"] and "ASSAY_STABLE_LAYOUT" in limitation["remedy"]
+    assert "(steady)" in limitation["text"] and "matched layouts" in limitation["remedy"]
 
 
 def test_added_sleep_is_not_blamed_on_a_function_that_computes(assay, tmp_path):

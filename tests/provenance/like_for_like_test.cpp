@@ -66,7 +66,7 @@ TEST(MirroredOptions, NeverPointTheBaselineAtTheCandidatesOutput) {
       "CMAKE_TOOLCHAIN_FILE:FILEPATH=/nowhere/app/build/conan.cmake\r\nOWN:FILEPATH=/nowhere/app/build/"
       "libown.a\r\n"
       "FETCHCONTENT_BASE_DIR:PATH=/nowhere/deps\r\nMY_FLAGS:STRING=-I/nowhere/app/include\r\n");
-  const auto options = mirrored_options(cache, {"/nowhere/app", "/old/source", "/old/build"}, false);
+  const auto options = mirrored_options(cache, {"/nowhere/app", "/old/source", "/old/build"}, {});
   for (const char* option :
        {"-DFAST:BOOL=ON", "-DNOTE=a=b;c ", "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY:PATH=/old/build/bin",
         "-DLIBRARY_OUTPUT_PATH:PATH=/old/build/output", "-DMY_FLAGS:STRING=-I/old/source/include",

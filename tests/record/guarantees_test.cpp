@@ -54,6 +54,38 @@ TEST(Guarantees, UnchangedLoopsPass) {
   EXPECT_GE(verdicts[Verdict::pass], 97);
 }
 
+// Each pair of unbroken loops takes 6 s, and the machine's speed differs by a tenth between pairs.
+Record gate_slow_loops(double late, std::uint64_t seed) {
+  Simulation simulation(Timing::turns);
+  simulation.stores_files = false;
+  simulation.call_ns = 10e6;
+  simulation.noise_seed = seed;
+  std::mt19937_64 random(seed);
+  double mood = 1;
+  simulation.factor = [=](const SimulatedTurn& turn) {
+    return turn.number < 100 ? 1 : turn.arm == Arm::subject ? 2 * late : 2;
+  };
+  simulation.amend = [&](Arm arm, Pairing, Process& process) {
+    if (arm == Arm::reference) mood = std::uniform_real_distribution(1.0, 1.1)(random);
+    scale(process, mood);
+  };
+  return simulation.run();
+}
+
+TEST(Guarantees, UnbrokenLoopsThatLieWhollyApartRaiseAnAlarmAfterSixPairs) {
+  const Record record = gate_slow_loops(1.5, 1);
+  EXPECT_EQ(record.verdict, Verdict::regression);
+  EXPECT_EQ(record.comparison->pairs, 6);
+  EXPECT_LT(record.comparison->ratio->low, 1.4);  // (100 + 200 * 3) / (100 + 200 * 2)
+  EXPECT_GT(record.comparison->ratio->high, 1.4);
+}
+
+TEST(Guarantees, AGainInUnbrokenLoopsDoesNotPassOnSoFew) {
+  const Record record = gate_slow_loops(0.5, 1);
+  EXPECT_EQ(record.verdict, Verdict::pass);
+  EXPECT_GE(record.comparison->pairs, 10);
+}
+
 TEST(Guarantees, RestartedLoopsAloneGiveNoVerdict) {
   Simulation simulation(Timing::turns);
   ASSERT_EQ(simulation.run().verdict, Verdict::pass);

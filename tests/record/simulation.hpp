@@ -8,6 +8,7 @@
 #include "evidence/gate/schedule.hpp"
 #include "evidence/record/record.hpp"
 #include "evidence/stats/random.hpp"
+#include "harness/runner/layout_rota.hpp"
 #include "harness/runner/pacer.hpp"
 
 namespace assay {
@@ -17,6 +18,7 @@ struct SimulatedTurn {
   Pairing pairing;
   std::int64_t number;  // within its process; 0 for a command
   bool follows_partner;
+  int layout;  // 0 without matched layouts
 };
 
 class Simulation {
@@ -33,6 +35,7 @@ class Simulation {
 
   Observations observations;
   double call_ns = 1e6;
+  bool matches_layouts = false;
   bool stores_files = true;  // thousands of runs are quicker without
   std::uint64_t noise_seed = 9;
   double noise = 0.005;  // each time is off by up to this fraction
@@ -44,15 +47,18 @@ class Simulation {
   }
 
   Record run(std::optional<Seconds> time = std::nullopt) {
+    if (matches_layouts) log_->layouts = {.linked = std::vector<LinkedLayout>(kFirstLayouts)};
     begin_with(observations.plan.budgets.empty() ? Loops::restarted : Loops::unbroken);
     for (;;) {
       const Decision decision = pacer_->next({time, observations.plan.pairs}, true);
       if (const auto* next = std::get_if<NextPair>(&decision)) {
         const Arm first =
             first_in_pair(observations.plan.seed, next->pairing, pacer_->pairs_of(next->pairing));
+        if (matches_layouts) move_to_layout_for(next->pairing);
         log_->pairs.push_back(make_pair(*next, first));
       } else if (const auto* check = std::get_if<CheckUnbroken>(&decision)) {
         if (!log_->unbroken_checks) log_->unbroken_checks.emplace();
+        if (matches_layouts) layout_ = layout_of_check(*log_);
         const std::size_t index = log_->unbroken_checks->size();
         const Arm first = first_in_pair(observations.plan.seed, check->pairing, index);
         log_->unbroken_checks->push_back(make_pair({check->pairing, Length::unbroken}, first));
@@ -81,6 +87,13 @@ class Simulation {
     pacer_.emplace(observations);
   }
 
+  void move_to_layout_for(Pairing pairing) {
+    std::vector<LinkedLayout>& linked = log_->layouts->linked;
+    if (pairing == pacer_->pairing() && set_of_layouts_is_due(*log_, pairing, {}, {}))
+      linked.resize(linked.size() + kLayoutsPerSet);
+    layout_ = layout_of_next(*log_, pairing, pacer_->pairing());
+  }
+
   std::int64_t time_of(const SimulatedTurn& turn) {
     const double wobble = (stats::splitmix64(noise_seed, draws_++) >> 11) * 0x1p-52 - 1;
     return static_cast<std::int64_t>(call_ns * factor(turn) * (1 + noise * wobble));
@@ -99,12 +112,12 @@ class Simulation {
                                : next.length == Length::unbroken || log_->loops == Loops::unbroken ? 300
                                                                                                    : 20;
     for (std::int64_t turn = 0; turn < turns; ++turn) {
-      const auto time =
-          time_of({arm, next.pairing, turn, next.pairing == Pairing::lockstep && follows_partner(arm, turn)});
+      const auto time = time_of({arm, next.pairing, turn,
+                                 next.pairing == Pairing::lockstep && follows_partner(arm, turn), layout_});
       process.turns.push_back({1, time, time, 0});
       process.wall_ns += time;
     }
-    if (turns == 0) process.wall_ns = time_of({arm, next.pairing, 0, false});
+    if (turns == 0) process.wall_ns = time_of({arm, next.pairing, 0, false, layout_});
     process.user_ns = process.wall_ns;
     amend(arm, next.pairing, process);
     log_->duration_ns += process.wall_ns;
@@ -112,12 +125,14 @@ class Simulation {
   }
 
   Pair make_pair(NextPair next, Arm first) {
-    return {next.pairing, first, make_process(Arm::reference, next), make_process(Arm::subject, next)};
+    return {next.pairing, first, make_process(Arm::reference, next), make_process(Arm::subject, next),
+            matches_layouts ? std::optional(layout_) : std::nullopt};
   }
 
   ExperimentLog* log_;
   std::optional<Pacer> pacer_;
   std::uint64_t draws_ = 0;
+  int layout_ = 0;
 };
 
 inline bool is_limited_by(const Record& record, std::string_view code) {

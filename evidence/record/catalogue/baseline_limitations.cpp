@@ -73,13 +73,16 @@ LimitationTopic baseline_limitations() {
        .remedy = "Name the baseline by its revision, or give it a source folder of its own."},
       {.code = "unchanged_instructions",
        .meaning = "what changed speed has the same machine code in both arms",
-       .advice = "try a [stable layout](layout.md)",
+       .advice = "compare in [matched layouts](layout.md)",
        .text = "The code that got {slower?slower|faster} ({functions|cut 60|first 3}) has the same "
                "instructions in both arms{realigned?, at another alignment}. The change may come from where "
                "code or data lies, unless that code is now called differently{changed?; instructions did "
                "change in {changed|cut 60|first 3}}.",
-       .remedy = "Configure with -DASSAY_STABLE_LAYOUT=ON (--stable-layout with --against) and measure "
-                 "again: a change that remains is not from the alignment of functions."},
+       .remedy = {"A change that remains in matched layouts is not from the addresses of code or static "
+                  "data. Look at its callers, and at what it reads.",
+                  was(1,
+                      "Configure with -DASSAY_STABLE_LAYOUT=ON (--stable-layout with --against) and measure "
+                      "again: a change that remains is not from the alignment of functions.")}},
       {.code = "change_off_cpu",
        .meaning = "most of the change is waiting or lost parallelism",
        .advice = "profile with `--event wall-time`",

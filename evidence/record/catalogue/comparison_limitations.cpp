@@ -90,16 +90,6 @@ LimitationTopic comparison_limitations() {
                     "The candidate was timed for {total_ns|ns} in all, and at most {longest_ns|ns} in one "
                     "process. Stalls that are rarer, or come later, would not be seen.")},
        .remedy = "Set the number of calls or pairs to cover the period that matters."},
-      {.code = "code_layout",
-       .traits = {.is_routine = true},
-       .meaning = "always: moving code can change its speed",
-       .advice = "[a stable layout](layout.md)",
-       .text = {"The verdict is about these two binaries, not their sources. Code can change speed merely by "
-                "moving to another address.",
-                was(1,
-                    "These two binaries were compared, not their sources: code that only moves can change "
-                    "speed.")},
-       .remedy = "Configure with ASSAY_STABLE_LAYOUT=ON, or compare instructions."},
       {.code = "setup_differs",
        .meaning = "untimed set-up differs twofold between the arms",
        .advice = "time it in a case of its own",

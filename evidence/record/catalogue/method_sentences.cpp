@@ -60,7 +60,8 @@ std::span<const SentenceRow> method_sentences() {
        "since some turns are much slower than others|neighbours:; a pair's log ratio is the median of those "
        "of neighbouring turns|wide:, since some processes are much slower than others}{exit_percent?; the "
        "interval is widened away from 1 by {exit_percent|.2g}%, since the command that ends last exits "
-       "faster}"},
+       "faster}{layouts?; the interval also holds the mean over matched layouts, going by {layouts} of "
+       "them}"},
       {"ratio_of_steady_counts",
        "counts on which all repetitions of each arm nearly agreed; the interval is twice their spread"},
       {"ratio_of_separate_arms",

@@ -71,6 +71,7 @@ struct SentenceRow {
 LimitationTopic measurement_limitations();
 LimitationTopic comparison_limitations();
 LimitationTopic loop_limitations();
+LimitationTopic layout_limitations();
 LimitationTopic machine_limitations();
 LimitationTopic baseline_limitations();
 LimitationTopic cpu_profile_limitations();

@@ -22,7 +22,7 @@ set_source_files_properties(callables_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLU
 
 # The same hooks twice: linked into registered targets, and preloaded into programs with a shared libbenchmark.
 assay_client(gbench_hooks STATIC ${turns} gbench_turns.cpp gbench_wrap.cpp)
-file(STRINGS gbench_symbols.hpp symbols REGEX "_ZN9benchmark")
+file(STRINGS ../wire/gbench_symbols.hpp symbols REGEX "_ZN9benchmark")
 list(TRANSFORM symbols REPLACE ".*(_ZN9benchmark[A-Za-z0-9_]*).*" "LINKER:--wrap=\\1")
 # The archive comes before libbenchmark on the link line, so its member has to be asked for.
 target_link_options(assay_gbench_hooks INTERFACE ${symbols} LINKER:--undefined=assay_gbench_hooks)
@@ -31,3 +31,9 @@ assay_client(gbench_preload MODULE ${turns} gbench_turns.cpp gbench_preload.cpp)
 target_compile_options(assay_gbench_preload PRIVATE -fno-sanitize=all)
 target_link_options(assay_gbench_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
 assay_companion(assay_gbench_preload)
+
+# What `assay` adds when it links matched layouts.
+assay_client(heap_offset STATIC heap_offset.cpp)
+target_compile_options(assay_heap_offset PRIVATE -fno-sanitize=all)
+assay_companion(assay_heap_offset)
+assay_companion(assay_gbench_hooks)

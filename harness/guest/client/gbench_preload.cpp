@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "harness/guest/client/gbench_symbols.hpp"
 #include "harness/guest/client/gbench_turns.hpp"
+#include "harness/guest/wire/gbench_symbols.hpp"
 
 namespace assay::client {
 namespace {

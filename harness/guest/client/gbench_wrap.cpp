@@ -1,7 +1,7 @@
 // The hooks as the linker's --wrap expects them.
 
-#include "harness/guest/client/gbench_symbols.hpp"
 #include "harness/guest/client/gbench_turns.hpp"
+#include "harness/guest/wire/gbench_symbols.hpp"
 
 // The link line asks for this symbol, which pulls the hooks out of their archive.
 extern "C" const char assay_gbench_hooks = 0;

@@ -23,6 +23,8 @@ inline constexpr const char* kIterationsVariable = "ASSAY_ITERATIONS";
 inline constexpr const char* kCaseVariable = "ASSAY_CASE";  // the callable to run
 // A file to list the callables in: each name and description ends in a NUL.
 inline constexpr const char* kListVariable = "ASSAY_LIST_TO";
+// The bytes that a program in a matched layout allocates before anything else of its own.
+inline constexpr const char* kHeapOffsetVariable = "ASSAY_HEAP_OFFSET";
 #define ASSAY_CALLABLES_SECTION ".assay_callables"
 
 // After `finish` a benchmark runs on by itself, and still marks its timed part for the probe.

@@ -5,6 +5,7 @@
 #include "evidence/base/json/codec.hpp"
 #include "evidence/base/paths.hpp"
 #include "evidence/sections/provenance/flags.hpp"
+#include "harness/os/interrupt.hpp"
 #include "harness/project/arms/checkout.hpp"
 #include "harness/project/arms/mirrored_build.hpp"
 #include "harness/project/arms/shared_files.hpp"
@@ -126,6 +127,30 @@ void use_aligned_candidate(MirrorRequest request, Baseline& baseline) {
   set_candidate_files(mirror.files, baseline);
 }
 
+// The project's compile errors are shown with the user's paths, by the build that follows. If that has none,
+// the fault was the copy's.
+bool use_relinkable_candidate(MirrorRequest request, Baseline& baseline) {
+  request.commit.reset();
+  try {
+    const Mirror mirror = build_mirror(request);
+    for (auto& target : baseline.targets) {
+      if (!mirror.files.contains(target.name)) throw Error("it lacks the target {}", printable(target.name));
+    }
+    for (auto& target : baseline.targets)
+      target.own = std::exchange(target.candidate, mirror.files.at(target.name));
+    baseline.folders.subject.build = mirror.build;
+    baseline.copied_tree = {mirror.source, mirror.build, mirror.top};
+    baseline.copy_stamp = mirror.stamp;
+    return true;
+  } catch (const Error& error) {
+    if (interrupt_signal() != 0) throw;
+    baseline.layout_obstacle =
+        fmt::format("a copy of the candidate cannot be built, though its own folder can: {}.",
+                    first_error_in(error.what()).value_or(split_lines(error.what()).at(0)));
+    return false;
+  }
+}
+
 void set_baseline_files(const TargetFiles& files, Baseline& baseline) {
   for (auto& target : baseline.targets) {
     if (const auto file = files.find(target.name); file != files.end()) target.baseline = file->second;
@@ -153,7 +178,35 @@ MirrorRequest mirror_request(const BaselineRequest& request, const Baseline& bas
                        .commit = baseline.commit,
                        .harness = baseline.harness};
   mirror.stable_layout = request.stable_layout || mirror.candidate.is_on("ASSAY_STABLE_LAYOUT");
+  mirror.is_relinkable = request.layouts ? request.layouts == LayoutMode::matched : !mirror.stable_layout;
   return mirror;
+}
+
+void offer_layouts(const BaselineRequest& request, Baseline& baseline) {
+  baseline.layouts =
+      new_layout_request({baseline.folders.reference.build, baseline.folders.subject.build}, request.seed);
+}
+
+void build_candidate_and_revision(const BaselineRequest& request, Baseline& baseline) {
+  const auto build_own = [&] {
+    return bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
+  };
+  const BuildModel model =
+      request.needs_own_targets
+          ? build_own()
+          : model_with_targets(request.build_folder, baseline.configuration, request.targets);
+  set_candidate_files(files_of_targets(model, request.targets), baseline);
+  MirrorRequest mirror = mirror_request(request, baseline);
+  if (!mirror.is_relinkable || !use_relinkable_candidate(mirror, baseline)) {
+    const BuildModel built = request.needs_own_targets ? model : build_own();
+    set_candidate_files(files_of_targets(built, request.targets), baseline);
+    mirror = mirror_request(request, baseline);
+    mirror.is_relinkable = false;
+    if (mirror.stable_layout && !has_stable_layout(built, request.targets))
+      use_aligned_candidate(mirror, baseline);
+  }
+  set_baseline_files(build_revision(mirror, baseline), baseline);
+  if (mirror.is_relinkable) offer_layouts(request, baseline);
 }
 
 }  // namespace
@@ -175,17 +228,17 @@ Baseline prepare_baseline(const BaselineRequest& request) {
   } else if (request.stable_layout) {
     throw Error("a stable layout needs a revision as the baseline: Assay does not change the flags of {}",
                 folder->string());
+  } else if (request.layouts == LayoutMode::matched) {
+    throw Error("matched layouts need a revision as the baseline: Assay does not change the flags of {}",
+                folder->string());
   }
 
-  const BuildModel model = bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
-  set_candidate_files(files_of_targets(model, request.targets), baseline);
   if (folder) {
+    const BuildModel model = bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
+    set_candidate_files(files_of_targets(model, request.targets), baseline);
     set_baseline_files(use_build_folder(*folder, request, baseline), baseline);
   } else {
-    const MirrorRequest mirror = mirror_request(request, baseline);
-    if (mirror.stable_layout && !has_stable_layout(model, request.targets))
-      use_aligned_candidate(mirror, baseline);
-    set_baseline_files(build_revision(mirror, baseline), baseline);
+    build_candidate_and_revision(request, baseline);
   }
   baseline.shared = files_shared_by_build(baseline);
   return baseline;
@@ -210,6 +263,7 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
   baseline.folders.subject = {candidate.source, candidate.build, candidate.top};
   set_candidate_files(candidate.files, baseline);
   set_baseline_files(baseline_files, baseline);
+  if (mirror.is_relinkable) offer_layouts(request, baseline);
   baseline.shared = files_shared_by_build(baseline);
   return baseline;
 }

@@ -13,6 +13,7 @@
 #include "evidence/base/json/value.hpp"
 #include "evidence/observation/observations.hpp"
 #include "harness/project/arms/cmake_build.hpp"
+#include "harness/project/layouts/matched_layouts.hpp"
 #include "harness/provenance/redaction.hpp"
 
 namespace assay {
@@ -22,19 +23,24 @@ struct BaselineRequest {
   fs::path build_folder;      // the candidate's
   std::string configuration;  // may be empty
   std::vector<std::string> targets;
-  std::vector<fs::path> harness;  // files or folders: absolute, or relative to our working directory
-  bool stable_layout = false;     // aligns both arms, even if the candidate's build folder does not
+  std::vector<fs::path> harness;      // files or folders: absolute, or relative to our working directory
+  bool stable_layout = false;         // aligns both arms, even if the candidate's build folder does not
+  std::optional<LayoutMode> layouts;  // absent matches them wherever both arms can be built for it
+  std::int64_t seed = 0;              // of the layouts
+  bool needs_own_targets = false;     // builds the user's folder, even if a copy is measured
 };
 
 struct BaselineTarget {
   std::string name;
   std::string candidate;
   std::optional<std::string> baseline;
+  std::optional<std::string> own;
 
   void describe(auto& field) {
     field("name", name, "The CMake target.");
     field("candidate", candidate, "The file that it makes in the candidate's build.");
     field("baseline", baseline, "The same in the baseline's; absent if that has no such target.");
+    field("own", own, "The same in the user's build folder, if the candidate is a copy of that.");
   }
 };
 
@@ -65,6 +71,10 @@ struct Baseline {
   std::optional<std::string> cache_stamp;
   std::optional<ProjectFolders> user_folders;
   SharedFiles shared;
+  std::optional<ProjectFolders> copied_tree;
+  std::optional<std::string> copy_stamp;
+  std::optional<LayoutRequest> layouts;
+  std::optional<std::string> layout_obstacle;
 
   // Throws Error if the target was not in the request.
   const BaselineTarget& target(const std::string& name) const;
@@ -84,12 +94,17 @@ struct Baseline {
     field("user_folders", user_folders,
           "The project as the user has it, even if a copy is measured instead.");
     field("shared", shared, "What the baseline was built from in those folders.");
+    field("copied_tree", copied_tree,
+          "The copy of the user's tree that the candidate was built from, if it was.");
+    field("copy_stamp", copy_stamp, "Changes when that copy is given other content.");
+    field("layouts", layouts, "Present if both arms can be linked in matched layouts.");
+    field("layout_obstacle", layout_obstacle, "Why they cannot, if that was tried.");
   }
 };
 
-// Brings the candidate's targets up to date, then checks out, configures and builds the baseline, or finds it
-// in the cache. Says on standard error what takes time. Throws Error with the remedy; BuildFailure if an arm
-// does not configure or build.
+// Builds the candidate: a copy of it in the cache if layouts are to be matched, else the user's own folder.
+// Then checks out, configures and builds the baseline, or finds it in the cache. Says on standard error what
+// takes time. Throws Error with the remedy; BuildFailure if an arm does not configure or build.
 Baseline prepare_baseline(const BaselineRequest& request);
 
 // The same for two commits: `request.against` and `candidate_commit`, both configured like the user's build
@@ -101,9 +116,9 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
 json::Value to_json(const Baseline& baseline);
 Baseline baseline_from_json(const json::Value& value);
 
-// Fills `workload.baseline` from `workload.main`. Files
-// that the baseline lacks, such as untracked data, stay the candidate's. Returns false, and changes nothing,
-// if the command needs a program that the baseline does not build.
+// Fills `workload.baseline` from `workload.main`, after moving that to the candidate's copy if there is one.
+// Files that the baseline lacks, such as untracked data, stay the candidate's. Returns false if the command
+// needs a program that the baseline does not build.
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload);
 
 // Adds the baseline's commit and harness to the identity. Throws Error if another run has since replaced or
@@ -111,8 +126,10 @@ bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload);
 void add_baseline_facts(const Baseline& baseline, Observations& observations);
 
 // Throws Error if the baseline loads a library that is part of the candidate, as a copied program does
-// through its RUNPATH. Takes facts from before redaction, of any two programs.
-void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& candidate);
+// through its RUNPATH. Takes facts from before redaction, of any two programs. If the candidate is a copy,
+// what `own_build` makes is part of it too.
+void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& candidate,
+                                const std::optional<fs::path>& own_build = {});
 
 // Both arms' folders, without secrets.
 Redaction redaction_for(const Baseline& baseline);

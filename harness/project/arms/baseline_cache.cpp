@@ -20,19 +20,11 @@ namespace assay {
 namespace {
 
 constexpr const char* kDefaultCacheSize = "5GiB";
-constexpr std::size_t kEntriesAlwaysKept = 2;
+constexpr std::size_t kEntriesAlwaysKept = 3;
 
 // Marks a folder as ours to remove. Its time is the entry's last use.
 constexpr const char* kEntryLockFile = "assay-entry.lock";
 constexpr const char* kEntrySizeFile = "bytes";
-
-double cache_limit_bytes() {
-  try {
-    return parse_bytes(environment_variable("ASSAY_BASELINE_CACHE_SIZE").value_or(kDefaultCacheSize));
-  } catch (const Error& error) {
-    throw Error("ASSAY_BASELINE_CACHE_SIZE: {}", error.what());
-  }
-}
 
 bool make_writable_folder(const fs::path& folder) {
   std::error_code ignored;
@@ -96,6 +88,14 @@ void wait_for_entry(const Descriptor& lock, const fs::path& folder) {
 
 }  // namespace
 
+double cache_limit_bytes() {
+  try {
+    return parse_bytes(environment_variable("ASSAY_BASELINE_CACHE_SIZE").value_or(kDefaultCacheSize));
+  } catch (const Error& error) {
+    throw Error("ASSAY_BASELINE_CACHE_SIZE: {}", error.what());
+  }
+}
+
 fs::path baseline_cache_folder(const fs::path& build_folder) {
   cache_limit_bytes();  // a mistyped limit is reported before a long build, not after it
   if (const auto chosen = environment_variable("ASSAY_BASELINE_CACHE")) {
@@ -121,9 +121,12 @@ CacheEntryLock::CacheEntryLock(const fs::path& cache, const std::string& key)
   mark_entry_used(folder_);
 }
 
-void CacheEntryLock::account_and_evict() const {
+void CacheEntryLock::account() const {
   mark_entry_used(folder_);
   write_file_atomically(folder_ / kEntrySizeFile, std::to_string(bytes_on_disk(folder_)));
+}
+
+void CacheEntryLock::evict_others() const {
   const double limit = cache_limit_bytes();
   const auto entries = entries_newest_first(folder_.parent_path());
   double total = 0;

@@ -8,6 +8,9 @@ namespace assay {
 // $ASSAY_BASELINE_CACHE, else baselines/ in the user's cache folder, else a folder in `build_folder`.
 fs::path baseline_cache_folder(const fs::path& build_folder);
 
+// $ASSAY_BASELINE_CACHE_SIZE, or its default.
+double cache_limit_bytes();
+
 // One folder of the baseline cache. No other run builds in it or evicts it while this object lives.
 class CacheEntryLock {
  public:
@@ -16,9 +19,13 @@ class CacheEntryLock {
 
   const fs::path& folder() const { return folder_; }
 
-  // Notes the entry's size, then removes the entries that were used longest ago until the cache is within
-  // $ASSAY_BASELINE_CACHE_SIZE. The two newest stay whatever their size, since one comparison may need both.
-  void account_and_evict() const;
+  // Notes the entry's size, and that it was used.
+  void account() const;
+
+  // Removes the entries that were used longest ago until the cache is within
+  // $ASSAY_BASELINE_CACHE_SIZE. The three newest stay whatever their size, since one comparison needs both
+  // arms and their objects.
+  void evict_others() const;
 
  private:
   fs::path folder_;

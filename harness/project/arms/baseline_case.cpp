@@ -14,22 +14,31 @@
 namespace assay {
 namespace {
 
-// Finds the baseline's copy of a candidate's file.
+// Finds one build's copy of another's file.
 class Counterparts {
  public:
-  explicit Counterparts(const Baseline& baseline)
-      : baseline_(baseline),
-        build_(resolved(baseline.folders.subject.build)),
-        source_(resolved(baseline.folders.subject.source)) {}
+  // From the candidate to the baseline.
+  static Counterparts in_baseline(const Baseline& baseline) {
+    Counterparts result(baseline.folders.subject, baseline.folders.reference);
+    if (baseline.copied_tree) result.other_build_ = resolved(baseline.user_folders->build);
+    for (const auto& target : baseline.targets)
+      result.programs_.push_back({target.candidate, target.baseline});
+    return result;
+  }
 
-  // Absent if the baseline has none, or the file is no part of the project.
+  // From the user's build folder to the candidate's copy.
+  static Counterparts in_copy(const Baseline& baseline) {
+    Counterparts result(*baseline.user_folders, baseline.folders.subject);
+    for (const auto& target : baseline.targets) result.programs_.push_back({*target.own, target.candidate});
+    return result;
+  }
+
+  // Absent if there is none, or the file is no part of the project.
   std::optional<fs::path> of(const fs::path& path) const {
-    if (const BaselineTarget* target = target_making(path)) return target->baseline;
+    if (const Program* program = program_at(path)) return program->copy;
     const fs::path file = resolved(path);
     const std::array<std::pair<fs::path, fs::path>, 3> folders{
-        {{build_, baseline_.folders.reference.build},
-         {source_, baseline_.folders.reference.source},
-         {baseline_.folders.subject.top, baseline_.folders.reference.top}}};
+        {{build_, to_.build}, {source_, to_.source}, {top_, to_.top}}};
     for (const auto& [from, to] : folders) {
       if (!is_within(file, from)) continue;
       const fs::path copy = resolved(to / file.lexically_relative(from));
@@ -41,28 +50,52 @@ class Counterparts {
 
   // Whether the file is compiled from the project, so that the candidate's must never stand in for it.
   bool is_built(const fs::path& path) const {
-    if (target_making(path) != nullptr) return true;
-    return is_within(resolved(path), build_) && ObjectFile::open(path);
+    return program_at(path) != nullptr || (is_in_a_build(resolved(path)) && ObjectFile::open(path));
   }
 
   bool is_source_file(const fs::path& path) const {
     const fs::path file = resolved(path);
-    return fs::is_regular_file(file) && is_within(file, baseline_.folders.subject.top) &&
-           (build_ == source_ || !is_within(file, build_)) && !is_built(path);
+    return fs::is_regular_file(file) && is_within(file, top_) &&
+           (build_ == source_ || other_build_ == source_ || !is_in_a_build(file)) && !is_built(path);
+  }
+
+  // The word with the copies of the programs that it mentions. Absent if one has none.
+  std::optional<std::string> with_programs(const std::string& word) const {
+    std::vector<FolderRename> renames;
+    for (const auto& [file, copy] : programs_) {
+      if (!copy && rename_folders(word, {{file, ""}}) != word) return std::nullopt;
+      if (copy) renames.push_back({file, *copy});
+    }
+    return rename_folders(word, renames);
   }
 
  private:
-  const BaselineTarget* target_making(const fs::path& path) const {
-    for (const auto& target : baseline_.targets) {
+  struct Program {
+    std::string file;
+    std::optional<std::string> copy;
+  };
+
+  Counterparts(const ProjectFolders& from, ProjectFolders to)
+      : build_(resolved(from.build)), source_(resolved(from.source)), top_(from.top), to_(std::move(to)) {}
+
+  bool is_in_a_build(const fs::path& file) const {
+    return is_within(file, build_) || (other_build_ && is_within(file, *other_build_));
+  }
+
+  const Program* program_at(const fs::path& path) const {
+    for (const Program& program : programs_) {
       std::error_code ignored;
-      if (fs::equivalent(target.candidate, path, ignored)) return &target;
+      if (fs::equivalent(program.file, path, ignored)) return &program;
     }
     return nullptr;
   }
 
-  const Baseline& baseline_;
   fs::path build_;
+  std::optional<fs::path> other_build_;
   fs::path source_;
+  fs::path top_;
+  ProjectFolders to_;
+  std::vector<Program> programs_;
 };
 
 // The file that a word such as `data/a.txt` or `--input=data/a.txt` names.
@@ -90,9 +123,10 @@ std::optional<NamedFile> file_in_command(const Command& command, std::size_t ind
   return file_named_by(command[index], directory);
 }
 
-// The baseline's own folder, unless that lacks a declared input which the program finds by a relative path.
-fs::path baseline_directory(const Counterparts& counterparts, const WorkloadFacts& workload,
-                            const fs::path& directory) {
+// The other build's own folder, unless that lacks a declared input which the program finds by a relative
+// path.
+fs::path counterpart_directory(const Counterparts& counterparts, const WorkloadFacts& workload,
+                               const fs::path& directory) {
   for (const auto& input : workload.main.inputs) {
     const fs::path file = resolved(directory / input.path);
     if (is_within(file, directory) && !counterparts.of(file)) return directory;
@@ -100,30 +134,15 @@ fs::path baseline_directory(const Counterparts& counterparts, const WorkloadFact
   return counterparts.of(directory).value_or(directory);
 }
 
-std::string with_baseline_programs(const std::string& word, const Baseline& baseline) {
-  std::vector<FolderRename> programs;
-  for (const auto& target : baseline.targets) {
-    if (target.baseline) programs.push_back({target.candidate, *target.baseline});
-  }
-  return rename_folders(word, programs);
-}
-
-bool mentions_new_program(const std::string& word, const Baseline& baseline) {
-  return std::any_of(baseline.targets.begin(), baseline.targets.end(), [&](const BaselineTarget& target) {
-    if (target.baseline) return false;
-    return rename_folders(word, {{target.candidate, ""}}) != word;
-  });
-}
-
-std::optional<Command> baseline_command(const Baseline& baseline, const Command& command,
-                                        const fs::path& directory, const fs::path& own_directory) {
-  const Counterparts counterparts(baseline);
+std::optional<Command> counterpart_command(const Counterparts& counterparts, const Command& command,
+                                           const fs::path& directory, const fs::path& own_directory) {
   Command result;
   for (std::size_t i = 0; i < command.size(); ++i) {
     const auto file = file_in_command(command, i, directory);
     if (!file) {  // it may be a shell's script, with a program inside
-      if (mentions_new_program(command[i], baseline)) return std::nullopt;
-      result.push_back(with_baseline_programs(command[i], baseline));
+      auto word = counterparts.with_programs(command[i]);
+      if (!word) return std::nullopt;
+      result.push_back(std::move(*word));
       continue;
     }
     const auto copy = counterparts.of(file->path);
@@ -148,9 +167,38 @@ void declare_source_arguments(const Counterparts& counterparts, const fs::path& 
   }
 }
 
-bool is_part_of_candidate(const fs::path& library, const BuildFacts& candidate) {
+// What only the user's build folder has, such as data that no measured target makes, is still read from
+// there.
+void move_to_copy(const Baseline& baseline, WorkloadFacts& workload) {
+  const Counterparts counterparts = Counterparts::in_copy(baseline);
+  Invocation& main = workload.main;
+  const fs::path directory = resolved(main.working_directory.empty() ? "." : main.working_directory);
+  const fs::path own_directory = counterpart_directory(counterparts, workload, directory);
+  auto command = counterpart_command(counterparts, main.command, directory, own_directory);
+  if (!command) return;
+  main.command = std::move(*command);
+  if (own_directory != directory) main.working_directory = own_directory;
+  const auto is_in_copy = [&](const fs::path& file) {
+    return is_within(file, baseline.folders.subject.build);
+  };
+  for (HashedFile& input : main.inputs) {
+    if (const auto copy = counterparts.of(directory / input.path); copy && is_in_copy(*copy))
+      input.path = *copy;
+  }
+}
+
+void require_stamp(const fs::path& entry, const std::optional<std::string>& stamp, std::string_view content) {
+  if (stamp_of_entry(entry) != stamp)
+    throw Error("another run has replaced the cached {} in {} since this one began. Run again.", content,
+                entry.string());
+  mark_entry_used(entry);
+}
+
+bool is_part_of_candidate(const fs::path& library, const BuildFacts& candidate,
+                          const std::optional<fs::path>& own_build) {
   const fs::path program = resolved(candidate.executable);
-  const auto folder = enclosing_build_folder(program);
+  const auto folder = own_build && is_within(library, resolved(*own_build)) ? resolved(*own_build)
+                                                                            : enclosing_build_folder(program);
   if (!folder) return library.parent_path() == program.parent_path();
   if (enclosing_build_folder(library) != folder) return false;
   const auto model = BuildModel::read(*folder, candidate.configuration.value_or(""));
@@ -171,11 +219,12 @@ bool are_siblings(const BuildFacts& baseline, const BuildFacts& candidate) {
 }  // namespace
 
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload) {
-  const Counterparts counterparts(baseline);
+  if (baseline.copied_tree) move_to_copy(baseline, workload);
+  const Counterparts counterparts = Counterparts::in_baseline(baseline);
   const fs::path directory =
       resolved(workload.main.working_directory.empty() ? "." : workload.main.working_directory);
-  const fs::path own_directory = baseline_directory(counterparts, workload, directory);
-  auto command = baseline_command(baseline, workload.main.command, directory, own_directory);
+  const fs::path own_directory = counterpart_directory(counterparts, workload, directory);
+  auto command = counterpart_command(counterparts, workload.main.command, directory, own_directory);
   if (!command) return false;
 
   workload.baseline.command = std::move(command);
@@ -191,13 +240,9 @@ bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload) {
 }
 
 void add_baseline_facts(const Baseline& baseline, Observations& observations) {
-  if (baseline.cache_entry) {
-    if (stamp_of_entry(*baseline.cache_entry) != baseline.cache_stamp) {
-      throw Error("another run has replaced the cached baseline in {} since this one began. Run again.",
-                  *baseline.cache_entry);
-    }
-    mark_entry_used(*baseline.cache_entry);
-  }
+  if (baseline.cache_entry) require_stamp(*baseline.cache_entry, baseline.cache_stamp, "baseline");
+  if (baseline.copied_tree)
+    require_stamp(fs::path(baseline.copied_tree->build).parent_path(), baseline.copy_stamp, "candidate");
   Identity& identity = observations.identity;
   identity.against = baseline.against;
   identity.baseline_commit = baseline.commit;
@@ -206,12 +251,13 @@ void add_baseline_facts(const Baseline& baseline, Observations& observations) {
   if (baseline.harness) identity.harness = baseline.harness;
 }
 
-void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& candidate) {
+void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& candidate,
+                                const std::optional<fs::path>& own_build) {
   if (are_siblings(baseline, candidate)) return;
   for (const auto& library : baseline.libraries) {
     const bool shared = std::any_of(candidate.libraries.begin(), candidate.libraries.end(),
                                     [&](const Library& other) { return other.path == library.path; });
-    if (!shared || !is_part_of_candidate(library.path, candidate)) continue;
+    if (!shared || !is_part_of_candidate(library.path, candidate, own_build)) continue;
     throw Error(
         "the baseline {} loads the candidate's library {}, so a change in that library would go unseen. A "
         "copied "
@@ -224,7 +270,10 @@ void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& ca
 
 Redaction redaction_for(const Baseline& baseline) {
   const auto& [own, candidate] = baseline.folders;
-  return {.main = {candidate.source, candidate.build}, .baseline = {own.source, own.build}};
+  Redaction redaction{.main = {candidate.source, candidate.build}, .baseline = {own.source, own.build}};
+  if (baseline.copied_tree)
+    redaction.also_main = {baseline.copied_tree->source, baseline.user_folders->build};
+  return redaction;
 }
 
 }  // namespace assay

@@ -148,6 +148,15 @@ void check_out(const fs::path& top, const std::string& commit, const fs::path& d
   check_out_from(*user, commit, destination);
 }
 
+void lend_history(const fs::path& top, const std::string& commit, const fs::path& destination) {
+  const auto user = repository_at(top);
+  if (!user) return;
+  fs::create_directories(destination);
+  const Git lender = Git::of_repository(user->git_dir);
+  make_borrowing_repository(lender, commit, destination);
+  Git::of_checkout(fs::absolute(destination), git_path(lender, "config")).output({"read-tree", commit});
+}
+
 HarnessFacts lay_harness_over(HarnessFacts harness, const fs::path& top, const fs::path& destination) {
   for (auto& file : harness.files) {
     const fs::path copy = destination / file.path;

@@ -10,6 +10,9 @@ namespace assay {
 // own that borrows the user's objects, so `git describe` works in it; the user's repository is only read.
 void check_out(const fs::path& top, const std::string& commit, const fs::path& destination);
 
+// Makes `destination` such a repository at `commit`, and leaves its files as they are.
+void lend_history(const fs::path& top, const std::string& commit, const fs::path& destination);
+
 // Copies the harness from `top` over `destination`, and returns it with the hashes before and after.
 HarnessFacts lay_harness_over(HarnessFacts harness, const fs::path& top, const fs::path& destination);
 

@@ -1,14 +1,18 @@
 #include "harness/project/arms/cmake_build.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cmath>
+
 #include <cstdio>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/os/clock.hpp"
 #include "harness/os/host.hpp"
 #include "harness/os/interrupt.hpp"
+#include "harness/os/progress_line.hpp"
 #include "harness/project/model/git.hpp"
 
 namespace assay {
@@ -16,13 +20,15 @@ namespace {
 
 constexpr std::size_t kQuotedLines = 20;
 
+bool is_error_line(const std::string& line) {
+  return contains(line, "error:") || contains(line, "CMake Error") || contains(line, "undefined reference");
+}
+
 // From just before the first error, since the last lines of a parallel build are often about something else.
 std::string telling_lines(const ToolResult& result) {
   auto lines = split_lines(result.out + result.err);
   std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
-  const auto first_error = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
-    return contains(line, "error:") || contains(line, "CMake Error") || contains(line, "undefined reference");
-  });
+  const auto first_error = std::ranges::find_if(lines, is_error_line);
   const std::size_t last_page = lines.size() - std::min(lines.size(), kQuotedLines);
   const std::size_t error = first_error - lines.begin();
   const std::size_t start = first_error == lines.end() ? last_page : error - std::min<std::size_t>(error, 1);
@@ -33,10 +39,28 @@ std::string telling_lines(const ToolResult& result) {
   return text;
 }
 
-int build_jobs() {
-  const auto cores = static_cast<double>(usable_cpus().size());
-  return static_cast<int>(std::ceil(std::min(cores, Cgroups().quota_cores().value_or(cores))));
-}
+// Passes on how far Ninja or Make has got: all the time on a terminal, and now and then in a log.
+class BuildProgress {
+ public:
+  explicit BuildProgress(std::string what) : what_(std::move(what)) {}
+
+  void operator()(std::string_view output) {
+    constexpr std::chrono::seconds kBetweenLines{30};
+    const auto start = output.rfind("\n[");
+    const auto end = output.find(']', start);
+    if (end == std::string_view::npos) return;
+    const std::string text = fmt::format("{}: {}", what_, trim(output.substr(start + 2, end - start - 2)));
+    if (line_.is_due()) line_.show(text);
+    if (terminal_width(STDERR_FILENO) > 0 || Clock::now() - said_at_ < kBetweenLines) return;
+    said_at_ = Clock::now();
+    announce(text);
+  }
+
+ private:
+  std::string what_;
+  ProgressLine line_;
+  Clock::time_point said_at_ = Clock::now();
+};
 
 void require_targets(const BuildModel& model, const std::vector<std::string>& targets,
                      const fs::path& folder) {
@@ -49,6 +73,13 @@ void require_targets(const BuildModel& model, const std::vector<std::string>& ta
 }
 
 }  // namespace
+
+std::optional<std::string> first_error_in(std::string_view message) {
+  for (const std::string& line : split_lines(message)) {
+    if (is_error_line(line)) return std::string(trim(line.substr(line.rfind('/', line.find("rror")) + 1)));
+  }
+  return std::nullopt;
+}
 
 CMakeCache require_build_folder(const fs::path& folder) {
   auto cache = read_cmake_cache(folder);
@@ -86,8 +117,11 @@ BuildModel require_build_model(const CMakeCache& cache, const std::string& confi
 
 void run_cmake(const std::vector<std::string>& command, const std::string& what) {
   ToolResult result;
-  if (interrupt_signal() == 0)
-    result = run_tool(command, {.environment = without_repository_variables(current_environment())});
+  BuildProgress progress(what);
+  if (interrupt_signal() == 0) {
+    result = run_tool(command, {.environment = without_repository_variables(current_environment()),
+                                .watch = std::ref(progress)});
+  }
   if (interrupt_signal() != 0) throw Error("interrupted while trying to {}", what);
   if (!result.ok()) throw BuildFailure("cannot {}:{}", what, telling_lines(result));
 }
@@ -98,15 +132,15 @@ void build_targets(const CMakeCache& cache, const std::string& configuration,
   std::vector<std::string> command{cache.cmake_program(), "--build", cache.build_folder()};
   if (cache.is_multi_config()) command.insert(command.end(), {"--config", configuration});
   if (!environment_variable("CMAKE_BUILD_PARALLEL_LEVEL")) {
-    command.insert(command.end(), {"--parallel", std::to_string(build_jobs())});
+    command.insert(command.end(), {"--parallel", std::to_string(usable_cores())});
   }
   command.emplace_back("--target");
   command.insert(command.end(), targets.begin(), targets.end());
   run_cmake(command, "build " + whose);
 }
 
-BuildModel bring_up_to_date(const fs::path& build_folder, const std::string& configuration,
-                            const std::vector<std::string>& targets) {
+BuildModel model_with_targets(const fs::path& build_folder, const std::string& configuration,
+                              const std::vector<std::string>& targets) {
   const CMakeCache cache = require_build_folder(build_folder);
   const std::string chosen = choose_configuration(cache, configuration);
   const BuildModel known = require_build_model(cache, chosen);
@@ -116,6 +150,14 @@ BuildModel bring_up_to_date(const fs::path& build_folder, const std::string& con
               "configure " + build_folder.string());
     require_targets(require_build_model(cache, chosen), targets, build_folder);
   }
+  return require_build_model(cache, chosen);
+}
+
+BuildModel bring_up_to_date(const fs::path& build_folder, const std::string& configuration,
+                            const std::vector<std::string>& targets) {
+  const CMakeCache cache = require_build_folder(build_folder);
+  const std::string chosen = choose_configuration(cache, configuration);
+  model_with_targets(build_folder, chosen, targets);
   build_targets(cache, chosen, targets, build_folder.string());
   return require_build_model(cache, chosen);
 }

@@ -12,6 +12,9 @@ class BuildFailure : public Error {
   using Error::Error;
 };
 
+// The first error that a message quotes, without its file's folders. Absent if it quotes none.
+std::optional<std::string> first_error_in(std::string_view message);
+
 // Throws Error, with the remedy, if the folder is no CMake build folder or was moved.
 CMakeCache require_build_folder(const fs::path& folder);
 
@@ -28,8 +31,11 @@ void run_cmake(const std::vector<std::string>& command, const std::string& what)
 void build_targets(const CMakeCache& cache, const std::string& configuration,
                    const std::vector<std::string>& targets, const std::string& whose);
 
-// Builds the targets of the user's build folder, so that no stale binary is measured, and describes the
-// result. Throws Error naming the nearest target if one does not exist.
+// Describes the user's build folder. Throws Error naming the nearest target if one does not exist.
+BuildModel model_with_targets(const fs::path& build_folder, const std::string& configuration,
+                              const std::vector<std::string>& targets);
+
+// The same after building the targets, so that no stale binary is measured.
 BuildModel bring_up_to_date(const fs::path& build_folder, const std::string& configuration,
                             const std::vector<std::string>& targets);
 

@@ -95,6 +95,7 @@ void build_debug_copy(const Baseline& baseline, const fs::path& links) {
 
 void provide_debug_information(const Baseline& baseline) {
   const auto folder = user_debug_folder();
+  if (baseline.layouts) return;  // built with it
   if (!folder || !baseline.cache_entry)
     return;  // a baseline folder of the user's has no more than the candidate
   try {

@@ -4,10 +4,13 @@
 
 #include "evidence/base/json/codec.hpp"
 #include "evidence/base/paths.hpp"
+#include "evidence/base/remove_tree.hpp"
 #include "evidence/base/sha256.hpp"
 #include "harness/project/arms/baseline_cache.hpp"
 #include "harness/project/arms/checkout.hpp"
 #include "harness/project/arms/mirrored_options.hpp"
+#include "harness/project/arms/object_cache.hpp"
+#include "harness/project/arms/tree_copy.hpp"
 #include "harness/project/model/revision.hpp"
 #include "harness/provenance/file_facts.hpp"
 
@@ -24,11 +27,13 @@ struct EntryState {
   std::string commit;
   std::string options_sha256;
   std::optional<HarnessFacts> harness;
+  std::optional<TreeListing> tree;
 
   void describe(auto& field) {
     field("commit", commit, "What is checked out; empty for a build of the user's own tree.");
     field("options_sha256", options_sha256, "SHA-256 of CMake's arguments.");
     field("harness", harness, "What is laid over it.");
+    field("tree", tree, "What was copied, for a copy of the user's own tree.");
   }
 };
 
@@ -46,6 +51,15 @@ std::string harness_content(const std::optional<HarnessFacts>& harness) {
   return content;
 }
 
+std::string toolchain_of(const CMakeCache& cache) {
+  std::string toolchain = cache.compiler("C").value_or("") + cache.compiler("CXX").value_or("");
+  for (const char* tool : {"CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER", "CMAKE_TOOLCHAIN_FILE"}) {
+    const fs::path file = cache.value(tool);
+    if (fs::is_regular_file(file)) toolchain += hash_file_cached(resolved(file)).sha256;
+  }
+  return toolchain;
+}
+
 // Whatever would make old object files wrong without the build tool noticing.
 std::string entry_key(const MirrorRequest& request) {
   const CMakeCache& cache = request.candidate;
@@ -56,27 +70,31 @@ std::string entry_key(const MirrorRequest& request) {
                                  cache.value("CMAKE_GENERATOR"),
                                  cache.value("CMAKE_BUILD_TYPE"),
                                  request.stable_layout ? "aligned" : "",
-                                 request.lane.value_or(request.commit.value_or("own tree"))};
-  for (const char* tool : {"CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER", "CMAKE_TOOLCHAIN_FILE"}) {
-    const fs::path file = cache.value(tool);
-    if (fs::is_regular_file(file)) parts.push_back(hash_file_cached(resolved(file)).sha256);
-  }
-  parts.push_back(cache.compiler("C").value_or("") + cache.compiler("CXX").value_or(""));
+                                 request.is_relinkable ? "relinkable" : "",
+                                 request.lane.value_or(request.commit.value_or("own tree")),
+                                 toolchain_of(cache)};
   return join(parts, "\n");
 }
 
+// Builds of one project with one toolchain share it, whatever their commits and build folders.
+std::string objects_key(const MirrorRequest& request) {
+  return join({kEntryFormat, "objects", request.candidate_top, toolchain_of(request.candidate)}, "\n");
+}
+
 std::string mirror_name(const MirrorRequest& request) {
-  return request.commit          ? "commit " + request.commit->substr(0, 10)
-         : request.stable_layout ? "an aligned copy of the candidate"
-                                 : "a copy of the candidate with -g";
+  if (request.commit) return "commit " + request.commit->substr(0, 10);
+  if (request.is_relinkable) return "the candidate";
+  return request.stable_layout ? "an aligned copy of the candidate" : "a copy of the candidate with -g";
 }
 
 std::vector<std::string> configure_command(const MirrorRequest& request, const Mirror& mirror,
                                            std::optional<CMakeCache> first_attempt = {}) {
   std::vector<std::string> command{request.candidate.cmake_program(), "-S", mirror.source, "-B",
                                    mirror.build};
-  const MirrorFolders folders{request.candidate_top, mirror.top, mirror.build, std::move(first_attempt)};
-  for (auto& option : mirrored_options(request.candidate, folders, request.stable_layout)) {
+  const MirrorFolders folders{request.candidate_top, mirror.top, mirror.build, std::move(first_attempt),
+                              mirror.objects};
+  for (auto& option :
+       mirrored_options(request.candidate, folders, {request.stable_layout, request.is_relinkable})) {
     command.push_back(std::move(option));
   }
   return command;
@@ -100,33 +118,87 @@ void configure_mirror(const MirrorRequest& request, const Mirror& mirror) {
   if (const auto second = with_loans(); second != first) configure(second);
 }
 
+// What FetchContent has downloaded stays, since it checks that itself.
+void empty_build_folder(const fs::path& build) {
+  for (const fs::path& entry : entries_of(build)) {
+    if (entry.filename() != "_deps") remove_tree(entry);
+  }
+  for (const fs::path& entry : entries_of(build / "_deps")) {
+    if (entry.string().ends_with("-build")) remove_tree(entry);
+  }
+}
+
+bool has_same_source(const EntryState& state, const EntryState& wanted) {
+  return state.commit == wanted.commit && state.tree == wanted.tree &&
+         harness_content(state.harness) == harness_content(wanted.harness);
+}
+
+bool has_only_edits(const MirrorRequest& request, const EntryState& state, const EntryState& wanted) {
+  if (state.tree && wanted.tree) return differ_only_by_edits(*state.tree, *wanted.tree);
+  return harness_content(state.harness) == harness_content(wanted.harness) &&
+         differ_only_by_edits(request.candidate_top, state.commit, wanted.commit);
+}
+
+// `before` is what is there, if it may stay.
+void provide_source(const MirrorRequest& request, const EntryState* before, EntryState& wanted,
+                    const Mirror& mirror) {
+  if (wanted.tree) {
+    if (before == nullptr) remove_tree(mirror.top);
+    copy_work_tree(request.candidate_top, before != nullptr ? *before->tree : TreeListing{}, *wanted.tree,
+                   mirror.top);
+  } else if (request.commit) {
+    check_out(request.candidate_top, *request.commit, mirror.top);
+    if (request.harness)
+      wanted.harness = lay_harness_over(*request.harness, request.candidate_top, mirror.top);
+  }
+}
+
+// Custom commands may read files that they do not declare, so they all run again. What is then compiled again
+// comes from the shared objects, unless it has really changed.
+void configure_after_edits(const MirrorRequest& request, const Mirror& mirror) {
+  const CMakeCache cache = require_build_folder(mirror.build);
+  if (require_build_model(cache, request.configuration).runs_commands_for(request.targets))
+    build_targets(cache, request.configuration, {"clean"}, mirror_name(request));
+  run_cmake({cache.cmake_program(), "-S", mirror.source, "-B", mirror.build},
+            "configure " + mirror_name(request));
+}
+
 // Returns whether anything had to be done.
 bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
   const auto state = read_entry_state(mirror.entry);
-  const bool checked_out = state && state->commit == request.commit.value_or("") &&
-                           harness_content(state->harness) == harness_content(request.harness);
-  mirror.harness = request.harness;
-  if (checked_out && mirror.harness) {
-    mirror.harness->files = state->harness.value_or(HarnessFacts{}).files;
-    mirror.harness->differs_between_arms = false;
+  EntryState wanted{request.commit.value_or("")};
+  if (request.commit) wanted.harness = request.harness;
+  if (!request.commit && request.is_relinkable)
+    wanted.tree = list_work_tree(request.candidate_top, request.harness);
+  const bool has_source = state && has_same_source(*state, wanted);
+  if (has_source && wanted.harness) {
+    wanted.harness->files = state->harness.value_or(HarnessFacts{}).files;
+    wanted.harness->differs_between_arms = false;
   }
+  mirror.harness = wanted.harness;
   const auto options_digest = [&] { return sha256(join(configure_command(request, mirror), "\n")); };
-  if (checked_out && state->options_sha256 == options_digest() && read_cmake_cache(mirror.build))
-    return false;
+  const auto has_options = [&] {
+    return state->options_sha256 == options_digest() && read_cmake_cache(mirror.build);
+  };
+  if (has_source && has_options()) return false;
 
   announce("building " + (request.commit ? commit_title(Git(request.candidate_top), *request.commit)
                                          : mirror_name(request)));
   fs::remove(mirror.entry / kEntryStateFile);
-  if (!checked_out && request.commit) {
-    check_out(request.candidate_top, *request.commit, mirror.top);
-    if (request.harness)
-      mirror.harness = lay_harness_over(*request.harness, request.candidate_top, mirror.top);
+  const bool is_edited =
+      request.is_relinkable && state && !has_source && has_only_edits(request, *state, wanted);
+  if (!has_source) provide_source(request, is_edited ? &*state : nullptr, wanted, mirror);
+  mirror.harness = wanted.harness;
+  if (is_edited && has_options()) {
+    configure_after_edits(request, mirror);
+  } else {
+    if (request.is_relinkable) empty_build_folder(mirror.build);
+    request_build_model(mirror.build);
+    if (request.stable_layout) provide_stable_layout_header(mirror.build);
+    configure_mirror(request, mirror);
   }
-  request_build_model(mirror.build);
-  if (request.stable_layout) provide_stable_layout_header(mirror.build);
-  configure_mirror(request, mirror);
-  const EntryState reached{request.commit.value_or(""), options_digest(), mirror.harness};
-  write_file_atomically(mirror.entry / kEntryStateFile, json::write(json::encode(reached)));
+  wanted.options_sha256 = options_digest();
+  write_file_atomically(mirror.entry / kEntryStateFile, json::write(json::encode(wanted)));
   return true;
 }
 
@@ -160,18 +232,31 @@ bool build_existing_targets(const MirrorRequest& request, Mirror& mirror) {
 }  // namespace
 
 Mirror build_mirror(const MirrorRequest& request) {
-  const CacheEntryLock lock(baseline_cache_folder(request.candidate.build_folder()), entry_key(request));
+  const fs::path cache = baseline_cache_folder(request.candidate.build_folder());
+  const CacheEntryLock lock(cache, entry_key(request));
   Mirror mirror{.entry = lock.folder(), .build = lock.folder() / "build"};
-  mirror.top = request.commit ? lock.folder() / "source" : request.candidate_top;
+  std::optional<CacheEntryLock> objects;
+  if (request.is_relinkable)
+    mirror.objects = objects.emplace(cache, objects_key(request)).folder() / "objects";
+  const auto tidy_up = [&] {
+    constexpr double kObjectsPartOfCache = 0.25;
+    if (objects) {
+      prune_objects(mirror.objects, cache_limit_bytes() * kObjectsPartOfCache);
+      objects->account();
+    }
+    lock.account();
+    lock.evict_others();
+  };
+  mirror.top = request.commit || request.is_relinkable ? lock.folder() / "source" : request.candidate_top;
   const fs::path project =
       resolved(request.candidate.source_folder()).lexically_relative(request.candidate_top);
   mirror.source = resolved(mirror.top / project);
   try {
     const bool configured = check_out_and_configure(request, mirror);
     const bool built = build_existing_targets(request, mirror);
-    if (configured || built) lock.account_and_evict();
+    if (configured || built) tidy_up();
   } catch (const BuildFailure&) {
-    lock.account_and_evict();
+    tidy_up();
     throw;
   }
   mirror.stamp = stamp_of_entry(mirror.entry).value_or("");

@@ -14,6 +14,9 @@ struct MirrorRequest {
   std::optional<std::string> commit;    // absent builds the user's own tree, as it is
   std::optional<HarnessFacts> harness;  // laid over the commit
   bool stable_layout = false;
+  // Its programs can be linked again in matched layouts, and it shares objects with the project's other such
+  // builds. The user's own tree is then copied first.
+  bool is_relinkable = false;
   // Requests with one lane share a folder whatever their commits, so that each builds only what changed.
   std::optional<std::string> lane;
 };
@@ -23,6 +26,7 @@ struct Mirror {
   fs::path top;
   fs::path source;
   fs::path build;
+  fs::path objects;  // that it shares, if it is relinkable
   std::string stamp;
   std::optional<HarnessFacts> harness;
   std::map<std::string, fs::path> files;  // what each target makes; a target that does not exist is left out

@@ -104,27 +104,35 @@ std::string stable_layout_flags(const fs::path& build_folder) {
   return fmt::format(" {} \"-include{}\"", kStableLayoutFlag, (build_folder / kStableLayoutHeader).string());
 }
 
-std::string file_macro_flag(const fs::path& from, const fs::path& to) {
-  if (from == to || needs_escapes(from) || needs_escapes(to)) return "";
-  return fmt::format(" \"-fmacro-prefix-map={}={}\"", from.string(), to.string());
-}
-
 bool knows_macro_prefix_map(const std::string& compiler) {
   const auto words = split(compiler, ' ');
   const auto major = parse_integer(split(words.back(), '.').front()).value_or(0);
   return (words.front() == "GNU" && major >= 8) || (words.front() == "Clang" && major >= 10);
 }
 
-std::string added_flags(const std::string& compiler, const CMakeCache& candidate,
-                        const MirrorFolders& folders, bool stable_layout) {
-  std::string flags = " -g";
-  if (stable_layout) flags += stable_layout_flags(folders.build);
-  if (knows_macro_prefix_map(compiler)) {
-    // CMake keeps the spelling that it was given, links and all.
-    const bool project_is_top = resolved(candidate.source_folder()) == folders.candidate_top;
-    flags += file_macro_flag(folders.top, project_is_top ? candidate.source_folder() : folders.candidate_top);
-    flags += file_macro_flag(folders.build, candidate.build_folder());
+// These give __FILE__ the candidate's paths, so that equal source gives equal code.
+std::vector<std::string> file_macro_flags(const CMakeCache& candidate, const MirrorFolders& folders) {
+  for (const char* language : {"C", "CXX"}) {
+    if (const auto compiler = candidate.compiler(language); compiler && !knows_macro_prefix_map(*compiler))
+      return {};
   }
+  // CMake keeps the spelling that it was given, links and all.
+  const bool project_is_top = resolved(candidate.source_folder()) == folders.candidate_top;
+  std::vector<std::string> flags;
+  for (const auto& [from, to] :
+       {std::pair(folders.top, project_is_top ? candidate.source_folder() : folders.candidate_top),
+        std::pair(folders.build, candidate.build_folder())}) {
+    if (from != to && !needs_escapes(from) && !needs_escapes(to))
+      flags.push_back(fmt::format("-fmacro-prefix-map={}={}", from.string(), to.string()));
+  }
+  return flags;
+}
+
+std::string added_flags(const CMakeCache& candidate, const MirrorFolders& folders, const MirrorKind& kind) {
+  std::string flags = kind.stable_layout ? stable_layout_flags(folders.build) : "";
+  if (kind.is_relinkable) return flags;  // its targets get the rest
+  flags.insert(0, " -g");
+  for (const std::string& flag : file_macro_flags(candidate, folders)) flags += fmt::format(" \"{}\"", flag);
   return flags;
 }
 
@@ -136,19 +144,22 @@ void provide_stable_layout_header(const fs::path& build_folder) {
                 fs::copy_options::skip_existing);
 }
 
+std::vector<std::string> relinkable_options() {
+  return {"-DCMAKE_PROJECT_INCLUDE:FILEPATH=" + companion_file("assay_relinkable.cmake").string(),
+          "-D_ASSAY_PROGRAM:INTERNAL=" + own_executable().string()};
+}
+
 std::vector<std::string> mirrored_options(const CMakeCache& candidate, const MirrorFolders& folders,
-                                          bool stable_layout) {
+                                          const MirrorKind& kind) {
   std::map<std::string, CacheEntry> settings;
   for (const auto& [name, entry] : candidate.entries) {
     if (!entry.is_setting() || name.find_first_of(":=") != std::string::npos) continue;
     if (auto value = mirrored_value(name, entry, candidate, folders)) settings[name] = {entry.type, *value};
   }
   for (const char* language : {"C", "CXX"}) {
-    const auto compiler = candidate.compiler(language);
-    if (!compiler) continue;
+    if (!candidate.compiler(language)) continue;
     CacheEntry& flags = settings[fmt::format("CMAKE_{}_FLAGS", language)];
-    flags = {"STRING",
-             std::string(trim(flags.value + added_flags(*compiler, candidate, folders, stable_layout)))};
+    flags = {"STRING", std::string(trim(flags.value + added_flags(candidate, folders, kind)))};
   }
   // A project that fetches Assay gets the copy that the candidate has, without a download, and uses this
   // program rather than build another.
@@ -163,6 +174,12 @@ std::vector<std::string> mirrored_options(const CMakeCache& candidate, const Mir
     const std::string type = entry.type == "UNINITIALIZED" ? "" : ":" + entry.type;
     options.push_back(fmt::format("-D{}{}={}", name, type, entry.value));
   }
+  if (!kind.is_relinkable) return options;
+  std::ranges::move(relinkable_options(), std::back_inserter(options));
+  options.insert(options.end(),
+                 {"-D_ASSAY_OWN_PROJECT_INCLUDE:INTERNAL=" + settings["CMAKE_PROJECT_INCLUDE"].value,
+                  "-D_ASSAY_OBJECTS:INTERNAL=" + folders.objects.string(),
+                  "-D_ASSAY_FLAGS:INTERNAL=" + join(file_macro_flags(candidate, folders), ";")});
   return options;
 }
 

@@ -6,6 +6,7 @@
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/os/installation.hpp"
+#include "harness/project/model/file_kinds.hpp"
 #include "harness/project/model/git.hpp"
 #include "harness/project/model/used_files.hpp"
 
@@ -118,18 +119,6 @@ FileSet files_used_by_arm(const Baseline& baseline, Arm arm) {
   return files_used_by(cache, choose_configuration(cache, baseline.configuration), targets);
 }
 
-bool has_extension_among(const fs::path& file, std::string_view extensions) {
-  return file.has_extension() && contains(extensions, file.extension().string() + " ");
-}
-
-bool is_prose(const fs::path& file) {
-  return has_extension_among(file, ".adoc .md .rst ") || file.stem() == "README" || file.stem() == "LICENSE";
-}
-
-bool is_code(const fs::path& file) {
-  return has_extension_among(file, ".c .cc .cpp .cppm .cu .cuh .cxx .h .hh .hpp .hxx .inl .ipp ");
-}
-
 // What the measured targets read of each arm's own tree, at its place in the candidate's. None if an
 // untracked file has the name of one that an arm has or makes for itself: it may well be a copy of that.
 FileSet inputs_apart_from(const std::vector<std::string>& untracked, const Baseline& baseline) {
@@ -138,7 +127,8 @@ FileSet inputs_apart_from(const std::vector<std::string>& untracked, const Basel
   for (const auto& file : shared) shared_names.insert(file.filename());
   FileSet inputs;
   for (const Arm arm : kArms) {
-    const ProjectPlaces own(baseline.folders[arm]);
+    const ProjectPlaces own(arm == Arm::subject ? baseline.copied_tree.value_or(baseline.folders.subject)
+                                                : baseline.folders.reference);
     for (const auto& file : files_used_by_arm(baseline, arm)) {
       const auto place = own.of(resolved(file));
       if (!place || shared.contains(resolved(file))) continue;

@@ -123,6 +123,8 @@ ModelTarget BuildModel::load(const Listing& listing) const {
     const bool make = is_present(build_folder_ / "CMakeFiles/Makefile.cmake");
     target.link_flags = read_link_flags(*link, make ? target.folder : build_folder_);
   }
+  for (const auto& source : list_member(object, "sources"))
+    target.runs_commands |= source.at("path").as_string().ends_with(".rule");
   for (const auto& dependency : list_member(object, "dependencies")) {
     for (const auto& other : targets_) {
       if (other.id == dependency.at("id").as_string()) target.dependencies.push_back(other.name);
@@ -170,6 +172,17 @@ std::vector<ModelTarget> BuildModel::with_libraries(ModelTarget root) const {
     }
   }
   return targets;
+}
+
+bool BuildModel::runs_commands_for(std::vector<std::string> names) const {
+  for (std::size_t next = 0; next < names.size(); ++next) {
+    const ModelTarget found = target(names[next]).value_or(ModelTarget{});
+    if (found.runs_commands || found.type == "UTILITY") return true;
+    for (const auto& name : found.dependencies) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  return false;
 }
 
 void request_build_model(const fs::path& build_folder) {

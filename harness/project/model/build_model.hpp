@@ -20,6 +20,7 @@ struct ModelTarget {
   std::vector<CompileGroup> compile_groups;
   std::vector<std::string> link_flags;  // with the libraries, whose paths are absolute
   std::vector<std::string> dependencies;
+  bool runs_commands = false;  // has custom commands, which may read what they do not declare
 
   bool is_library() const { return type.ends_with("_LIBRARY"); }
 };
@@ -39,6 +40,9 @@ class BuildModel {
 
   // `root`, then each library of the project that it needs, directly or not.
   std::vector<ModelTarget> with_libraries(ModelTarget root) const;
+
+  // Whether building these runs any custom command.
+  bool runs_commands_for(std::vector<std::string> names) const;
 
  private:
   struct Listing {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "evidence/gate/schedule.hpp"
 #include "harness/runner/loader_log.hpp"
 #include "harness/runner/pairings/pairing_table.hpp"
 
@@ -9,7 +10,8 @@ namespace assay {
 
 void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& order, Pair& pair) {
   const auto loader_log = [&](Arm arm) { return runners[arm].results() / "loader"; };
-  pair = {order.pairing, order.first};
+  pair = {.pairing = order.pairing, .first = order.first, .layout = order.layout};
+  const Offsets offsets = offsets_of_pair(order.seed, order.index);
 
   PendingPair pending{order, shape_for(setup.calibration, order.pairing, order.length),
                       setup.calibration.timing == Timing::turns};
@@ -17,6 +19,7 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
     if (std::find(order.arms.begin(), order.arms.end(), arm) == order.arms.end()) continue;
     ArmProcess& process = pending.processes.emplace_back(runners[arm], setup, pending.shape, order.pairing,
                                                          order.profilers[arm]);
+    if (order.layout) shift_memory(process.launch(), offsets.stack, offsets.heap);
     if (order.opened_libraries != nullptr) ask_for_loader_log(loader_log(arm), process.launch());
   }
   if (pending.processes.size() == 2)

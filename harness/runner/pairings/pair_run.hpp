@@ -20,6 +20,7 @@ struct PairOrder {
   std::int64_t seed = 0;        // these two give the order of a pair's rounds
   std::size_t index = 0;
   OpenedLibraries* opened_libraries = nullptr;  // if set, gets what each arm opens with dlopen
+  std::optional<int> layout;                    // the one that the runners' programs are in
 };
 
 // What a driver is given: one pair's processes, ready to be set up. It takes each to `finish`.

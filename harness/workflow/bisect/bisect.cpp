@@ -121,17 +121,10 @@ class Bisector {
              step_outcome(record));
       return speed;
     } catch (const BuildFailure& failure) {
-      const auto lines = split_lines(failure.what());
-      const auto cause =
-          std::find_if(lines.begin(), lines.end(), [](const auto& line) { return contains(line, "rror"); });
-      report(commit, "skipped",
-             cause == lines.end() ? lines.at(0) : "it does not build: " + without_folders(*cause));
+      const auto cause = first_error_in(failure.what());
+      report(commit, "skipped", cause ? "it does not build: " + *cause : split_lines(failure.what()).at(0));
       return Speed::unknown;
     }
-  }
-
-  static std::string without_folders(const std::string& line) {
-    return std::string(trim(line.substr(line.rfind('/') + 1)));
   }
 
   // A branch is compared with the commit that it left from, since it lacks whatever the trunk gained

@@ -20,15 +20,25 @@
 namespace assay {
 namespace {
 
+bool is_as_built(const Registration& registration) {
+  return registration.suite.program.shared.plan.layouts == LayoutMode::as_built;
+}
+
 // What assay:open leaves for the other tests.
 struct CtestRun : OpenRun {
   std::optional<Baseline> baseline;
+  std::optional<Baseline> as_built;
   std::vector<std::string> undiscovered;
   bool owes_every_test = false;
+
+  const std::optional<Baseline>& baseline_for(const Registration& registration) const {
+    return as_built && is_as_built(registration) ? as_built : baseline;
+  }
 
   void describe(auto& field) {
     OpenRun::describe(field);
     field("baseline", baseline, "The two builds, in a gate.");
+    field("as_built", as_built, "The two for the registrations that are gated as built, if others are not.");
     field("undiscovered", undiscovered, "The cases that have no test.");
     field("owes_every_test", owes_every_test, "Whether it retries a run that left tests out.");
   }
@@ -72,11 +82,20 @@ BaselineRequest baseline_request(const std::vector<Registration>& registrations,
     const auto& files = registration.suite.program.shared.harness;
     harness.insert(files.begin(), files.end());
   }
-  return {against,
-          *any.build_folder,
-          any.configuration,
-          {targets.begin(), targets.end()},
-          {harness.begin(), harness.end()}};
+  const bool all_as_built = std::ranges::all_of(registrations, is_as_built);
+  const bool any_matched = std::ranges::any_of(registrations, [](const Registration& each) {
+    return each.suite.program.shared.plan.layouts == LayoutMode::matched;
+  });
+  return {.against = against,
+          .build_folder = *any.build_folder,
+          .configuration = any.configuration,
+          .targets = {targets.begin(), targets.end()},
+          .harness = {harness.begin(), harness.end()},
+          .layouts = all_as_built  ? std::optional(LayoutMode::as_built)
+                     : any_matched ? std::optional(LayoutMode::matched)
+                                   : std::nullopt,
+          .seed = any.plan.seed,
+          .needs_own_targets = true};  // CTest finds its tests in them
 }
 
 // CTest learns of its tests before assay:open brings the programs up to date.
@@ -144,22 +163,26 @@ void open_ctest_run(Registrations registrations, const std::string& run_id,
                     const std::optional<std::string>& against) {
   Registration& any = registrations.usable.at(0);
   prepare_output_folder(any.suite.out);
-  std::optional<Baseline> baseline;
+  CtestRun run;
   std::set<std::string> discovered;
   if (against) {
     const MachineLock lock;
     discovered = discoverable_cases(registrations);
-    baseline = prepare_baseline(baseline_request(registrations.usable, *against));
+    BaselineRequest request = baseline_request(registrations.usable, *against);
+    run.baseline = prepare_baseline(request);
+    request.layouts = LayoutMode::as_built;
+    if (run.baseline->layouts && std::ranges::any_of(registrations.usable, is_as_built))
+      run.as_built = prepare_baseline(request);
   }
   for (auto& registration : registrations.usable) {
     registration.suite.program.shared.run_id = run_id;
-    if (baseline) compare_with(*baseline, registration.suite.program);
+    if (against) compare_with(*run.baseline_for(registration), registration.suite.program);
   }
-  OwedCases owed = owed_cases(registrations, baseline);
+  OwedCases owed = owed_cases(registrations, run.baseline);
   std::optional<Sharding> sharding;
   if (const auto& shard = any.suite.program.shard) sharding = begin_shard(*shard, any.suite.program.shared);
 
-  CtestRun run{open_run(any.suite.out, run_id, std::move(owed), std::move(sharding)), std::move(baseline)};
+  static_cast<OpenRun&>(run) = open_run(any.suite.out, run_id, std::move(owed), std::move(sharding));
   if (against) add_undiscovered(discovered, run);
   run.owes_every_test = is_rerun_after_untested_cases(*any.suite.program.shared.build_folder);
   const fs::path state = state_folder(any, run_id);
@@ -172,7 +195,7 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   const fs::path state = state_folder(registration, run_id);
   const CtestRun run = read_open_run(state, registration.suite.out);
   ProgramRequest& program = registration.suite.program;
-  if (run.baseline) compare_with(*run.baseline, program);
+  if (run.baseline) compare_with(*run.baseline_for(registration), program);
 
   announce_run(run);
   note_untested_cases(*program.shared.build_folder, true);
@@ -226,6 +249,7 @@ std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& regist
   const fs::path& build_folder = *registrations[0].suite.program.shared.build_folder;
   note_untested_cases(build_folder, is_short || !run.undiscovered.empty());
   note_objection(build_folder, objection);
+  discard_layouts_of(run.baseline);
   remove_tree(state);
   return ClosedRun{std::move(suite), std::move(objection)};
 }

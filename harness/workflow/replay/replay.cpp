@@ -6,6 +6,7 @@
 #include "evidence/record/figure.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
+#include "harness/workflow/against.hpp"
 
 namespace assay {
 namespace {
@@ -25,12 +26,17 @@ Plan repeated_plan(const CaseAudit& original, std::optional<std::int64_t> pairs)
 std::optional<Baseline> replayed_baseline(const Observations& original, const Redaction& folders) {
   if (!folders.main.source || !folders.main.build || !folders.baseline.source || !folders.baseline.build)
     return std::nullopt;
+  std::optional<LayoutRequest> layouts;
+  if (original.comparison && original.comparison->layouts)
+    layouts = new_layout_request({*folders.baseline.build, *folders.main.build},
+                                 original.comparison->layouts->seed);
   return Baseline{.against = original.identity.against.value_or(""),
                   .commit = original.identity.baseline_commit,
                   .dirty = original.identity.baseline_dirty,
                   .folders = {{*folders.baseline.source, *folders.baseline.build},
                               {*folders.main.source, *folders.main.build}},
-                  .harness = original.identity.harness};
+                  .harness = original.identity.harness,
+                  .layouts = layouts};
 }
 
 std::string agenda_of(const CaseRequest& request, const std::vector<std::string>& notes) {
@@ -134,6 +140,7 @@ Suite Replayer::run(const RecordListener& on_record) {
   RunTally tally;
   for (const PlannedCase& planned : cases_) {
     RunTally own = measure_cases(workspace, run, {planned.request}, std::nullopt, on_record);
+    discard_layouts_of(planned.request.baseline);
     if (!own.refusals.empty()) {
       if (tally.rows.empty()) withdraw_run(run);
       throw own.refusal();

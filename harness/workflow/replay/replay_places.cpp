@@ -147,7 +147,8 @@ Rebuild& ReplayPlacer::shared_rebuild(Rebuild wanted) {
   };
   for (Rebuild& known : rebuilds_) {
     if (known.commit != wanted.commit || known.patch != wanted.patch ||
-        known.harness_top != wanted.harness_top || options(known) != options(wanted))
+        known.harness_top != wanted.harness_top || options(known) != options(wanted) ||
+        known.is_relinkable != wanted.is_relinkable)
       continue;
     known.targets.merge(wanted.targets);
     return known;
@@ -164,6 +165,7 @@ void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector
     for (const Program& program : programs) {
       if (!program.is_built() || program.in_baseline_tree() != of_baseline) continue;
       rebuild.recorded = *program.facts;
+      rebuild.is_relinkable = original.comparison && original.comparison->layouts;
       rebuild.targets.insert(program.facts->target.value_or(""));
     }
     return rebuild;

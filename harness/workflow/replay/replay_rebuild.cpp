@@ -1,5 +1,6 @@
 #include "harness/workflow/replay/replay_rebuild.hpp"
 
+#include <algorithm>
 #include <thread>
 
 #include "evidence/base/paths.hpp"
@@ -7,6 +8,7 @@
 #include "evidence/base/text.hpp"
 #include "harness/project/arms/checkout.hpp"
 #include "harness/project/arms/cmake_build.hpp"
+#include "harness/project/arms/mirrored_options.hpp"
 #include "harness/project/model/revision.hpp"
 #include "harness/provenance/redaction.hpp"
 
@@ -42,6 +44,7 @@ Command configure_line(const Rebuild& rebuild) {
     const bool is_in_rebuild = value.starts_with(rebuild.folder.string());
     if (is_in_rebuild || can_be_set_here(value)) command.push_back(fmt::format("-D{}={}", name, value));
   }
+  if (rebuild.is_relinkable) std::ranges::move(relinkable_options(), std::back_inserter(command));
   return command;
 }
 

@@ -17,6 +17,7 @@ struct Rebuild {
   fs::path harness_top;
   std::optional<BuildFacts> recorded;  // absent if nothing is compiled, as for a script
   std::set<std::string> targets;       // an empty name stands for all
+  bool is_relinkable = false;          // for matched layouts
   fs::path folder;                     // new; the three below are in it
 
   fs::path top() const { return folder / "source"; }

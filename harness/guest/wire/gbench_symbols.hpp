@@ -1,6 +1,6 @@
 #pragma once
 
-// The members of benchmark::State that Assay hooks. CMakeLists.txt reads these names too, one a line.
+// The members of benchmark::State that Assay hooks. client/CMakeLists.txt reads these names too, one a line.
 
 // StartKeepRunning and FinishKeepRunning bracket the timed loop in every version.
 #define ASSAY_GBENCH_START "_ZN9benchmark5State16StartKeepRunningEv"

@@ -1,0 +1,290 @@
+#include "harness/project/layouts/matched_layouts.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "evidence/base/json/codec.hpp"
+#include "evidence/base/remove_tree.hpp"
+#include "evidence/base/sha256.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/stats/random.hpp"
+#include "harness/os/clock.hpp"
+#include "harness/os/host.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/project/layouts/address_check.hpp"
+#include "harness/project/layouts/relinker.hpp"
+#include "harness/provenance/dependencies.hpp"
+#include "harness/provenance/elf_tables.hpp"
+#include "harness/runner/arm_runner.hpp"
+
+namespace assay {
+namespace {
+
+fs::path layouts_folder(const LayoutRequest& request, Arm arm) {
+  return resolved(request.builds[arm]) / "assay-layouts";
+}
+
+// A program or shared library, which either arm may lack.
+struct Module {
+  PerArm<std::optional<Relinker>> arms;
+  std::optional<std::vector<Slot>> slots;  // once both are surveyed
+};
+
+// What is kept beside a set of layouts, for the run's other cases.
+struct SetNote {
+  std::vector<LinkedLayout> layouts;
+  bool places_data = true;
+  double seconds = 0;
+
+  void describe(auto& field) {
+    field("layouts", layouts, "What their symbols showed.");
+    field("places_data", places_data, "Whether data was placed too.");
+    field("seconds", seconds, "The time that linking them took.");
+  }
+};
+
+// The same in both arms, though a library's version may not be.
+std::string module_name(const fs::path& output, const fs::path& root) {
+  const std::string file = output.filename();
+  return output.parent_path().lexically_relative(root) / file.substr(0, file.find(".so"));
+}
+
+bool loads(const BuildFacts& build, const std::string& library) {
+  return std::ranges::count(build.libraries, library, &Library::path) > 0;
+}
+
+std::map<std::string, Module> modules_of(const LayoutRequest& request, const Observations& facts) {
+  std::map<std::string, Module> modules;
+  for (const Arm arm : kArms) {
+    const BuildFacts& build = *facts.arms[arm].build;
+    const ArmProgram program = resolve_arm(facts.workload, arm);
+    const fs::path root = resolved(request.builds[arm]).parent_path();
+    // A shared library of Google Benchmark gets the hooks by preloading.
+    const bool adds_hooks = facts.workload.kind == WorkloadKind::gbench &&
+                            std::ranges::none_of(build.libraries, [](const Library& library) {
+                              return fs::path(library.path).filename().string().starts_with("libbenchmark.");
+                            });
+    for (LinkRecipe& recipe : link_recipes(request.builds[arm])) {
+      Launch launch{program.program, program.command, program.directory};
+      const bool is_named = redirect(launch, {{recipe.output, "/"}});
+
+      if (!is_named && !loads(build, recipe.output)) continue;
+      Module& module = modules[module_name(recipe.output, root)];
+      module.arms[arm].emplace(std::move(recipe), root, layouts_folder(request, arm) / request.name,
+                               adds_hooks);
+    }
+  }
+  return modules;
+}
+
+// Absent if all went well.
+std::optional<std::string> run_links(const std::vector<ToolCall>& calls) {
+  const auto results = run_tools(calls, usable_cores());
+  if (interrupt_signal() != 0) throw Interrupted{};
+  const auto failed = std::ranges::find_if_not(results, &ToolResult::ok);
+  if (failed == results.end()) return std::nullopt;
+  const auto lines = split_lines(trim(failed->err));
+  const auto cause =
+      std::ranges::find_if(lines, [](const std::string& line) { return !contains(line, "warning"); });
+  return fmt::format("linking again failed: {}", cause == lines.end() ? "the linker gave no reason" : *cause);
+}
+
+class MatchedLayouts final : public LayoutSource {
+ public:
+  MatchedLayouts(const LayoutRequest& request, const Observations& facts)
+      : request_(request),
+        candidate_(resolve_arm(facts.workload, Arm::subject)),
+        modules_(modules_of(request, facts)),
+        log_{.seed = request.seed} {
+    std::string names;
+    for (const auto& [name, module] : modules_) names += name + "\n";
+    notes_ = layouts_folder(request, Arm::subject) / request.name / "notes" / sha256(names).substr(0, 16);
+    for_each_relinker([&](const Relinker& relinker) {
+      if (auto replaced = relinker.replaced_linker()) log_.replaced_linker = replaced;
+      // Its own script may gather data between two symbols, which placing would take away.
+      log_.places_data &= !relinker.has_own_script();
+    });
+  }
+
+  const LayoutLog& log() const override { return log_; }
+
+  void add_set() override {
+    if (std::ranges::none_of(modules_, [](const auto& entry) {
+          return entry.second.arms.reference && entry.second.arms.subject;
+        }))
+      throw Unmatchable("the command names no program that both builds link.");
+    const auto stored = try_read_file(next_note());
+    const SetNote note = stored ? json::decode<SetNote>(json::parse(*stored)) : link_next_set();
+    log_.linked.insert(log_.linked.end(), note.layouts.begin(), note.layouts.end());
+    log_.places_data &= note.places_data;
+    time_of_set_ = Seconds(note.seconds);
+    if (log_.linked.size() == kLayoutsPerSet) find_unplaced_libraries();
+  }
+
+  Seconds time_to_add_set() const override { return is_present(next_note()) ? Seconds{} : time_of_set_; }
+
+  PerArm<std::vector<FolderRename>> programs(Variant variant) override {
+    bool adds_hooks = false;
+    for_each_relinker([&](const Relinker& relinker) { adds_hooks |= relinker.adds_hooks(); });
+    if (!variant.layout && !adds_hooks) return {};
+    if (!variant.layout || variant.has_debug_information) link({variant});
+    PerArm<std::vector<FolderRename>> programs;
+    for (const auto& [name, module] : modules_) {
+      for (const Arm arm : kArms) {
+        if (const auto& relinker = module.arms[arm])
+          programs[arm].push_back({relinker->original(), relinker->file(variant)});
+      }
+    }
+    return programs;
+  }
+
+ private:
+  void for_each_relinker(const std::function<void(const Relinker&)>& visit) const {
+    for (const auto& [name, module] : modules_) {
+      for (const Arm arm : kArms) {
+        if (module.arms[arm]) visit(*module.arms[arm]);
+      }
+    }
+  }
+
+  fs::path next_note() const { return notes_ / fmt::format("{}.json", log_.linked.size()); }
+
+  void survey() {
+    std::vector<ToolCall> calls;
+    std::vector<const Relinker*> surveyed;
+    for_each_relinker([&](const Relinker& relinker) {
+      if (auto call = relinker.survey_call()) {
+        calls.push_back(std::move(*call));
+        surveyed.push_back(&relinker);
+      }
+    });
+    if (const auto problem = run_links(calls)) throw Unmatchable("{}", *problem);
+    for (const Relinker* relinker : surveyed) relinker->keep_survey();
+    for (auto& [name, module] : modules_) {
+      if (module.slots) continue;
+      PerArm<Survey> surveys;
+      for (const Arm arm : kArms) {
+        if (module.arms[arm]) surveys[arm] = module.arms[arm]->survey();
+      }
+      module.slots = matched_slots(surveys);
+      if (std::ranges::count(*module.slots, Region::code, &Slot::region) == 0)
+        throw Unmatchable("the linker's map of {} shows no code in .text.", name);
+    }
+  }
+
+  std::string script_for(const std::string& name, const Module& module, Variant variant, Arm arm) const {
+    if (!variant.layout) return {};
+    const auto seed = stats::splitmix64(log_.seed, std::stoull(sha256(name).substr(0, 8), nullptr, 16));
+    return placement_script(*module.slots, slot_offsets(*module.slots, seed, *variant.layout), arm,
+                            module.arms[arm]->linker(), log_.places_data);
+  }
+
+  // Keeps all of them or none, so that the arms are always placed alike.
+  std::optional<std::string> try_to_link(const std::vector<Variant>& variants) const {
+    std::vector<ToolCall> calls;
+    std::vector<std::pair<const Relinker*, Variant>> made;
+    for (const auto& [name, module] : modules_) {
+      for (const Variant variant : variants) {
+        for (const Arm arm : kArms) {
+          const auto& relinker = module.arms[arm];
+          if (!relinker || relinker->is_linked(variant)) continue;
+          calls.push_back(relinker->link_call(variant, script_for(name, module, variant, arm), reuses_code_));
+          made.emplace_back(&*relinker, variant);
+        }
+      }
+    }
+    if (auto problem = run_links(calls)) return problem;
+    for (const auto& [relinker, variant] : made) relinker->keep(variant);
+    return std::nullopt;
+  }
+
+  // Gives up speed first, and then the placing of data.
+  void link(const std::vector<Variant>& variants) {
+    if (variants.front().layout) survey();
+    while (const auto problem = try_to_link(variants)) {
+      if (!std::exchange(reuses_code_, false) && !std::exchange(log_.places_data, false))
+        throw Unmatchable("{}", *problem);
+    }
+  }
+
+  SetNote link_next_set() {
+    survey();
+    const auto began_at = Clock::now();
+    std::vector<Variant> variants;
+    for (int i = 0; i < kLayoutsPerSet; ++i) variants.push_back({static_cast<int>(log_.linked.size()) + i});
+    link(variants);
+    SetNote note{.places_data = log_.places_data};
+    for (const Variant variant : variants) note.layouts.push_back(describe_layout(variant));
+    note.seconds = nanoseconds_since(began_at) / 1e9;
+    fs::create_directories(notes_);
+    write_file_atomically(next_note(), json::write(json::encode(note)));
+    return note;
+  }
+
+  // A library may be found through a variable, or as a copy that the build made.
+  void find_unplaced_libraries() {
+    Launch launch{candidate_.program, candidate_.command, candidate_.directory};
+    redirect(launch, programs({0}).subject);
+    const auto file = ObjectFile::open(launch.program);
+    const auto loader = file ? loader_of(*file) : std::nullopt;
+    if (!loader) return;
+    for (const fs::path& library :
+         libraries_loaded_by(launch.program, *loader, candidate_.directory, candidate_.environment)) {
+      if (is_left_as_built(library, request_, Arm::subject)) log_.unplaced_libraries.push_back(library);
+    }
+  }
+
+  LinkedLayout describe_layout(Variant variant) const {
+    LinkedLayout layout;
+    for (const auto& [name, module] : modules_) {
+      const auto& [baseline, candidate] = module.arms;
+      if (!baseline || !candidate) continue;
+      const PerArm<fs::path> files{baseline->file(variant), candidate->file(variant)};
+      check_addresses(files, layout);
+      if (layout.sha256.subject.empty() || !candidate->is_library())
+        layout.sha256 = {sha256_of_file(files.reference), sha256_of_file(files.subject)};
+    }
+    return layout;
+  }
+
+  LayoutRequest request_;
+  ArmProgram candidate_;
+  std::map<std::string, Module> modules_;
+  LayoutLog log_;
+  fs::path notes_;
+  Seconds time_of_set_{};
+  bool reuses_code_ = true;
+};
+
+}  // namespace
+
+LayoutRequest new_layout_request(PerArm<std::string> builds, std::int64_t seed) {
+  return {std::move(builds), seed, fmt::format("{:08x}", std::random_device()())};
+}
+
+std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts) {
+  return std::make_unique<MatchedLayouts>(request, facts);
+}
+
+bool is_relinked(const fs::path& library, const LayoutRequest& request, Arm arm) {
+  return is_within(library, layouts_folder(request, arm));
+}
+
+bool is_left_as_built(const fs::path& library, const LayoutRequest& request, Arm arm) {
+  return is_within(library, resolved(request.builds[arm]).parent_path()) &&
+         !is_relinked(library, request, arm);
+}
+
+void discard_layouts(const LayoutRequest& request) {
+  constexpr std::chrono::hours kLongestRun{24};
+  for (const Arm arm : kArms) {
+    for (const fs::path& folder : entries_of(layouts_folder(request, arm))) {
+      std::error_code gone;
+      if (folder.filename() == request.name ||
+          fs::file_time_type::clock::now() - fs::last_write_time(folder, gone) > kLongestRun)
+        remove_tree(folder);
+    }
+  }
+}
+
+}  // namespace assay

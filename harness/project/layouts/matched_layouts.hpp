@@ -1,0 +1,36 @@
+#pragma once
+
+#include "evidence/observation/observations.hpp"
+#include "harness/runner/layout_source.hpp"
+
+namespace assay {
+
+// What the cases of one run share, so that each layout is linked once.
+struct LayoutRequest {
+  PerArm<std::string> builds;  // two build folders with link recipes, each beside its source folder
+  std::int64_t seed = 0;
+  std::string name;  // of the run's folder in each
+
+  void describe(auto& field) {
+    field("baseline_build", builds.reference, "The baseline's build folder.");
+    field("candidate_build", builds.subject, "The candidate's.");
+    field("seed", seed, "What the layouts follow from.");
+    field("name", name, "The folder in each that holds them.");
+  }
+};
+
+// With a name that no other run has.
+LayoutRequest new_layout_request(PerArm<std::string> builds, std::int64_t seed);
+
+// For the programs that a comparison's commands name, and the project's libraries that they load. `facts` has
+// the workload and both builds, before redaction. Nothing is linked yet.
+std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts);
+
+// Whether the library is one that the run has linked, or one that the arm's build has.
+bool is_relinked(const fs::path& library, const LayoutRequest& request, Arm arm);
+bool is_left_as_built(const fs::path& library, const LayoutRequest& request, Arm arm);
+
+// Removes the run's layouts, and any that a killed run left long ago.
+void discard_layouts(const LayoutRequest& request);
+
+}  // namespace assay
