@@ -8,7 +8,7 @@ from pathlib import Path
 
 from generated_project import GeneratedProject, argument_parser, kernel_sources
 
-BRIEF = ("--filter", "hash", "--pairs", "1", "--profile", "none")
+BRIEF = ("--filter", "hash", "--pairs", "1", "--profile", "none", "--layouts", "as-built")
 
 
 def main() -> int:

@@ -76,13 +76,14 @@ class GeneratedProject:
         return self.compare("--against", "HEAD", "-B", str(self.build), "--target", "bench", *options)
 
 
-def kernel_sources(cases: int) -> dict[str, str]:
-    """The kernels, behind a file whose edits move them."""
-    return {"unrelated.cpp": unrelated_source(0),
-            "kernels.cpp": f"#define CASES {cases}\n" + (HERE / "kernels.cpp").read_text()}
+def kernel_sources(cases: int, statements: int = 0, rounds: int = 1) -> dict[str, str]:
+    """The kernels, behind a file whose edits move them. A function of so many `statements` stands in front of them in
+    their own source. Each iteration calls its kernel `rounds` times."""
+    head = f"#define CASES {cases}\n#define ROUNDS {rounds}\n" + unrelated_source(statements, "in_same_source")
+    return {"unrelated.cpp": unrelated_source(0), "kernels.cpp": head + (HERE / "kernels.cpp").read_text()}
 
 
-def unrelated_source(statements: int) -> str:
+def unrelated_source(statements: int, name: str = "unrelated") -> str:
     """A function that nothing calls. Each statement is about six bytes of code."""
     body = "".join(f"  *out = {number};\n" for number in range(statements))
-    return f"void unrelated([[maybe_unused]] volatile int* out) {{\n{body}}}\n"
+    return f"void {name}([[maybe_unused]] volatile int* out) {{\n{body}}}\n"

@@ -111,10 +111,15 @@ constexpr Kernel kernel_of() {
       gcd<Case>,  matrix<Case>, varint<Case>,    distance<Case>}[Case % kKindNames.size()];
 }
 
+// Read when it runs, so that its value changes no instruction.
+volatile int rounds = ROUNDS;
+
 void run_kernel(benchmark::State& state, Kernel kernel) {
   Words words(1024);
   std::generate(words.begin(), words.end(), std::mt19937());
-  while (state.KeepRunning()) benchmark::DoNotOptimize(kernel(words));
+  while (state.KeepRunning()) {
+    for (int round = rounds; round > 0; --round) benchmark::DoNotOptimize(kernel(words));
+  }
 }
 
 template <int... Case>

@@ -124,6 +124,15 @@ def test_a_file_that_the_assembler_reads_is_not_taken_for_unchanged(assay, tmp_p
     assert work_of_arms(assay, project) == (ord("d"), ord("n"))
 
 
+def test_lines_that_only_a_pragma_turns_on_count(assay, tmp_path):
+    source = '#pragma GCC optimize("Os")\n#ifdef __OPTIMIZE_SIZE__\n#include "second/work.h"\n#else\n' \
+             "#define WORK 100\n#endif\nint work(void) { return WORK; }\n"
+    project = Project(tmp_path / "p", {**PARTS, "codec.c": source})
+    project.write({"second/work.h": "#define WORK 140\n"})
+    project.make()
+    assert work_of_arms(assay, project) == (100, int(run(project.build / "bench").stdout.split()[1]))
+
+
 def test_a_reused_object_is_the_one_that_compiling_gives(tmp_path, compiler):
     def compile_in(name, *launcher):
         entry = tmp_path / name

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/sha256.hpp"
@@ -88,6 +90,31 @@ void add_preprocessed(std::string_view text, const std::string& name, Sha256& ke
   key.add(text);
 }
 
+// The project's files among those that the line markers name.
+std::set<std::string> project_files_in(std::string_view text, const std::string& name) {
+  std::set<std::string> files;
+  for (auto at = text.find("\n# "); at != std::string_view::npos; at = text.find("\n# ", at + 1)) {
+    const std::string_view line = text.substr(at + 1, text.find('\n', at + 1) - at - 1);
+    const auto quote = line.find('"');
+    if (quote == std::string_view::npos) continue;
+    const std::string_view file = line.substr(quote + 1, line.rfind('"') - quote - 1);
+    if (!file.ends_with('/') && !file.starts_with('<') && (!file.starts_with('/') || contains(file, name)))
+      files.emplace(file);
+  }
+  return files;
+}
+
+// False if one of them is unreadable or has a pragma that defines macros. Before GCC 14 those are defined
+// only in a real compile, which may then read lines that preprocessing alone leaves out.
+bool add_sources(const std::set<std::string>& files, const std::string& name, Sha256& key) {
+  for (const std::string& file : files) {
+    const auto text = is_present(file) ? try_read_file(file) : "";  // #line may name any file
+    if (!text || contains(*text, "GCC target") || contains(*text, "GCC optimize")) return false;
+    key.add(replace_all(*text, name, ""));
+  }
+  return true;
+}
+
 // Absent if the compile has to run. Preprocessing also writes the build tool's dependency file.
 std::optional<std::string> key_of(Command command, const std::string& name) {
   if (!value_of(command, "-c") || !value_of(command, "-o") || uses_other_files(command)) return std::nullopt;
@@ -101,7 +128,8 @@ std::optional<std::string> key_of(Command command, const std::string& name) {
   if (!source.ok() || contains(source.out, ".incbin") || contains(source.out, "\".include"))
     return std::nullopt;
   add_preprocessed(source.out, name, key);
-  return key.finish();
+  return add_sources(project_files_in(source.out, name), name, key) ? std::optional(key.finish())
+                                                                    : std::nullopt;
 }
 
 }  // namespace
