@@ -14,6 +14,9 @@
 #ifndef CASES
 #define CASES 8
 #endif
+#ifndef ROUNDS
+#define ROUNDS 1
+#endif
 
 namespace {
 

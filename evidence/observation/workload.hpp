@@ -23,6 +23,9 @@ struct InvocationChanges {
   std::optional<Command> command;
   std::optional<std::string> working_directory;
   std::optional<std::vector<HashedFile>> inputs;
+  std::optional<std::map<std::string, std::string>> environment;  // only the variables that differ
+  std::optional<Command> setup;
+  std::optional<Command> cleanup;
 };
 
 // What is measured. It drives the runner, and is enough to run the case again.
@@ -50,6 +53,9 @@ struct WorkloadFacts {
   }
 
   Invocation invocation(Arm arm) const;
+  std::map<std::string, std::string> environment_of(Arm arm) const;
+  const std::optional<Command>& setup_of(Arm arm) const;
+  const std::optional<Command>& cleanup_of(Arm arm) const;
 
   void describe(auto& field) {
     field("name", name, symbol_text("The case's name, unique in its suite."));
@@ -68,6 +74,10 @@ struct WorkloadFacts {
           symbol_text("Variables whose values are never recorded."));
     field("setup", setup, "Run before each process, untimed.");
     field("cleanup", cleanup, "Run after each process, untimed.");
+    field("baseline_environment", baseline.environment,
+          "The declared variables that differ in the baseline.");
+    field("baseline_setup", baseline.setup, "The baseline's set-up, if it differs.");
+    field("baseline_cleanup", baseline.cleanup, "The baseline's clean-up, if it differs.");
   }
 };
 

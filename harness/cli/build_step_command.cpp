@@ -9,10 +9,11 @@ namespace {
 int run_build_step(const Arguments& arguments) {
   const fs::path build_folder = arguments.value("--build").value();
   const auto objects = arguments.value("--objects");
-  if (!objects) note_link(build_folder, arguments.operands);
+
   const ToolResult result = objects
                                 ? compile_or_reuse(arguments.operands, build_folder.parent_path(), *objects)
                                 : run_tool(arguments.operands);
+  if (!objects && result.ok()) note_link(build_folder, arguments.operands);
   std::fwrite(result.out.data(), 1, result.out.size(), stdout);
   std::fwrite(result.err.data(), 1, result.err.size(), stderr);
   return result.exit_code;

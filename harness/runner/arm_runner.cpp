@@ -48,7 +48,7 @@ ArmProgram resolve_command(const WorkloadFacts& workload, const Command& command
            entry.first == protocol::kChannelVariable || entry.first == protocol::kIterationsVariable;
   });
   resolved.environment["PWD"] = resolved.directory.string();
-  for (const auto& [name, value] : workload.environment) resolved.environment[name] = value;
+  for (const auto& [name, value] : workload.environment_of(arm)) resolved.environment[name] = value;
 
   const auto program = find_program(command.at(0), resolved.directory, resolved.environment);
   if (!program) {
@@ -97,7 +97,7 @@ Launch ArmRunner::launch_of(const ArmProgram& program) const {
   Launch launch{program.program, program.command, program.directory, program.environment};
   for (auto& argument : launch.arguments) argument = replace_all(argument, kScratchMark, folder);
   launch.environment["TMPDIR"] = folder;
-  for (const auto& [name, value] : workload_.environment) {
+  for (const auto& [name, value] : workload_.environment_of(arm_)) {
     launch.environment[name] = replace_all(value, kScratchMark, folder);
   }
   return launch;
@@ -154,7 +154,7 @@ void ArmRunner::run_helper(const Command& command, std::string_view role, Second
 
 void ArmRunner::set_up() {
   needs_clean_up_ = true;
-  if (workload_.setup) run_helper(*workload_.setup, "set-up", timeout_, true);
+  if (const auto& setup = workload_.setup_of(arm_)) run_helper(*setup, "set-up", timeout_, true);
 }
 
 void ArmRunner::start(const Launch& launch, bool has_partner) {
@@ -179,7 +179,7 @@ Process ArmRunner::await_exit() {
 
 void ArmRunner::clean_up() {
   needs_clean_up_ = false;
-  if (workload_.cleanup) run_helper(*workload_.cleanup, "clean-up", timeout_, true);
+  if (const auto& cleanup = workload_.cleanup_of(arm_)) run_helper(*cleanup, "clean-up", timeout_, true);
   clear_folder(scratch());
 }
 
@@ -189,7 +189,7 @@ void ArmRunner::abandon() {
   if (workspace_.helper().running()) workspace_.helper().stop();
   try {
     const bool is_due = std::exchange(needs_clean_up_, false) && workload_.cleanup;
-    if (is_due) run_helper(*workload_.cleanup, "clean-up", std::min(timeout_, kLastCleanUp), false);
+    if (is_due) run_helper(*workload_.cleanup_of(arm_), "clean-up", std::min(timeout_, kLastCleanUp), false);
   } catch (const WorkloadFailure&) {
     // The trouble that brought us here is the one to report.
   }

@@ -205,8 +205,10 @@ void ExperimentRun::warm_up() {
     PairOrder order = order_for(Pairing::alternate, Length::brief, first);
     order.is_warm_up = true;
     const bool is_built_by_cmake = so_far_.main().build && so_far_.main().build->generator;
-    if (log_.warmups.empty() && so_far_.comparison && is_built_by_cmake)
-      order.opened_libraries = &opened_libraries_;
+    if (log_.warmups.empty() && so_far_.comparison) {
+      audit_ = FileAudit{watched_, is_built_by_cmake};
+      order.audit = &*audit_;
+    }
     run_and_keep(order, log_.warmups);
   }
 }

@@ -58,10 +58,11 @@ class ExperimentRun {
     return runners_.reference.used_cpu_ns() + runners_.subject.used_cpu_ns();
   }
 
-  // What the arms of a comparison opened with dlopen in the first warm-up. Only a CMake target's are looked
-  // for, since asking puts variables into the environment that a stranger's sandboxing program might trip
-  // over.
-  OpenedLibraries take_opened_libraries() { return std::exchange(opened_libraries_, {}); }
+  // The first warm-up of a comparison shows which of these each arm opens.
+  void watch(std::vector<std::string> files) { watched_ = std::move(files); }
+  // What it showed, once. The loader is asked only about a CMake target, since asking puts variables into the
+  // environment that a stranger's sandboxing program might trip over.
+  std::optional<FileAudit> take_audit() { return std::exchange(audit_, {}); }
 
   // Profiles both arms of a comparison that shows a change, and hands everything over. Nothing may follow.
   ExperimentResult finish();
@@ -114,7 +115,8 @@ class ExperimentRun {
   CaseSetup setup_;
   std::vector<Arm> arms_;  // those that still run
   PerArm<std::unique_ptr<Profiler>> profilers_;
-  OpenedLibraries opened_libraries_;
+  std::vector<std::string> watched_;
+  std::optional<FileAudit> audit_;
   std::unique_ptr<LayoutSource> layouts_;
   std::optional<int> layout_;    // of the runners' programs
   std::int64_t linking_ns_ = 0;  // which is no part of the log's duration

@@ -1,5 +1,6 @@
 #include "harness/runner/loader_log.hpp"
 
+#include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/os/workspace.hpp"
 
@@ -26,6 +27,15 @@ std::vector<std::string> names_opened(const std::string& log) {
   return names;
 }
 
+std::set<std::string> file_names_asked_for(const std::string& log) {
+  std::set<std::string> names;
+  for (const auto& line : split_lines(log)) {
+    const auto rest = contains(line, "dynamically loaded by") ? text_after(line, "\tfile=") : std::nullopt;
+    if (rest) names.insert(fs::path(rest->substr(0, rest->find(" ["))).filename());
+  }
+  return names;
+}
+
 }  // namespace
 
 void ask_for_loader_log(const fs::path& log_folder, Launch& launch) {
@@ -34,14 +44,18 @@ void ask_for_loader_log(const fs::path& log_folder, Launch& launch) {
     launch.environment["LD_DEBUG_OUTPUT"] = (log_folder / "process").string();
 }
 
-std::set<fs::path> libraries_in_loader_log(const fs::path& log_folder, const Launch& launch) {
-  std::set<fs::path> libraries;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(log_folder, error)) {
-    for (const auto& name : names_opened(try_read_file(entry.path()).value_or(""))) {
+OpenedLibraries libraries_in_loader_log(const fs::path& log_folder, const Launch& launch) {
+  OpenedLibraries libraries;
+  for (const fs::path& entry : entries_of(log_folder)) {
+    const std::string log = try_read_file(entry).value_or("");
+    std::set<std::string> missing = file_names_asked_for(log);
+    for (const auto& name : names_opened(log)) {
+      missing.erase(fs::path(name).filename());
+      std::error_code error;
       const fs::path file = fs::canonical(fs::path(launch.directory) / name, error);
-      if (!error && fs::is_regular_file(file, error)) libraries.insert(file);
+      if (!error && fs::is_regular_file(file, error)) libraries.files.insert(file);
     }
+    libraries.missing.merge(missing);
   }
   return libraries;
 }

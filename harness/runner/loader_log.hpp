@@ -12,7 +12,12 @@ namespace assay {
 // Does nothing if the workload asks for such a log itself.
 void ask_for_loader_log(const fs::path& log_folder, Launch& launch);
 
-// The libraries that the process and its children opened, with those that they in turn need.
-std::set<fs::path> libraries_in_loader_log(const fs::path& log_folder, const Launch& launch);
+// Of a process and its children.
+struct OpenedLibraries {
+  std::set<fs::path> files;       // with those that they in turn need
+  std::set<std::string> missing;  // the file names of those that were asked for in vain
+};
+
+OpenedLibraries libraries_in_loader_log(const fs::path& log_folder, const Launch& launch);
 
 }  // namespace assay

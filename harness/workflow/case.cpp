@@ -140,6 +140,7 @@ CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
     observations_.plan = runnable_plan(request_.plan);
     experiment_.emplace(workspace, standard_instruments(), observations_,
                         layouts() != nullptr ? match_layouts(*layouts(), observations_) : nullptr);
+    if (request_.baseline) experiment_->watch(request_.baseline->watched);
   } catch (const WorkloadFailure& failure) {
     fail(failure);
   }
@@ -180,11 +181,13 @@ void CaseRun::describe_programs() {
   if (request_.baseline) add_baseline_facts(*request_.baseline, observations_);
 }
 
-void CaseRun::add_opened_libraries() {
-  const OpenedLibraries opened = experiment_->take_opened_libraries();
-  if (opened.empty()) return;
-  for (const auto& [arm, files] : opened) {
-    for (const auto& file : files) {
+void CaseRun::add_opened_files() {
+  const auto audit = experiment_->take_audit();
+  if (!audit) return;
+  opened_by_baseline_ = audit->opened.reference;
+  if (request_.baseline) refuse_unbuilt_libraries(*request_.baseline, audit->libraries.subject.missing);
+  for (const Arm arm : kArms) {
+    for (const auto& file : audit->libraries[arm].files) {
       if (layouts() != nullptr && is_relinked(file, *layouts(), arm)) continue;
       add_library(file, *observations_.arms[arm].build);
       if (layouts() != nullptr && arm == Arm::subject && is_left_as_built(file, *layouts(), arm))
@@ -212,7 +215,7 @@ void CaseRun::measure(std::optional<Seconds> time) {
   LoadMonitor load;
   try {
     experiment_->measure({time, pairs_}, [&](std::int64_t workload_cpu_ns) {
-      add_opened_libraries();
+      add_opened_files();
       load.sample(own_cpu_ns(workload_cpu_ns));
     });
   } catch (const Obstructed& refusal) {
@@ -256,14 +259,15 @@ void CaseRun::add_result(ExperimentResult result) {
 }
 
 Observations CaseRun::finish() {
-  if (experiment_) add_opened_libraries();
+  if (experiment_) add_opened_files();
   if (request_.baseline) prepare_to_profile(*request_.baseline, so_far());
   if (experiment_) add_result(experiment_->finish());
   experiment_.reset();
   observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
   if (const auto& build = observations_.baseline().build; build && request_.baseline)
-    observations_.identity.shared_files = files_shared_by_case(*request_.baseline, build->libraries);
+    observations_.identity.shared_files =
+        files_shared_by_case(*request_.baseline, build->libraries, opened_by_baseline_);
   for (const auto& name : observations_.workload.secret_environment)
     observations_.workload.environment.erase(name);
   redact(observations_, redaction_);

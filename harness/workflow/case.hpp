@@ -66,7 +66,7 @@ class CaseRun {
   const LayoutRequest* layouts() const;  // null unless they are to be matched
   void refuse_shared_libraries() const;
   void describe_programs();
-  void add_opened_libraries();
+  void add_opened_files();
   void add_result(ExperimentResult result);
   std::int64_t own_cpu_ns(std::int64_t workload_cpu_ns) const;
 
@@ -77,6 +77,7 @@ class CaseRun {
   std::optional<std::int64_t> pairs_;  // the plan's, and those that the caller has asked for since
   std::int64_t cpu_before_ns_ = 0;
   std::vector<std::string> opened_as_built_;
+  std::set<fs::path> opened_by_baseline_;
 };
 
 }  // namespace assay

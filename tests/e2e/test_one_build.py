@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from driver import ASSAY
+from driver import ASSAY, codes
 from git_project import BENCH, LISTS, WORK, Project, codec, run
 
 PARTS = {"CMakeLists.txt": LISTS.replace("codec.c", "codec.c part.c") + "include_directories(first second)\n",
@@ -150,3 +150,64 @@ def test_a_reused_object_is_the_one_that_compiling_gives(tmp_path, compiler):
                             tmp_path / "objects", "--")
     assert compiler.with_suffix(".log").read_text() == "a.c\n"
     assert name in reused and reused == compile_in(name)
+
+
+def test_an_ignored_script_that_configures_the_build_configures_both_arms(assay, tmp_path):
+    lists = LISTS.replace("add_library", "include(local.cmake OPTIONAL)\nadd_library")
+    project = Project(tmp_path / "p", {".gitignore": "/build\nlocal.cmake\n", "CMakeLists.txt": lists,
+                                       "bench.c": BENCH, "codec.c": codec(100)})
+    project.write({"local.cmake": "set(FAST ON)\n", "codec.c": codec(140)})
+    project.configure()
+    assert work_of_arms(assay, project) == (50, 70)
+
+
+def test_what_a_build_leaves_in_its_source_folder_is_not_reused(assay, tmp_path):
+    lists = LISTS.replace("add_library(codec codec.c)", """add_library(codec made.c)
+add_custom_command(OUTPUT made.c COMMAND sh -c "test -f kept.txt || cp codec.c kept.txt" VERBATIM
+                   COMMAND cp kept.txt ${CMAKE_BINARY_DIR}/made.c WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})""")
+    project = Project(tmp_path / "p", {".gitignore": "/build\nkept.txt\n", "CMakeLists.txt": lists,
+                                       "bench.c": BENCH, "codec.c": codec(100)})
+    project.configure()
+    assert work_of_arms(assay, project) == (100, 100)
+    project.write({"codec.c": codec(140)})
+    assert work_of_arms(assay, project) == (100, 140)
+
+
+def test_data_that_the_build_writes_into_the_source_folder_is_not_stale(assay, tmp_path):
+    lists = LISTS + """target_sources(bench PRIVATE rules.bin)
+add_custom_command(OUTPUT ${CMAKE_SOURCE_DIR}/rules.bin COMMAND cp rules.in rules.bin DEPENDS rules.in
+                   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})"""
+    reads = '#include <stdio.h>\nint work(void) { int n = 0; fscanf(fopen("rules.bin", "r"), "%d", &n); return n; }\n'
+    project = Project(tmp_path / "p", {".gitignore": "/build\nrules.bin\n", "CMakeLists.txt": lists,
+                                       "bench.c": BENCH, "codec.c": reads, "rules.in": "100"})
+    project.make()
+    project.write({"rules.in": "140"})
+    assay(*project.against("HEAD"), *WORK, "--out", assay.out, cwd=project.folder, expect=1)
+    assert assay.record()["comparison"]["ratio"]["estimate"] == pytest.approx(1.4)
+
+
+def test_a_program_that_this_gate_does_not_build_is_not_left_from_an_earlier_one(assay, tmp_path):
+    driver = '#include <stdlib.h>\nint main(void) { return system("./bench") != 0; }\n'
+    project = Project(tmp_path / "p")
+    project.commit({"CMakeLists.txt": LISTS + "add_executable(driver driver.c)\n", "driver.c": driver})
+    project.configure()
+    assert work_of_arms(assay, project) == (100, 100)
+    project.write({"codec.c": codec(140)})
+    assay(*project.against("HEAD", "driver"), *WORK, "--out", assay.out, cwd=project.build, expect=3)
+
+
+@pytest.mark.parametrize("step, work, code", [
+    ("objcopy --update-section .setting=${CMAKE_SOURCE_DIR}/setting.txt", (100, 140), "layouts_unmatched"),
+    ("strip", (50, 50), "matched_layouts")])
+def test_a_program_that_is_changed_after_its_link_is_compared_as_built(assay, tmp_path, step, work, code):
+    reads = '#include <stdlib.h>\n__attribute__((section(".setting"))) char setting[4] = "050";\n' \
+            "int work(void) { return atoi(setting); }\n"
+    lists = LISTS + f"add_custom_command(TARGET bench POST_BUILD COMMAND {step} $<TARGET_FILE:bench>)\n"
+    project = Project(tmp_path / "p", {"CMakeLists.txt": lists, "bench.c": BENCH, "codec.c": reads,
+                                       "setting.txt": "100\0"})
+    project.write({"setting.txt": "140\0"})
+    project.configure()
+    assay(*project.against("HEAD"), *WORK, expect=(0, 1))
+    record = assay.record()
+    assert code in codes(record)
+    assert tuple(record["comparison"][arm]["metric_median"] for arm in ("baseline", "candidate")) == work

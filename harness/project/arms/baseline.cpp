@@ -10,6 +10,7 @@
 #include "harness/project/arms/mirrored_build.hpp"
 #include "harness/project/arms/shared_files.hpp"
 #include "harness/project/model/revision.hpp"
+#include "harness/project/model/used_files.hpp"
 #include "harness/provenance/source.hpp"
 
 namespace assay {
@@ -129,10 +130,10 @@ void use_aligned_candidate(MirrorRequest request, Baseline& baseline) {
 
 // The project's compile errors are shown with the user's paths, by the build that follows. If that has none,
 // the fault was the copy's.
-bool use_relinkable_candidate(MirrorRequest request, Baseline& baseline) {
+std::optional<Mirror> use_relinkable_candidate(MirrorRequest request, Baseline& baseline) {
   request.commit.reset();
   try {
-    const Mirror mirror = build_mirror(request);
+    Mirror mirror = build_mirror(request);
     for (auto& target : baseline.targets) {
       if (!mirror.files.contains(target.name)) throw Error("it lacks the target {}", printable(target.name));
     }
@@ -141,13 +142,13 @@ bool use_relinkable_candidate(MirrorRequest request, Baseline& baseline) {
     baseline.folders.subject.build = mirror.build;
     baseline.copied_tree = {mirror.source, mirror.build, mirror.top};
     baseline.copy_stamp = mirror.stamp;
-    return true;
+    return mirror;
   } catch (const Error& error) {
     if (interrupt_signal() != 0) throw;
     baseline.layout_obstacle =
         fmt::format("a copy of the candidate cannot be built, though its own folder can: {}.",
                     first_error_in(error.what()).value_or(split_lines(error.what()).at(0)));
-    return false;
+    return std::nullopt;
   }
 }
 
@@ -182,6 +183,16 @@ MirrorRequest mirror_request(const BaselineRequest& request, const Baseline& bas
   return mirror;
 }
 
+// An ignored script, such as a `local.cmake`, configures the user's build as its cache does. So both arms get
+// it.
+void add_local_settings_to_harness(const BaselineRequest& request, Baseline& baseline) {
+  const ProjectFolders& user = baseline.user_folders.value();
+  std::vector<fs::path> scripts = ignored_scripts_read_by(require_build_folder(user.build), user.top);
+  if (scripts.empty()) return;
+  scripts.insert(scripts.end(), request.harness.begin(), request.harness.end());
+  baseline.harness = describe_harness(user.source, scripts);
+}
+
 void offer_layouts(const BaselineRequest& request, Baseline& baseline) {
   baseline.layouts =
       new_layout_request({baseline.folders.reference.build, baseline.folders.subject.build}, request.seed);
@@ -196,8 +207,12 @@ void build_candidate_and_revision(const BaselineRequest& request, Baseline& base
           ? build_own()
           : model_with_targets(request.build_folder, baseline.configuration, request.targets);
   set_candidate_files(files_of_targets(model, request.targets), baseline);
+  add_local_settings_to_harness(request, baseline);
   MirrorRequest mirror = mirror_request(request, baseline);
-  if (!mirror.is_relinkable || !use_relinkable_candidate(mirror, baseline)) {
+  const auto copy = mirror.is_relinkable ? use_relinkable_candidate(mirror, baseline) : std::nullopt;
+  // The candidate runs in the user's tree, where only their own build brings such files up to date.
+  if (copy && copy->writes_into_source && !request.needs_own_targets) build_own();
+  if (!copy) {
     const BuildModel built = request.needs_own_targets ? model : build_own();
     set_candidate_files(files_of_targets(built, request.targets), baseline);
     mirror = mirror_request(request, baseline);
@@ -241,6 +256,7 @@ Baseline prepare_baseline(const BaselineRequest& request) {
     build_candidate_and_revision(request, baseline);
   }
   baseline.shared = files_shared_by_build(baseline);
+  baseline.watched = files_to_watch(baseline);
   return baseline;
 }
 

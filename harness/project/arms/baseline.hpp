@@ -10,6 +10,8 @@
 //   observations.identity.shared_files = files_shared_by_case(...);  // once its libraries are known
 //   redact(observations, redaction_for(baseline));
 
+#include <set>
+
 #include "evidence/base/json/value.hpp"
 #include "evidence/observation/observations.hpp"
 #include "harness/project/arms/cmake_build.hpp"
@@ -71,6 +73,7 @@ struct Baseline {
   std::optional<std::string> cache_stamp;
   std::optional<ProjectFolders> user_folders;
   SharedFiles shared;
+  std::vector<std::string> watched;
   std::optional<ProjectFolders> copied_tree;
   std::optional<std::string> copy_stamp;
   std::optional<LayoutRequest> layouts;
@@ -94,6 +97,7 @@ struct Baseline {
     field("user_folders", user_folders,
           "The project as the user has it, even if a copy is measured instead.");
     field("shared", shared, "What the baseline was built from in those folders.");
+    field("watched", watched, "The files there that the baseline's processes should not open.");
     field("copied_tree", copied_tree,
           "The copy of the user's tree that the candidate was built from, if it was.");
     field("copy_stamp", copy_stamp, "Changes when that copy is given other content.");
@@ -116,9 +120,9 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
 json::Value to_json(const Baseline& baseline);
 Baseline baseline_from_json(const json::Value& value);
 
-// Fills `workload.baseline` from `workload.main`, after moving that to the candidate's copy if there is one.
-// Files that the baseline lacks, such as untracked data, stay the candidate's. Returns false if the command
-// needs a program that the baseline does not build.
+// Fills `workload.baseline` from the candidate's command, variables, set-up and clean-up, after moving those
+// to the candidate's copy if there is one. Files that the baseline lacks, such as untracked data, stay the
+// candidate's. Returns false if the command needs a program that the baseline does not build.
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload);
 
 // Adds the baseline's commit and harness to the identity. Throws Error if another run has since replaced or
@@ -130,6 +134,10 @@ void add_baseline_facts(const Baseline& baseline, Observations& observations);
 // what `own_build` makes is part of it too.
 void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& candidate,
                                 const std::optional<fs::path>& own_build = {});
+
+// Throws Error if the candidate asked in vain for a library, by one of these file names, that the project
+// makes and no measured target depends on. Both arms would run without it.
+void refuse_unbuilt_libraries(const Baseline& baseline, const std::set<std::string>& missing);
 
 // Both arms' folders, without secrets.
 Redaction redaction_for(const Baseline& baseline);

@@ -1,6 +1,7 @@
 // What one case needs of a prepared baseline.
 
 #include <algorithm>
+#include <climits>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
@@ -13,6 +14,22 @@
 
 namespace assay {
 namespace {
+
+// The files whose absolute paths stand in a script, a flag or a list. A path may hold spaces.
+std::vector<std::string> files_mentioned_in(const std::string& text) {
+  constexpr std::string_view kAroundPath = " \t\n\"'`:;,=<>|&()";
+  std::vector<std::string> files;
+  for (auto start = text.find('/'); start != std::string::npos; start = text.find('/', start + 1)) {
+    if (start > 0 && kAroundPath.find(text[start - 1]) == std::string_view::npos) continue;
+    for (auto end = start; end < text.size() && end - start < PATH_MAX;) {
+      end = std::min(text.find_first_of(kAroundPath, end + 1), text.size());
+      std::error_code ignored;
+      if (std::string path = text.substr(start, end - start); fs::is_regular_file(path, ignored))
+        files.push_back(std::move(path));
+    }
+  }
+  return files;
+}
 
 // Finds one build's copy of another's file.
 class Counterparts {
@@ -59,9 +76,16 @@ class Counterparts {
            (build_ == source_ || other_build_ == source_ || !is_in_a_build(file)) && !is_built(path);
   }
 
-  // The word with the copies of the programs that it mentions. Absent if one has none.
-  std::optional<std::string> with_programs(const std::string& word) const {
+  // A script or a setting with the copies of the files that it mentions. Absent if a measured program has
+  // none. Folders stay, since a copy may lack what is in them.
+  std::optional<std::string> with_files(const std::string& word) const {
+    if (const auto equals = word.find('=');
+        equals != std::string::npos && is_search_path(word.substr(0, equals)))
+      return word.substr(0, equals + 1) + with_search_folders(word.substr(equals + 1));
     std::vector<FolderRename> renames;
+    for (const std::string& file : files_mentioned_in(word)) {
+      if (const auto copy = of(file)) renames.push_back({file, *copy});
+    }
     for (const auto& [file, copy] : programs_) {
       if (!copy && rename_folders(word, {{file, ""}}) != word) return std::nullopt;
       if (copy) renames.push_back({file, *copy});
@@ -70,6 +94,21 @@ class Counterparts {
   }
 
  private:
+  static bool is_search_path(std::string_view variable) {
+    return variable == "PATH" || variable == "LD_LIBRARY_PATH";
+  }
+
+  // Each folder's copy comes first. What that lacks is still found in the user's own.
+  std::string with_search_folders(const std::string& list) const {
+    std::vector<std::string> folders;
+    for (std::string& folder : split(list, ':')) {
+      const auto copy = folder.starts_with('/') ? of(folder) : std::nullopt;
+      if (copy && *copy != resolved(folder)) folders.push_back(*copy);
+      const bool is_assays = copy && other_build_ && is_within(folder, build_);
+      if (!is_assays) folders.push_back(std::move(folder));
+    }
+    return join(folders, ":");
+  }
   struct Program {
     std::string file;
     std::optional<std::string> copy;
@@ -140,7 +179,7 @@ std::optional<Command> counterpart_command(const Counterparts& counterparts, con
   for (std::size_t i = 0; i < command.size(); ++i) {
     const auto file = file_in_command(command, i, directory);
     if (!file) {  // it may be a shell's script, with a program inside
-      auto word = counterparts.with_programs(command[i]);
+      auto word = counterparts.with_files(command[i]);
       if (!word) return std::nullopt;
       result.push_back(std::move(*word));
       continue;
@@ -152,6 +191,26 @@ std::optional<Command> counterpart_command(const Counterparts& counterparts, con
     result.push_back(spelling_holds ? command[i] : file->option + wanted.string());
   }
   return result;
+}
+
+// The variables, set-up and clean-up that differ in the other build. What names a program that it lacks
+// stays.
+InvocationChanges counterpart_surroundings(const Counterparts& counterparts, const WorkloadFacts& workload) {
+  const auto moved = [&](const std::string& word) { return counterparts.with_files(word).value_or(word); };
+  const auto if_changed = [&](const std::optional<Command>& command) {
+    std::optional<Command> words = command;
+    if (words) std::ranges::transform(*words, words->begin(), moved);
+    return words != command ? words : std::nullopt;
+  };
+  InvocationChanges changes{.setup = if_changed(workload.setup), .cleanup = if_changed(workload.cleanup)};
+  for (const auto& [name, value] : workload.environment) {
+    if (std::ranges::count(workload.secret_environment, name) > 0) continue;
+    std::string own = moved(fmt::format("{}={}", name, value)).substr(name.size() + 1);
+    if (own == value) continue;
+    if (!changes.environment) changes.environment.emplace();
+    (*changes.environment)[name] = std::move(own);
+  }
+  return changes;
 }
 
 // A source file among the arguments is an input, declared or not: each arm reads its own.
@@ -177,6 +236,12 @@ void move_to_copy(const Baseline& baseline, WorkloadFacts& workload) {
   auto command = counterpart_command(counterparts, main.command, directory, own_directory);
   if (!command) return;
   main.command = std::move(*command);
+  const InvocationChanges changes = counterpart_surroundings(counterparts, workload);
+  if (changes.setup) workload.setup = changes.setup;
+  if (changes.cleanup) workload.cleanup = changes.cleanup;
+  if (changes.environment) {
+    for (const auto& [name, value] : *changes.environment) workload.environment[name] = value;
+  }
   if (own_directory != directory) main.working_directory = own_directory;
   const auto is_in_copy = [&](const fs::path& file) {
     return is_within(file, baseline.folders.subject.build);
@@ -227,6 +292,7 @@ bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload) {
   auto command = counterpart_command(counterparts, workload.main.command, directory, own_directory);
   if (!command) return false;
 
+  workload.baseline = counterpart_surroundings(counterparts, workload);
   workload.baseline.command = std::move(command);
   if (own_directory != directory) workload.baseline.working_directory = own_directory;
   declare_source_arguments(counterparts, directory, workload);
@@ -265,6 +331,18 @@ void refuse_candidate_libraries(const BuildFacts& baseline, const BuildFacts& ca
         "of "
         "its own, as --against does.",
         baseline.executable, library.path);
+  }
+}
+
+void refuse_unbuilt_libraries(const Baseline& baseline, const std::set<std::string>& missing) {
+  if (missing.empty()) return;
+  const auto model = BuildModel::read(baseline.folders.subject.build, baseline.configuration);
+  for (const ModelTarget& target : model ? model->linked_targets() : std::vector<ModelTarget>{}) {
+    if (!missing.contains(target.artifact->filename()) || is_present(*target.artifact)) continue;
+    throw Error(
+        "the workload tries to load the target {0}, which was not built, since nothing that is measured "
+        "depends on it. Say so with add_dependencies(<the program> {0}).",
+        printable(target.name));
   }
 }
 

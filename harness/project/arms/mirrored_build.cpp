@@ -21,7 +21,7 @@ namespace {
 constexpr const char* kEntryStateFile = "state.json";
 
 // Changes when entries that an earlier Assay made would be wrong.
-constexpr const char* kEntryFormat = "2";
+constexpr const char* kEntryFormat = "3";
 
 struct EntryState {
   std::string commit;
@@ -154,10 +154,15 @@ void provide_source(const MirrorRequest& request, const EntryState* before, Entr
 }
 
 // Custom commands may read files that they do not declare, so they all run again. What is then compiled again
-// comes from the shared objects, unless it has really changed.
+// comes from the shared objects, unless it has really changed. No program stays, since one that is not built
+// again would be stale.
 void configure_after_edits(const MirrorRequest& request, const Mirror& mirror) {
   const CMakeCache cache = require_build_folder(mirror.build);
-  if (require_build_model(cache, request.configuration).runs_commands_for(request.targets))
+  const BuildModel model = require_build_model(cache, request.configuration);
+  for (const ModelTarget& target : model.linked_targets()) {
+    if (is_within(resolved(*target.artifact), mirror.entry)) fs::remove(resolved(*target.artifact));
+  }
+  if (model.runs_commands_for(request.targets))
     build_targets(cache, request.configuration, {"clean"}, mirror_name(request));
   run_cmake({cache.cmake_program(), "-S", mirror.source, "-B", mirror.build},
             "configure " + mirror_name(request));
@@ -260,6 +265,10 @@ Mirror build_mirror(const MirrorRequest& request) {
     throw;
   }
   mirror.stamp = stamp_of_entry(mirror.entry).value_or("");
+  if (const auto state = read_entry_state(mirror.entry); state && state->tree) {
+    mirror.writes_into_source =
+        holds_generated_data(mirror.top, *state->tree, fs::last_write_time(mirror.entry / kEntryStateFile));
+  }
   return mirror;
 }
 

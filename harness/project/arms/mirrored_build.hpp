@@ -30,6 +30,7 @@ struct Mirror {
   std::string stamp;
   std::optional<HarnessFacts> harness;
   std::map<std::string, fs::path> files;  // what each target makes; a target that does not exist is left out
+  bool writes_into_source = false;  // of a copy of the user's tree: its build makes more than code there
 };
 
 // Checks out, configures and builds as much as the cache lacks. Throws BuildFailure.

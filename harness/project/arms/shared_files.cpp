@@ -195,16 +195,32 @@ SharedFiles files_shared_by_build(const Baseline& baseline) {
   return shared_among(used, baseline);
 }
 
-std::optional<SharedFiles> files_shared_by_case(const Baseline& baseline,
-                                                const std::vector<Library>& loaded) {
+std::vector<std::string> files_to_watch(const Baseline& baseline) {
+  const ProjectFolders& user = baseline.user_folders.value();
+  std::vector<std::string> files;
+  if (const auto model = BuildModel::read(user.build, baseline.configuration)) {
+    for (const ModelTarget& target : model->linked_targets()) {
+      if (!target.name.starts_with("assay")) files.push_back(*target.artifact);
+    }
+  }
+  if (!baseline.commit) return files;
+  const ToolResult edits =
+      Git(user.top).run({"diff-index", "-z", "--name-only", "--diff-filter=M", *baseline.commit, "--"});
+  for (const fs::path name : split_at_nul(edits.out)) {
+    const bool is_data = !is_code(name) && !is_prose(name) && name.filename() != "CMakeLists.txt";
+    if (is_data && fs::is_regular_file(user.top / name)) files.push_back(user.top / name);
+  }
+  return files;
+}
+
+std::optional<SharedFiles> files_shared_by_case(const Baseline& baseline, const std::vector<Library>& loaded,
+                                                const std::set<fs::path>& opened) {
   if (!baseline.user_folders) return std::nullopt;
   SharedFiles shared = baseline.shared;
-  FileSet libraries;
-  for (const auto& library : loaded) {
-    if (std::count(shared.untracked.begin(), shared.untracked.end(), library.path) == 0)
-      libraries.insert(library.path);
-  }
-  const SharedFiles more = shared_among(libraries, baseline);
+  FileSet used = opened;
+  for (const auto& library : loaded) used.insert(library.path);
+  for (const auto& file : shared.untracked) used.erase(file);
+  const SharedFiles more = shared_among(used, baseline);
   for (const auto list : {&SharedFiles::differing, &SharedFiles::untracked, &SharedFiles::changed_sources}) {
     std::set<std::string> files((shared.*list).begin(), (shared.*list).end());
     files.insert((more.*list).begin(), (more.*list).end());

@@ -65,6 +65,19 @@ Digests all_files(const TreeListing& listing) {
   return files;
 }
 
+std::vector<fs::path> names_in_copy(const fs::path& copy) {
+  std::vector<fs::path> names;
+  if (!is_present(copy)) return names;
+  for (fs::recursive_directory_iterator entry(copy), end; entry != end; ++entry) {
+    if (entry->path().filename() == ".git") {
+      entry.disable_recursion_pending();
+    } else if (entry->is_symlink() || !entry->is_directory()) {
+      names.push_back(entry->path().lexically_relative(copy));
+    }
+  }
+  return names;
+}
+
 void copy_tree_file(const fs::path& from, const fs::path& to) {
   fs::create_directories(to.parent_path());
   remove_tree(to);
@@ -99,7 +112,7 @@ void copy_work_tree(const fs::path& top, const TreeListing& before, const TreeLi
                     const fs::path& destination) {
   const Digests old_files = all_files(before);
   const Digests files = all_files(now);
-  for (const auto& [name, digest] : old_files) {
+  for (const fs::path& name : names_in_copy(destination)) {
     if (!files.contains(name)) remove_tree(destination / name);
   }
   for (const auto& [name, digest] : files) {
@@ -109,6 +122,15 @@ void copy_work_tree(const fs::path& top, const TreeListing& before, const TreeLi
   for (const auto& [folder, commit] : now.repositories) {
     if (!commit.empty()) lend_history(top / folder, commit, destination / folder);
   }
+}
+
+bool holds_generated_data(const fs::path& copy, const TreeListing& listing, fs::file_time_type since) {
+  const Digests files = all_files(listing);
+  return std::ranges::any_of(names_in_copy(copy), [&](const fs::path& name) {
+    if (is_code(name) || name.extension() == ".pyc") return false;
+    return !files.contains(name) ||
+           (!fs::is_symlink(copy / name) && fs::last_write_time(copy / name) > since);
+  });
 }
 
 bool differ_only_by_edits(const TreeListing& before, const TreeListing& now) {

@@ -29,8 +29,12 @@ struct TreeListing {
 TreeListing list_work_tree(const fs::path& top, const std::optional<HarnessFacts>& harness);
 
 // Makes `destination`, which holds `before`, hold `now`. Files that are the same in both keep their times.
+// What a build has added there is removed.
 void copy_work_tree(const fs::path& top, const TreeListing& before, const TreeListing& now,
                     const fs::path& destination);
+
+// Whether `copy` has a file other than code that is not listed, or was written after `since`.
+bool holds_generated_data(const fs::path& copy, const TreeListing& listing, fs::file_time_type since);
 
 // Whether the build tool's own dependencies are enough to get from one to the other. They know of edits to
 // code. They do not know of a new header that hides another, nor of what configuring has left behind.

@@ -7,6 +7,7 @@
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/profilers/symbols/object_file.hpp"
 
 namespace assay {
 namespace {
@@ -24,7 +25,22 @@ Command with_response_files_read(const Command& command) {
   return words;
 }
 
+std::string digest_of_image(const fs::path& path) {
+  const auto file = ObjectFile::open(path);
+  if (!file) return {};
+  Sha256 digest;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(file->handle(), section)) != nullptr;) {
+    GElf_Shdr header{};
+    gelf_getshdr(section, &header);
+    if (header.sh_type == SHT_PROGBITS && (header.sh_flags & SHF_ALLOC) != 0)
+      digest.add(file->content().substr(header.sh_offset, header.sh_size));
+  }
+  return digest.finish();
+}
+
 }  // namespace
+
+bool LinkRecipe::is_output_rewritten() const { return digest_of_image(output) != image_sha256; }
 
 void note_link(const fs::path& build_folder, const Command& command) {
   LinkRecipe recipe{fs::current_path(), with_response_files_read(command)};
@@ -32,6 +48,7 @@ void note_link(const fs::path& build_folder, const Command& command) {
   if (recipe.command.end() - option < 2) return;
   const fs::path output = fs::absolute(option[1]);
   recipe.output = resolved(output.parent_path()) / output.filename();
+  recipe.image_sha256 = digest_of_image(recipe.output);
   fs::create_directories(recipe_folder(build_folder));
   write_file_atomically(recipe_folder(build_folder) / (sha256(recipe.output).substr(0, 16) + ".json"),
                         json::write(json::encode(recipe)));

@@ -101,6 +101,7 @@ class MatchedLayouts final : public LayoutSource {
     notes_ = layouts_folder(request, Arm::subject) / request.name / "notes" / sha256(names).substr(0, 16);
     for_each_relinker([&](const Relinker& relinker) {
       if (auto replaced = relinker.replaced_linker()) log_.replaced_linker = replaced;
+      if (relinker.is_rewritten_after_link()) rewritten_ = fs::path(relinker.original()).filename();
       // Its own script may gather data between two symbols, which placing would take away.
       log_.places_data &= !relinker.has_own_script();
     });
@@ -109,6 +110,8 @@ class MatchedLayouts final : public LayoutSource {
   const LayoutLog& log() const override { return log_; }
 
   void add_set() override {
+    if (rewritten_)
+      throw Unmatchable("the build changes the code or data of {} after linking it.", *rewritten_);
     if (std::ranges::none_of(modules_, [](const auto& entry) {
           return entry.second.arms.reference && entry.second.arms.subject;
         }))
@@ -124,6 +127,7 @@ class MatchedLayouts final : public LayoutSource {
   Seconds time_to_add_set() const override { return is_present(next_note()) ? Seconds{} : time_of_set_; }
 
   PerArm<std::vector<FolderRename>> programs(Variant variant) override {
+    if (rewritten_) return {};
     bool adds_hooks = false;
     for_each_relinker([&](const Relinker& relinker) { adds_hooks |= relinker.adds_hooks(); });
     if (!variant.layout && !adds_hooks) return {};
@@ -253,6 +257,7 @@ class MatchedLayouts final : public LayoutSource {
   LayoutLog log_;
   fs::path notes_;
   Seconds time_of_set_{};
+  std::optional<std::string> rewritten_;
   bool reuses_code_ = true;
 };
 

@@ -19,6 +19,7 @@ class Relinker {
 
   const std::string& original() const { return recipe_.output; }
   bool is_library() const;
+  bool is_rewritten_after_link() const { return recipe_.is_output_rewritten(); }
   bool adds_hooks() const { return adds_hooks_; }
   bool has_own_script() const;
   Linker linker() const;

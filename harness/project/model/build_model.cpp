@@ -161,6 +161,17 @@ std::optional<ModelTarget> BuildModel::target_that_builds(const fs::path& file) 
   return std::nullopt;
 }
 
+std::vector<ModelTarget> BuildModel::linked_targets() const {
+  std::vector<ModelTarget> linked;
+  for (const auto& listing : targets_) {
+    ModelTarget target = load(listing);
+    if (target.artifact &&
+        (target.type == "EXECUTABLE" || target.type == "SHARED_LIBRARY" || target.type == "MODULE_LIBRARY"))
+      linked.push_back(std::move(target));
+  }
+  return linked;
+}
+
 std::vector<ModelTarget> BuildModel::with_libraries(ModelTarget root) const {
   std::set<std::string> seen{root.name};
   std::vector<ModelTarget> targets{std::move(root)};

@@ -38,6 +38,9 @@ class BuildModel {
   std::optional<ModelTarget> target(const std::string& name) const;
   std::optional<ModelTarget> target_that_builds(const fs::path& file) const;
 
+  // Programs, shared libraries and modules. Each has an artifact.
+  std::vector<ModelTarget> linked_targets() const;
+
   // `root`, then each library of the project that it needs, directly or not.
   std::vector<ModelTarget> with_libraries(ModelTarget root) const;
 

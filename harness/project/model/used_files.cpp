@@ -7,6 +7,7 @@
 #include "evidence/base/text.hpp"
 #include "harness/os/tool.hpp"
 #include "harness/project/model/build_model.hpp"
+#include "harness/project/model/git.hpp"
 
 namespace assay {
 namespace {
@@ -53,8 +54,6 @@ void add_from_ninja(const CMakeCache& build, const std::string& configuration,
     }
   }
   mentions.merge(nodes);
-  // The manifest has no rule if the project suppresses regeneration.
-  mentions.merge(nodes_of_graph(run_ninja_tool(build, manifest, "graph", {manifest}).out));
 }
 
 // `folder` is <where the compiler runs>/CMakeFiles/<target>.dir.
@@ -78,9 +77,17 @@ void add_from_make(const CMakeCache& build, const std::vector<ModelTarget>& targ
     if (targets.empty() || std::any_of(targets.begin(), targets.end(), is_its))
       add_from_make_target(folder, mentions);
   }
-  for (const auto& line : split_lines(read_file(files / "Makefile.cmake"))) {
+}
+
+Mentions read_by_configuring(const CMakeCache& build) {
+  // The manifest has no rule if the project suppresses regeneration.
+  if (contains(build.value("CMAKE_GENERATOR"), "Ninja"))
+    return nodes_of_graph(run_ninja_tool(build, "build.ninja", "graph", {"build.ninja"}).out);
+  Mentions mentions;
+  for (const auto& line : split_lines(read_file(build.build_folder() / "CMakeFiles" / "Makefile.cmake"))) {
     if (line.starts_with("  \"") && line.ends_with('"')) mentions.insert(line.substr(3, line.size() - 4));
   }
+  return mentions;
 }
 
 // Also a file inside a flag, as in -Wl,--version-script=FILE, and what -lNAME finds in the folders of -L.
@@ -151,7 +158,7 @@ std::set<fs::path> files_used_by(const CMakeCache& build, const std::string& con
   if (targets.empty()) return {};
   const auto model = BuildModel::read(build.build_folder(), configuration);
   const auto needed = model ? with_dependencies(*model, targets) : std::vector<ModelTarget>{};
-  Mentions mentions;
+  Mentions mentions = read_by_configuring(build);
   if (contains(build.value("CMAKE_GENERATOR"), "Ninja")) {
     add_from_ninja(build, model ? model->configuration() : configuration, targets, mentions);
   } else {
@@ -166,6 +173,32 @@ std::set<fs::path> files_used_by(const CMakeCache& build, const std::string& con
     if (fs::path file = folder / mention; fs::is_regular_file(file, ignored)) files.insert(std::move(file));
   }
   return files;
+}
+
+std::vector<fs::path> ignored_scripts_read_by(const CMakeCache& build, const fs::path& top) {
+  const auto is_from_setting = [&](const fs::path& script) {
+    return std::ranges::any_of(build.entries, [&](const auto& entry) {
+      return entry.second.is_setting() &&
+             std::ranges::any_of(split(entry.second.value, ';'), [&](const auto& item) {
+               return item == script || item == script.parent_path();
+             });
+    });
+  };
+  std::vector<fs::path> scripts;
+  const ToolResult ignored =
+      Git(top).run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"});
+  for (const std::string& name : split_at_nul(ignored.out)) {
+    const fs::path script = top / name;
+    if (script.extension() == ".cmake" && !is_within(script, resolved(build.build_folder())) &&
+        !is_from_setting(script))
+      scripts.push_back(script);
+  }
+  if (scripts.empty()) return {};
+  std::set<fs::path> read;
+  for (const auto& mention : read_by_configuring(build))
+    read.insert(resolved(build.build_folder() / mention));
+  std::erase_if(scripts, [&](const fs::path& script) { return !read.contains(script); });
+  return scripts;
 }
 
 }  // namespace assay

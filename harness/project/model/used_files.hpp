@@ -14,6 +14,10 @@ namespace assay {
 std::set<fs::path> files_used_by(const CMakeCache& build, const std::string& configuration,
                                  const std::vector<std::string>& targets);
 
+// The CMake scripts that configuring reads and git ignores, in folders that it does not ignore. Left out are
+// those that a setting leads to, as it does to a package manager's.
+std::vector<fs::path> ignored_scripts_read_by(const CMakeCache& build, const fs::path& top);
+
 // The words of a makefile's rules, without its recipes and comments, and with their escapes undone.
 std::vector<std::string> words_of_make_rules(std::string_view text);
 

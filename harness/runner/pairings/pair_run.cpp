@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "evidence/gate/schedule.hpp"
-#include "harness/runner/loader_log.hpp"
+#include "harness/os/open_watch.hpp"
 #include "harness/runner/pairings/pairing_table.hpp"
 
 namespace assay {
@@ -20,15 +20,18 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
     ArmProcess& process = pending.processes.emplace_back(runners[arm], setup, pending.shape, order.pairing,
                                                          order.profilers[arm]);
     if (order.layout) shift_memory(process.launch(), offsets.stack, offsets.heap);
-    if (order.opened_libraries != nullptr) ask_for_loader_log(loader_log(arm), process.launch());
+    if (order.audit != nullptr && order.audit->asks_loader)
+      ask_for_loader_log(loader_log(arm), process.launch());
   }
   if (pending.processes.size() == 2)
     equalise(pending[Arm::reference].launch(), pending[Arm::subject].launch());
+  OpenWatch watch(order.audit != nullptr ? order.audit->watched : std::vector<std::string>{});
   pending.finish = [&](ArmProcess& process) {
     const Arm arm = process.arm();
     pair[arm] = process.finish(order.is_warm_up);
-    if (order.opened_libraries != nullptr)
-      (*order.opened_libraries)[arm] = libraries_in_loader_log(loader_log(arm), process.launch());
+    if (order.audit == nullptr) return;
+    order.audit->opened[arm] = watch.take_opened();
+    order.audit->libraries[arm] = libraries_in_loader_log(loader_log(arm), process.launch());
   };
 
   try {

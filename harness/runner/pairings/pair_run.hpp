@@ -5,10 +5,17 @@
 #include <set>
 
 #include "harness/runner/arm_process.hpp"
+#include "harness/runner/loader_log.hpp"
 
 namespace assay {
 
-using OpenedLibraries = std::map<Arm, std::set<fs::path>>;
+// What to look for in a solo pair, and what its arms were seen to open.
+struct FileAudit {
+  std::vector<std::string> watched;
+  bool asks_loader = false;
+  PerArm<std::set<fs::path>> opened;  // of the watched
+  PerArm<OpenedLibraries> libraries;
+};
 
 struct PairOrder {
   Pairing pairing = Pairing::alternate;
@@ -19,8 +26,8 @@ struct PairOrder {
   PerArm<Profiler*> profilers;  // null where the arm is not profiled
   std::int64_t seed = 0;        // these two give the order of a pair's rounds
   std::size_t index = 0;
-  OpenedLibraries* opened_libraries = nullptr;  // if set, gets what each arm opens with dlopen
-  std::optional<int> layout;                    // the one that the runners' programs are in
+  FileAudit* audit = nullptr;
+  std::optional<int> layout;  // the one that the runners' programs are in
 };
 
 // What a driver is given: one pair's processes, ready to be set up. It takes each to `finish`.

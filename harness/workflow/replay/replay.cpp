@@ -51,14 +51,20 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
     if (words) line(label, quote_shell_words(*words));
   };
   command("set-up", workload.setup);
+  command("its baseline's", workload.baseline.setup);
   command("baseline", workload.baseline.command);
   command(workload.is_comparison() ? "candidate" : "command", workload.main.command);
   command("profiled", workload.profiled.command);
   command("clean-up", workload.cleanup);
+  command("its baseline's", workload.baseline.cleanup);
   line("in", workload.main.working_directory);
   if (workload.baseline.working_directory) line("baseline in", *workload.baseline.working_directory);
   for (const auto& [name, value] : workload.environment)
     line("environment", fmt::format("{}={}", name, value));
+  if (workload.baseline.environment) {
+    for (const auto& [name, value] : *workload.baseline.environment)
+      line("baseline has", fmt::format("{}={}", name, value));
+  }
   for (const auto& name : workload.secret_environment) line("environment", name + ", as you have it set");
   for (const auto& note : notes) line("program", note);
   return text;

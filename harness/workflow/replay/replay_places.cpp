@@ -38,13 +38,16 @@ namespace {
 // Calls `visit` with each path and argument of the workload.
 void for_each_text(WorkloadFacts& workload, const std::function<void(std::string&)>& visit) {
   for (auto& word : workload.main.command) visit(word);
-  for (auto* command :
-       {&workload.baseline.command, &workload.profiled.command, &workload.setup, &workload.cleanup}) {
+  for (auto* command : {&workload.baseline.command, &workload.profiled.command, &workload.setup,
+                        &workload.cleanup, &workload.baseline.setup, &workload.baseline.cleanup}) {
     if (*command) std::for_each((*command)->begin(), (*command)->end(), visit);
   }
   visit(workload.main.working_directory);
   if (workload.baseline.working_directory) visit(*workload.baseline.working_directory);
   for (auto& variable : workload.environment) visit(variable.second);
+  if (workload.baseline.environment) {
+    for (auto& variable : *workload.baseline.environment) visit(variable.second);
+  }
   for (auto& input : workload.main.inputs) visit(input.path);
   if (!workload.baseline.inputs) return;
   for (auto& input : *workload.baseline.inputs) visit(input.path);
