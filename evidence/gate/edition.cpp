@@ -20,7 +20,8 @@ constexpr Edition release_0_1() {
                     .solo_ratio_is_unchecked = true,
                     .unmeasured_threads_are_idle = true,
                     .budgets_of_typical_process = true,
-                    .instructions_are_exact_or_noisy = true};
+                    .instructions_are_exact_or_noisy = true,
+                    .waiting_explains_cpu_time = true};
   return edition;
 }
 

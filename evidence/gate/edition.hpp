@@ -132,6 +132,7 @@ struct FormerRules {
   bool unmeasured_threads_are_idle = false;
   bool budgets_of_typical_process = false;
   bool instructions_are_exact_or_noisy = false;
+  bool waiting_explains_cpu_time = false;
 };
 
 // The defaults are the newest edition's. edition.cpp says how the older ones differ.

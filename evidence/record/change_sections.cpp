@@ -55,7 +55,10 @@ void add_change_sections(const Observations& observations, const Edition& editio
                        *time, compared, edition);
   if (!record.change_attribution) return;
 
-  if (auto off_cpu = change_off_cpu(log, edition, pairing, *record.change_attribution)) {
+  const bool counts_waiting =
+      observations.plan.metric.kind != MetricKind::cpu_time || edition.former.waiting_explains_cpu_time;
+  if (auto off_cpu = change_off_cpu(log, edition, pairing, *record.change_attribution);
+      off_cpu && counts_waiting) {
     record.limitations.push_back(std::move(*off_cpu));
   } else {
     add_change_limitations(*record.change_attribution, compared, record.limitations);

@@ -109,7 +109,9 @@ def test_a_library_opened_with_dlopen_is_hashed_and_must_not_be_the_candidates(a
     assert hashes["${BUILD}/libcodec.so"] in [digest(copy.read_bytes()) for copy in copies]
     assert "layouts_partly_matched" in codes(record)
 
-    refused = assay(*project.against("HEAD~1"), *WORK, "--environment", f"PLUGIN={plugin}", expect=2)
+    assay(*project.against("HEAD~1"), *WORK, "--environment", f"PLUGIN={plugin}", expect=1)
+    from_outside = plugin.relative_to(assay.folder)
+    refused = assay(*project.against("HEAD~1"), *WORK, "--environment", f"PLUGIN={from_outside}", expect=2)
     assert "loads the candidate's library" in refused.stderr
 
 
@@ -200,6 +202,8 @@ def test_the_edited_function_is_ranked_first_although_it_is_inlined_in_a_release
 
 def test_a_slower_function_with_unchanged_instructions_gets_the_layout_remedy(assay, tmp_path):
     project = spinning_project(tmp_path, steady=15_000_000)
+    # Waiting, as on a busy machine, is no part of a gate on CPU time.
+    project.write({"bench.c": "#include <unistd.h>\n" + BENCH.replace("{ printf", "{ usleep(100000); printf")})
 
     assay(*project.against("HEAD~1"), *CPU_TIME, expect=1)
 

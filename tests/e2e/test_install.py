@@ -163,7 +163,8 @@ def test_fetch_content_builds_the_program_once_and_without_the_projects_flags(us
     calls = [json.loads(line) for line in (launcher.parent / "calls.jsonl").read_text().splitlines()]
     commands = [call["command"] for call in calls if Path(call["output"]).is_relative_to(program)]
     assert commands and all("-O2" in words and not {"-DPROJECTS_FLAG", "-Werror"} & {*words} for words in commands)
-    in_baseline = [call["output"] for call in calls if "/.cache/assay/baselines/" in call["output"]]
+    in_baseline = [call["output"] for call in calls
+                   if "/.cache/assay/baselines/" in call["output"] and "-c" in call["command"]]
     assert {re.search(r"(\w+)\.dir/", output)[1] for output in in_baseline} == {
         "search", "search_command", "search_bench", "search_calls", "assay_callables", "assay_gbench_hooks"}
 

@@ -211,3 +211,18 @@ def test_a_program_that_is_changed_after_its_link_is_compared_as_built(assay, tm
     record = assay.record()
     assert code in codes(record)
     assert tuple(record["comparison"][arm]["metric_median"] for arm in ("baseline", "candidate")) == work
+
+
+def test_a_fetched_dependency_is_patched_anew(assay, tmp_path):
+    (tmp_path / "codec.c").write_text(codec(1))
+    run("tar", "cf", "codec.tar", "codec.c", cwd=tmp_path)
+    fetches = f"""include(FetchContent)
+FetchContent_Declare(codec URL "{tmp_path}/codec.tar" PATCH_COMMAND sed -i -f ${{CMAKE_SOURCE_DIR}}/patch.sed codec.c)
+FetchContent_MakeAvailable(codec)
+add_library(codec ${{codec_SOURCE_DIR}}/codec.c)"""
+    project = Project(tmp_path / "p", {"CMakeLists.txt": LISTS.replace("add_library(codec codec.c)", fetches),
+                                       "bench.c": BENCH, "patch.sed": "s/return 1;/return 100;/"})
+    project.configure()
+    assert work_of_arms(assay, project) == (100, 100)
+    project.write({"patch.sed": "s/return 1;/return 140;/"})
+    assert work_of_arms(assay, project) == (100, 140)

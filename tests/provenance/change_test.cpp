@@ -96,7 +96,7 @@ TEST(ChangeAttribution, IntervalsCoverTheTrueChange) {
   EXPECT_NEAR(covered, 0.95 * kRuns, 13);  // three standard deviations
 }
 
-TEST(ChangeAttribution, NamesStableLayoutOnlyIfWhatSlowedIsUnchanged) {
+TEST(ChangeAttribution, SpeaksOfLayoutsOnlyIfWhatSlowedIsUnchanged) {
   const auto remedies = [](bool same_instructions) {
     const std::vector<ComparedFunction> compared{{"first", false, same_instructions, true}};
     const auto where = attribute_change(profile_of_two(5000, 5000), profile_of_two(7000, 5000),
@@ -110,7 +110,7 @@ TEST(ChangeAttribution, NamesStableLayoutOnlyIfWhatSlowedIsUnchanged) {
     }
     return text;
   };
-  EXPECT_THAT(remedies(true), testing::HasSubstr("ASSAY_STABLE_LAYOUT"));
+  EXPECT_THAT(remedies(true), testing::HasSubstr("matched layouts"));
   EXPECT_EQ(remedies(false), "");
 }
 

@@ -118,16 +118,6 @@ void configure_mirror(const MirrorRequest& request, const Mirror& mirror) {
   if (const auto second = with_loans(); second != first) configure(second);
 }
 
-// What FetchContent has downloaded stays, since it checks that itself.
-void empty_build_folder(const fs::path& build) {
-  for (const fs::path& entry : entries_of(build)) {
-    if (entry.filename() != "_deps") remove_tree(entry);
-  }
-  for (const fs::path& entry : entries_of(build / "_deps")) {
-    if (entry.string().ends_with("-build")) remove_tree(entry);
-  }
-}
-
 bool has_same_source(const EntryState& state, const EntryState& wanted) {
   return state.commit == wanted.commit && state.tree == wanted.tree &&
          harness_content(state.harness) == harness_content(wanted.harness);
@@ -197,7 +187,8 @@ bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
   if (is_edited && has_options()) {
     configure_after_edits(request, mirror);
   } else {
-    if (request.is_relinkable) empty_build_folder(mirror.build);
+    // With what FetchContent has downloaded, since it would not notice that a patch file has changed.
+    if (request.is_relinkable) remove_tree(mirror.build);
     request_build_model(mirror.build);
     if (request.stable_layout) provide_stable_layout_header(mirror.build);
     configure_mirror(request, mirror);

@@ -203,12 +203,14 @@ std::vector<std::string> files_to_watch(const Baseline& baseline) {
       if (!target.name.starts_with("assay")) files.push_back(*target.artifact);
     }
   }
-  if (!baseline.commit) return files;
-  const ToolResult edits =
-      Git(user.top).run({"diff-index", "-z", "--name-only", "--diff-filter=M", *baseline.commit, "--"});
-  for (const fs::path name : split_at_nul(edits.out)) {
+  const fs::path own = baseline.folders.reference.top;
+  if (own == user.top) return files;
+  for (const fs::path name : split_at_nul(Git(own).run({"ls-files", "-z", "--recurse-submodules"}).out)) {
     const bool is_data = !is_code(name) && !is_prose(name) && name.filename() != "CMakeLists.txt";
-    if (is_data && fs::is_regular_file(user.top / name)) files.push_back(user.top / name);
+    const fs::path file = user.top / name;
+    if (is_data && fs::is_regular_file(file) && fs::is_regular_file(own / name) &&
+        digest_of_entry(file) != digest_of_entry(own / name))
+      files.push_back(file);
   }
   return files;
 }

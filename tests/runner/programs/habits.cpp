@@ -42,11 +42,12 @@ void flushes(benchmark::State& state) {
     steady_work(++written % 500 == 0 ? 100 * kCall * scale : kCall);
 }
 
+// The library's own run must get this far on a slow machine too.
 void sleeps_late(benchmark::State& state) {
   std::int64_t written = 0;
   for ([[maybe_unused]] auto iteration : state) {
     steady_work(kCall);
-    if (++written % 2500 == 0 && scale > 1) ::usleep(100'000);
+    if (++written % 600 == 0 && scale > 1) ::usleep(30'000);
   }
 }
 
