@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Do edits that only move code raise alarms, and is a real change beside them found? Matched layouts against as built."""
+"""Do edits that only move code raise alarms, and is a real change beside them found?"""
 import argparse
 import statistics
 import tempfile
@@ -50,7 +50,7 @@ def harmless(options: argparse.Namespace, layouts: str) -> str:
             outcomes.append(gate(project, layouts, edit // 2, options.cases))
     alarms = sum(outcome.count("regression") > 0 for outcome in outcomes)
     return (f"{alarms} of {len(outcomes)} edits raised an alarm; {verdicts(outcomes)}; the largest reading was "
-            f"{100 * max(map(abs, changes(outcomes))):.1f}%")
+            f"{100 * max(abs(change) for change in changes(outcomes)):.1f}%")
 
 
 def slower(options: argparse.Namespace, layouts: str) -> str:

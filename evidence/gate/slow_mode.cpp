@@ -7,6 +7,8 @@
 namespace assay {
 namespace {
 
+constexpr double kNormalQuantile = 2.326;  // for a chance of 1%
+
 // One arm's processes, of whatever pairing, each as a multiple of the arm's median.
 struct RelativeProcesses {
   stats::Values times;
@@ -42,31 +44,74 @@ stats::Values slow_processes(const RelativeProcesses& arm, const RelativeProcess
 
 // The mean of a Poisson count that is at most `count` with a chance of 1%, by Wilson and Hilferty's formula.
 double most_expected(double count) {
-  constexpr double kNormalQuantile = 2.326;
   return (count + 1) * std::pow(1 - 1 / (9 * (count + 1)) + kNormalQuantile / (3 * std::sqrt(count + 1)), 3);
 }
 
-}  // namespace
+// Each arm's slow processes, by how much they were.
+struct SlowProcesses {
+  stats::Values baseline;
+  stats::Values candidate;
+  std::size_t pairs = 0;
 
-std::optional<Limitation> open_slow_mode(const Observations& observations, const Edition& edition,
-                                         const Experiment& comparison) {
-  constexpr std::size_t kTimesTheBaselines = 4;  // a machine's hiccups hit both arms, but not equally often
+  Limitation limitation() const {
+    return Limitation("slow_mode", {{"slow", candidate.size()},
+                                    {"processes", pairs},
+                                    {"factor", stats::mean(candidate)},
+                                    {"in_baseline", baseline.size()}});
+  }
+};
+
+SlowProcesses slow_in_arms(const Observations& observations, const Edition& edition, double factor) {
   const Metric& metric = observations.plan.metric;
   if (edition.former.slow_processes_are_discounted || !metric.is_time() || metric.higher_is_better())
     return {};
   const RelativeProcesses baseline = relative_processes(*observations.comparison, metric, Arm::reference);
   const RelativeProcesses candidate = relative_processes(*observations.comparison, metric, Arm::subject);
-  const stats::Values slow = slow_processes(candidate, baseline, edition.gate.slow_process_factor);
-  const std::size_t in_baseline =
-      slow_processes(baseline, candidate, edition.gate.slow_process_factor).size();
-  if (slow.size() <= kTimesTheBaselines * in_baseline) return {};
+  return {slow_processes(baseline, candidate, factor), slow_processes(candidate, baseline, factor),
+          candidate.times.size()};
+}
 
-  const double most_cost = most_expected(slow.size()) / candidate.times.size() * (stats::mean(slow) - 1);
+// The totals then depend on which arm happened to meet the mode more often, and may hide that it has grown.
+std::optional<Limitation> slow_mode_of_both(const Observations& observations, const Edition& edition,
+                                            const Experiment& comparison) {
+  constexpr double kLeastFactor = 1.15;
+  constexpr std::size_t kFewestInMode = 3;
+  const SlowProcesses slow = slow_in_arms(observations, edition, kLeastFactor);
+  if (slow.candidate.empty() || slow.candidate.size() + slow.baseline.size() < kFewestInMode) return {};
+
+  double added = 0;
+  double variance = 0;
+  for (const stats::Values* arm : {&slow.baseline, &slow.candidate}) {
+    for (const double factor : *arm) {
+      added += arm == &slow.candidate ? factor - 1 : 1 - factor;
+      variance += (factor - 1) * (factor - 1);
+    }
+  }
+  const double most_cost = (added + kNormalQuantile * std::sqrt(variance)) / slow.pairs;
+  if (comparison.ratio->estimate * (1 + most_cost) <=
+      1 + observations.plan.max_slowdown + edition.loops.most_hidden)
+    return {};
+  return slow.limitation();
+}
+
+}  // namespace
+
+std::optional<Limitation> slow_mode_of_candidate(const Observations& observations, const Edition& edition,
+                                                 const Experiment& comparison) {
+  constexpr std::size_t kTimesTheBaselines = 4;  // a machine's hiccups hit both arms, but not equally often
+  const SlowProcesses slow = slow_in_arms(observations, edition, edition.gate.slow_process_factor);
+  if (slow.candidate.size() <= kTimesTheBaselines * slow.baseline.size()) return {};
+
+  const double most_cost =
+      most_expected(slow.candidate.size()) / slow.pairs * (stats::mean(slow.candidate) - 1);
   if (comparison.ratio->estimate * (1 + most_cost) <= 1 + observations.plan.max_slowdown) return {};
-  return Limitation("slow_mode", {{"slow", slow.size()},
-                                  {"processes", candidate.times.size()},
-                                  {"factor", stats::mean(slow)},
-                                  {"in_baseline", in_baseline}});
+  return slow.limitation();
+}
+
+std::optional<Limitation> open_slow_mode(const Observations& observations, const Edition& edition,
+                                         const Experiment& comparison) {
+  if (auto own = slow_mode_of_candidate(observations, edition, comparison)) return own;
+  return slow_mode_of_both(observations, edition, comparison);
 }
 
 double rarest_mode_seen(std::int64_t processes, const Edition& edition) {

@@ -11,6 +11,11 @@ namespace assay {
 // The limitation `slow_mode`, if the candidate had much slower processes that the baseline did not, and too
 // few have run to show that they are rare enough to stay within the tolerance. Needs a comparison with a
 // ratio.
+std::optional<Limitation> slow_mode_of_candidate(const Observations& observations, const Edition& edition,
+                                                 const Experiment& comparison);
+
+// That, or the same limitation if both arms had slow processes, and too few have run to show that they cost
+// alike.
 std::optional<Limitation> open_slow_mode(const Observations& observations, const Edition& edition,
                                          const Experiment& comparison);
 

@@ -36,7 +36,8 @@ bool comparison_worries(const Observations& observations, const Edition& edition
   if (totals_are_clearly_over(observations, comparison) ||
       !check_loops(observations, edition, comparison).agrees)
     return true;
-  if (!worsening.totals_within_limit() && open_slow_mode(observations, edition, comparison)) return true;
+  if (!worsening.totals_within_limit() && slow_mode_of_candidate(observations, edition, comparison))
+    return true;
   const double worrying = worsening.none * (1 + kWorryingSlowdown);
   if (worsening.of_totals > std::max(worrying, worsening.limit)) return true;
   return worsening.value.estimate > worsening.limit && !worsening.value.below(worrying);

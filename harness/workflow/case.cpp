@@ -12,6 +12,7 @@
 #include "harness/os/installation.hpp"
 #include "harness/profilers/profilers.hpp"
 #include "harness/project/arms/shared_files.hpp"
+#include "harness/project/layouts/matched_layouts.hpp"
 #include "harness/project/model/git.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/code_comparison.hpp"

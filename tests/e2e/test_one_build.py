@@ -95,7 +95,8 @@ def test_what_configuring_writes_to_the_source_stays_out_of_the_users(assay, tmp
 
 
 def test_changed_options_and_flags_are_compiled_anew(assay, tmp_path):
-    optimised = "int work(void) { volatile int one = 1; int two = 2; return one * __builtin_constant_p(two) ? 70 : 90; }\n"
+    optimised = "int work(void) { volatile int one = 1; int two = 2; " \
+                "return one * __builtin_constant_p(two) ? 70 : 90; }\n"
     project = Project(tmp_path / "p", {"CMakeLists.txt": LISTS, "bench.c": BENCH, "codec.c": optimised})
     project.write({"CMakeLists.txt": LISTS + "target_compile_options(codec PRIVATE -O0)\n"})
     project.configure()
@@ -142,8 +143,8 @@ def test_a_reused_object_is_the_one_that_compiling_gives(tmp_path, compiler):
             "-c", entry / "a.c", cwd=entry / "build")
         assert str(entry / "a.c") in (entry / "build" / "a.d").read_text()
         (entry / "build" / "a.d").unlink()
-        return run("objdump", "--disassemble", "--line-numbers", "--full-contents", "-j", ".text", "-j", ".rodata.str1.1",
-                   "a.o", cwd=entry / "build").stdout
+        return run("objdump", "--disassemble", "--line-numbers", "--full-contents", "-j", ".text",
+                   "-j", ".rodata.str1.1", "a.o", cwd=entry / "build").stdout
 
     for name in ("0123456789abcdef", "fedcba9876543210"):
         reused = compile_in(name, ASSAY, "build-step", "--build", tmp_path / name / "build", "--objects",

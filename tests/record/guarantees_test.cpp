@@ -126,6 +126,29 @@ TEST(Guarantees, ASlowModeOfOneProcessInTenIsShown) {
   EXPECT_GE(verdicts[Verdict::regression], 25);
 }
 
+// One process in five is slow, in either arm.
+Verdicts gate_shared_mode(double in_baseline, double in_candidate) {
+  Verdicts verdicts;
+  std::mt19937_64 random(5);
+  for (int run = 0; run < 100; ++run) {
+    Simulation simulation(Timing::process);
+    simulation.stores_files = false;
+    simulation.call_ns = 50e6;
+    simulation.amend = [&](Arm arm, Pairing, Process& process) {
+      if (random() % 5 == 0) scale(process, arm == Arm::subject ? in_candidate : in_baseline);
+    };
+    ++verdicts[simulation.run().verdict];
+  }
+  return verdicts;
+}
+
+TEST(Guarantees, ASlowModeOfBothArmsThatHasGrownDoesNotPass) {
+  EXPECT_LE(gate_shared_mode(1.3, 1.6)[Verdict::pass], 2);  // 1.12 / 1.06 in all
+  Verdicts unchanged = gate_shared_mode(1.3, 1.3);
+  EXPECT_LE(unchanged[Verdict::regression], 1);
+  EXPECT_GE(unchanged[Verdict::pass], 50);
+}
+
 TEST(Guarantees, OneSlowProcessForbidsAPassThoughTheTotalsAreWithinTheTolerance) {
   Simulation simulation(Timing::process);
   simulation.observations.plan.pairs = 80;

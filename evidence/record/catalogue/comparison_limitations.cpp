@@ -63,7 +63,7 @@ LimitationTopic comparison_limitations() {
                "{paired_ratio|change}. Sharing a core distorts their ratio.",
        .remedy = kRunAlone},
       {.code = "slow_mode",
-       .meaning = "some processes of the candidate took 1.5 times as long as its others, and may be too "
+       .meaning = "some processes of the candidate took much longer than its others, and may be too "
                   "frequent for the tolerance; there is then no pass",
        .advice = "more time",
        .text = "{slow} of the candidate's {processes|of process} took {factor|.1f} times as long as the "
