@@ -2,6 +2,8 @@
 
 #include <map>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/files.hpp"

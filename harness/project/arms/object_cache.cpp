@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/sha256.hpp"
