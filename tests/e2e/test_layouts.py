@@ -234,23 +234,26 @@ def test_a_static_benchmark_library_gets_the_hooks_and_a_layout_is_profiled(assa
     lists = """cmake_minimum_required(VERSION 3.22)
 project(demo CXX)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
-add_library(benchmark STATIC library.cpp)
+add_library(benchmark STATIC library.cpp state.cpp)
 add_executable(bench bench.cpp)
 target_link_libraries(bench PRIVATE benchmark)
 """
     source = """#include "library.hpp"
 void count(benchmark::State& state) {
   state.StartKeepRunning();
-  for (long i = 0; i < state.max_iterations * STEPS; ++i) __asm__ volatile("");
+  for (unsigned long i = 0; i < state.max_iterations * STEPS; ++i) __asm__ volatile("");
   state.FinishKeepRunning();
 }
 """
     folder = SOURCE / "tests" / "layouts" / "static_library"
-    files = {name: (folder / name).read_text() for name in ("library.cpp", "library.hpp")}
+    files = {file.name: file.read_text() for file in folder.iterdir()}
     project = Project(tmp_path / "p", {"CMakeLists.txt": lists, "bench.cpp": "#define STEPS 500\n" + source, **files})
     project.write({"bench.cpp": "#define STEPS 5000\n" + source})
     project.configure()
     assay(*project.against("HEAD"), "--gbench", "--profile", "cpu", "--time", "1s", expect=(1, 4))
-    assert read_valid(assay.record_folder() / "observations.json")["comparison"]["timing"] == "turns"
+    log = read_valid(assay.record_folder() / "observations.json")["comparison"]
+    assert log["timing"] == "turns"
+    # A loaded machine may refute the restarts, but they were tried only if the hooks could set a loop's length.
+    assert log["loops"] == "restarted" or "abandoned_restarts" in log
     row = assay.record()["change_attribution"]["functions"][0]
     assert "count" in row["symbol"] and row["source"].startswith("${SOURCE}/bench.cpp:")

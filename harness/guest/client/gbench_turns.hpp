@@ -16,6 +16,7 @@ struct GbenchState {
 };
 
 using GbenchMethod = void(GbenchState*);
+// Before 1.5.4 there is no `counters`. What stands in its place is passed on, and never read.
 using GbenchConstructor = void(GbenchState*, std::int64_t iterations, const void* ranges, int thread,
                                int threads, void* timer, void* manager, void* counters);
 
@@ -42,10 +43,12 @@ std::int64_t loop_iterations(std::int64_t library_choice);
     (state, loop_iterations(iterations), ranges, thread, threads, timer, manager, counters);               \
   }
 
-#define ASSAY_DEFINE_GBENCH_HOOKS(prefix, REAL)                                    \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_START, start_loop, REAL)         \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_FINISH, finish_loop, REAL)       \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_PAUSE, pause_loop, REAL)         \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_RESUME, resume_loop, REAL)       \
-  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT, construct, REAL) \
-  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, construct_unsigned, REAL)
+#define ASSAY_DEFINE_GBENCH_HOOKS(prefix, REAL)                                                      \
+  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_START, start_loop, REAL)                           \
+  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_FINISH, finish_loop, REAL)                         \
+  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_PAUSE, pause_loop, REAL)                           \
+  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_RESUME, resume_loop, REAL)                         \
+  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT, construct, REAL)                   \
+  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, construct_unsigned, REAL) \
+  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS,                   \
+                                  construct_without_counters, REAL)

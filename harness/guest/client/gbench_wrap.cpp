@@ -13,6 +13,7 @@ namespace assay::client {
   [[gnu::weak, gnu::visibility("default")]] type id##_real asm("__real_" symbol);
 ASSAY_DECLARE_REAL(GbenchConstructor, ASSAY_GBENCH_CONSTRUCT, construct)
 ASSAY_DECLARE_REAL(GbenchConstructor, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, construct_unsigned)
+ASSAY_DECLARE_REAL(GbenchConstructor, ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS, construct_without_counters)
 ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_START, start_loop)
 ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_FINISH, finish_loop)
 ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_PAUSE, pause_loop)

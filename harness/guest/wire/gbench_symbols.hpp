@@ -8,9 +8,10 @@
 #define ASSAY_GBENCH_PAUSE "_ZN9benchmark5State11PauseTimingEv"
 #define ASSAY_GBENCH_RESUME "_ZN9benchmark5State12ResumeTimingEv"
 
-// The constructor of 1.6 and 1.7, whose first argument is the iteration count. From 1.8 a flag sets the
+// The constructors of 1.5 to 1.7, whose first argument is the iteration count. From 1.8 a flag sets the
 // count.
 // clang-format off
 #define ASSAY_GBENCH_CONSTRUCT "_ZN9benchmark5StateC1ElRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerEPNS6_23PerfCountersMeasurementE"
 #define ASSAY_GBENCH_CONSTRUCT_UNSIGNED "_ZN9benchmark5StateC1EmRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerEPNS6_23PerfCountersMeasurementE"
+#define ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS "_ZN9benchmark5StateC1EmRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerE"
 // clang-format on

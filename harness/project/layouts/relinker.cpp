@@ -51,8 +51,9 @@ void add_linker_option(Command& command, std::string option) {
 }
 
 void add_hooks(Command& command) {
-  for (const char* symbol : {ASSAY_GBENCH_START, ASSAY_GBENCH_FINISH, ASSAY_GBENCH_PAUSE, ASSAY_GBENCH_RESUME,
-                             ASSAY_GBENCH_CONSTRUCT, ASSAY_GBENCH_CONSTRUCT_UNSIGNED})
+  for (const char* symbol :
+       {ASSAY_GBENCH_START, ASSAY_GBENCH_FINISH, ASSAY_GBENCH_PAUSE, ASSAY_GBENCH_RESUME,
+        ASSAY_GBENCH_CONSTRUCT, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS})
     add_linker_option(command, fmt::format("--wrap={}", symbol));
   command.insert(command.end(),
                  {"-Wl,--undefined=assay_gbench_hooks", companion_file("libassay_gbench_hooks.a"), "-ldl"});
