@@ -57,7 +57,7 @@ struct SlowProcesses {
     return Limitation("slow_mode", {{"slow", candidate.size()},
                                     {"processes", pairs},
                                     {"factor", stats::mean(candidate)},
-                                    {"in_baseline", baseline.size()}});
+                                    {"slow_in_baseline", baseline.size()}});
   }
 };
 

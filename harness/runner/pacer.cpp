@@ -8,6 +8,7 @@
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
+#include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/undecided.hpp"
 #include "evidence/gate/validity.hpp"
 #include "evidence/stats/betting.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::size_t kPairsPerCheck = 8;
 constexpr std::size_t kMostPairs = 20'000;  // bounds the size of the evidence
+constexpr Seconds kTimeWorthAnAnswer{30};
 
 bool all_have(const std::vector<BudgetResult>& budgets, auto holds) {
   return std::all_of(budgets.begin(), budgets.end(),
@@ -127,6 +129,14 @@ bool Pacer::is_decided(bool profile_has_enough) const {
   return !budgets_.empty() || time_is_known_ || observations_.profiling_failure;
 }
 
+// A hiccup of the machine reads as a slow mode, until enough pairs have shown it to be rare.
+bool Pacer::verdict_is_near() const {
+  if (is_invalid_ || !standing_.ratio || standing_.assessment != Verdict::inconclusive) return false;
+  if (verdict_of_interval(standing_, kNewestEdition) == Verdict::pass)
+    return open_slow_mode(observations_, kNewestEdition, standing_).has_value();
+  return standing_.more_time_to_decide_s && Seconds(*standing_.more_time_to_decide_s) <= kTimeWorthAnAnswer;
+}
+
 bool Pacer::needs_more_time() const {
   if (pairs() < fewest_pairs_) return true;
   // Unbroken loops fit few pairs into the usual time, and the fewest give only a wide interval.
@@ -136,9 +146,8 @@ bool Pacer::needs_more_time() const {
       log_.duration_ns < kUsualTimeOfUnbrokenNs)
     return true;
   // Where processes differ much, the checks use up the usual time.
-  constexpr double kUsualTimeOfCheckedNs = 30e9;
-  if (observations_.comparison && (checks() > 1 || verdict_awaits_check()) &&
-      log_.duration_ns < kUsualTimeOfCheckedNs)
+  if (observations_.comparison && Seconds(log_.duration_ns / 1e9) < kTimeWorthAnAnswer &&
+      (checks() > 1 || verdict_awaits_check() || verdict_is_near()))
     return true;
   // More time does not mend a failed check.
   const Experiment* comparison = observations_.comparison && !is_invalid_ ? &standing_ : nullptr;

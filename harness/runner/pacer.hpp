@@ -67,6 +67,7 @@ class Pacer {
   void assess();
   bool lacks_heap_figures() const;
   bool is_decided(bool profile_has_enough) const;
+  bool verdict_is_near() const;
   bool needs_more_time() const;
   std::optional<NextPair> owed_pair(Verdict verdict) const;
   bool has_seen_enough_processes() const;

@@ -63,8 +63,7 @@ void Progress::announce_extension(const Pacer& pacer, const Allowance& allowance
   line_.clear();
   const double more_s = std::max((least - spent).count(), pacer.standing().more_time_to_decide_s.value_or(0));
   fmt::print(stderr, "assay: {}: {}; expect about {} more. --time sets a limit.\n", printable(case_name_),
-             are_pairs_slow ? "pairs are slow" : "still undecided, and possibly slower",
-             format_ns(std::max(more_s, 1.0) * 1e9));
+             are_pairs_slow ? "pairs are slow" : "still undecided", format_ns(std::max(more_s, 1.0) * 1e9));
 }
 
 }  // namespace assay

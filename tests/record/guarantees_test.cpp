@@ -158,7 +158,39 @@ TEST(Guarantees, OneSlowProcessForbidsAPassThoughTheTotalsAreWithinTheTolerance)
   const Record record = simulation.run();
   ASSERT_LT(record.comparison->ratio->of_totals, 1.02);
   EXPECT_EQ(record.verdict, Verdict::inconclusive);
-  EXPECT_TRUE(is_limited_by(record, "slow_mode"));
+  ASSERT_TRUE(is_limited_by(record, "slow_mode"));
+  EXPECT_TRUE(std::ranges::find(record.limitations, "slow_mode", &Limitation::code)
+                  ->text.starts_with("1 of the candidate's 80 processes"));
+}
+
+// A process that takes twice as long is shown to be rare enough after about 400 pairs, which take 20 s.
+TEST(Guarantees, OneHiccupCostsTimeButNotTheAnswer) {
+  const auto gate = [](std::optional<Seconds> time) {
+    Simulation simulation(Timing::process);
+    simulation.call_ns = 25e6;
+    simulation.amend = [count = 0](Arm arm, Pairing, Process& process) mutable {
+      if (arm == Arm::subject && ++count == 5) scale(process, 2);
+    };
+    return simulation.run(time).verdict;
+  };
+  EXPECT_EQ(gate(kUsualTime), Verdict::inconclusive);
+  EXPECT_EQ(gate(std::nullopt), Verdict::pass);
+}
+
+TEST(Guarantees, AnIntervalThatIsAboutToDecideGetsTheTime) {
+  const auto passes = [](std::optional<Seconds> time) {
+    int count = 0;
+    for (int run = 0; run < 20; ++run) {
+      Simulation simulation(Timing::process);
+      simulation.stores_files = false;
+      simulation.noise = 0.07;
+      simulation.noise_seed = run;
+      count += simulation.run(time).verdict == Verdict::pass ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_LE(passes(kUsualTime), 14);
+  EXPECT_GE(passes(std::nullopt), 18);
 }
 
 TEST(Guarantees, APassSaysHowRareAModeItCanHaveMissed) {

@@ -67,8 +67,8 @@ LimitationTopic comparison_limitations() {
                   "frequent for the tolerance; there is then no pass",
        .advice = "more time",
        .text = "{slow} of the candidate's {processes|of process} took {factor|.1f} times as long as the "
-               "others, against {in_baseline} of the baseline's. It is not shown that this is rare enough to "
-               "stay within the tolerance.",
+               "others, against {slow_in_baseline} of the baseline's. It is not shown that this is rare "
+               "enough to stay within the tolerance.",
        .remedy = "Allow more time, and look for what differs between runs: seeds, addresses, races."},
       {.code = "stalls",
        .meaning = "the totals are worse than the typical pair",
