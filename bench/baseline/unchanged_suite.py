@@ -16,8 +16,7 @@ SUITE_SECONDS_PER_CASE = 2.7  # leaves a minute of the limit for the builds
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--cases", type=int, default=200)
-    parser.add_argument("--layout", choices=["stable", "default"], default="stable",
-                        help="without a stable layout, moved code really changes speed: see layout.py")
+    parser.add_argument("--layout", choices=["matched", "stable"], default="matched")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         project = GeneratedProject(Path(folder), options.assay, kernel_sources(options.cases))
