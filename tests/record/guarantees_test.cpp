@@ -127,10 +127,10 @@ TEST(Guarantees, ASlowModeOfOneProcessInTenIsShown) {
 }
 
 // One process in five is slow, in either arm.
-Verdicts gate_shared_mode(double in_baseline, double in_candidate) {
+Verdicts gate_shared_mode(double in_baseline, double in_candidate, int runs = 100) {
   Verdicts verdicts;
   std::mt19937_64 random(5);
-  for (int run = 0; run < 20; ++run) {
+  for (int run = 0; run < runs; ++run) {
     Simulation simulation(Timing::process);
     simulation.stores_files = false;
     simulation.call_ns = 50e6;
@@ -143,10 +143,11 @@ Verdicts gate_shared_mode(double in_baseline, double in_candidate) {
 }
 
 TEST(Guarantees, ASlowModeOfBothArmsThatHasGrownDoesNotPass) {
-  EXPECT_LE(gate_shared_mode(1.6, 2)[Verdict::pass], 1);  // 1.2 / 1.12 in all
+  EXPECT_LE(gate_shared_mode(1.3, 1.6)[Verdict::pass], 2);    // 1.12 / 1.06 in all
+  EXPECT_LE(gate_shared_mode(1.6, 2, 20)[Verdict::pass], 1);  // 1.2 / 1.12 in all
   Verdicts unchanged = gate_shared_mode(1.3, 1.3);
   EXPECT_EQ(unchanged[Verdict::regression], 0);
-  EXPECT_GE(unchanged[Verdict::pass], 10);
+  EXPECT_GE(unchanged[Verdict::pass], 50);
 }
 
 TEST(Guarantees, OneSlowProcessForbidsAPassThoughTheTotalsAreWithinTheTolerance) {
