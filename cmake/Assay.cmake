@@ -26,7 +26,7 @@ function(assay_add_benchmarks program)
   _assay_read_keywords(1 "NAME;FILTER;CALLS" "ARGS")
   _assay_require_executable(assay_add_benchmarks "${program}")
   _assay_link("${program}" Assay::gbench_hooks)
-  string(APPEND options "${separator}--gbench")
+  string(APPEND options "${separator}--benchmarks")
   _assay_register()
 endfunction()
 

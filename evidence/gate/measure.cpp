@@ -14,7 +14,8 @@ double per_call(double total, std::int64_t calls) { return total / std::max<std:
 }  // namespace
 
 bool is_usable(const std::optional<Process>& process) {
-  return process && process->exit_code.value_or(0) == 0 && !process->signal && !process->cut_short;
+  return process && (process->exit_code.value_or(0) == 0 || process->exit_accepted == true) &&
+         !process->signal && !process->cut_short;
 }
 
 Turn timed_part(const Process& process) {
@@ -86,9 +87,11 @@ stats::Values round_log_ratios(const Pair& pair, const Metric& metric) {
 bool outputs_differ(const Pair& pair) {
   if (!is_usable(pair.reference) || !is_usable(pair.subject)) return false;
   if (!pair.reference->turns.empty()) return false;  // a benchmark prints its timings
-  const auto& reference = pair.reference->standard_output;
-  const auto& subject = pair.subject->standard_output;
-  return reference && subject && reference->sha256 != subject->sha256;
+  return std::ranges::any_of(std::array{&Process::standard_output, &Process::output_files}, [&](auto output) {
+    const auto& reference = *pair.reference.*output;
+    const auto& subject = *pair.subject.*output;
+    return reference && subject && reference->sha256 != subject->sha256;
+  });
 }
 
 std::vector<const Process*> solo_processes(std::span<const Pair> pairs, Arm arm) {

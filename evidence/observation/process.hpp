@@ -53,6 +53,8 @@ struct Process {
   std::map<std::string, double> values;
   std::optional<std::int64_t> first_call_ns;
   std::optional<double> library_ns;
+  std::optional<bool> exit_accepted;
+  std::optional<Output> output_files;
 
   // The wall time of each batch of a callable's calls. Stored apart, in calls.bin.
   std::vector<std::int64_t> batches_ns;
@@ -86,6 +88,8 @@ struct Process {
     field("first_call_ns", first_call_ns, "A callable's first call, which is in no turn, in nanoseconds.");
     field("library_ns", library_ns,
           "The time per iteration that the library reported for its own run, in nanoseconds.");
+    field("exit_accepted", exit_accepted, "Present if its exit code is not 0, and the workload allows it.");
+    field("output_files", output_files, "What it left in the declared output files, their names included.");
   }
 };
 

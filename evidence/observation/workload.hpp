@@ -6,8 +6,10 @@
 
 namespace assay {
 
-enum class WorkloadKind { command, gbench, callable };
-constexpr auto names_of(WorkloadKind) { return enum_names("command", "google_benchmark", "callable"); }
+enum class WorkloadKind { command, gbench, callable, catch2, nanobench };
+constexpr auto names_of(WorkloadKind) {
+  return enum_names("command", "google_benchmark", "callable", "catch2", "nanobench");
+}
 
 using Command = std::vector<std::string>;  // the program, then its arguments
 

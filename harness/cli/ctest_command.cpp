@@ -9,6 +9,7 @@
 #include "harness/cli/run_summary.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/os/interrupt.hpp"
+#include "harness/workflow/benchmark_library.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_retries.hpp"
 #include "harness/workflow/ctest/ctest_script.hpp"
@@ -21,6 +22,7 @@ Registration read_registration(const fs::path& manifest) {
   const Subcommand grammar{"ctest", "", "COMMAND",
                            with_measure_options({{"--build", "DIR", ""},
                                                  {"--config", "NAME", ""},
+                                                 {"--benchmarks", "", ""},
                                                  {"--target", "NAME", "", true},
                                                  {"--labels", "LABEL", "", true},
                                                  {"--setup-word", "WORD", "", true},
@@ -41,6 +43,8 @@ Registration read_registration(const fs::path& manifest) {
   shared.build_folder = arguments.value("--build").value();
   shared.configuration = arguments.value("--config").value_or("");
   shared.workload.main.command = arguments.operands;
+  if (arguments.has("--benchmarks"))
+    shared.workload.kind = benchmark_library_of(arguments.operands.at(0)).value_or(WorkloadKind::gbench);
   if (arguments.has("--setup-word")) shared.workload.setup = arguments.values("--setup-word");
   if (arguments.has("--cleanup-word")) shared.workload.cleanup = arguments.values("--cleanup-word");
   shared.workload.name = arguments.value("--name").value();

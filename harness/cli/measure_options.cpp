@@ -39,11 +39,13 @@ double positive_seconds(const std::string& text) {
   return seconds;
 }
 
+constexpr const char* kPairingChoices = "auto, lockstep, duet, relay, alternate";
+
 std::optional<Pairing> parse_pairing(const std::string& text) {
   if (text == "auto") return std::nullopt;
   const auto pairing = enum_named<Pairing>(text);
   if (!pairing || pairing == Pairing::unpaired)
-    throw Error("'{}' is not one of auto, lockstep, duet, alternate", printable(text));
+    throw Error("'{}' is not one of {}", printable(text), kPairingChoices);
   return pairing;
 }
 
@@ -153,12 +155,27 @@ void add_inputs(const fs::path& path, std::vector<HashedFile>& inputs) {
   for (auto& file : files) inputs.push_back({std::move(file)});
 }
 
+void refuse_together(const Arguments& arguments, const char* one, const char* other) {
+  if (arguments.has(one) && arguments.has(other)) throw Error("{} and {} exclude each other", one, other);
+}
+
+WorkloadKind kind_of(const Arguments& arguments) {
+  constexpr std::array kFlags{
+      std::pair("--gbench", WorkloadKind::gbench), std::pair("--catch2", WorkloadKind::catch2),
+      std::pair("--nanobench", WorkloadKind::nanobench), std::pair("--callables", WorkloadKind::callable)};
+  const auto* given =
+      std::ranges::find_if(kFlags, [&](const auto& flag) { return arguments.has(flag.first); });
+  if (given == kFlags.end()) return WorkloadKind::command;
+  for (const auto* later = given + 1; later != kFlags.end(); ++later)
+    refuse_together(arguments, given->first, later->first);
+  return given->second;
+}
+
 WorkloadFacts workload_of(const Arguments& arguments) {
   const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
   WorkloadFacts workload;
   workload.description = arguments.value("--description");
-  if (arguments.has("--gbench")) workload.kind = WorkloadKind::gbench;
-  if (arguments.has("--callables")) workload.kind = WorkloadKind::callable;
+  workload.kind = kind_of(arguments);
   const fs::path directory =
       fs::weakly_canonical(fs::absolute(arguments.value("--working-directory").value_or(".")));
   workload.main.working_directory = directory.string();
@@ -181,10 +198,6 @@ WorkloadFacts workload_of(const Arguments& arguments) {
   return workload;
 }
 
-void refuse_together(const Arguments& arguments, const char* one, const char* other) {
-  if (arguments.has(one) && arguments.has(other)) throw Error("{} and {} exclude each other", one, other);
-}
-
 }  // namespace
 
 std::vector<Option> with_measure_options(std::vector<Option> own) {
@@ -193,6 +206,8 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
       {
           {"--out", "DIR", "Where evidence goes (./assay-evidence)"},
           {"--gbench", "", "The program is a Google Benchmark binary: one record per case"},
+          {"--catch2", "", "The program is a Catch2 binary: one record per benchmark"},
+          {"--nanobench", "", "The program uses nanobench: one record per benchmark"},
           {"--callables", "", "The program holds Assay callables; needed only behind a wrapper"},
           {"--filter", "RE", "Only the cases that match this POSIX extended regex; a leading - negates"},
           {"--time", "10s", "Measuring time per case; stops sooner once decided"},
@@ -213,8 +228,7 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
            "The metric's direction; the default for counters that end in _per_second"},
           {"--lower-is-better", "", "The default for every other metric"},
           {"--require-same-output", "", "Fail if the arms print different standard output"},
-          with_choices({"--pairing", "NAME", "auto, lockstep, duet or alternate"},
-                       "auto, lockstep, duet, alternate"),
+          with_choices({"--pairing", "NAME", fmt::format("One of {}", kPairingChoices)}, kPairingChoices),
           with_choices(
               {"--layouts", "NAME",
                "matched, the default against a revision, or as-built, which gates the shipped binaries"},
@@ -260,7 +274,6 @@ Command command_of_line(const std::string& line) {
 }
 
 SuiteRequest suite_request_of(const Arguments& arguments) {
-  refuse_together(arguments, "--gbench", "--callables");
   refuse_together(arguments, "--higher-is-better", "--lower-is-better");
   refuse_together(arguments, "--suite-time", "--time");
   refuse_together(arguments, "--suite-time", "--pairs");

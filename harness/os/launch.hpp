@@ -13,7 +13,8 @@ struct Launch {
   Command arguments;    // from argv[0]
   std::string directory;
   Environment environment;
-  int cpu = -1;  // the only CPU that it may use
+  std::string input = "/dev/null";  // the file that is its standard input, by its absolute path
+  int cpu = -1;                     // the only CPU that it may use
   bool uses_channel = false;
   bool keep_descendants = false;
   bool read_scheduler_times = false;

@@ -70,6 +70,7 @@ std::string encode_request(const Launch& launch) {
   const auto append = [&](const std::string& text) { message.append(text.c_str()).push_back('\0'); };
   append(launch.program);
   append(launch.directory);
+  append(launch.input);
   for (const auto& argument : launch.arguments) append(argument);
   for (const auto& [name, value] : launch.environment) {
     message.append(name.c_str()).push_back('=');

@@ -299,8 +299,13 @@ void ExperimentRun::run_next(NextPair next) {
   const Arm first = first_in_pair(plan_.seed, next.pairing, pacer_->pairs_of(next.pairing));
   run_and_keep(order_for(next.pairing, next.length, first), log_.pairs);
   if (plan_.require_same_output && so_far_.comparison && outputs_differ(log_.pairs.back())) {
+    const Pair& pair = log_.pairs.back();
+    const bool printed_alike =
+        pair.reference->standard_output->sha256 == pair.subject->standard_output->sha256;
     runners_.subject.fail(FailureKind::output,
-                          "The baseline and the candidate printed different standard output.");
+                          printed_alike
+                              ? "The baseline and the candidate wrote different output files."
+                              : "The baseline and the candidate printed different standard output.");
   }
 }
 

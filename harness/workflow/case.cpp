@@ -113,12 +113,13 @@ void check_plan(const Plan& plan, const WorkloadFacts& workload) {
     throw Error("a causal profile needs every core to itself, so its --pairing must be alternate");
   }
   if (plan.concurrent && plan.exclusive) throw Error("a workload cannot be both concurrent and exclusive");
-  if (is_command && pairing.overlap == Overlap::at_once && !plan.concurrent) {
-    throw Error("a duet runs two copies of the command at once; if that is safe, say so with --concurrent");
-  }
   if (is_command && !pairing.can_drive(Timing::process)) {
     throw Error(
         "a command cannot take turns; lockstep needs --gbench or callables. For a command use --concurrent");
+  }
+  if (is_command && pairing.alive_together() && !plan.concurrent) {
+    throw Error("a {} runs two copies of the command at once; if that is safe, say so with --concurrent",
+                name_of(*plan.pairing));
   }
   if (is_command && plan.calls)
     throw Error("--calls is for benchmarks and callables; for a command use --pairs");

@@ -74,13 +74,15 @@ class Launcher {
     for (char* next = text_.data(); next < text_.data() + text_.size(); next += std::strlen(next) + 1) {
       strings_.push_back(next);
     }
-    strings_.insert(strings_.begin() + 2 + request.arguments, nullptr);
+    strings_.insert(strings_.begin() + 3 + request.arguments, nullptr);
     strings_.push_back(nullptr);
+    if (input_ >= 0) ::close(input_);
+    input_ = ::open(strings_[2], O_RDONLY | O_CLOEXEC);
     return {.program = strings_[0],
-            .arguments = &strings_[2],
-            .environment = &strings_[3 + request.arguments],
+            .arguments = &strings_[3],
+            .environment = &strings_[4 + request.arguments],
             .working_directory = strings_[1],
-            .descriptors = {no_input_, -1, -1, request.pass_channel ? protocol::kChannelDescriptor : -1},
+            .descriptors = {input_, -1, -1, request.pass_channel ? protocol::kChannelDescriptor : -1},
             .own_process_group = true,
             .dies_with_parent = true};
   }
@@ -116,6 +118,7 @@ class Launcher {
 
   Result run(const Request& request) {
     const SpawnRequest launch = decode(request);
+    if (input_ < 0) return {.start_error = errno};
     move_to(request.cpu);
     // An earlier workload may have left these shared descriptors non-blocking.
     for (const int shared : {STDOUT_FILENO, STDERR_FILENO}) ::fcntl(shared, F_SETFL, 0);
@@ -140,7 +143,7 @@ class Launcher {
   sigset_t signals_{};
   cpu_set_t all_cpus_{};
   int cpu_ = -1;
-  int no_input_ = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  int input_ = -1;
   bool told_to_stop_ = false;
   std::vector<char> text_;
   std::vector<char*> strings_;

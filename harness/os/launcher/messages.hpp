@@ -11,7 +11,8 @@
 
 namespace assay::launcher {
 
-// Followed by `text_bytes` of NUL-terminated strings: program, working directory, arguments, environment.
+// Followed by `text_bytes` of NUL-terminated strings: program, working directory, standard input, arguments,
+// environment.
 struct Request {
   std::uint32_t text_bytes = 0;
   std::uint32_t arguments = 0;

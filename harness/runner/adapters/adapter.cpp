@@ -7,7 +7,7 @@ namespace assay {
 std::unique_ptr<Adapter> make_adapter(const WorkloadFacts& workload) {
   // In the order of WorkloadKind.
   constexpr std::array kMakers{make_command_adapter, make_gbench_adapter, make_callable_adapter};
-  return kMakers[static_cast<std::size_t>(workload.kind)](workload);
+  return kMakers.at(static_cast<std::size_t>(workload.kind))(workload);
 }
 
 Process run_trial(ArmRunner& runner, const Launch& launch, const std::function<void()>& meanwhile) {
