@@ -1,5 +1,6 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/import/foreign_text.hpp"
 #include "evidence/import/gbench_json.hpp"
 #include "evidence/import/results_file.hpp"
 #include "evidence/observation/metric.hpp"
@@ -15,10 +16,9 @@ Process sample_of(const GbenchRun& run, const GbenchCase& benchmark) {
   return process;
 }
 
-// The file may be someone else's, so its folders, which may name them, are dropped.
 Command program_of(const GbenchContext& context) {
   if (!context.executable) return {};
-  return {context.executable->substr(context.executable->find_last_of("/\\") + 1)};
+  return {std::string(without_folders(*context.executable))};
 }
 
 ImportedCase imported_benchmark(const GbenchCase& benchmark, const GbenchContext& context) {

@@ -13,12 +13,19 @@ void add_samples(const ImportedCase& source, Arm arm, const Plan& plan, Experime
   }
 }
 
+WorkloadKind workload_kind_of(ImportedTool tool) {
+  if (tool == ImportedTool::gbench) return WorkloadKind::gbench;
+  return tool == ImportedTool::catch2 ? WorkloadKind::catch2 : WorkloadKind::command;
+}
+
+std::string_view title_of(ImportedTool tool) {
+  if (tool == ImportedTool::gbench) return "Google Benchmark";
+  return tool == ImportedTool::catch2 ? "Catch2" : "hyperfine";
+}
+
 Observations observations_of(ImportedTool tool, const ImportedCase& source, const Plan& plan) {
   Observations observations;
-  observations.workload = {
-      .name = source.name,
-      .kind = tool == ImportedTool::gbench ? WorkloadKind::gbench : WorkloadKind::command,
-      .main = {source.command}};
+  observations.workload = {.name = source.name, .kind = workload_kind_of(tool), .main = {source.command}};
   observations.plan = plan;
   observations.plan.profile = ProfileKind::none;
   observations.plan.warmups = 0;
@@ -75,10 +82,11 @@ Import import_comparison(const ResultsFile& baseline, const ResultsFile& candida
     if (baseline.tool == ImportedTool::marks || tool == ImportedTool::marks) {
       throw Error("a marks file can be compared only with another marks file");
     }
-    throw Error("one file is Google Benchmark's and the other hyperfine's, which do not time the same thing");
+    throw Error("one file is {}'s and the other {}'s, which do not time the same thing",
+                title_of(baseline.tool), title_of(tool));
   }
-  const bool lone_commands =
-      tool != ImportedTool::gbench && baseline.cases.size() == 1 && candidate.cases.size() == 1;
+  const bool lone_commands = workload_kind_of(tool) == WorkloadKind::command && baseline.cases.size() == 1 &&
+                             candidate.cases.size() == 1;
   std::map<std::string, const ImportedCase*> unmatched;
   for (const auto& source : baseline.cases)
     unmatched[lone_commands ? candidate.cases[0].name : source.name] = &source;
@@ -102,7 +110,9 @@ Import import_comparison(const ResultsFile& baseline, const ResultsFile& candida
                     ? "; give the commands the same names with hyperfine's --command-name"
                     : "");
   }
-  for (const auto& removed : unmatched) import.listing.removed.push_back(removed.first);
+  for (const auto& [name, source] : unmatched) {
+    if (!source->skipped) import.listing.removed.push_back(name);
+  }
   return import;
 }
 

@@ -8,13 +8,13 @@
 #include "evidence/base/files.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/import/catch2_xml.hpp"
 #include "evidence/import/marks_results.hpp"
 
 namespace assay {
 namespace {
 
-json::Value parse_results(std::string_view bytes) {
-  const std::string decoded = decode_text(bytes, Unmarked::utf8);  // PowerShell's redirection writes UTF-16
+json::Value parse_results(std::string_view decoded, std::size_t file_bytes) {
   const std::string_view text = trim(decoded);
   if (text.empty()) throw Error("it is empty, as when no benchmark matches the filter");
   try {
@@ -23,17 +23,23 @@ json::Value parse_results(std::string_view bytes) {
     if (!text.starts_with('{')) {
       throw Error(
           "{}. Write JSON with Google Benchmark's --benchmark_out=FILE or hyperfine's --export-json FILE, "
-          "or a marks CSV with its header",
+          "XML with Catch2's --reporter xml --out FILE, or a marks CSV with its header",
           error.what());
     }
     if (text.ends_with('}') && !contains(error.what(), "end of input")) throw;
-    throw Error("it seems to be cut short after {} bytes: {}", bytes.size(), error.what());
+    throw Error("it seems to be cut short after {} bytes: {}", file_bytes, error.what());
   }
 }
 
-ResultsFile results_by_tool(const json::Value& document) {
+ResultsFile results_by_tool(std::string_view bytes, const Metric& metric) {
+  std::string text = decode_text(bytes, Unmarked::utf8);  // PowerShell's redirection writes UTF-16
+  if (trim(text).starts_with('<') || is_catch2_xml(text)) return catch2_results_file(text);
+  const json::Value document = parse_results(std::exchange(text, {}), bytes.size());
   if (document.find("benchmarks") != nullptr) return gbench_results_file(document);
-  if (document.find("results") != nullptr) return hyperfine_results_file(document);
+  if (document.find("results") != nullptr) return hyperfine_results_file(document, metric);
+  if (document.find("test-run") != nullptr) {
+    throw Error("it is Catch2's JSON; write its XML instead, with --reporter xml --out FILE");
+  }
   throw Error("it has neither Google Benchmark's \"benchmarks\" nor hyperfine's \"results\"");
 }
 
@@ -49,10 +55,10 @@ void number_repeated_names(std::vector<ImportedCase>& cases) {
 
 }  // namespace
 
-ResultsFile read_results_file(const std::string& name, std::string_view bytes) {
+ResultsFile read_results_file(const std::string& name, std::string_view bytes, const Metric& metric) {
   if (auto marks = marks_results_file(name, bytes)) return std::move(*marks);
   try {
-    ResultsFile file = results_by_tool(parse_results(bytes));
+    ResultsFile file = results_by_tool(bytes, metric);
     if (file.cases.empty()) throw Error("it holds no results");
     number_repeated_names(file.cases);
     const HashedFile source{fs::path(name).filename(), sha256(bytes), std::ssize(bytes)};

@@ -26,12 +26,15 @@ struct ResultsFile {
 };
 
 // Tells the tool from the content, which is UTF-8, or UTF-16 with a byte order mark. Throws Error, starting
-// with `name`, that gives the position of bad syntax or the field that makes no sense.
-ResultsFile read_results_file(const std::string& name, std::string_view bytes);
+// with `name`, that gives the position of bad syntax or the field that makes no sense. However long a
+// series is, each of its samples keeps its value of `metric`.
+ResultsFile read_results_file(const std::string& name, std::string_view bytes,
+                              const Metric& metric = wall_time_metric());
 
 // One for each tool, in <tool>_results.cpp.
 ResultsFile gbench_results_file(const json::Value& document);
-ResultsFile hyperfine_results_file(const json::Value& document);
+ResultsFile hyperfine_results_file(const json::Value& document, const Metric& metric);
+ResultsFile catch2_results_file(std::string_view text);
 
 // Rounds to whole nanoseconds. Throws Error if it is negative or absurdly long.
 std::int64_t whole_nanoseconds(double nanoseconds);

@@ -122,7 +122,9 @@ void add_sample_limitations(const Record& record, const Edition& edition, Limita
   if (record.imported->tool == ImportedTool::marks) {
     limitations.push_back(Limitation("timeline_one_run"));
   } else if (any_arm([](const ImportedResults&, std::int64_t samples) { return samples == 0; })) {
-    limitations.push_back(Limitation("aggregates_only"));
+    const bool is_catch2 = record.imported->tool == ImportedTool::catch2;
+    limitations.push_back(is_catch2 ? Limitation("aggregates_only", {{"catch2", true}})
+                                    : Limitation("aggregates_only"));
   } else if (any_arm([&](const ImportedResults&, std::size_t samples) {
                return samples < edition.gate.fewest_imported_samples;
              })) {

@@ -16,8 +16,8 @@ Import import_operands(const Arguments& arguments) {
   if (const auto metric = arguments.value("--metric")) plan.metric = parse_metric(*metric);
   if (const auto tolerance = arguments.value("--max-slowdown")) plan.max_slowdown = parse_percent(*tolerance);
 
-  const auto read = [](const std::string& name) {
-    return read_results_file(name, read_file(name, kMaxResultsFileBytes));
+  const auto read = [&](const std::string& name) {
+    return read_results_file(name, read_file(name, kMaxResultsFileBytes), plan.metric);
   };
   const ResultsFile first = read(names[0]);
   Import import =
@@ -58,7 +58,7 @@ int run_import(const Arguments& arguments) {
 
 Subcommand import_command() {
   return {"import",
-          "Turn Google Benchmark's or hyperfine's JSON, or a marks CSV, into evidence",
+          "Turn Google Benchmark's or hyperfine's JSON, Catch2's XML or a marks CSV, into evidence",
           "FILE | BASELINE CANDIDATE",
           {{"--out", "DIR", "Where evidence goes (./assay-evidence)"},
            {"--metric", "NAME",

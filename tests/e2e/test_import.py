@@ -73,6 +73,30 @@ def hyperfine_results(times_by_command, exit_code=0):
     }
 
 
+def hyperfine_2_run(milliseconds, exit_code=0):
+    """Each of its other figures is a fixed multiple of the time."""
+    seconds = milliseconds / 1000
+    return {
+        "time_wall_clock": {"value": seconds, "unit": "second"},
+        "time_cpu": {"value": seconds * 0.75, "unit": "second"},
+        "time_user": {"value": seconds * 0.5, "unit": "second"},
+        "time_system": {"value": seconds * 0.25, "unit": "second"},
+        "memory_peak_resident": {"value": milliseconds * 4096.0, "unit": "byte"},
+        "instructions": {"value": milliseconds * 1000},
+        "cache_misses": {"value": milliseconds * 10},
+        "exit_code": exit_code,
+    }
+
+
+def hyperfine_2_results(milliseconds, exit_code=0, **members):
+    runs = [hyperfine_2_run(each, exit_code) for each in milliseconds]
+    return {
+        "schema_version": 2,
+        "metadata": {"hyperfine_version": "2.0.0", "start_time": "2026-01-02T03:04:05Z"},
+        "results": [{"command": "pack -3 in.txt", "measurements": runs, **members}],
+    }
+
+
 def import_files(assay, *documents, options=(), expect=0):
     names = [assay.folder / f"{number}.json" for number in range(len(documents))]
     for name, document in zip(names, documents):
@@ -153,6 +177,53 @@ def test_a_real_hyperfine_file(assay):
         assert [calls[f"{key}_ns"] for key in ("mean", "median", "min", "max")] == pytest.approx(
             [result[key] * 1e9 for key in ("mean", "median", "min", "max")], abs=1
         )
+
+
+def test_hyperfine_2_gives_each_runs_times_memory_and_counters(assay):
+    summary = {"time_wall_clock": {"unit": "second", "mean": 0.028}, "time_cpu": {"unit": "second", "mean": 0.021}}
+    document = hyperfine_2_results([20, 40, 24], name="level 3", parameters={"level": {"value": "3"}},
+                                   environment={"KEY": "hunter2"}, summary=summary)
+    record = import_files(assay, document)["level 3"]
+    arm, results = record["paired_execution"]["unprofiled"], record["imported"]["results"]
+    assert [arm["per_call"][key] for key in ("n", "median_ns", "mean_ns")] == [3, 24e6, 28e6]
+    assert (arm["command"], arm["cpu_ms"], arm["peak_rss_bytes"]) == (["pack", "-3", "in.txt"], 18, 24 * 4096)
+    assert arm["values"] == {"instructions": 24_000, "counter:cache_misses": 240}
+    del results["file"]
+    assert results == {"date": "2026-01-02T03:04:05Z", "tool_version": "2.0.0", "mean_ns": 28e6, "mean_cpu_ns": 21e6,
+                       "parameters": {"level": "3"}}
+    assert not any("hunter2" in path.read_text() for path in assay.out.rglob("*.json"))
+
+
+@pytest.mark.parametrize("metric", ["cpu_time", "peak_rss", "instructions", "counter:cache_misses"])
+def test_hyperfine_2_is_compared_by_any_of_its_metrics(assay, metric):
+    files = [hyperfine_2_results([10] * 3), hyperfine_2_results([10] * 3)]
+    for run in files[1]["results"][0]["measurements"]:
+        run.update(hyperfine_2_run(30), time_wall_clock=run["time_wall_clock"])
+    (record,) = import_files(assay, *files, options=["--metric", metric], expect=1).values()
+    assert record["comparison"]["ratio"]["estimate"] == pytest.approx(3)
+
+
+def test_hyperfine_1_is_a_baseline_for_hyperfine_2(assay):
+    files = hyperfine_results({"a": [0.01] * 3}), hyperfine_2_results([20] * 3)
+    (record,) = import_files(assay, *files, expect=1).values()
+    assert record["comparison"]["ratio"]["estimate"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("exit_code, kind", [(1, "exit_code"), (None, "signal")])
+def test_a_command_that_failed_under_hyperfine_2_is_failed(assay, exit_code, kind):
+    (record,) = import_files(assay, hyperfine_2_results([1, 2], exit_code), expect=3).values()
+    assert record["failure"]["kind"] == kind
+
+
+@pytest.mark.parametrize("metric, is_pooled", [("wall_time", True), ("peak_rss", False)])
+def test_a_long_series_of_hyperfine_2_is_pooled_unless_the_metric_needs_each_run(assay, metric, is_pooled):
+    (assay.folder / "long.json").write_text(json.dumps(hyperfine_2_results(range(1, 10_002))))
+    assay("import", "--out", assay.out, "--metric", metric, assay.folder / "long.json")
+    (path,) = assay.out.rglob("record.json")
+    arm = json.loads(path.read_text())["paired_execution"]["unprofiled"]
+    assert (arm["processes"], arm["cpu_ms"], arm["peak_rss_bytes"]) == (10_001, pytest.approx(3750.75), 5001 * 4096)
+    assert arm["values"] == {"instructions": 5_001_000, "counter:cache_misses": 50_010}
+    assert (path.parent / "calls.bin").exists() == is_pooled
 
 
 @pytest.mark.parametrize(
@@ -276,6 +347,10 @@ def test_a_truncated_file_is_an_error_with_its_position(assay):
         ([{"benchmarks": []}], "no results"),
         ([gbench_results({"x": [-1]})], "benchmarks[0]: real_time"),
         ([hyperfine_results({"x": [1, -1]})], "results[0]: times"),
+        ([hyperfine_2_results([1, -1])], "results[0]: measurements[1]: time_wall_clock: value: -0.001 s"),
+        ([json.dumps(hyperfine_2_results([1])).replace("second", "ms").encode()], 'the unit is "ms"'),
+        ([hyperfine_2_results([])], "neither measurements nor a mean"),
+        ([{**hyperfine_2_results([1]), "schema_version": 3}], "upgrade Assay"),
         ([gbench_results({"x": [1]}), hyperfine_results({"x": [1]})], "the other hyperfine's"),
         ([gbench_results({"x": [1]}), gbench_results({"y": [1]})], "no case in common"),
         ([b"[" + b"0," * 10**7 + b"0]"], "more values than the limit of 10000000"),

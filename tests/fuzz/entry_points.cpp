@@ -19,17 +19,11 @@ namespace {
 using FuzzedParser = void (*)(std::string_view);
 
 std::vector<FuzzedParser> chosen_parsers() {
-  const std::map<std::string, FuzzedParser> all{{"json", fuzz_json},
-                                                {"import", fuzz_import},
-                                                {"marks", fuzz_marks},
-                                                {"record", fuzz_record},
-                                                {"observations", fuzz_observations},
-                                                {"bundle", fuzz_bundle},
-                                                {"envelope", fuzz_envelope},
-                                                {"words", fuzz_words},
-                                                {"journal", fuzz_journal},
-                                                {"trace", fuzz_trace},
-                                                {"cmake_cache", fuzz_cmake_cache}};
+  const std::map<std::string, FuzzedParser> all{
+      {"json", fuzz_json},       {"import", fuzz_import},     {"catch2", fuzz_catch2},
+      {"marks", fuzz_marks},     {"record", fuzz_record},     {"observations", fuzz_observations},
+      {"bundle", fuzz_bundle},   {"envelope", fuzz_envelope}, {"words", fuzz_words},
+      {"journal", fuzz_journal}, {"trace", fuzz_trace},       {"cmake_cache", fuzz_cmake_cache}};
   const char* names = std::getenv("ASSAY_FUZZ_PARSERS");
   require(names != nullptr);
   std::vector<FuzzedParser> chosen;

@@ -45,6 +45,14 @@ void fuzz_json(std::string_view input) {
 
 void fuzz_import(std::string_view input) { import_alone_and_compared(read_results_file("input", input)); }
 
+void fuzz_catch2(std::string_view input) {
+  const ResultsFile file = catch2_results_file(input);
+  for (const ImportedCase& each : file.cases) {
+    require(each.samples.empty() && (each.results.mean_ns || each.failure || each.skipped));
+  }
+  import_alone_and_compared(file);
+}
+
 void fuzz_marks(std::string_view input) {
   if (const auto file = marks_results_file("input", input)) import_alone_and_compared(*file);
 }

@@ -25,7 +25,7 @@ GROUPS = {
     "documents": ["json", "import", "record", "envelope"],
     "observations": ["observations"],
     "bundle": ["bundle"],
-    "small_formats": ["marks", "words", "cmake_cache", "trace", "journal"],
+    "small_formats": ["marks", "catch2", "words", "cmake_cache", "trace", "journal"],
 }
 TARGETS = {**GROUPS, **{parser: [parser] for parsers in GROUPS.values() for parser in parsers}}
 FLAGS = (

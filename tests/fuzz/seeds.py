@@ -11,7 +11,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from driver import ASSAY, BUILD, SOURCE  # noqa: E402
 from made_up_evidence import comparison, failed_run, profiled_run, store  # noqa: E402
-from test_import import GBENCH_ODDITIES, hyperfine_results  # noqa: E402
+from test_import import GBENCH_ODDITIES, hyperfine_2_results, hyperfine_results  # noqa: E402
+from test_import_catch2 import CATCH2_ODDITIES, benchmark, case, catch2_results  # noqa: E402
 
 TIMELINE = BUILD / "tests/timeline/timeline_scenarios"
 HEAP = BUILD / "tests/heap/heap_scenarios"
@@ -89,9 +90,12 @@ def make_seeds(folder):
         records += [merged.read(name) for name in merged.namelist() if name.endswith("suite.json")]
     records += [case.pop("record.json") for case in cases if "record.json" in case]
     results = [GBENCH_ODDITIES, json.dumps(hyperfine_results({"a": [1, 2, 3], "b": [4]})).encode()]
+    results.append(json.dumps(hyperfine_2_results([1, 2, 3], parameters={"n": {"value": "1"}})).encode())
+    printing = b"a <b>\n" + catch2_results(case("t", "c & d", benchmark("b", in_tag="e<f\n")), version=2)
     return {
         "json": results + records,
         "import": results,
+        "catch2": [CATCH2_ODDITIES, printing],
         "marks": marks_files(),
         "record": records,
         "observations": list(map(joined, cases)),

@@ -12,6 +12,7 @@ namespace assay {
 // What strangers send.
 void fuzz_json(std::string_view input);
 void fuzz_import(std::string_view input);
+void fuzz_catch2(std::string_view input);
 void fuzz_marks(std::string_view input);
 void fuzz_record(std::string_view input);
 void fuzz_observations(std::string_view input);  // raw files, each after a line "==> NAME"

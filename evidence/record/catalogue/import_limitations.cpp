@@ -19,9 +19,11 @@ LimitationTopic import_limitations() {
        .remedy = "Let `assay compare` run both programs in turns."},
       {.code = "aggregates_only",
        .meaning = "a file holds a mean but no samples",
-       .advice = "export every repetition",
-       .text = "A file holds a mean but no samples, so nothing is known of the spread.",
-       .remedy = "Export every repetition: leave out --benchmark_report_aggregates_only."},
+       .advice = "export every repetition; for Catch2, measure with `--catch2`",
+       .text = "{catch2?Catch2's XML holds a mean but no samples, so there is no median or percentile.|A "
+               "file holds a mean but no samples, so nothing is known of the spread.}",
+       .remedy = "{catch2?Let Assay run the program, with --catch2.|Export every repetition: leave out "
+                 "--benchmark_report_aggregates_only.}"},
       {.code = "different_machines",
        .meaning = "the files name different hosts or CPU counts",
        .advice = "measure both arms on one machine",
