@@ -10,6 +10,7 @@
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
+#include "evidence/gate/solo_witness.hpp"
 #include "evidence/gate/validity.hpp"
 
 namespace assay {
@@ -43,7 +44,8 @@ Explanation measured_as(const ExperimentLog& log, const Metric& metric, Pairing 
   return {"measured_time",
           {{"is_cpu_time", metric.kind == MetricKind::cpu_time || traits.time_basis == TimeBasis::cpu},
            {"timing", log.timing},
-           {"at_once", traits.runs_at_once_on_one_core()}}};
+           {"at_once", traits.runs_at_once_on_one_core()},
+           {"is_relayed", pairing == Pairing::relay}}};
 }
 
 Change change_of(const Worsening& worsening) {
@@ -54,7 +56,11 @@ Change change_of(const Worsening& worsening) {
 // A pairing that failed a check may still show a regression, if the solo pairs see it too.
 bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit) {
   const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
-  return !solo.pairs.empty() && stats::median(solo.subject) > limit * stats::median(solo.reference);
+  if (solo.pairs.empty()) return false;
+  const double reference = stats::median(solo.reference);
+  const double subject = stats::median(solo.subject);
+  return metric.is_time() || !metric.higher_is_better() ? subject > limit * reference
+                                                        : reference > limit * subject;
 }
 
 Verdict assess_gate(const Observations& observations, const Edition& edition, const Experiment& experiment,
@@ -63,6 +69,8 @@ Verdict assess_gate(const Observations& observations, const Edition& edition, co
   if (verdict == Verdict::inconclusive || !check_loops(observations, edition, experiment).backs(verdict))
     return Verdict::inconclusive;
   const bool is_valid = !validity_problem(observations, edition, experiment.pairing);
+  if (is_valid && !hear_solo_pairs(observations, edition, experiment.pairing).backs(verdict))
+    return Verdict::inconclusive;
   const bool stands =
       verdict == Verdict::pass
           ? is_valid && !open_slow_mode(observations, edition, experiment)

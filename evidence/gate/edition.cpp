@@ -21,7 +21,8 @@ constexpr Edition release_0_1() {
                     .unmeasured_threads_are_idle = true,
                     .budgets_of_typical_process = true,
                     .instructions_are_exact_or_noisy = true,
-                    .waiting_explains_cpu_time = true};
+                    .waiting_explains_cpu_time = true,
+                    .lacks_relay = true};
   return edition;
 }
 

@@ -76,6 +76,17 @@ struct CheckThresholds {
   std::size_t solo_pairs_to_condemn = 8;
 };
 
+// When `auto` takes a relay, and when solo runs bear it out.
+struct RelayThresholds {
+  double shortest_command_ns = 20e6;  // shorter ones alternate nearly as finely
+  double most_waiting = 0.5;          // waiting does not depend on the machine's moods
+  double most_over_solo = 1.5;        // a clock that runs on reads twice as much
+  double trim = 0.1;                  // of the solo pairs, at each end
+  double most_hidden = 0.03;          // the most by which they may lie beyond the tolerance, unseen
+  double least_difference = 0.01;
+  double error_rate_of_refuting = 0.001;
+};
+
 // When unbroken loops agree with restarted ones.
 struct LoopThresholds {
   double least_noise = 0.005;  // of one unbroken pair's log ratio
@@ -133,6 +144,7 @@ struct FormerRules {
   bool budgets_of_typical_process = false;
   bool instructions_are_exact_or_noisy = false;
   bool waiting_explains_cpu_time = false;
+  bool lacks_relay = false;
 };
 
 // The defaults are the newest edition's. edition.cpp says how the older ones differ.
@@ -140,6 +152,7 @@ struct Edition {
   int number = 2;  // of the statistics, the limitations and the text alike
   GateThresholds gate;
   CheckThresholds checks;
+  RelayThresholds relay;
   LoopThresholds loops;
   LimitationThresholds notable;
   FormerRules former;

@@ -172,8 +172,8 @@ std::optional<Pairing> pairing_of_unbroken_checks(const Observations& observatio
   if (!observations.comparison) return Pairing::alternate;
   const Pairing pairing = choose_pairing(observations, edition).pairing;
   if (is_solo(pairing)) return std::nullopt;
-  // A callable's loop can stop between any two calls, and go on from there.
-  if (observations.workload.kind == WorkloadKind::callable) return pairing;
+  // A callable's loop can stop between any two calls, and go on from there. A relay can stop anything.
+  if (observations.workload.kind == WorkloadKind::callable || pairing == Pairing::relay) return pairing;
   return check_validity(observations, edition, Pairing::duet, 0) ? std::nullopt
                                                                  : std::optional(Pairing::duet);
 }

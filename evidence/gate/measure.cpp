@@ -11,6 +11,12 @@ void add_wrapping(std::int64_t& sum, std::int64_t term) { __builtin_add_overflow
 
 double per_call(double total, std::int64_t calls) { return total / std::max<std::int64_t>(calls, 1); }
 
+// The share of a relay's turns that other programs left to the process.
+double undisturbed_share(const Process& process) {
+  if (!process.relay || process.relay->turns_ns <= 0) return 1;
+  return 1 - std::clamp(static_cast<double>(process.relay->displaced_ns) / process.relay->turns_ns, 0.0, 1.0);
+}
+
 }  // namespace
 
 bool is_usable(const std::optional<Process>& process) {
@@ -18,10 +24,15 @@ bool is_usable(const std::optional<Process>& process) {
          !process->signal && !process->cut_short;
 }
 
+std::int64_t running_wall_ns(const Process& process) {
+  if (!process.relay || process.wall_ns <= 0) return process.wall_ns;
+  return process.wall_ns - std::clamp<std::int64_t>(process.relay->stopped_ns, 0, process.wall_ns);
+}
+
 Turn timed_part(const Process& process) {
   Turn total{.waits = 0};
   if (process.turns.empty()) {
-    total = {1, process.wall_ns, process.user_ns.value_or(0), process.waits.value_or(0)};
+    total = {1, running_wall_ns(process), process.user_ns.value_or(0), process.waits.value_or(0)};
     add_wrapping(total.cpu_ns, process.system_ns.value_or(0));
   }
   for (const Turn& turn : process.turns) {
@@ -52,10 +63,10 @@ std::optional<double> metric_value(const Process& process, const Metric& metric,
     if (process.turns.empty() && !process.user_ns) return std::nullopt;
     return per_call(total.cpu_ns, total.calls);
   }
-  if (process.turns.empty()) return process.wall_ns;
+  if (process.turns.empty()) return total.wall_ns * undisturbed_share(process);
   double own_ns = 0;
   for (const Turn& turn : process.turns) own_ns += own_time_ns(turn);
-  return per_call(own_ns, total.calls);
+  return per_call(own_ns, total.calls) * undisturbed_share(process);
 }
 
 stats::Values call_times_ns(const Process& process) {

@@ -13,6 +13,9 @@ namespace assay {
 // Whether its figures can be used: it neither failed nor was cut short.
 bool is_usable(const std::optional<Process>& process);
 
+// From launch to exit, less the time for which a relay stopped it.
+std::int64_t running_wall_ns(const Process& process);
+
 // The sum of its turns, or the whole process as one call.
 Turn timed_part(const Process& process);
 

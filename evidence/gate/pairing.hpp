@@ -12,7 +12,8 @@ namespace assay {
 // only their CPU time is their own.
 enum class TimeBasis { wall, cpu };
 
-// When the two arms' processes run.
+// When the two arms' processes run, as far as they know: each takes a turn when it is told to, or both just
+// go.
 enum class Overlap { none, in_turns, at_once };
 
 struct PairingTraits {
@@ -22,6 +23,9 @@ struct PairingTraits {
     bool waiting = false;
     bool turn_order = false;
     bool paired_against_solo = false;
+    bool solo_ratio = false;
+    bool solo_witness = false;
+    bool stopped_clock = false;
   };
 
   // The Timings that it can drive.
@@ -57,19 +61,28 @@ constexpr PairingTraits traits_of(Pairing pairing) {
     case Pairing::alternate:
       return {.usual_clip = 0.06, .timings = {.process = true, .turns = true, .library = true}};
     case Pairing::duet:
-      return {.overlap = Overlap::at_once,
-              .shares_core = true,
-              .time_basis = TimeBasis::cpu,
-              .usual_clip = 0.015,
-              .checks = {.parallelism = true, .waiting = true, .paired_against_solo = true},
-              .timings = {.process = true, .turns = true, .library = true}};
+      return {
+          .overlap = Overlap::at_once,
+          .shares_core = true,
+          .time_basis = TimeBasis::cpu,
+          .usual_clip = 0.015,
+          .checks = {.parallelism = true, .waiting = true, .paired_against_solo = true, .solo_ratio = true},
+          .timings = {.process = true, .turns = true, .library = true}};
     case Pairing::lockstep:
       return {.overlap = Overlap::in_turns,
               .shares_core = true,
               .usual_clip = 0.015,
               .compares_rounds = true,
-              .checks = {.parallelism = true, .turn_order = true, .paired_against_solo = true},
+              .checks = {.parallelism = true,
+                         .turn_order = true,
+                         .paired_against_solo = true,
+                         .solo_ratio = true},
               .timings = {.turns = true}};
+    case Pairing::relay:
+      return {.overlap = Overlap::at_once,
+              .usual_clip = 0.03,
+              .checks = {.paired_against_solo = true, .solo_witness = true, .stopped_clock = true},
+              .timings = {.process = true, .turns = true, .library = true}};
     case Pairing::unpaired:
       return {.usual_clip = 0.06};
   }

@@ -1,6 +1,7 @@
 #include "evidence/gate/pairing_choice.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/base/error.hpp"
 #include "evidence/gate/measure.hpp"
@@ -9,14 +10,6 @@
 
 namespace assay {
 namespace {
-
-// How many pairs ran before the pairing was chosen. An experiment that began again is warm already, and opens
-// with a solo pair that counts.
-std::size_t opening_count(const ExperimentLog& log) {
-  if (!log.abandoned_restarts) return 0;
-  const auto solo = std::ranges::find_if(log.pairs, [](const Pair& pair) { return is_solo(pair.pairing); });
-  return std::min<std::size_t>(solo - log.pairs.begin() + 1, log.pairs.size());
-}
 
 std::span<const Pair> opening_pairs(const ExperimentLog& log) {
   return log.abandoned_restarts ? std::span(log.pairs).first(opening_count(log)) : log.warmups;
@@ -59,7 +52,7 @@ PairingChoice fine_choice(Pairing pairing, Explanation reason, const Edition& ed
   return {pairing, std::move(reason), edition.gate.fine_share_of_error, true};
 }
 
-PairingChoice choose_from_warmups(const Observations& observations, const Edition& edition) {
+PairingChoice choose_on_one_core(const Observations& observations, const Edition& edition) {
   const ExperimentLog& log = *observations.experiment();
   // A benchmark's unbroken loop cannot stop for its partner's turn, and a callable's can.
   const bool takes_short_turns =
@@ -93,6 +86,50 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
   return fine_choice(fine, {is_command ? "pairing_of_commands" : "pairing_of_unbroken_loops"}, edition);
 }
 
+// Whether the metric may be a time or a rate that the workload reads from a clock.
+bool is_self_timed(const Metric& metric) {
+  return metric.kind == MetricKind::manual_time || metric.kind == MetricKind::counter ||
+         metric.kind == MetricKind::output;
+}
+
+// What the opening pairs show that would make a relay useless.
+std::optional<Obstacle> reason_against_relay(const Observations& observations, const Edition& edition) {
+  const ExperimentLog& log = *observations.experiment();
+  const Metric& metric = observations.plan.metric;
+  const PairedValues values = paired_values(opening_pairs(log), metric, Pairing::alternate);
+  if (!values.pairs.empty()) {
+    const std::array last{values.reference.back(), values.subject.back()};
+    if (std::ranges::min(last) <= 0) return Obstacle::not_positive;
+    const auto is_whole = [](double value) { return value == std::round(value); };
+    if (metric.kind == MetricKind::counter && std::ranges::all_of(last, is_whole))
+      return Obstacle::not_a_time;
+    if (log.timing == Timing::process &&
+        values.pairs.back()->reference->wall_ns < edition.relay.shortest_command_ns)
+      return Obstacle::too_short;
+  }
+  if (mostly_waits(observations, edition)) return Obstacle::mostly_waits;
+  return both_fit_in_memory(observations) ? std::nullopt : std::optional(Obstacle::memory);
+}
+
+// One core is the more precise, where it is valid.
+PairingChoice choose_from_warmups(const Observations& observations, const Edition& edition) {
+  PairingChoice choice = choose_on_one_core(observations, edition);
+  if (!is_solo(choice.pairing) || edition.former.lacks_relay) return choice;
+  const ExperimentLog& log = *observations.experiment();
+  if (const auto obstacle = obstacle_to(Pairing::relay, observations)) return alternate_because(*obstacle);
+  const auto against = reason_against_relay(observations, edition);
+  if (log.timing == Timing::process && !observations.plan.concurrent) {
+    const bool would_help = choice.concurrency_would_help || !against;
+    choice = alternate_because(Obstacle::not_concurrent);
+    choice.concurrency_would_help = would_help;
+    return choice;
+  }
+  if (against) return alternate_because(*against);
+  return fine_choice(Pairing::relay,
+                     {"pairing_relay", {{"on_one_core", relays_on_one_core(observations, edition)}}},
+                     edition);
+}
+
 }  // namespace
 
 std::optional<Obstacle> obstacle_to(Pairing pairing, const Observations& observations) {
@@ -100,12 +137,15 @@ std::optional<Obstacle> obstacle_to(Pairing pairing, const Observations& observa
   const Timing timing = observations.experiment()->timing;
   const WorkloadFacts& workload = observations.workload;
   if (timing == Timing::imported) return Obstacle::imported;
-  if (!observations.plan.metric.is_time()) return Obstacle::not_a_time;
+  const bool is_relay = pairing == Pairing::relay;
+  if (!observations.plan.metric.is_time() && !(is_relay && is_self_timed(observations.plan.metric)))
+    return Obstacle::not_a_time;
   if (observations.plan.exclusive) return Obstacle::exclusive;
   if (workload.setup || workload.cleanup) {
     if (!observations.plan.concurrent) return Obstacle::set_up_commands;
   }
   const ExperimentLog& log = *observations.experiment();
+  if (is_relay) return log.relay_failure ? std::optional(Obstacle::relay_failed) : std::nullopt;
   if (timing == Timing::library && (log.threads != 1 || log.manually_timed == true))
     return Obstacle::library_times;
   if (traits_of(pairing).can_drive(timing)) return std::nullopt;

@@ -17,12 +17,16 @@ enum class Obstacle {
   no_turns,
   not_concurrent,
   too_short,
-  memory
+  memory,
+  not_positive,
+  mostly_waits,
+  relay_failed
 };
 
 constexpr auto names_of(Obstacle) {
   return enum_names("absolute_times", "imported", "not_a_time", "exclusive", "set_up_commands",
-                    "library_times", "no_turns", "not_concurrent", "too_short", "memory");
+                    "library_times", "no_turns", "not_concurrent", "too_short", "memory", "not_positive",
+                    "mostly_waits", "relay_failed");
 }
 
 struct PairingChoice {

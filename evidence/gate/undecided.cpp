@@ -8,6 +8,7 @@
 #include "evidence/gate/loop_check.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
+#include "evidence/gate/solo_witness.hpp"
 
 namespace assay {
 namespace {
@@ -32,6 +33,7 @@ bool comparison_worries(const Observations& observations, const Edition& edition
                         const Experiment& comparison) {
   if (comparison.assessment != Verdict::inconclusive) return false;
   if (!comparison.ratio || validity_problem(observations, edition, comparison.pairing)) return true;
+  if (hear_solo_pairs(observations, edition, comparison.pairing).suggests_slowdown) return true;
   const Worsening worsening = worsening_of(comparison);
   if (totals_are_clearly_over(observations, comparison) ||
       !check_loops(observations, edition, comparison).agrees)

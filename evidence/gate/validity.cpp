@@ -6,9 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/measure.hpp"
-#include "evidence/gate/ratio.hpp"
+#include "evidence/gate/solo_witness.hpp"
 #include "evidence/gate/turn_order.hpp"
 
 namespace assay {
@@ -117,16 +116,15 @@ std::optional<Limitation> check_turn_order(const Checked& checked) {
 
 // For each solo pair that follows a finely paired one: how many times longer `arm` took when paired.
 // Neighbours in time are compared, because a shared machine's speed drifts.
-stats::Values paired_over_solo(const Checked& checked, Arm arm) {
-  const Metric& cpu_time = cpu_time_metric();
+stats::Values paired_over_solo(const Checked& checked, Arm arm, const Metric& metric = cpu_time_metric()) {
   stats::Values ratios;
   for (std::size_t index = 1; index < checked.pairs.size(); ++index) {
     const Pair& paired = checked.pairs[index - 1];
     const Pair& solo = checked.pairs[index];
     if (paired.pairing != checked.pairing || !is_solo(solo.pairing)) continue;
     if (!is_usable(paired[arm]) || !is_usable(solo[arm])) continue;
-    ratios.push_back(share_of(metric_value(*paired[arm], cpu_time, paired.pairing).value_or(0),
-                              metric_value(*solo[arm], cpu_time, solo.pairing).value_or(0)));
+    ratios.push_back(share_of(metric_value(*paired[arm], metric, paired.pairing).value_or(0),
+                              metric_value(*solo[arm], metric, solo.pairing).value_or(0)));
   }
   return ratios;
 }
@@ -142,41 +140,26 @@ std::optional<Limitation> check_paired_against_solo(const Checked& checked) {
   return std::nullopt;
 }
 
-// The log ratios of the solo pairs, against the paired one.
-struct SoloRatios {
-  stats::Values solo;
-  double paired = 0;
+struct JudgedSoloRatios : SoloRatios {
   double allowed = 0;
 
-  // Whether at least this share of them lies further than `distance` to one side of it.
+  // Whether at least this share of them lies further than `distance` to one side of the paired one.
   bool lean(double share, double distance) {
     return !solo.empty() && (stats::quantile_in_place(solo, 1 - share) > paired + distance ||
                              stats::quantile_in_place(solo, share) < paired - distance);
   }
 };
 
-SoloRatios solo_ratios(const Checked& checked) {
+JudgedSoloRatios judged_solo_ratios(const Checked& checked) {
   if (checked.edition.former.solo_ratio_is_unchecked || !checked.observations.comparison) return {};
-  const Metric& metric = checked.observations.plan.metric;
-  const PairedValues finely_paired = paired_values(checked.pairs, metric, checked.pairing);
-  const LayoutEffects effects(finely_paired, logs_of_totals(finely_paired));
-  const auto logs_of = [&](Pairing pairing) {
-    const PairedValues values = paired_values(checked.pairs, metric, pairing);
-    stats::Values logs = effects.removed_from(values, logs_of_totals(values));
-    std::erase_if(logs, [](double value) { return !std::isfinite(value); });
-    return logs;
-  };
-  const stats::Values paired = logs_of(checked.pairing);
-  if (paired.empty()) return {};
+  const SoloRatios ratios = solo_ratios(checked.pairs, checked.observations.plan.metric, checked.pairing);
   const CheckThresholds& limits = checked.edition.checks;
-  const double centre = stats::median(paired);
-  return {logs_of(Pairing::alternate), centre,
-          limits.most_ratio_difference + limits.most_part_of_ratio * std::abs(centre)};
+  return {ratios, limits.most_ratio_difference + limits.most_part_of_ratio * std::abs(ratios.paired)};
 }
 
 std::optional<Limitation> check_ratio_against_solo(const Checked& checked) {
   const CheckThresholds& limits = checked.edition.checks;
-  SoloRatios ratios = solo_ratios(checked);
+  JudgedSoloRatios ratios = judged_solo_ratios(checked);
   const bool is_gross = ratios.solo.size() >= limits.solo_pairs_to_clear &&
                         ratios.lean(1, ratios.allowed + limits.gross_ratio_difference);
   const bool is_steady =
@@ -187,12 +170,62 @@ std::optional<Limitation> check_ratio_against_solo(const Checked& checked) {
                                            {"solo_pairs", ratios.solo.size()}});
 }
 
+std::optional<Limitation> check_solo_witness(const Checked& checked) {
+  const SoloWitness witness =
+      hear_solo_pairs(checked.observations, checked.edition, checked.pairing, checked.pairs);
+  return witness.refutes ? std::optional(Limitation("relay_distorts", witness.figures)) : std::nullopt;
+}
+
+// A program that times itself by a clock that Assay cannot reach counts its partner's turns too.
+std::optional<Limitation> check_stopped_clock(const Checked& checked) {
+  const Metric& metric = checked.observations.plan.metric;
+  if (checked.log.timing == Timing::process && metric.is_time()) return std::nullopt;
+  for (const Arm arm : kArms) {
+    const stats::Values ratios = paired_over_solo(checked, arm, metric);
+    if (ratios.size() < checked.edition.checks.solo_pairs_to_clear) continue;
+    const double worse =
+        metric.higher_is_better() ? share_of(1, stats::median(ratios)) : stats::median(ratios);
+    if (worse > checked.edition.relay.most_over_solo)
+      return Limitation("clock_runs_on", {{"arm", checked.name(arm)}, {"factor", worse}});
+  }
+  return std::nullopt;
+}
+
+Checked checked_opening(const Observations& observations, const Edition& edition) {
+  const ExperimentLog& log = *observations.experiment();
+  return {observations, edition, log, Pairing::relay, std::span(log.pairs).first(opening_count(log))};
+}
+
 }  // namespace
 
+std::size_t opening_count(const ExperimentLog& log) {
+  if (!log.abandoned_restarts) return 0;
+  const auto solo = std::ranges::find_if(log.pairs, [](const Pair& pair) { return is_solo(pair.pairing); });
+  return std::min<std::size_t>(solo - log.pairs.begin() + 1, log.pairs.size());
+}
+
+bool relays_on_one_core(const Observations& observations, const Edition& edition) {
+  const Checked checked = checked_opening(observations, edition);
+  if (observations.plan.pairing || checked.log.threads > 1) return false;
+  if (checked.log.warmups.empty() && checked.pairs.empty()) return false;
+  return !check_parallelism(checked) && !check_threads_are_known(checked);
+}
+
+bool mostly_waits(const Observations& observations, const Edition& edition) {
+  const Checked checked = checked_opening(observations, edition);
+  return std::ranges::any_of(kArms, [&](Arm arm) {
+    return checked.typical_solo(arm, [](Process process) {
+      // A library leaves other threads out of its CPU time.
+      if (!process.turns.empty() && !process.turns[0].waits) process.turns.clear();
+      return waiting_share(process);
+    }) > edition.relay.most_waiting;
+  });
+}
+
 bool solo_ratio_is_in_doubt(const Observations& observations, const Edition& edition, Pairing pairing) {
-  if (!traits_of(pairing).checks.paired_against_solo) return false;
+  if (!traits_of(pairing).checks.solo_ratio) return false;
   const ExperimentLog& log = *observations.experiment();
-  SoloRatios ratios = solo_ratios({observations, edition, log, pairing, log.pairs});
+  JudgedSoloRatios ratios = judged_solo_ratios({observations, edition, log, pairing, log.pairs});
   return ratios.solo.size() < edition.checks.solo_pairs_to_condemn && ratios.lean(0.5, ratios.allowed);
 }
 
@@ -201,13 +234,16 @@ std::optional<Limitation> check_validity(const Observations& observations, const
   const ExperimentLog& log = *observations.experiment();
   const Checked checked{observations, edition, log, pairing,
                         std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
-  const PairingTraits::Checks checks = traits_of(pairing).checks;
+  PairingTraits::Checks checks = traits_of(pairing).checks;
+  checks.parallelism |= pairing == Pairing::relay && relays_on_one_core(observations, edition);
   for (const auto& [applies, check] :
        {std::pair(checks.parallelism, &check_parallelism),
         std::pair(checks.parallelism, &check_threads_are_known), std::pair(checks.waiting, &check_waiting),
         std::pair(checks.turn_order, &check_turn_order),
         std::pair(checks.paired_against_solo, &check_paired_against_solo),
-        std::pair(checks.paired_against_solo, &check_ratio_against_solo)}) {
+        std::pair(checks.solo_ratio, &check_ratio_against_solo),
+        std::pair(checks.stopped_clock, &check_stopped_clock),
+        std::pair(checks.solo_witness, &check_solo_witness)}) {
     if (!applies) continue;
     if (auto problem = check(checked)) return problem;
   }

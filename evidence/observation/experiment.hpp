@@ -75,6 +75,7 @@ struct ExperimentLog {
   std::optional<LayoutLog> layouts;
   std::optional<std::string> layout_obstacle;
   std::optional<std::vector<Pair>> as_built_checks;
+  std::optional<std::string> relay_failure;
 
   void describe(auto& field) {
     field("timing", timing,
@@ -111,6 +112,8 @@ struct ExperimentLog {
     field("as_built_checks", as_built_checks,
           "After a pass in matched layouts: pairs of the programs as their build links them. They are in no "
           "figure.");
+    field("relay_failure", relay_failure,
+          "How the workload failed in a relay, after which the experiment began again without one.");
   }
 };
 

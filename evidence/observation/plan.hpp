@@ -11,8 +11,8 @@
 namespace assay {
 
 // `unpaired` only describes imported results; it cannot be asked for.
-enum class Pairing { alternate, duet, lockstep, unpaired };
-constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep", "unpaired"); }
+enum class Pairing { alternate, duet, lockstep, unpaired, relay };
+constexpr auto names_of(Pairing) { return enum_names("alternate", "duet", "lockstep", "unpaired", "relay"); }
 
 enum class ProfileKind { none, cpu, heap, causal };
 constexpr auto names_of(ProfileKind) { return enum_names("none", "cpu", "heap", "causal"); }

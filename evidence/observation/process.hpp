@@ -31,6 +31,23 @@ struct Output {
   }
 };
 
+// What a relay did to a process and its descendants.
+struct RelayTimes {
+  std::int64_t stops = 0;
+  std::int64_t turns_ns = 0;
+  std::int64_t displaced_ns = 0;
+  std::int64_t stopped_ns = 0;
+
+  void describe(auto& field) {
+    field("stops", stops, "How often they were stopped.");
+    field("turns_ns", turns_ns, "The length of the turns that ended so, in nanoseconds.");
+    field("displaced_ns", displaced_ns,
+          "The part of that which they lost to other programs, in nanoseconds.");
+    field("stopped_ns", stopped_ns,
+          "For how long they were stopped, in nanoseconds. `wall_ns` includes it; `turns` do not.");
+  }
+};
+
 // One fresh process, from launch to exit.
 struct Process {
   std::int64_t wall_ns = 0;
@@ -55,6 +72,7 @@ struct Process {
   std::optional<double> library_ns;
   std::optional<bool> exit_accepted;
   std::optional<Output> output_files;
+  std::optional<RelayTimes> relay;
 
   // The wall time of each batch of a callable's calls. Stored apart, in calls.bin.
   std::vector<std::int64_t> batches_ns;
@@ -90,6 +108,7 @@ struct Process {
           "The time per iteration that the library reported for its own run, in nanoseconds.");
     field("exit_accepted", exit_accepted, "Present if its exit code is not 0, and the workload allows it.");
     field("output_files", output_files, "What it left in the declared output files, their names included.");
+    field("relay", relay, "Present if it ran in a relay.");
   }
 };
 

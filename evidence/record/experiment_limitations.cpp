@@ -11,6 +11,7 @@
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
+#include "evidence/gate/solo_witness.hpp"
 #include "evidence/gate/validity.hpp"
 #include "evidence/record/layout_limitations.hpp"
 
@@ -68,6 +69,21 @@ Finding failed_check(const Facts& facts) {
                                      : check_validity(facts.observations, facts.edition, fine->pairing,
                                                       *facts.log.fell_back_after);
   return problem ? Finding(problem->with({"fell_back", true})) : std::nullopt;
+}
+
+Finding solo_pairs_undecided(const Facts& facts) {
+  const Experiment& experiment = facts.experiment;
+  if (!facts.observations.comparison || !experiment.ratio || experiment.assessment != Verdict::inconclusive)
+    return {};
+  const Verdict verdict = verdict_of_interval(experiment, facts.edition);
+  const SoloWitness witness = hear_solo_pairs(facts.observations, facts.edition, experiment.pairing);
+  if (verdict == Verdict::inconclusive || witness.refutes || witness.backs(verdict)) return {};
+  return Limitation("solo_pairs_undecided", witness.figures);
+}
+
+Finding relay_failed(const Facts& facts) {
+  if (!facts.log.relay_failure) return {};
+  return Limitation("relay_failed", {{"message", *facts.log.relay_failure}});
 }
 
 Finding stalls(const Facts& facts) {
@@ -180,9 +196,10 @@ Finding instructions_only(const Facts& facts) {
 }
 
 constexpr std::array kExperimentRules{
-    interrupted,  few_pairs,         wide_interval,      failed_check,  slow_mode,
-    stalls,       differing_outputs, concurrency_unused, setup_differs, unequal_iterations,
-    heavy_output, instructions_only, batched_calls,      rare_stalls};
+    interrupted,          few_pairs,          wide_interval, failed_check,
+    solo_pairs_undecided, relay_failed,       slow_mode,     stalls,
+    differing_outputs,    concurrency_unused, setup_differs, unequal_iterations,
+    heavy_output,         instructions_only,  batched_calls, rare_stalls};
 
 }  // namespace
 

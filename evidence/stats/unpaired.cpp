@@ -10,14 +10,12 @@ namespace {
 
 constexpr double kYuenTrim = 0.2;
 
-struct TrimmedError {
-  double variance = 0;  // of the trimmed mean
-  double freedom = 0;
-};
+}  // namespace
 
-TrimmedError trimmed_error(Values values) {
+TrimmedMean trimmed_mean_with_error(Values values, double fraction) {
+  const double value_of_mean = trimmed_mean(values, fraction);
   std::sort(values.begin(), values.end());
-  const auto dropped = static_cast<std::size_t>(kYuenTrim * values.size());
+  const auto dropped = static_cast<std::size_t>(fraction * values.size());
   const double lowest = values[dropped];
   const double highest = values[values.size() - 1 - dropped];
   // Measured from the lowest, so that equal values have no variance at all.
@@ -26,17 +24,15 @@ TrimmedError trimmed_error(Values values) {
   double squares = 0;
   for (const double value : values) squares += (value - centre) * (value - centre);
   const double kept = values.size() - 2 * dropped;
-  return {squares / (kept * (kept - 1)), kept - 1};
+  return {value_of_mean, squares / (kept * (kept - 1)), kept - 1};
 }
-
-}  // namespace
 
 Estimate unpaired_difference(const Values& reference, const Values& subject, double error_rate) {
   Estimate difference{trimmed_mean(subject, kYuenTrim) - trimmed_mean(reference, kYuenTrim)};
   if (reference.size() < 2 || subject.size() < 2) return difference;
 
-  const TrimmedError a = trimmed_error(reference);
-  const TrimmedError b = trimmed_error(subject);
+  const TrimmedMean a = trimmed_mean_with_error(reference, kYuenTrim);
+  const TrimmedMean b = trimmed_mean_with_error(subject, kYuenTrim);
   const double variance = a.variance + b.variance;
   double half_width = 0;
   if (variance > 0) {

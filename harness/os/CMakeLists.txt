@@ -7,3 +7,4 @@ assay_part(os HOT EXCEPT spawn.cpp LINKS assay_base assay_launcher_messages assa
 target_compile_definitions(assay_os PRIVATE ASSAY_VERSION="${Assay_VERSION}")
 
 add_subdirectory(launcher)
+add_dependencies(assay_os assay_stopped_clock)

@@ -130,6 +130,11 @@ void Launcher::start_launcher() {
   stderr_ = std::move(err.ours);
 }
 
+pid_t Launcher::pid() {
+  if (launcher_ < 0) start_launcher();
+  return launcher_;
+}
+
 void Launcher::start(const Launch& launch, Seconds timeout) {
   if (launcher_ < 0) start_launcher();
   stdout_sink_.reset(launch.stdout_reader);
@@ -182,15 +187,15 @@ void Launcher::restart_timeout() {
 
 void Launcher::send(const void* bytes, std::size_t size) { send_all(channel_.get(), bytes, size); }
 
-void Launcher::wait(bool interruptible) {
+void Launcher::wait_until(Clock::time_point latest, bool interruptible) {
   if (interruptible && interrupt_signal() != 0) throw Interrupted{};
   watched_.clear();
   for (const Launcher* each : group_) each->watch(watched_);
-  const auto patience = std::min<Clock::duration>(std::chrono::minutes(1), deadline_ - Clock::now());
+
   watched_.push_back({interruptible ? interrupt_descriptor() : -1, POLLIN, 0});
-  const auto milliseconds =
-      std::max<std::int64_t>(std::chrono::ceil<std::chrono::milliseconds>(patience).count(), 0);
-  if (::poll(watched_.data(), watched_.size(), static_cast<int>(milliseconds)) < 0 && errno != EINTR) {
+  const std::int64_t left_ns = std::max<std::int64_t>(-nanoseconds_since(std::min(latest, deadline_)), 0);
+  const timespec patience{left_ns / 1'000'000'000, left_ns % 1'000'000'000};
+  if (::ppoll(watched_.data(), watched_.size(), &patience, nullptr) < 0 && errno != EINTR) {
     throw os_error("wait for the workload");
   }
   for (std::size_t i = 0; i < group_.size(); ++i) group_[i]->serve(&watched_[i * kWatched]);

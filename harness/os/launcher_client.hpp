@@ -28,13 +28,18 @@ class Launcher {
   Launcher& operator=(const Launcher&) = delete;
   ~Launcher();
 
+  // Of the launcher itself, which this starts if need be. It is also the number of its process group.
+  pid_t pid();
+
   void start(const Launch& launch, Seconds timeout);
   // Ends the launcher, and with it the process and all that it started.
   void stop();
 
   // Returns once something has happened in the group. Only this launcher's process can time out meanwhile.
   // If `interruptible`, throws Interrupted.
-  void wait(bool interruptible = true);
+  void wait(bool interruptible = true) { wait_until(Clock::time_point::max(), interruptible); }
+  // The same, but returns at that time if nothing has happened.
+  void wait_until(Clock::time_point latest, bool interruptible = true);
   void await_exit(bool interruptible = true);
 
   // The process's channel, if its launch asked for one: `inbox` holds what has arrived and was not yet taken.

@@ -60,6 +60,7 @@ void ArmProcess::start() {
   has_ended_ = !ready;
   if (!ready) return;
   timed_.setup_ns = static_cast<std::int64_t>(nanoseconds_since(runner_.launcher().started_at()));
+  waits_at_loops_ = (ready->abilities & protocol::kWaitsAtLoops) != 0;
   if ((ready->abilities & protocol::kHasCheck) != 0) timed_.failed_checks = 0;
   if (setup_.calibration.pace.makes_first_call_apart) make_first_call();
 }
@@ -120,6 +121,17 @@ void ArmProcess::take_turn(std::int64_t turn, int cpu) {
   await_turn();
 }
 
+void ArmProcess::order_next_loop(int cpu) {
+  runner_.send({waits_at_loops_ ? protocol::Action::next_loop : protocol::Action::finish, cpu});
+}
+
+void ArmProcess::await_next_loop() { has_ended_ = has_ended_ || !runner_.await_report(timed_.batches_ns); }
+
+bool ArmProcess::has_answered() const {
+  Launcher& launcher = runner_.launcher();
+  return !launcher.running() || launcher.inbox().size() >= sizeof(protocol::Report);
+}
+
 void ArmProcess::release() {
   if (launch_.uses_channel && !has_ended_) runner_.send({.action = protocol::Action::finish});
 }
@@ -162,6 +174,7 @@ Process ArmProcess::finish(bool is_warm_up) {
     if (failure.process && !is_warm_up) hand_to_profiler(*failure.process);  // a crash keeps its samples
     throw;
   }
+  process.relay = timed_.relay;
   if (setup_.calibration.timing != Timing::process) {
     process.setup_ns = timed_.setup_ns;
     process.first_call_ns = timed_.first_call_ns;

@@ -31,6 +31,7 @@ class ArmProcess {
 
   Arm arm() const { return runner_.arm(); }
   Launch& launch() { return launch_; }
+  const ArmRunner& runner() const { return runner_; }
 
   void set_up() { runner_.set_up(); }
   // For a benchmark or callable, returns once its own set-up is done.
@@ -44,6 +45,14 @@ class ArmProcess {
   bool has_turn(std::int64_t turn) const;
   // Both of these.
   void take_turn(std::int64_t turn, int cpu);
+  // Lets a benchmark that its library times run to the start of its next loop, or else to its end.
+  void order_next_loop(int cpu);
+  void await_next_loop();
+  // Whether awaiting the last order, or the end of a process that takes none, would return at once.
+  bool has_answered() const;
+  // Whether it ended in place of an answer.
+  bool has_ended() const { return has_ended_; }
+  void note_relay(RelayTimes times) { timed_.relay = times; }
   // Lets a benchmark or callable run to its end.
   void release();
 
@@ -65,6 +74,7 @@ class ArmProcess {
   Process timed_;  // what the turns reported
   bool in_warm_up_turn_ = false;
   bool has_ended_ = false;
+  bool waits_at_loops_ = false;
   std::int64_t warm_up_failures_ = 0;
   std::int64_t instructions_ = 0;
   std::int64_t counted_calls_ = 0;  // in the turns that the probe and the counter saw

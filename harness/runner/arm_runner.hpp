@@ -35,7 +35,7 @@ class ArmRunner {
   const fs::path& scratch() const { return place_.scratch; }
   const fs::path& results() const { return place_.results; }
   // Knows how the current or last process started and ended.
-  const Launcher& launcher() const { return place_.launcher; }
+  Launcher& launcher() const { return place_.launcher; }
 
   // The arm's command with its scratch folder filled in, for the caller to adjust.
   Launch launch();

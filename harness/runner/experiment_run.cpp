@@ -175,11 +175,17 @@ void ExperimentRun::run_check(const PairOrder& order, std::vector<Pair>& checks)
 
 PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) const {
   if (log_.loops == Loops::unbroken && length != Length::sliced) length = Length::unbroken;
-  return {pairing,    first,
-          length,     false,
-          arms_,      {profilers_.reference.get(), profilers_.subject.get()},
-          plan_.seed, log_.pairs.size(),
-          nullptr,    layout_};
+  return {pairing,
+          first,
+          length,
+          false,
+          arms_,
+          {profilers_.reference.get(), profilers_.subject.get()},
+          plan_.seed,
+          log_.pairs.size(),
+          nullptr,
+          layout_,
+          pairing == Pairing::relay ? relay_style_for(so_far_) : RelayStyle{}};
 }
 
 // If only the profiled arm fails, the pair is run again without it, and so are the rest.
@@ -189,6 +195,7 @@ void ExperimentRun::run_and_keep(const PairOrder& order, std::vector<Pair>& pair
     run_pair(runners_, setup_, order, pair);
     pairs.push_back(std::move(pair));
   } catch (WorkloadFailure& failure) {
+    if (order.pairing == Pairing::relay && !plan_.pairing) throw RelayFailure{failure.failure.message};
     if (so_far_.comparison || failure.arm == Arm::reference) {
       pair[failure.arm] = std::move(failure.process);
       pairs.push_back(std::move(pair));
@@ -284,7 +291,7 @@ void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
   progress_.clear();
 }
 
-void ExperimentRun::follow(const Decision& decision, const Allowance& allowance) {
+void ExperimentRun::follow(const Decision& decision, const Allowance& allowance) try {
   const Seconds spent(log_.duration_ns / 1e9);
   progress_.announce_extension(*pacer_, allowance, spent);
   progress_.measuring(*pacer_, spent);
@@ -292,6 +299,10 @@ void ExperimentRun::follow(const Decision& decision, const Allowance& allowance)
   if (const auto* check = std::get_if<CheckUnbroken>(&decision)) return check_unbroken(check->pairing);
   if (std::holds_alternative<AbandonRestarts>(decision)) return abandon_restarts();
   log_.fell_back_after = std::ssize(log_.pairs);
+} catch (const RelayFailure& failure) {
+  log_.relay_failure = failure.message;
+  log_.unbroken_checks.reset();
+  begin_with(Loops::unbroken);
 }
 
 void ExperimentRun::run_next(NextPair next) {

@@ -11,6 +11,11 @@
 
 namespace assay {
 
+// Some programs cannot bear being stopped. One that fails by itself will do so again when it runs alone.
+struct RelayFailure {
+  std::string message;
+};
+
 // What an experiment adds to the observations of its case.
 struct ExperimentResult {
   ExperimentLog log;

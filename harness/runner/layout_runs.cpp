@@ -63,6 +63,8 @@ void ExperimentRun::check_as_built() {
     note_failure(failure);
   } catch (const Unmatchable&) {
     // The verdict stands without the remark.
+  } catch (const RelayFailure&) {
+    // Likewise.
   } catch (const Interrupted&) {
     abandon();
   }

@@ -9,6 +9,7 @@
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
+#include "evidence/gate/solo_witness.hpp"
 #include "evidence/gate/undecided.hpp"
 #include "evidence/gate/validity.hpp"
 #include "evidence/stats/betting.hpp"
@@ -95,6 +96,11 @@ void Pacer::assess() {
   budgets_ = assess_budgets(observations_, kNewestEdition);
   loop_check_ = check_loops(observations_, kNewestEdition, standing_);
   checks_at_last_look_ = checks();
+  const Verdict verdict = observations_.comparison && standing_.ratio
+                              ? verdict_of_interval(standing_, kNewestEdition)
+                              : Verdict::inconclusive;
+  awaits_solo_pairs_ = !is_invalid_ && verdict != Verdict::inconclusive &&
+                       !hear_solo_pairs(observations_, kNewestEdition, pairing_).backs(verdict);
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 
@@ -147,7 +153,7 @@ bool Pacer::needs_more_time() const {
     return true;
   // Where processes differ much, the checks use up the usual time.
   if (observations_.comparison && Seconds(log_.duration_ns / 1e9) < kTimeWorthAnAnswer &&
-      (checks() > 1 || verdict_awaits_check() || verdict_is_near()))
+      (checks() > 1 || awaits_solo_pairs_ || verdict_awaits_check() || verdict_is_near()))
     return true;
   // More time does not mend a failed check.
   const Experiment* comparison = observations_.comparison && !is_invalid_ ? &standing_ : nullptr;
@@ -198,6 +204,10 @@ bool Pacer::solo_pair_is_due() const {
 
 NextPair Pacer::routine_pair() const {
   if (is_solo(pairing_)) return {};
+  // The checks compare a solo pair with the fine one before it.
+  if (awaits_solo_pairs_ &&
+      (follows(pairing_) || has_enough_solo_pairs(observations_, kNewestEdition, pairing_)))
+    return {};
   const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
   return {solo_pair_is_due() || only_budgets_are_open ? Pairing::alternate : pairing_,
           driver_of(pairing_).usual_length};
@@ -220,6 +230,8 @@ Decision Pacer::next_of_fixed(std::int64_t wanted) {
     if (const auto fall_back = look()) return *fall_back;
     if (loop_check_.refutes) return AbandonRestarts{};
     if (const auto owed = owed_pair(Verdict::inconclusive)) return *owed;
+    // Beyond that many, alternating would have been cheaper.
+    if (awaits_solo_pairs_ && pairs_of(Pairing::alternate) < wanted) return NextPair{};
     constexpr std::size_t kMostChecks = 8;
     if (check_is_due(true) || (verdict_awaits_check() && checks() < kMostChecks))
       return CheckUnbroken{*pairing_of_checks_};

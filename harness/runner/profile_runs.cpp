@@ -104,7 +104,9 @@ void ExperimentRun::profile_comparison() {
   const Experiment result = assess_experiment(so_far_, kNewestEdition);
   if (!plan_.profile && (result.change == Change::none_shown || result.unit != Unit::nanoseconds)) return;
   const bool is_wanted = plan_.profile || result.assessment != Verdict::pass;
-  profile_afterwards(arms_, result.pairing, std::min(Seconds(is_wanted ? 5 : 1), time));
+  // A sampler's timers would run on while a relay stops it.
+  profile_afterwards(arms_, result.pairing == Pairing::relay ? Pairing::alternate : result.pairing,
+                     std::min(Seconds(is_wanted ? 5 : 1), time));
 }
 
 std::optional<Profile> ExperimentRun::finish_profile(Profiler& profiler) {

@@ -20,7 +20,7 @@ def options():
     names = re.findall(r"^  assay (\S+)", execute(ASSAY, "--help").stdout, re.MULTILINE)
     assert {"run", "compare", "verify"} <= set(names)
     helps = {name: execute(ASSAY, "help", name).stdout for name in names}
-    return {name: set(re.findall(r"^ {2,10}(?:-\w, *)?(--[a-z-]+)", text, re.MULTILINE)) - {"--help"}
+    return {name: set(re.findall(r"^ {2,10}(?:-\w, *)?(--[a-z0-9-]+)", text, re.MULTILINE)) - {"--help"}
             for name, text in helps.items()}
 
 
@@ -31,7 +31,7 @@ def test_the_man_page_has_each_option_under_its_command(options):
     sections = dict(re.findall(r"^   assay (\S+)\n((?:(?: {7}.*)?\n)+)", text, re.MULTILINE))
     assert list(sections) == list(options)
     for name, section in sections.items():
-        assert options[name] <= set(re.findall(r"--[a-z-]+", section)), name
+        assert options[name] <= set(re.findall(r"--[a-z0-9-]+", section)), name
     assert "'BASELINE' 'CANDIDATE'" in sections["compare"]
     assert execute(ASSAY, "--version").stdout.split()[1] in text.splitlines()[-1]
 
@@ -117,7 +117,7 @@ def test_each_script_offers_each_option(options):
         output = execute("bash", "-c", bash, "bash", SHARE / "bash-completion/completions/assay", name).stdout
         assert set(output.split()) == wanted
         output = execute("zsh", "--no-rcs", "-c", zsh, "zsh", SHARE / "zsh/site-functions/_assay", name).stdout
-        assert set(re.findall(r"^\*?(--[a-z-]+)", output, re.MULTILINE)) == wanted
+        assert set(re.findall(r"^\*?(--[a-z0-9-]+)", output, re.MULTILINE)) == wanted
 
 
 def test_an_unknown_shell_is_refused(assay):

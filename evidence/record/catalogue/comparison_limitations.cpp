@@ -15,10 +15,10 @@ LimitationTopic comparison_limitations() {
        .remedy = "{more_ns?Measure for about {more_ns|ns} more.|The estimate is so near the tolerance that "
                  "more time is unlikely to decide.}"},
       {.code = "not_concurrent",
-       .meaning = "a duet would be valid, and more precise",
+       .meaning = "a duet or a relay would be more precise",
        .advice = "`--concurrent`",
-       .text = {"The two commands ran one after the other. That is several times noisier than running both "
-                "at once on one core.",
+       .text = {"The two commands ran one after the other. That is several times noisier than letting them "
+                "take short turns.",
                 was(1, "The processes ran one after the other, which is several times noisier than a duet.")},
        .remedy =
            "If two copies of the command may run at once, say so with --concurrent (CONCURRENT in CMake)."},
@@ -62,6 +62,36 @@ LimitationTopic comparison_limitations() {
        .text = "Run alone, the arms differ by {solo_ratio|change} over {solo_pairs|of pair}, but paired by "
                "{paired_ratio|change}. Sharing a core distorts their ratio.",
        .remedy = kRunAlone},
+      {.code = "relay_distorts",
+       .traits = {.is_failed_check = true},
+       .meaning = "solo pairs give another ratio than the relay",
+       .advice = "pairing `auto`",
+       .text = "Run alone, the arms differ by {solo_ratio|change} over {solo_pairs|of pair}, but in a relay "
+               "by {paired_ratio|change}. Something goes on while an arm is stopped, such as a device or a "
+               "timer, or being stopped costs one arm more.",
+       .remedy = kRunAlone},
+      {.code = "clock_runs_on",
+       .traits = {.is_failed_check = true},
+       .meaning = "the workload times itself by a clock that a relay cannot stop",
+       .advice = "pairing `auto`; link dynamically",
+       .text = "In a relay the {arm} arm reports {factor|.1f} times as much time as alone. It probably reads "
+               "a clock that Assay cannot stop, as static programs and the processor's cycle counter do.",
+       .remedy = kRunAlone},
+      {.code = "solo_pairs_undecided",
+       .meaning =
+           "the relay's interval gives a verdict, but the solo pairs are too few or too noisy to bear it out",
+       .advice = "more time, or a quieter machine",
+       .text = "A relay cannot see what goes on while an arm is stopped, so its verdict needs the support of "
+               "solo runs. {solo_pairs|of pair} did not give that{solo_ratio?; they differ by "
+               "{solo_ratio|change}}.",
+       .remedy = "Allow more time, or measure on a quieter machine."},
+      {.code = "relay_failed",
+       .meaning = "the workload failed when it was stopped and continued, so whole processes alternated",
+       .advice = "repeat calls that fail with `EINTR`; pairing `alternate`",
+       .text = "The workload failed in a relay, which stops and continues it, so Assay began again without "
+               "one. {message}",
+       .remedy = "Repeat system calls that fail with EINTR, or ask for the pairing alternate. If it fails "
+                 "now and then by itself, find out why."},
       {.code = "slow_mode",
        .meaning = "some processes of the candidate took much longer than its others, and may be too "
                   "frequent for the tolerance; there is then no pass",

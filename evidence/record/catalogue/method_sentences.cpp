@@ -8,13 +8,26 @@ std::span<const SentenceRow> method_sentences() {
       {"pairing_asked_for", "This pairing was asked for."},
       {"pairing_alternates", "Whole processes alternate, because {|say obstacle}."},
       {"obstacle",
-       "{obstacle=absolute_times:absolute times come from processes that run alone|imported:the results were "
-       "imported|not_a_time:the metric is neither wall_time nor cpu_time|exclusive:the workload is "
-       "exclusive|set_up_commands:set-up or clean-up commands surround each process|library_times:Google "
-       "Benchmark has to time this case itself (it is threaded, manually timed or has a MinTime, or the "
-       "library is linked statically without assay_add_benchmarks)|no_turns:a command cannot take "
-       "turns|not_concurrent:the command was not declared safe to run twice at once|too_short:the command is "
-       "so short that sharing its exit would distort a duet|memory:two would not fit in memory together}"},
+       {"{obstacle=absolute_times:absolute times come from processes that run alone|imported:the results "
+        "were imported|not_a_time:the metric is no time|exclusive:the workload is "
+        "exclusive|set_up_commands:set-up or clean-up commands surround each process|library_times:its "
+        "library has to time this case itself (it is threaded or manually timed, or takes no "
+        "hooks)|no_turns:a command cannot take turns|not_concurrent:the command was not declared safe to run "
+        "twice at once|too_short:the command is too short for a finer pairing|memory:two would not fit in "
+        "memory together|not_positive:the metric is not always positive|mostly_waits:an arm waits for most "
+        "of its time|relay_failed:the workload failed in a relay}",
+        was(1,
+            "{obstacle=absolute_times:absolute times come from processes that run alone|imported:the results "
+            "were "
+            "imported|not_a_time:the metric is neither wall_time nor cpu_time|exclusive:the workload is "
+            "exclusive|set_up_commands:set-up or clean-up commands surround each "
+            "process|library_times:Google "
+            "Benchmark has to time this case itself (it is threaded, manually timed or has a MinTime, or the "
+            "library is linked statically without assay_add_benchmarks)|no_turns:a command cannot take "
+            "turns|not_concurrent:the command was not declared safe to run twice at once|too_short:the "
+            "command is "
+            "so short that sharing its exit would distort a duet|memory:two would not fit in memory "
+            "together}")}},
       {"pairing_failed_check", "Whole processes alternate. {check|say}"},
       {"pairing_fell_back", "Assay began with {pairing} and fell back. {check|say}"},
       {"pairing_long_turns",
@@ -29,13 +42,16 @@ std::span<const SentenceRow> method_sentences() {
        "The command may run twice at once, and solo runs show one thread that does not wait."},
       {"pairing_of_unbroken_loops",
        "Each arm runs the benchmark as it was written, both at once on one core."},
+      {"pairing_relay",
+       "The arms are stopped and continued in short turns, {on_one_core?on one core|each with all cores}, "
+       "and their clocks stand still in between."},
       {"pairing_imported", "{|say tool} measured, in runs of its own."},
 
       // Its `measured_as`.
       {"measured_time",
        "{is_cpu_time?CPU|wall} time{timing=process: of the whole process|library: per iteration, as Google "
        "Benchmark reports it|turns: per call{is_cpu_time?|, less what other programs took}}{at_once?, with "
-       "both arms running at once on one core}"},
+       "both arms running at once on one core}{is_relayed?, in the arm's own turns}"},
       {"measured_by_tool", "{metric}, as {|say tool} reported it"},
       {"measured_value",
        "{family=peak_rss:the peak resident memory of each process|manual_time:the time per iteration that "

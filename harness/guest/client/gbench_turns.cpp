@@ -1,8 +1,11 @@
 #include "harness/guest/client/gbench_turns.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "harness/guest/client/channel.hpp"
 #include "harness/guest/client/turn_clock.hpp"
@@ -19,6 +22,7 @@ Channel loop_channel;
 ProbeMarks loop_probe;
 TurnClock loop_clock;
 protocol::Order loop_order;
+bool meets_at_loops = false;
 std::int64_t ordered_at_ns = 0;
 std::int64_t loop_setup_ns = 0;
 
@@ -32,7 +36,8 @@ bool takes_turns() { return loop_channel.under_runner() && loop_order.action == 
 void report_and_wait(protocol::Report report) {
   const char* iterations = std::getenv(protocol::kIterationsVariable);
   const bool sets_iterations = iterations != nullptr && *iterations == kIterationsWereSet;
-  report.abilities = TurnClock::abilities() | (sets_iterations ? protocol::kSetsIterations : 0U);
+  report.abilities =
+      TurnClock::abilities() | protocol::kWaitsAtLoops | (sets_iterations ? protocol::kSetsIterations : 0U);
   loop_channel.send(report);
   loop_order = loop_channel.receive();
   ordered_at_ns = read_clock(CLOCK_MONOTONIC);
@@ -43,6 +48,13 @@ void connect_to_runner() {
   if (!loop_channel.under_runner()) return;
   loop_probe = ProbeMarks::find();
   report_and_wait({});
+  meets_at_loops = loop_order.action == protocol::Action::next_loop;
+}
+
+// The library's other threads wait for the main one, at the barrier with which a loop starts.
+void wait_at_later_loop() {
+  static bool has_begun_one = false;
+  if (::syscall(SYS_gettid) == ::getpid() && std::exchange(has_begun_one, true)) report_and_wait({});
 }
 
 void start_timing() {
@@ -68,6 +80,7 @@ void start_loop(GbenchState* state, GbenchMethod* real) {
   ::pthread_once(&once, connect_to_runner);
   stop_timing(0);  // a benchmark that breaks out of its loop never finishes it
   in_loop = false;
+  if (meets_at_loops) wait_at_later_loop();
   real(state);
   if (!loop_channel.under_runner()) return;
   if (takes_turns()) {

@@ -65,3 +65,4 @@ add_library(Assay::probe ALIAS assay_probe_linked)
 
 add_subdirectory(causal)
 add_subdirectory(heap)
+add_subdirectory(stopped_clock)

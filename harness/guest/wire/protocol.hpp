@@ -28,7 +28,8 @@ inline constexpr const char* kHeapOffsetVariable = "ASSAY_HEAP_OFFSET";
 #define ASSAY_CALLABLES_SECTION ".assay_callables"
 
 // After `finish` a benchmark runs on by itself, and still marks its timed part for the probe.
-enum class Action : std::uint32_t { turn, finish };
+// `next_loop` is the same, but it reports and waits again when its next loop is about to start.
+enum class Action : std::uint32_t { turn, finish, next_loop };
 
 enum class Counter : std::uint32_t { none, hardware, valgrind };
 
@@ -42,7 +43,7 @@ struct Order {
   std::uint64_t send_batches = 0;  // follow the report with the time of each batch
 };
 
-enum Ability : std::uint32_t { kHasCheck = 1, kSetsIterations = 2, kTogglesValgrind = 4 };
+enum Ability : std::uint32_t { kHasCheck = 1, kSetsIterations = 2, kTogglesValgrind = 4, kWaitsAtLoops = 8 };
 
 // The first report, of no calls, means `ready`.
 struct Report {

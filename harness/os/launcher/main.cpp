@@ -45,7 +45,9 @@ class Launcher {
     sigemptyset(&signals_);
     sigaddset(&signals_, SIGCHLD);
     sigaddset(&signals_, SIGTERM);
-    std::signal(SIGCHLD, SIG_DFL);
+    struct sigaction on_child {};
+    on_child.sa_flags = SA_NOCLDSTOP;  // a relay stops the workload a thousand times a second
+    ::sigaction(SIGCHLD, &on_child, nullptr);
     ::sigprocmask(SIG_BLOCK, &signals_, nullptr);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -41,7 +41,8 @@ std::int64_t repetitions_of(const GbenchCase& result) {
 
 class GbenchAdapter final : public Adapter {
  public:
-  explicit GbenchAdapter(const WorkloadFacts& workload) : case_{workload.case_name.value_or("")} {}
+  explicit GbenchAdapter(const WorkloadFacts& workload)
+      : case_{workload.case_name.value_or("")}, is_comparison_(workload.is_comparison()) {}
 
   std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) override {
     return list_benchmarks(runner, filter);
@@ -49,6 +50,7 @@ class GbenchAdapter final : public Adapter {
 
   Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) override {
     Calibration calibration{.toggles_valgrind = true, .threads = 1};
+    bool fixes_length = false;
     for (const Arm arm : arms) {
       const Trial trial = first_trial(runners[arm]);
       const GbenchCase& result = *trial.report.result;
@@ -65,9 +67,8 @@ class GbenchAdapter final : public Adapter {
       const bool fixes_iterations =
           result.runs.empty() ? contains(case_.name, "/iterations:")
                               : has_name_part(case_.name, fmt::format("iterations:{}", run.iterations));
-      const bool fixes_time = contains(case_.name, "/min_time:");
-      const Steering steering =
-          fixes_iterations || fixes_time ? Steering::none : steering_of(runners[arm], trial);
+      fixes_length |= fixes_iterations || contains(case_.name, "/min_time:");
+      const Steering steering = fixes_length ? Steering::none : steering_of(runners[arm], trial);
       steering_ = arm == arms.front() || steering == steering_ ? steering : Steering::none;
     }
     is_manual_ = has_name_part(case_.name, "manual_time");
@@ -77,7 +78,13 @@ class GbenchAdapter final : public Adapter {
     calibration.timing = takes_turns ? Timing::turns : Timing::library;
     cost_ns_ = calibration.pace.cost_ns;
 
-    const auto pace = takes_turns ? pace_of_restarts(runners, arms) : std::nullopt;
+    std::optional<Pace> pace;
+    if (takes_turns) {
+      pace = pace_of_restarts(runners, arms);
+    } else if ((calibration.threads > 1 || is_manual_) && is_comparison_ && !fixes_length &&
+               !needs_fixed_counts) {
+      pace = pace_by_library(runners, arms, *calibration.threads);
+    }
 
     if (!pace) steering_ = Steering::none;
     if (pace) calibration.pace = *pace;
@@ -263,6 +270,24 @@ class GbenchAdapter final : public Adapter {
     return pace;
   }
 
+  // For a case that takes no turns: what an iteration counts for when the library calibrates. Unless it goes
+  // by real time, it adds up the threads' CPU time.
+  std::optional<Pace> pace_by_library(ArmRunners& runners, std::span<const Arm> arms, int threads) {
+    constexpr double kLoopNs = 10e6;
+    const int counted_threads = is_manual_ || has_name_part(case_.name, "real_time") ? 1 : threads;
+    const LoopFlags flags{fmt::format("{:.6f}", kLoopNs * counted_threads / 1e9), 1};
+    Pace pace{.turns = own_repetitions_};
+    for (const Arm arm : arms) {
+      const Trial trial = run_and_watch(runners[arm], flags, protocol::Action::finish);
+      if (!trial.report.result || trial.report.result->runs.empty()) return std::nullopt;
+      const double call_ns =
+          kLoopNs * threads / std::max<std::int64_t>(trial.report.result->runs[0].iterations, 1);
+      pace = slower_pace(pace, {call_ns, call_ns, trial.setup_ns});
+    }
+    cost_ns_ = pace.cost_ns * counted_threads;
+    return pace;
+  }
+
   // The length of the loops of the library's own run, in the slower arm.
   std::optional<std::int64_t> own_iterations(ArmRunners& runners, std::span<const Arm> arms) const {
     std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
@@ -275,6 +300,7 @@ class GbenchAdapter final : public Adapter {
   }
 
   GbenchName case_;
+  bool is_comparison_;
   Steering steering_ = Steering::none;
   bool has_hooks_ = true;  // until a trial shows otherwise
   bool is_manual_ = false;

@@ -15,6 +15,8 @@ PairingDriver driver_of(Pairing pairing) {
       return {drive_duet, Length::normal};
     case Pairing::lockstep:
       return {drive_lockstep, Length::brief};
+    case Pairing::relay:
+      return {drive_relay, Length::normal};
     case Pairing::unpaired:
       break;
   }

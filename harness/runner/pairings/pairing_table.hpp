@@ -19,5 +19,6 @@ PairingDriver driver_of(Pairing pairing);
 void drive_alternate(PendingPair& pair);
 void drive_duet(PendingPair& pair);
 void drive_lockstep(PendingPair& pair);
+void drive_relay(PendingPair& pair);
 
 }  // namespace assay

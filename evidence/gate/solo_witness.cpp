@@ -1,0 +1,63 @@
+#include "evidence/gate/solo_witness.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/gate/layout_effects.hpp"
+#include "evidence/gate/pairing.hpp"
+#include "evidence/gate/ratio.hpp"
+#include "evidence/stats/student.hpp"
+#include "evidence/stats/unpaired.hpp"
+
+namespace assay {
+
+SoloRatios solo_ratios(std::span<const Pair> pairs, const Metric& metric, Pairing pairing) {
+  const PairedValues finely_paired = paired_values(pairs, metric, pairing);
+  const LayoutEffects effects(finely_paired, logs_of_totals(finely_paired));
+  const auto logs_of = [&](Pairing kind) {
+    const PairedValues values = paired_values(pairs, metric, kind);
+    stats::Values logs = effects.removed_from(values, logs_of_totals(values));
+    std::erase_if(logs, [](double value) { return !std::isfinite(value); });
+    return logs;
+  };
+  const stats::Values paired = logs_of(pairing);
+  if (paired.empty()) return {};
+  return {logs_of(Pairing::alternate), stats::median(paired)};
+}
+
+SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing,
+                            std::span<const Pair> pairs) {
+  if (!traits_of(pairing).checks.solo_witness || !observations.comparison)
+    return {.backs_pass = true, .backs_regression = true};
+  const Plan& plan = observations.plan;
+  const RelayThresholds& limits = edition.relay;
+  const SoloRatios ratios = solo_ratios(pairs, plan.metric, pairing);
+  SoloWitness witness{.figures = {{"solo_pairs", ratios.solo.size()}}};
+  if (ratios.solo.size() < edition.checks.solo_pairs_to_clear) return witness;
+
+  const stats::TrimmedMean centre = stats::trimmed_mean_with_error(ratios.solo, limits.trim);
+  const double error = std::sqrt(centre.variance);
+  const auto doubt = [&](double error_rate) {
+    return stats::student_upper_quantile(centre.freedom, error_rate) * error;
+  };
+  // From here on, more is worse.
+  const double sign = plan.metric.higher_is_better() ? -1 : 1;
+  const double solo = sign * centre.value;
+  const double paired = sign * ratios.paired;
+  const double tolerance = std::log1p(plan.max_slowdown);
+
+  witness.refutes = std::abs(solo - paired) > limits.least_difference +
+                                                  edition.checks.most_part_of_ratio * std::abs(paired) +
+                                                  doubt(limits.error_rate_of_refuting);
+  witness.suggests_slowdown = solo > tolerance + limits.most_hidden;
+  witness.backs_pass = solo + doubt(edition.gate.error_rate) <= tolerance + limits.most_hidden;
+  witness.backs_regression = paired - solo <= std::max(error, (paired - tolerance) / 2);
+  witness.figures.add({"solo_ratio", std::exp(centre.value)}).add({"paired_ratio", std::exp(ratios.paired)});
+  return witness;
+}
+
+SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing) {
+  return hear_solo_pairs(observations, edition, pairing, observations.experiment()->pairs);
+}
+
+}  // namespace assay

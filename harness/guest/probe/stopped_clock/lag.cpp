@@ -1,0 +1,102 @@
+#include "harness/guest/probe/stopped_clock/lag.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+#include "harness/guest/wire/clock_page.hpp"
+
+namespace assay::probe {
+namespace {
+
+constexpr std::int64_t kSecondNs = 1'000'000'000;
+
+constinit NextSymbol<int(clockid_t, timespec*)> real_clock("clock_gettime");
+constinit const protocol::ClockPage kNeverStopped;
+constinit std::atomic<const protocol::ClockPage*> mapped_page;
+
+const protocol::ClockPage* map_page() {
+  const int saved_errno = errno;
+  const char* path = std::getenv(protocol::kClockPageVariable);
+  const int file = path != nullptr ? ::open(path, O_RDONLY | O_CLOEXEC) : -1;
+  void* memory = ::mmap(nullptr, sizeof(protocol::ClockPage), PROT_READ, MAP_SHARED, file, 0);
+  if (file >= 0) ::close(file);
+  errno = saved_errno;
+  return memory != MAP_FAILED ? static_cast<const protocol::ClockPage*>(memory) : &kNeverStopped;
+}
+
+// Another library's constructor may read the clock before ours has run.
+const protocol::ClockPage& page() {
+  if (mapped_page.load(std::memory_order_acquire) == nullptr) mapped_page = map_page();
+  return *mapped_page.load(std::memory_order_acquire);
+}
+
+// Before the program can enter a sandbox or a signal handler.
+[[gnu::constructor]] void prepare_clock() {
+  page();
+  real_clock.get();
+}
+
+// A clock that moves in ticks would run backwards whenever the lag grows between two of them.
+clockid_t fine_twin_of(clockid_t clock) {
+  if (clock == CLOCK_REALTIME_COARSE) return CLOCK_REALTIME;
+  return clock == CLOCK_MONOTONIC_COARSE ? CLOCK_MONOTONIC : clock;
+}
+
+std::int64_t nanoseconds_of(timespec time) { return time.tv_sec * kSecondNs + time.tv_nsec; }
+
+}  // namespace
+
+std::int64_t lag_ns() { return page().lag_ns; }
+
+bool lags(clockid_t clock) {
+  return clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID;
+}
+
+timespec moved(timespec time, std::int64_t by_ns) {
+  constexpr std::time_t kFarFuture = std::time_t{1} << 40;
+  if (time.tv_nsec < 0 || time.tv_nsec >= kSecondNs || time.tv_sec < 0 || time.tv_sec > kFarFuture)
+    return time;
+  const std::int64_t rest_ns = time.tv_nsec + by_ns % kSecondNs + kSecondNs;
+  return {time.tv_sec + by_ns / kSecondNs + rest_ns / kSecondNs - 1, rest_ns % kSecondNs};
+}
+
+int read_stopped_clock(clockid_t clock, timespec* time) {
+  if (!lags(clock)) return real_clock.get()(clock, time);
+  const protocol::ClockPage& shared = page();
+  for (;;) {
+    const std::int64_t lag = shared.lag_ns;
+    if (real_clock.get()(fine_twin_of(clock), time) != 0) return -1;
+    std::int64_t since_stop_ns = 0;
+    if (const std::int64_t stopped_at_ns = shared.stopped_at_ns;
+        stopped_at_ns != protocol::ClockPage::kRunning) {
+      timespec now = *time;
+      if (clock != CLOCK_MONOTONIC) real_clock.get()(CLOCK_MONOTONIC, &now);
+      since_stop_ns = nanoseconds_of(now) > stopped_at_ns ? nanoseconds_of(now) - stopped_at_ns : 0;
+    }
+    if (shared.lag_ns != lag) continue;  // it was stopped in between
+    *time = moved(*time, -lag - since_stop_ns);
+    return 0;
+  }
+}
+
+Countdown::Countdown(timespec length) : length_(length) { read_stopped_clock(CLOCK_MONOTONIC, &start_); }
+
+timespec Countdown::left() const {
+  timespec now{};
+  read_stopped_clock(CLOCK_MONOTONIC, &now);
+  const timespec rest = moved(length_, nanoseconds_of(start_) - nanoseconds_of(now));
+  return rest.tv_sec < 0 ? timespec{} : rest;
+}
+
+bool Countdown::was_held_up() {
+  const std::int64_t before_ns = std::exchange(lag_ns_, lag_ns());
+  const timespec rest = left();
+  return before_ns != lag_ns_ && (rest.tv_sec > 0 || rest.tv_nsec > 0);
+}
+
+}  // namespace assay::probe

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "evidence/observation/process.hpp"
+#include "harness/os/launcher_client.hpp"
+#include "harness/os/stopped_clock.hpp"
+#include "harness/os/task_tree.hpp"
+
+namespace assay {
+
+// The next process of a launcher with all its descendants, run only in turns. Between turns they are stopped,
+// and so are their clocks. Destroying this kills what is left of them.
+class RelayTeam {
+ public:
+  // Comes before the process is started. `cores` is how many it may use.
+  RelayTeam(Launcher& launcher, const fs::path& clock_file, Environment& environment, int cores);
+
+  // Ends a stop, if any, and begins a turn.
+  void resume();
+  // Lets them run for `length` at least, or until `is_done`, and stops them. They are never stopped while all
+  // of them wait, since the wait would then go by unseen. Throws Interrupted.
+  void finish_turn(Clock::duration length, const std::function<bool()>& is_done);
+
+  std::size_t tasks() const { return tree_.tasks(); }
+  RelayTimes times() const;
+
+ private:
+  void run_for(Clock::duration length, const std::function<bool()>& is_done);
+  void stop();
+
+  Launcher& launcher_;
+  int cores_;
+  TaskTree tree_;
+  StoppedClock clock_;
+  Clock::time_point turn_began_at_;
+  std::optional<std::int64_t> overrun_ns_;  // present while they are stopped
+  RelayTimes times_;
+};
+
+// The part of a turn that tasks lost to other programs, on a machine that has `cores` for them.
+std::int64_t displaced_ns(std::int64_t turn_ns, const TaskTimes& tasks, int cores);
+
+}  // namespace assay

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "harness/os/kill_switch.hpp"
+
+namespace assay {
+
+// What the scheduler did with some tasks over a stretch of time.
+struct TaskTimes {
+  std::int64_t running_ns = 0;
+  std::int64_t queued_ns = 0;
+  std::int64_t arrivals = 0;  // on a CPU
+};
+
+// The threads of all processes that descend from one, whatever their process groups, to be stopped and
+// continued together. All that it has ever stopped are killed when it is destroyed, or when Assay dies.
+class TaskTree {
+ public:
+  // `root` is no part of the tree. Only what it starts from now on is.
+  explicit TaskTree(pid_t root);
+
+  // Whether any task is running, or would be if it had a CPU.
+  bool is_busy();
+
+  struct Stop {
+    TaskTimes times;  // since they were last taken
+    // For how long a task went on after the signal, as it does in a long system call.
+    std::int64_t overrun_ns = 0;
+    bool holds_any = false;  // false if all have ended
+  };
+  // Signals them, without waiting.
+  void begin_stop();
+  // Waits until none is running.
+  Stop await_stop();
+  void resume();
+
+  // Since the last stop or call. They are exact only for tasks that are not running.
+  TaskTimes take_times();
+
+  std::size_t tasks() const { return tasks_.size(); }
+
+ private:
+  struct Task {
+    pid_t group = 0;
+    char state = 0;
+    TaskTimes total;
+    std::int64_t last_queued_ns = 0;  // its part in the times last taken
+  };
+
+  void find_new_tasks();
+  // Whether there is such a task.
+  bool consider(pid_t id);
+  // Whether it still lives.
+  static bool refresh(pid_t id, Task& task);
+  void stop_group(pid_t group);
+
+  pid_t root_;
+  pid_t last_id_;
+  std::map<pid_t, int> unborn_;  // ids that were given out, and how often their task was not there yet
+  std::map<pid_t, Task> tasks_;
+  std::map<pid_t, KillSwitch> groups_;
+  std::vector<pid_t> stopped_groups_;
+  std::int64_t signalled_at_ns_ = 0;
+};
+
+}  // namespace assay
