@@ -19,6 +19,7 @@ FENCES = {Path("evidence"): Path("evidence"), GUEST: GUEST}
 LIBRARIES = {
     "Boost::headers": ("boost/",),
     "CLI11::CLI11": ("CLI/",),
+    "EXPAT::EXPAT": ("expat.h",),
     "OpenSSL::Crypto": ("openssl/",),
     "ZLIB::ZLIB": ("zlib.h",),
     "assay_dep::libdw": ("elfutils/", "dwarf.h", "gelf.h", "libelf.h"),

@@ -1,8 +1,9 @@
 """Generates workloads that combine ordinary habits with a known change. It knows nothing of how they get measured."""
 import math
 import random
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 Kind = Literal["gbench", "callable", "command"]
 Intent = Literal["slower", "unchanged", "faster"]
@@ -42,6 +43,18 @@ class Spec:
     counters: bool = False
     memory_manager: bool = False
     threads: int = 0
+    helper_ns: float = 0  # on a second thread, beside every call; the rest need it
+    helper_spins: bool = False  # while it waits for work, and while the caller waits for it
+    helper_idles: bool = False  # the caller does the helper's work too
+    handoffs: int = 0  # a call's work is cut into so many pieces, each handed over and awaited
+    kernel_sleep_ns: float = 0  # the caller sleeps on a timer that no library function knows of, as the helper works
+    device_ns: float = 0  # a call starts something that takes this much real time, and at its end waits for it
+    device_spins: bool = False
+    disk_bytes: int = 0  # written and flushed in every call
+    mapped_bytes: int = 0  # mapped in every call, by one long system call
+    table_bytes: int = 0  # a table,
+    table_reads: int = 0  # and the dependent reads from it in every call
+    cycle_counter: bool = False  # a benchmark times itself by it
 
     def arguments(self) -> list[str]:
         unset = asdict(Spec(version=0))
@@ -172,9 +185,46 @@ def add(spec: Spec, cost: str, nanoseconds: float) -> None:
     setattr(spec, cost, getattr(spec, cost) + nanoseconds)
 
 
+# What a relay could hide or distort: the fields of the baseline, and those that a change of `ns` a call alters.
+# A call's two threads each work for 2 ms.
+RELAY_TRAPS: dict[str, Callable[[float], tuple[dict[str, Any], dict[str, Any]]]] = {
+    "more_work": lambda ns: ({}, {"helper_ns": 2 * MS + ns}),
+    "lost_parallelism": lambda ns: ({"helper_ns": ns}, {"helper_idles": True}),
+    "spinning_pool": lambda ns: ({"helper_spins": True}, {"call_ns": 2 * MS + ns}),
+    "handoffs": lambda ns: ({}, {"handoffs": round(ns / 10_000)}),
+    "library_sleep": lambda ns: ({}, {"sleep_ns": ns}),
+    "kernel_sleep": lambda ns: ({"call_ns": MS, "kernel_sleep_ns": MS}, {"kernel_sleep_ns": MS + ns}),
+    "device": lambda ns: ({"device_ns": 2 * MS}, {"device_ns": 2 * MS + ns}),
+    "spun_for_device": lambda ns: ({"device_ns": 2 * MS, "device_spins": True}, {"device_ns": 2 * MS + ns}),
+    "disk": lambda ns: ({}, {"disk_bytes": round(ns / 4)}),
+    "long_system_call": lambda ns: ({}, {"mapped_bytes": round(ns * 4)}),
+    "cold_caches": lambda ns: ({"table_bytes": 1 << 17, "table_reads": round(ns / 4)}, {"table_bytes": 3 << 18}),
+    "cycle_counter": lambda ns: ({"cycle_counter": True}, {"call_ns": 2 * MS + ns}),
+}
+
+
+def relay_case(rng: random.Random, case_id: str) -> Case:
+    """The traps take turns, so that a few cases meet them all. A faster case is a slower one the other way round."""
+    trap = list(RELAY_TRAPS)[int(case_id[2:]) % len(RELAY_TRAPS)]
+    kinds: list[Kind] = ["gbench", "callable", "command"]
+    kind: Kind = "gbench" if trap == "cycle_counter" else rng.choice(kinds)
+    effect = log_uniform(rng, 0.07, 0.4)
+    shared, changed = RELAY_TRAPS[trap](effect * 2 * MS)
+    quick = replace(Spec(calls=40 if kind == "command" else 250, call_ns=2 * MS, helper_ns=2 * MS), **shared)
+    slow = replace(quick, **changed)
+    intent: Intent = "slower" if case_id[1] == "s" else rng.choice(["unchanged", "faster"])
+    baseline, candidate = {"slower": (quick, slow), "faster": (slow, quick), "unchanged": (slow, slow)}[intent]
+    change = "unchanged" if intent == "unchanged" else f"{intent} by about {effect:.0%}"
+    return Case(case_id, kind, ["threads", trap], intent, change, baseline, replace(candidate, version=2),
+                concurrent=kind == "command")
+
+
 def generate(seed: int, case_id: str) -> Case:
-    """An id is `s` for a slower case or `o` for another, and a number. No case depends on any other."""
+    """An id is `s` for a slower case or `o` for another, and a number; `r` in front makes it one for the relay.
+    No case depends on any other."""
     rng = random.Random(f"{seed}/{case_id}")
+    if case_id[0] == "r":
+        return relay_case(rng, case_id)
     kinds: list[Kind] = ["gbench", "callable", "command"]
     kind = rng.choices(kinds, [60, 25, 15])[0]
     intent: Intent = "slower" if case_id[0] == "s" else "unchanged" if rng.random() < 0.55 else "faster"

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include "habits.hpp"
+#include "team.hpp"
 
 namespace {
 
@@ -26,7 +27,9 @@ void run_loop(benchmark::State& state) {
       state.ResumeTiming();
     }
     if (is_tracking) differential::work(3 * spec.call_ns);
+    const double began_s = spec.cycle_counter ? differential::seconds_by_cycle_counter() : 0;
     loop.call();
+    if (spec.cycle_counter) state.SetIterationTime(differential::seconds_by_cycle_counter() - began_s);
   };
   if (spec.batch > 0) {
     while (state.KeepRunningBatch(spec.batch)) {
@@ -58,6 +61,7 @@ void configure(benchmark::internal::Benchmark* settings) {
   if (spec.repetitions > 0) settings->Repetitions(static_cast<int>(spec.repetitions));
   if (spec.min_time > 0) settings->MinTime(spec.min_time);
   if (spec.real_time) settings->UseRealTime();
+  if (spec.cycle_counter) settings->UseManualTime();
   if (spec.threads > 0) settings->Threads(static_cast<int>(spec.threads));
 }
 

@@ -10,6 +10,8 @@
 #include <thread>
 #include <variant>
 
+#include "team.hpp"
+
 namespace differential {
 namespace {
 
@@ -55,7 +57,7 @@ Spec parse_spec(int argc, char** argv) {
       {"fixed_calls", &spec.fixed_calls},
       {"fixture", &spec.fixture},
       {"real_time", &spec.real_time},
-      {"counters", &spec.counters},
+      {"counters", &spec.counters},{"helper_ns", &spec.helper_ns},{"kernel_sleep_ns", &spec.kernel_sleep_ns},{"device_ns", &spec.device_ns},{"disk_bytes", &spec.disk_bytes},{"table_bytes", &spec.table_bytes},{"table_reads", &spec.table_reads},{"mapped_bytes", &spec.mapped_bytes},{"handoffs", &spec.handoffs},{"helper_spins", &spec.helper_spins},{"helper_idles", &spec.helper_idles},{"device_spins", &spec.device_spins},{"cycle_counter", &spec.cycle_counter},
       {"memory_manager", &spec.memory_manager}};
   for (int i = 1; i < argc; ++i) {
     const std::string word = argv[i];
@@ -81,6 +83,10 @@ Spec parse_spec(int argc, char** argv) {
   chain = value;
 }
 
+Loop::Loop(const Spec& spec) : spec_(spec), team_(spec.helper_ns > 0 ? std::make_unique<Team>(spec) : nullptr) {}
+
+Loop::~Loop() = default;
+
 void Loop::call() {
   const std::int64_t position = spec_.persistent ? calls_of_thread : calls_;
   if (spec_.stock > 0 && calls_of_thread == spec_.stock) fail("the input is used up");
@@ -93,7 +99,7 @@ void Loop::call() {
   if (spec_.period > 0 && (position + 1) % spec_.period == 0) cost += spec_.periodic_ns;
   if (spec_.growth_ns > 0)
     cost += spec_.growth_ns * std::sqrt(static_cast<double>(position) / static_cast<double>(spec_.calls));
-  work(cost);
+  team_ ? team_->call(cost) : work(cost);
   if (spec_.sleep_ns > 0)
     std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(spec_.sleep_ns));
   ++calls_;

@@ -4,6 +4,7 @@
 // arms run the same machine code.
 
 #include <cstdint>
+#include <memory>
 
 namespace differential {
 
@@ -16,6 +17,8 @@ struct Spec {
   double min_time = 0, slow_share = 0, draw = -1;
   bool persistent = false, fixed_calls = false, fixture = false, real_time = false, counters = false;
   bool memory_manager = false;
+  double helper_ns = 0, kernel_sleep_ns = 0, device_ns = 0, disk_bytes = 0, table_bytes = 0, table_reads = 0, mapped_bytes = 0, handoffs = 0;
+  bool helper_spins = false, helper_idles = false, device_spins = false, cycle_counter = false;
 };
 
 // Exits with a message if an argument is not a field's name and a number.
@@ -24,15 +27,19 @@ Spec parse_spec(int argc, char** argv);
 // A chain of dependent arithmetic, which continues from the thread's last one.
 void work(double nominal_ns);
 
+class Team;
+
 // The state of one loop on one thread.
 class Loop {
  public:
-  explicit Loop(const Spec& spec) : spec_(spec) {}
+  explicit Loop(const Spec& spec);
+  ~Loop();
   void call();
 
  private:
   const Spec& spec_;
   std::int64_t calls_ = 0;
+  std::unique_ptr<Team> team_;  // null without a helper thread
 };
 
 }  // namespace differential

@@ -29,7 +29,7 @@ def compile_to(output: Path, *words: str | Path) -> Path:
 
 def plain_programs(folder: Path) -> Programs:
     """Those that hold nothing of Assay."""
-    habits = compile_to(folder / "habits.o", "-c", HERE / "habits.cpp")
+    habits = compile_to(folder / "habits.o", "-r", HERE / "habits.cpp", HERE / "team.cpp")
     return {"gbench": compile_to(folder / "gbench", HERE / "gbench.cpp", habits, "-lbenchmark"),
             "command": compile_to(folder / "command", HERE / "command.cpp", habits)}
 

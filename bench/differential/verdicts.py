@@ -54,10 +54,12 @@ class Run:
             self.measure(case)
 
 
-def wanted_ids(results: Results, slower: int, others: int) -> list[str]:
+def wanted_ids(results: Results, slower: int, others: int, relay: int) -> list[str]:
     """Both classes, evenly mixed. A case that the oracle has put outside its class brings in another."""
     placed = []
-    for letter, count, groups in (("s", slower, {"slower"}), ("o", others, {"unchanged", "faster"})):
+    harmless = {"unchanged", "faster"}
+    for letter, count, groups in (("s", slower, {"slower"}), ("o", others, harmless),
+                                  ("rs", relay, {"slower"}), ("ro", relay, harmless)):
         number = counted = 0
         while counted < count and number < 3 * count:
             number += 1
@@ -68,8 +70,8 @@ def wanted_ids(results: Results, slower: int, others: int) -> list[str]:
 
 
 def case_name(text: str) -> str:
-    if not re.fullmatch(r"[so][1-9]\d*", text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not an id such as s12 or o7")
+    if not re.fullmatch(r"r?[so][1-9]\d*", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not an id such as s12, o7 or rs3")
     return text
 
 
@@ -80,6 +82,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--slower", type=int, default=150, metavar="N", help="cases that are 5%% slower or more")
     parser.add_argument("--others", type=int, default=150, metavar="N", help="cases that are unchanged or faster")
+    parser.add_argument("--relay", type=int, default=24, metavar="N", help="more of each, with what a relay could hide")
     parser.add_argument("--only", type=case_name, nargs="+", metavar="ID", help="gate these again, and show the output")
     parser.add_argument("--jobs", type=int, default=1, choices=range(1, len(os.sched_getaffinity(0)) + 1), metavar="N")
     parser.add_argument("--results", type=Path, default=Path("build/differential.jsonl"), metavar="FILE",
@@ -111,7 +114,8 @@ def main() -> int:
         subjects = [subject(assay, build, plain, folder) for assay, build in zip(arguments.assay, arguments.build)]
         run = Run(subjects, results, arguments.jobs, arguments.time_limit, is_rerun=bool(arguments.only))
         done: list[str] = []
-        while (ids := arguments.only or wanted_ids(results, arguments.slower, arguments.others)) != done:
+        counts = arguments.slower, arguments.others, arguments.relay
+        while (ids := arguments.only or wanted_ids(results, *counts)) != done:
             run.measure_all(ids)
             done = ids
     return 0 if print_summary(results, [each.name for each in subjects], arguments.only) else 1

@@ -35,14 +35,15 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   SoloWitness witness{.figures = {{"solo_pairs", ratios.solo.size()}}};
   if (ratios.solo.size() < edition.checks.solo_pairs_to_clear) return witness;
 
-  const stats::TrimmedMean centre = stats::trimmed_mean_with_error(ratios.solo, limits.trim);
-  const double error = std::sqrt(centre.variance);
+  const double centre = stats::trimmed_mean(ratios.solo, limits.trim);
+  const stats::CentreError scatter = stats::error_of_trimmed_mean(ratios.solo, limits.trim);
+  const double error = std::sqrt(scatter.variance);
   const auto doubt = [&](double error_rate) {
-    return stats::student_upper_quantile(centre.freedom, error_rate) * error;
+    return stats::student_upper_quantile(scatter.freedom, error_rate) * error;
   };
   // From here on, more is worse.
   const double sign = plan.metric.higher_is_better() ? -1 : 1;
-  const double solo = sign * centre.value;
+  const double solo = sign * centre;
   const double paired = sign * ratios.paired;
   const double tolerance = std::log1p(plan.max_slowdown);
 
@@ -52,7 +53,7 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   witness.suggests_slowdown = solo > tolerance + limits.most_hidden;
   witness.backs_pass = solo + doubt(edition.gate.error_rate) <= tolerance + limits.most_hidden;
   witness.backs_regression = paired - solo <= std::max(error, (paired - tolerance) / 2);
-  witness.figures.add({"solo_ratio", std::exp(centre.value)}).add({"paired_ratio", std::exp(ratios.paired)});
+  witness.figures.add({"solo_ratio", std::exp(centre)}).add({"paired_ratio", std::exp(ratios.paired)});
   return witness;
 }
 

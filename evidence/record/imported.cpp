@@ -53,6 +53,31 @@ void estimate_from_samples(const stats::Values& reference, const stats::Values& 
   ratio.estimates = {"ratio_of_samples", {{"drift_percent", edition.gate.import_drift * 100}}};
 }
 
+// Of the mean's logarithm. Catch2 divides its squares by n, so the mean's variance takes n - 1.
+std::optional<stats::CentreError> reported_error(const ImportedResults& results, const Edition& edition) {
+  if (!results.spread || !(results.mean_ns > 0)) return std::nullopt;
+  if (std::cmp_less(results.spread->samples, edition.gate.fewest_imported_samples)) return std::nullopt;
+  const double freedom = results.spread->samples - 1;
+  const double relative = results.spread->deviation_ns / *results.mean_ns;
+  const double variance = relative * relative / freedom;
+  return std::isfinite(variance + variance) ? std::optional(stats::CentreError{variance, freedom})
+                                            : std::nullopt;
+}
+
+void bound_by_reported_spreads(const ImportFacts& facts, const Edition& edition, Ratio& ratio) {
+  const auto reference = reported_error(*facts.baseline, edition);
+  const auto subject = reported_error(facts.main, edition);
+  if (!reference || !subject) return;
+  const auto margin = [&](double level) {
+    return stats::unpaired_margin(*reference, *subject, 1 - level) + std::log1p(edition.gate.import_drift);
+  };
+  const double centre = std::log(ratio.estimate);
+  static_cast<Estimate&>(ratio) =
+      stats::exponential_of({centre, centre - margin(ratio.low_level), centre + margin(ratio.high_level)});
+  ratio.method = "unpaired-welch/1";
+  ratio.estimates = {"ratio_of_reported_means", {{"drift_percent", edition.gate.import_drift * 100}}};
+}
+
 std::optional<Ratio> imported_ratio(const Observations& observations, const Edition& edition,
                                     const Metric& metric) {
   const ImportFacts& facts = *observations.imported;
@@ -79,6 +104,8 @@ std::optional<Ratio> imported_ratio(const Observations& observations, const Edit
   const stats::Values subject_logs = logarithms_of(subject);
   if (!reference_logs.empty() && !subject_logs.empty()) {
     estimate_from_samples(reference_logs, subject_logs, facts.same_machine.value_or(true), edition, ratio);
+  } else if (reference.empty() && subject.empty() && metric.kind == MetricKind::wall_time) {
+    bound_by_reported_spreads(facts, edition, ratio);
   }
   return ratio;
 }

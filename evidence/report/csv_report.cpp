@@ -80,6 +80,7 @@ void add_measurements(const Record& record, CsvRow& row) {
   row.text("pairing", name_of(experiment.pairing));
   row.number("pairs", experiment.pairs);
   if (record.main_arm()) add_main_arm(*record.main_arm(), row);
+  if (!record.main_arm() && record.imported) row.number("mean_ns", record.imported->main.mean_ns);
   if (record.comparison) {
     add_comparison(experiment, row);
   } else if (experiment.ratio && experiment.assessment == Verdict::measured) {

@@ -91,6 +91,17 @@ void add_arm(std::string_view label, const Experiment& experiment, const std::op
   if (!parts.empty()) sheet.paragraph(label, join(parts, ", "));
 }
 
+// For an import without samples.
+void add_reported_mean(std::string_view label, const ImportedResults& results, Sheet& sheet) {
+  if (!results.mean_ns) return;
+  std::string text = format_ns(*results.mean_ns) + " mean";
+  if (const auto& spread = results.spread) {
+    text += fmt::format(" of {}, deviation {}", counted(spread->samples, "sample"),
+                        format_ns(spread->deviation_ns));
+  }
+  sheet.paragraph(label, text);
+}
+
 void add_counters(const ArmSummary& arm, Sheet& sheet) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : arm.values) {
@@ -120,7 +131,10 @@ void add_comparison(const Record& record, Detail detail, Sheet& sheet) {
   }
   if (detail == Detail::glance) return;
   add_arm("baseline", comparison, comparison.reference, sheet);
+  if (!comparison.reference && record.imported && record.imported->baseline)
+    add_reported_mean("baseline", *record.imported->baseline, sheet);
   add_arm("candidate", comparison, comparison.subject, sheet);
+  if (!comparison.subject && record.imported) add_reported_mean("candidate", record.imported->main, sheet);
   if (record.imported) return;
   const bool explains = detail == Detail::full || comparison.pairing == Pairing::alternate;
   sheet.paragraph(
@@ -224,6 +238,7 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
     add_comparison(record, detail, sheet);
   } else if (record.paired_execution) {
     add_run(*record.paired_execution, sheet);
+    if (!record.main_arm() && record.imported) add_reported_mean("time", record.imported->main, sheet);
   }
   if (!record.failure) {
     if (record.experiment() != nullptr && record.main_arm() && detail != Detail::glance)

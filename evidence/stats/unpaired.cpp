@@ -12,8 +12,7 @@ constexpr double kYuenTrim = 0.2;
 
 }  // namespace
 
-TrimmedMean trimmed_mean_with_error(Values values, double fraction) {
-  const double value_of_mean = trimmed_mean(values, fraction);
+CentreError error_of_trimmed_mean(Values values, double fraction) {
   std::sort(values.begin(), values.end());
   const auto dropped = static_cast<std::size_t>(fraction * values.size());
   const double lowest = values[dropped];
@@ -24,22 +23,22 @@ TrimmedMean trimmed_mean_with_error(Values values, double fraction) {
   double squares = 0;
   for (const double value : values) squares += (value - centre) * (value - centre);
   const double kept = values.size() - 2 * dropped;
-  return {value_of_mean, squares / (kept * (kept - 1)), kept - 1};
+  return {squares / (kept * (kept - 1)), kept - 1};
+}
+
+double unpaired_margin(const CentreError& a, const CentreError& b, double error_rate) {
+  const double variance = a.variance + b.variance;
+  if (!(variance > 0)) return 0;
+  const double share = a.variance / variance;
+  const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
+  return student_upper_quantile(freedom, error_rate) * std::sqrt(variance);
 }
 
 Estimate unpaired_difference(const Values& reference, const Values& subject, double error_rate) {
   Estimate difference{trimmed_mean(subject, kYuenTrim) - trimmed_mean(reference, kYuenTrim)};
   if (reference.size() < 2 || subject.size() < 2) return difference;
 
-  const TrimmedMean a = trimmed_mean_with_error(reference, kYuenTrim);
-  const TrimmedMean b = trimmed_mean_with_error(subject, kYuenTrim);
-  const double variance = a.variance + b.variance;
-  double half_width = 0;
-  if (variance > 0) {
-    const double share = a.variance / variance;
-    const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
-    half_width = student_upper_quantile(freedom, error_rate) * std::sqrt(variance);
-  }
+  const double half_width = unpaired_margin(error_of_trimmed_mean(reference, kYuenTrim), error_of_trimmed_mean(subject, kYuenTrim), error_rate);
   difference.low = difference.estimate - half_width;
   difference.high = difference.estimate + half_width;
   return difference;

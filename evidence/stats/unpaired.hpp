@@ -5,14 +5,8 @@
 
 namespace assay::stats {
 
-struct TrimmedMean {
-  double value = 0;
-  double variance = 0;  // of that value
-  double freedom = 0;   // for Student's t
-};
-
-// Drops `fraction` of the values, rounded down, from each end. Two must be left.
-TrimmedMean trimmed_mean_with_error(Values values, double fraction);
+// For `trimmed_mean`, which must leave two values.
+CentreError error_of_trimmed_mean(Values values, double fraction);
 
 // The 20% trimmed mean of `subject` less that of `reference`, for two independent samples of fixed size, with
 // Yuen's (1974) interval; each bound errs with a chance of about `error_rate`. Each sample needs a value, and
@@ -20,6 +14,16 @@ TrimmedMean trimmed_mean_with_error(Values values, double fraction);
 //
 // It covers the scatter within the samples, and nothing that changed between taking one and taking the other.
 Estimate unpaired_difference(const Values& reference, const Values& subject, double error_rate);
+
+// How well a sample's centre is known.
+struct CentreError {
+  double variance = 0;
+  double freedom = 0;  // at least 1
+};
+
+// How far a bound lies from the difference of two independent centres, after Welch (1947), if it may err with
+// a chance of about `error_rate`.
+double unpaired_margin(const CentreError& a, const CentreError& b, double error_rate);
 
 // Turns a difference of logarithms into a ratio, which stays finite.
 Estimate exponential_of(const Estimate& logarithm);

@@ -1,4 +1,6 @@
 """Catch2's XML becomes evidence with its means, and without samples that it does not hold."""
+import math
+
 import pytest
 
 from driver import codes
@@ -82,7 +84,8 @@ def test_each_benchmark_is_a_case_with_its_mean_and_no_samples(assay, version):
     assert (record["imported"]["tool"], record["workload"]["kind"]) == ("catch2", "catch2")
     assert results["vector/sum<int>"].get("tool_version") == {2: None, 3: "3.16.0"}[version]
     assert "unprofiled" not in record["paired_execution"] and codes(record) == {"imported", "aggregates_only"}
-    assert "a mean of 1.50 ms" in record["conclusion"]
+    assert "Catch2 reported a mean of 1.50 ms" in record["conclusion"]
+    assert ",1500000," in assay("report", assay.out, "--format", "csv").stdout
 
 
 def test_failures_and_skips_are_all_accounted_for(assay):
@@ -132,6 +135,26 @@ def test_two_files_are_compared_by_name(assay):
     record = import_files(assay, old, new, expect=4)["t/kept"]
     assert record["comparison"]["ratio"]["estimate"] == pytest.approx(1.2) and "not_paired" in codes(record)
     assert (suite_of(assay)["added"], suite_of(assay)["removed"]) == (["u/b"], ["t/gone"])
+
+
+def test_the_terminal_shows_the_mean(assay):
+    import_files(assay, catch2_results(case("t", benchmark("b", 2500, deviation=40, samples=20))))
+    assert "2.50 µs mean of 20 samples, deviation 40.0 ns" in assay("report", assay.out).stdout
+
+
+def test_the_interval_is_welchs_widened_by_the_allowance(assay):
+    # Each mean has a relative error of 0.1 / sqrt(2) with 2 degrees of freedom. Tables give t = 3.746947 at 99% with 4.
+    files = [catch2_results(case("t", benchmark("b", mean, mean / 10, samples=3))) for mean in (100, 300)]
+    ratio = import_files(assay, *files, expect=1)["t/b"]["comparison"]["ratio"]
+    factor = 1.35 * math.exp(0.3746947)
+    assert [ratio[key] for key in ("low", "estimate", "high")] == pytest.approx([3 / factor, 3, 3 * factor])
+
+
+@pytest.mark.parametrize("options", [{"samples": 2}, {"ci": 0, "deviation": 0}])
+def test_means_without_a_known_spread_have_no_interval(assay, options):
+    files = [catch2_results(case("t", benchmark("b", mean, **options))) for mean in (100, 300)]
+    ratio = import_files(assay, *files, expect=4)["t/b"]["comparison"]["ratio"]
+    assert ratio["estimate"] == 3 and "low" not in ratio
 
 
 ONE = catch2_results(case("t", benchmark("b")))

@@ -14,7 +14,7 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"worse", "{is_time?slower|worse}"},
       {"tool",
        "{tool=google_benchmark:Google Benchmark|hyperfine:hyperfine|timeline_marks:The program's own "
-       "timeline}"},
+       "timeline|catch2:Catch2}"},
       {"whose_limitation", "{in_baseline?In the baseline: }"},
       {"timeline_owner", "The {arm?{arm}|workload}"},
       {"which_builds", "{builds=both:Each arm|*:The {builds}}"},

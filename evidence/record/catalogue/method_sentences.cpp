@@ -85,6 +85,9 @@ std::span<const SentenceRow> method_sentences() {
        "their extremes"},
       {"difference_of_pairs", "the centre of the pairs' differences, with deviations clipped at ±{clip|.2g}"},
       {"ratio_of_means", "the arms' means, compared without an interval"},
+      {"ratio_of_reported_means",
+       "the ratio of the means that the tool reported, if the machine's speed moved by at most "
+       "{drift_percent|g}% between them"},
       {"ratio_of_samples",
        "the ratio of the arms' 20% trimmed geometric means, if the machine's speed moved by at most "
        "{drift_percent|g}% between them"},

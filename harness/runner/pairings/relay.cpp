@@ -12,7 +12,8 @@ namespace {
 class Relay {
  public:
   explicit Relay(PendingPair& pair) : pair_(pair) {
-    const int cores = pair.order.relay.on_one_core ? 1 : usable_cores();
+    static const int all_cores = usable_cores();
+    const int cores = pair.order.relay.on_one_core ? 1 : all_cores;
     for (ArmProcess& process : pair.processes) {
       teams_[process.arm()].emplace(process.runner().launcher(), process.runner().results() / "clock",
                                     process.launch().environment, cores);

@@ -1,7 +1,8 @@
-// relay_threaded KIND UNITS: two threads work together in one of several ways. The work grows with UNITS by
+// gate_threaded KIND UNITS: two threads work together in one of several ways. The work grows with UNITS by
 // construction, so 103 against 100 is 3% more in the very same binary.
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <barrier>
 #include <condition_variable>
@@ -96,7 +97,7 @@ int main(int argc, char** argv) {
                                                    {"lock", contended_lock},
                                                    {"pipeline", pipeline}};
   if (argc != 3 || !kinds.contains(argv[1])) {
-    std::fputs("usage: relay_threaded split|jobs|barriers|lock|pipeline UNITS\n", stderr);
+    std::fputs("usage: gate_threaded split|jobs|barriers|lock|pipeline UNITS\n", stderr);
     return 2;
   }
   kinds.at(argv[1])(std::atoi(argv[2]));
