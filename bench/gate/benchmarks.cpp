@@ -1,5 +1,5 @@
 // gate_benchmarks UNITS [Google Benchmark flags]: each kernel as a benchmark whose iteration does UNITS
-// units.
+// units. The case "threaded" sorts on two threads.
 
 #include <benchmark/benchmark.h>
 
@@ -19,5 +19,11 @@ int main(int argc, char** argv) {
           }
         });
   }
+  benchmark::RegisterBenchmark("threaded", [units](benchmark::State& state) {
+    const auto unit = gate::make_unit("sort");
+    for ([[maybe_unused]] auto iteration : state) {
+      for (int i = 0; i < units; ++i) unit();
+    }
+  })->Threads(2);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,10 +1,11 @@
 // gate_threaded KIND UNITS: two threads work together in one of several ways. The work grows with UNITS by
-// construction, so 103 against 100 is 3% more in the very same binary.
+// construction, so 103 against 100 is 3% more in the very same binary. It prints how long that took.
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <barrier>
+#include <chrono>
 #include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
@@ -100,5 +101,7 @@ int main(int argc, char** argv) {
     std::fputs("usage: gate_threaded split|jobs|barriers|lock|pipeline UNITS\n", stderr);
     return 2;
   }
+  const auto began_at = std::chrono::steady_clock::now();
   kinds.at(argv[1])(std::atoi(argv[2]));
+  std::printf("%f s\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - began_at).count());
 }

@@ -5,9 +5,6 @@
 
 namespace assay::stats {
 
-// For `trimmed_mean`, which must leave two values.
-CentreError error_of_trimmed_mean(Values values, double fraction);
-
 // The 20% trimmed mean of `subject` less that of `reference`, for two independent samples of fixed size, with
 // Yuen's (1974) interval; each bound errs with a chance of about `error_rate`. Each sample needs a value, and
 // two for the bounds.
@@ -20,6 +17,9 @@ struct CentreError {
   double variance = 0;
   double freedom = 0;  // at least 1
 };
+
+// For `trimmed_mean`, which must leave two values.
+CentreError error_of_trimmed_mean(Values values, double fraction);
 
 // How far a bound lies from the difference of two independent centres, after Welch (1947), if it may err with
 // a chance of about `error_rate`.
