@@ -125,9 +125,8 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
     return choice;
   }
   if (against) return alternate_because(*against);
-  return fine_choice(Pairing::relay,
-                     {"pairing_relay", {{"on_one_core", relays_on_one_core(observations, edition)}}},
-                     edition);
+  choice.reason.figures.add({"on_one_core", relays_on_one_core(observations, edition)});
+  return fine_choice(Pairing::relay, {"pairing_relay", choice.reason.figures}, edition);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ struct RelayTimes {
   std::int64_t stopped_ns = 0;
 
   void describe(auto& field) {
-    field("stops", stops, "How often they were stopped.");
+    field("stops", stops, "How often they were stopped, in the loops that count if there are such.");
     field("turns_ns", turns_ns, "The length of the turns that ended so, in nanoseconds.");
     field("displaced_ns", displaced_ns,
           "The part of that which they lost to other programs, in nanoseconds.");

@@ -21,6 +21,7 @@ struct Launch {
   bool count_instructions = false;
   OutputSink::LineReader stdout_reader;
   OutputSink::LineReader stderr_reader;
+  std::size_t transcript_bytes = 1 << 16;  // how much of its output Launcher::transcript keeps
 };
 
 // Makes the launch use other files in place of some, however its words spell them. Returns whether it named

@@ -139,6 +139,8 @@ void Launcher::start(const Launch& launch, Seconds timeout) {
   if (launcher_ < 0) start_launcher();
   stdout_sink_.reset(launch.stdout_reader);
   stderr_sink_.reset(launch.stderr_reader);
+  transcript_.clear();
+  transcript_bytes_ = launch.transcript_bytes;
   inbox_.clear();
   outcome_ = {};
   if (launch.count_instructions) {
@@ -153,13 +155,18 @@ void Launcher::start(const Launch& launch, Seconds timeout) {
   send_all(control_.get(), request.data(), request.size());  // a launcher that has gone is noticed by `serve`
 }
 
+void Launcher::take_output(std::string_view bytes, OutputSink& sink) {
+  sink.add(bytes);
+  transcript_ += bytes.substr(0, transcript_bytes_ - transcript_.size());
+}
+
 bool Launcher::receive_result() {
   launcher::Result result;
   const bool launcher_lives = receive_all(control_.get(), &result, sizeof result);
   if (!launcher_lives) result = {.wait_status = SIGKILL};
   running_ = false;
-  drain(stdout_, [&](std::string_view bytes) { stdout_sink_.add(bytes); });
-  drain(stderr_, [&](std::string_view bytes) { stderr_sink_.add(bytes); });
+  drain(stdout_, [&](std::string_view bytes) { take_output(bytes, stdout_sink_); });
+  drain(stderr_, [&](std::string_view bytes) { take_output(bytes, stderr_sink_); });
   drain(channel_, [&](std::string_view bytes) { inbox_ += bytes; });
   outcome_.start_error = result.start_error;
   outcome_.process = process_of(result);
@@ -217,8 +224,8 @@ void Launcher::watch(std::vector<pollfd>& watched) const {
 }
 
 void Launcher::serve(const pollfd* watched) {
-  if (watched[0].revents != 0) stdout_sink_.add(read_some(stdout_));
-  if (watched[1].revents != 0) stderr_sink_.add(read_some(stderr_));
+  if (watched[0].revents != 0) take_output(read_some(stdout_), stdout_sink_);
+  if (watched[1].revents != 0) take_output(read_some(stderr_), stderr_sink_);
   if (watched[2].revents != 0) inbox_ += read_some(channel_);
   if (watched[3].revents == 0) return;
   if (!running_ || !receive_result()) stop();  // someone killed the launcher

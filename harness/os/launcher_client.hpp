@@ -51,6 +51,8 @@ class Launcher {
   Seconds timeout() const { return timeout_; }
   const Outcome& outcome() const { return outcome_; }  // once it has ended
   std::string stderr_tail() const { return stderr_sink_.tail(); }
+  // The start of both output streams, in the order in which they arrived.
+  const std::string& transcript() const { return transcript_; }
 
  private:
   static constexpr std::size_t kWatched = 4;
@@ -59,6 +61,7 @@ class Launcher {
   // Returns whether the launcher is still there.
   bool receive_result();
   void restart_timeout();
+  void take_output(std::string_view bytes, OutputSink& sink);
   // Appends `kWatched` entries to poll; `serve` takes those same entries after the poll.
   void watch(std::vector<pollfd>& watched) const;
   void serve(const pollfd* watched);
@@ -73,6 +76,8 @@ class Launcher {
   Descriptor instruction_counter_;
   OutputSink stdout_sink_;
   OutputSink stderr_sink_;
+  std::string transcript_;
+  std::size_t transcript_bytes_ = 0;
   std::string inbox_;
   bool running_ = false;
   Clock::time_point started_at_;

@@ -58,10 +58,9 @@ void RelayTeam::finish_turn(Clock::duration length, const std::function<bool()>&
   if (launcher_.running()) stop();
 }
 
-RelayTimes RelayTeam::times() const {
-  RelayTimes times = times_;
-  times.stopped_ns = clock_.lag_ns();
-  return times;
+RelayTimes RelayTeam::take_times() {
+  times_.stopped_ns = clock_.lag_ns() - std::exchange(taken_lag_ns_, clock_.lag_ns());
+  return std::exchange(times_, {});
 }
 
 }  // namespace assay

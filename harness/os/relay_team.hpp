@@ -21,7 +21,8 @@ class RelayTeam {
   void finish_turn(Clock::duration length, const std::function<bool()>& is_done);
 
   std::size_t tasks() const { return tree_.tasks(); }
-  RelayTimes times() const;
+  // Since the last call.
+  RelayTimes take_times();
 
  private:
   void run_for(Clock::duration length, const std::function<bool()>& is_done);
@@ -34,6 +35,7 @@ class RelayTeam {
   Clock::time_point turn_began_at_;
   std::optional<std::int64_t> overrun_ns_;  // present while they are stopped
   RelayTimes times_;
+  std::int64_t taken_lag_ns_ = 0;
 };
 
 // The part of a turn that tasks lost to other programs, on a machine that has `cores` for them.

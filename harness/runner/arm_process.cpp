@@ -23,6 +23,21 @@ std::string missing_value_message(const Metric& metric, const Process& process) 
                      names.empty() ? "no metric" : join(names, ", "));
 }
 
+// The loops that count are the last ones; those before them calibrated or warmed up.
+RelayTimes sum_of_legs(const std::vector<RelayTimes>& legs, std::size_t counted_loops) {
+  RelayTimes sum;
+  std::size_t loops_left = std::max<std::size_t>(counted_loops, 1);
+  for (auto leg = legs.rbegin(); leg != legs.rend(); ++leg) {
+    sum.stopped_ns += leg->stopped_ns;
+    if (leg->stops == 0 || loops_left == 0) continue;
+    --loops_left;
+    sum.stops += leg->stops;
+    sum.turns_ns += leg->turns_ns;
+    sum.displaced_ns += leg->displaced_ns;
+  }
+  return sum;
+}
+
 }  // namespace
 
 ArmProcess::ArmProcess(ArmRunner& runner, const CaseSetup& setup, const Shape& shape, Pairing pairing,
@@ -174,7 +189,7 @@ Process ArmProcess::finish(bool is_warm_up) {
     if (failure.process && !is_warm_up) hand_to_profiler(*failure.process);  // a crash keeps its samples
     throw;
   }
-  process.relay = timed_.relay;
+
   if (setup_.calibration.timing != Timing::process) {
     process.setup_ns = timed_.setup_ns;
     process.first_call_ns = timed_.first_call_ns;
@@ -193,6 +208,7 @@ Process ArmProcess::finish(bool is_warm_up) {
     runner_.fail(FailureKind::nothing_measured, "The program exited before its timed calls were done.",
                  process);
   }
+  if (!relay_legs_.empty()) process.relay = sum_of_legs(relay_legs_, process.turns.size());
   add_values(process);
   collect_timeline(is_warm_up, process);
   if (!is_warm_up) hand_to_profiler(process);

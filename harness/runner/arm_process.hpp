@@ -52,7 +52,8 @@ class ArmProcess {
   bool has_answered() const;
   // Whether it ended in place of an answer.
   bool has_ended() const { return has_ended_; }
-  void note_relay(RelayTimes times) { timed_.relay = times; }
+  // A leg is what a relay ran of it for one order.
+  void note_relay_leg(RelayTimes times) { relay_legs_.push_back(times); }
   // Lets a benchmark or callable run to its end.
   void release();
 
@@ -80,6 +81,7 @@ class ArmProcess {
   std::int64_t counted_calls_ = 0;  // in the turns that the probe and the counter saw
   std::int64_t cpu_ns_ = 0;
   std::optional<double> captured_;
+  std::vector<RelayTimes> relay_legs_;
 };
 
 }  // namespace assay

@@ -15,8 +15,9 @@ namespace assay {
 
 namespace {
 
-std::optional<std::int64_t> try_hardware_counter() {
+std::optional<std::int64_t> try_hardware_counter(int& error) {
   const Descriptor counter(open_instruction_counter(0, false));
+  error = counter ? 0 : errno;
   if (!counter) return std::nullopt;
   ::ioctl(counter.get(), PERF_EVENT_IOC_ENABLE, 0);
   // Long enough for the kernel to rotate counters that share the hardware.
@@ -28,6 +29,11 @@ std::optional<std::int64_t> try_hardware_counter() {
 
 // Null if there is none.
 const char* fault_of_hardware(const InstructionCounters& offered) {
+  if (offered.error == EACCES || offered.error == EPERM) {
+    return offered.paranoid_level > 2
+               ? "kernel.perf_event_paranoid is above 2, which denies the hardware counters"
+               : "a container or security policy denies perf_event_open, and so the hardware counters";
+  }
   if (!offered.trial) return "this machine offers no hardware counters";
   if (offered.kinds_of_core > 1)
     return "this CPU has several kinds of core, and a hardware counter sees only one";
@@ -52,8 +58,12 @@ protocol::Counter choose_instruction_counter(const InstructionCounters& offered)
 }
 
 protocol::Counter choose_instruction_counter() {
-  return choose_instruction_counter(
-      {count_kinds_of_core("/sys"), try_hardware_counter(), find_program("valgrind").has_value()});
+  InstructionCounters offered{count_kinds_of_core("/sys")};
+  offered.trial = try_hardware_counter(offered.error);
+  offered.has_valgrind = find_program("valgrind").has_value();
+  offered.paranoid_level = static_cast<int>(
+      parse_integer(read_value("/proc/sys/kernel/perf_event_paranoid").value_or("")).value_or(0));
+  return choose_instruction_counter(offered);
 }
 
 void run_under_valgrind(Launch& launch, const fs::path& results, bool timed_part_only) {

@@ -12,6 +12,8 @@ struct InstructionCounters {
   // What a hardware counter read after a short trial; absent if there is none.
   std::optional<std::int64_t> trial;
   bool has_valgrind = false;
+  int error = 0;           // why no counter could be opened, as an errno
+  int paranoid_level = 0;  // kernel.perf_event_paranoid
 };
 
 // The kinds of core that have counters, by the tree that is usually at /sys.

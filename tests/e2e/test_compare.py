@@ -71,14 +71,14 @@ def test_too_few_pairs_decide_nothing(assay):
     (["--metric", "cpu_time", "--max-slowdown", "20%", "--concurrent", SLOW, SLOW], "duet", "may run twice at once"),
     (["--metric", "cpu_time", "--concurrent", "true", "true"], "alternate", "so short"),
     (["--concurrent", "sleep 0.01", "sleep 0.1"], "alternate", "waits"),
-    (["--concurrent", SLOW, line(CHORE, "threads", 15_000_000)], "alternate", "several threads"),
+    (["--concurrent", line(CHORE, "spin", 100_000_000), line(CHORE, "threads", 50_000_000)], "relay", "several threads"),
     (["--concurrent", "--metric", "peak_rss", QUICK, QUICK], "alternate", "metric"),
     (scaled(CALLABLES, "^work$"), "lockstep", "most precise"),
-    (scaled(CALLABLES, "two threads"), "alternate", "several threads"),
+    (scaled(CALLABLES, "two threads"), "relay", "several threads"),
     (["--exclusive", *scaled(CALLABLES, "^work$")], "alternate", "exclusive"),
     (["--setup", "true", *scaled(CALLABLES, "^work$")], "alternate", "set-up"),
     (scaled(BENCHMARKS, "costly_setup"), "duet", "of set-up"),
-    (scaled(BENCHMARKS, "set/threads"), "alternate", "thread"),
+    (scaled(BENCHMARKS, "set/threads"), "relay", "all cores"),
 ])
 def test_auto_takes_the_finest_valid_pairing_and_says_why(assay, arms, pairing, reason):
     assay("compare", *ONE_PAIR, *arms, expect=COMPLETED)

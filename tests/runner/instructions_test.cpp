@@ -56,11 +56,13 @@ TEST(InstructionCounting, KindsOfCoreAreToldFromOtherUnits) {
 
 TEST(InstructionCounting, HardwareCountsOnlyWhereItSeesEverything) {
   EXPECT_EQ(choose_instruction_counter({1, 5000, true}), protocol::Counter::hardware);
-  const std::array<std::pair<InstructionCounters, const char*>, 4> faulty{
+  const std::array<std::pair<InstructionCounters, const char*>, 6> faulty{
       {{{2, 5000}, "several kinds of core"},
        {{1, kUncountedInstructions}, "shared with another program"},
        {{1, 0}, "count nothing"},
-       {{0, std::nullopt}, "no hardware counters"}}};
+       {{1, std::nullopt, false, EACCES, 4}, "kernel.perf_event_paranoid"},
+       {{1, std::nullopt, false, EPERM, 2}, "security policy"},
+       {{0, std::nullopt, false, ENOENT, 4}, "no hardware counters"}}};
   for (auto [offered, cause] : faulty) {
     EXPECT_TRUE(contains(refusal_of(offered), cause)) << cause;
     offered.has_valgrind = true;

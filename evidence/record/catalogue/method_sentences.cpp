@@ -44,7 +44,7 @@ std::span<const SentenceRow> method_sentences() {
        "Each arm runs the benchmark as it was written, both at once on one core."},
       {"pairing_relay",
        "The arms are stopped and continued in short turns, {on_one_core?on one core|each with all cores}, "
-       "and their clocks stand still in between."},
+       "and their clocks stand still in between.{check? {check|say}}"},
       {"pairing_imported", "{|say tool} measured, in runs of its own."},
 
       // Its `measured_as`.

@@ -48,7 +48,7 @@ class Relay {
       RelayTeam& team = *teams_[process.arm()];
       if (process.runner().launcher().running()) team.resume();
       process.release();
-      process.note_relay(team.times());
+      process.note_relay_leg(team.take_times());
       pair_.finish(process);
     }
   }
@@ -79,6 +79,7 @@ class Relay {
       const Arm first = first_in_round(pair_.order.seed, pair_.order.index, rounds_++);
       for (const Arm arm : {first, other(first)}) take_turn(pair_[arm], false);
     }
+    for (ArmProcess& process : pair_.processes) process.note_relay_leg(teams_[process.arm()]->take_times());
   }
 
   PendingPair& pair_;
