@@ -79,12 +79,12 @@ struct CheckThresholds {
 // When `auto` takes a relay, and when solo runs bear it out.
 struct RelayThresholds {
   double shortest_command_ns = 20e6;  // shorter ones alternate nearly as finely
-  double most_waiting = 0.5;          // waiting does not depend on the machine's moods
+  double most_waiting = 0.9;          // waiting does not depend on the machine's moods
   double most_over_solo = 1.5;        // a clock that runs on reads twice as much
   double trim = 0.1;                  // of the solo pairs, at each end
   double most_hidden = 0.03;          // the most by which they may lie beyond the tolerance, unseen
   double least_difference = 0.01;
-  double error_rate_of_refuting = 0.001;
+  double error_rate = 0.001;  // of each look at them; there are many
 };
 
 // When unbroken loops agree with restarted ones.

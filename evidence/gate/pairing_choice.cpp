@@ -124,7 +124,9 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
     choice.concurrency_would_help = would_help;
     return choice;
   }
-  if (against) return alternate_because(*against);
+  // A failed check says more than that a relay would not help.
+  if (against)
+    return choice.reason.figures.json().find("check") != nullptr ? choice : alternate_because(*against);
   choice.reason.figures.add({"on_one_core", relays_on_one_core(observations, edition)});
   return fine_choice(Pairing::relay, {"pairing_relay", choice.reason.figures}, edition);
 }

@@ -38,20 +38,17 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   const double centre = stats::trimmed_mean(ratios.solo, limits.trim);
   const stats::CentreError scatter = stats::error_of_trimmed_mean(ratios.solo, limits.trim);
   const double error = std::sqrt(scatter.variance);
-  const auto doubt = [&](double error_rate) {
-    return stats::student_upper_quantile(scatter.freedom, error_rate) * error;
-  };
+  const double doubt = stats::student_upper_quantile(scatter.freedom, limits.error_rate) * error;
   // From here on, more is worse.
   const double sign = plan.metric.higher_is_better() ? -1 : 1;
   const double solo = sign * centre;
   const double paired = sign * ratios.paired;
   const double tolerance = std::log1p(plan.max_slowdown);
 
-  witness.refutes = std::abs(solo - paired) > limits.least_difference +
-                                                  edition.checks.most_part_of_ratio * std::abs(paired) +
-                                                  doubt(limits.error_rate_of_refuting);
+  witness.refutes = std::abs(solo - paired) >
+                    limits.least_difference + edition.checks.most_part_of_ratio * std::abs(paired) + doubt;
   witness.suggests_slowdown = solo > tolerance + limits.most_hidden;
-  witness.backs_pass = solo + doubt(edition.gate.error_rate) <= tolerance + limits.most_hidden;
+  witness.backs_pass = solo + doubt <= tolerance + limits.most_hidden;
   witness.backs_regression = paired - solo <= std::max(error, (paired - tolerance) / 2);
   witness.figures.add({"solo_ratio", std::exp(centre)}).add({"paired_ratio", std::exp(ratios.paired)});
   return witness;

@@ -76,7 +76,7 @@ TEST(Pairing, AddedSleepIsARegression) {
   simulation.observations.plan.concurrent = true;
   simulation.amend = add_sleep;
   const Record record = simulation.run();
-  EXPECT_EQ(record.comparison->pairing, Pairing::alternate);
+  EXPECT_EQ(record.comparison->pairing, Pairing::relay);
   EXPECT_EQ(record.verdict, Verdict::regression);
 }
 

@@ -13,7 +13,8 @@ std::span<const SentenceRow> method_sentences() {
         "exclusive|set_up_commands:set-up or clean-up commands surround each process|library_times:its "
         "library has to time this case itself (it is threaded or manually timed, or takes no "
         "hooks)|no_turns:a command cannot take turns|not_concurrent:the command was not declared safe to run "
-        "twice at once|too_short:the command is too short for a finer pairing|memory:two would not fit in "
+        "twice at once|too_short:the command is so short that a finer pairing would distort it|memory:two "
+        "would not fit in "
         "memory together|not_positive:the metric is not always positive|mostly_waits:an arm waits for most "
         "of its time|relay_failed:the workload failed in a relay}",
         was(1,
