@@ -81,7 +81,7 @@ struct RelayThresholds {
   double shortest_command_ns = 20e6;  // shorter ones alternate nearly as finely
   double most_waiting = 0.9;          // waiting does not depend on the machine's moods
   double most_over_solo = 1.5;        // a clock that runs on reads twice as much
-  double trim = 0.1;                  // of the solo pairs, at each end
+  double trim = 0.15;                 // of the solo pairs, at each end
   double most_hidden = 0.03;          // the most by which they may lie beyond the tolerance, unseen
   double least_difference = 0.01;
   double error_rate = 0.001;  // of each look at them; there are many
@@ -94,6 +94,7 @@ struct LoopThresholds {
   double allowed_part_of_change = 0.2;
   double most_time_difference = 0.12;  // in either arm's time per call
   double far_out_in_ratio = 0.04;      // with so much more, one check refutes
+  double far_out_in_relay = 0.25;      // the same for a relay, whose noise has longer tails
   double far_out_in_time = 1.0;
   std::size_t checks_to_settle = 4;  // by then they agree or refute
   double most_hidden =

@@ -115,10 +115,11 @@ void check_ratio(const Observations& observations, const Edition& edition, const
   result.figures.add({"restarted_ratio", std::exp(centre)}).add({"unbroken_ratio", std::exp(centre + gap)});
   result.agrees &= std::abs(gap) <= allowed;
   // One reading may be a hiccup, unless it is far out.
-  result.refutes |=
-      checks.size() >= limits.checks_to_settle
-          ? std::abs(gap) > allowed
-          : std::abs(gaps.shared()) > allowed + (checks.size() == 1 ? limits.far_out_in_ratio : 0);
+  const double far_out =
+      checks[0]->pairing == Pairing::relay ? limits.far_out_in_relay : limits.far_out_in_ratio;
+  result.refutes |= checks.size() >= limits.checks_to_settle
+                        ? std::abs(gap) > allowed
+                        : std::abs(gaps.shared()) > allowed + (checks.size() == 1 ? far_out : 0);
 
   // The change that unbroken loops would give, beyond the tolerance.
   const double sign = experiment.higher_is_better ? -1 : 1;

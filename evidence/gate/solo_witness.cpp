@@ -48,6 +48,8 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   witness.refutes = std::abs(solo - paired) >
                     limits.least_difference + edition.checks.most_part_of_ratio * std::abs(paired) + doubt;
   witness.suggests_slowdown = solo > tolerance + limits.most_hidden;
+  witness.disputes =
+      witness.suggests_slowdown && paired <= tolerance + limits.most_hidden && solo - paired > 2 * error;
   witness.backs_pass = solo + doubt <= tolerance + limits.most_hidden;
   witness.backs_regression = paired - solo <= std::max(error, (paired - tolerance) / 2);
   witness.figures.add({"solo_ratio", std::exp(centre)}).add({"paired_ratio", std::exp(ratios.paired)});

@@ -23,6 +23,7 @@ struct SoloWitness {
   bool backs_pass = false;
   bool backs_regression = false;
   bool suggests_slowdown = false;  // their own estimate is beyond what a pass may hide
+  bool disputes = false;  // and clearly more than the relay's, so that more of them may well refute it
   bool refutes = false;
   Figures figures;  // for a limitation
 

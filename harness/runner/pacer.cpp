@@ -61,7 +61,9 @@ Pacer::Pacer(const Observations& observations)
 }
 
 void Pacer::count_new_pairs() {
-  if (observations_.profiling_failure) pairing_ = Pairing::alternate;  // one arm is left
+  const bool has_one_arm = observations_.profiling_failure ||
+                           (!observations_.comparison && observations_.plan.profile == ProfileKind::none);
+  if (has_one_arm) pairing_ = Pairing::alternate;
   for (; counted_ < log_.pairs.size(); ++counted_)
     ++counts_[static_cast<std::size_t>(log_.pairs[counted_].pairing)];
 }
@@ -99,8 +101,9 @@ void Pacer::assess() {
   const Verdict verdict = observations_.comparison && standing_.ratio
                               ? verdict_of_interval(standing_, kNewestEdition)
                               : Verdict::inconclusive;
-  awaits_solo_pairs_ = !is_invalid_ && verdict != Verdict::inconclusive &&
-                       !hear_solo_pairs(observations_, kNewestEdition, pairing_).backs(verdict);
+  const SoloWitness witness = hear_solo_pairs(observations_, kNewestEdition, pairing_);
+  awaits_solo_pairs_ =
+      !is_invalid_ && (verdict == Verdict::inconclusive ? witness.disputes : !witness.backs(verdict));
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 

@@ -96,7 +96,7 @@ class Pacer {
   bool has_just_fallen_back_ = false;
   std::optional<bool> was_out_of_time_;  // when the look before an ending fell back instead
   bool is_invalid_ = false;
-  bool awaits_solo_pairs_ = false;  // to bear out the interval's verdict
+  bool awaits_solo_pairs_ = false;  // to bear out the relay, or refute it
   bool time_is_known_ = false;
   Experiment standing_;
   std::vector<BudgetResult> budgets_;

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from driver import ASSAY, codes
-from workloads import (BENCHMARKS, COMPLETED, HOOKED_BENCHMARKS, PROGRAMS, UNPROFILED, line, logged,
+from workloads import (BENCHMARKS, CALLABLES, COMPLETED, HOOKED_BENCHMARKS, PROGRAMS, UNPROFILED, line, logged,
                        observations, wait_until)
 
 RELAYED = PROGRAMS / "relayed"
@@ -104,3 +104,9 @@ def test_auto_relays_a_figure_that_one_thread_prints_on_one_core(assay):
     assay("compare", "--concurrent", *OWN_FIGURE, *UNPROFILED, "--pairs", 1, clocks, clocks, expect=COMPLETED)
     comparison = assay.record()["comparison"]
     assert comparison["pairing"] == "relay" and "on one core" in comparison["pairing_reason"]
+
+
+@pytest.mark.parametrize("pairing", ["relay", "lockstep"])
+def test_a_lone_arm_runs_solo_whatever_the_pairing(assay, pairing):
+    assay("run", "--pairs", 2, *UNPROFILED, "--pairing", pairing, "--filter", "^work$", "--", CALLABLES)
+    assert [pair["pairing"] for pair in observations(assay)["paired_execution"]["pairs"]] == ["alternate"] * 2
