@@ -2,18 +2,20 @@
 # would split them at semicolons and join them at brackets.
 
 # Reads the calling function's arguments from index `first`. Sets `options` and `arguments` (words, each after
-# `separator`), and `name` and `program` if they were given.
+# `separator`), `given_keywords`, and `name` and `program` if they were given.
 macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   string(ASCII 31 separator)
   set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_DELAYS NO_FREE_STACKS
-                    REQUIRE_SAME_OUTPUT)
+                    REQUIRE_SAME_OUTPUT SHELL)
   set(single_keywords ${own_single_keywords} CAUSAL_PROGRESS DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE LAYOUTS
-                      MAX_SLOWDOWN METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED TIME TIMEOUT WARMUPS WORKING_DIRECTORY)
-  set(list_keywords ${own_list_keywords} BUDGET CAUSAL_SPEEDUP CAUSAL_TARGET CLEANUP ENVIRONMENT HARNESS INPUTS LABELS
-                    PROFILE SECRET_ENVIRONMENT SETUP)
+                      MAX_SLOWDOWN METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED STDIN TIME TIMEOUT WARMUPS
+                      WORKING_DIRECTORY)
+  set(list_keywords ${own_list_keywords} BUDGET CAUSAL_SPEEDUP CAUSAL_TARGET CLEANUP ENVIRONMENT EXIT_CODES HARNESS
+                    INPUTS LABELS OUTPUTS PROFILE SECRET_ENVIRONMENT SETUP)
   set(keywords ${flag_keywords} ${single_keywords} ${list_keywords})
   set(options "")
   set(arguments "")
+  set(given_keywords "")
   unset(name)
   if(${first} EQUAL 0)
     unset(program)
@@ -45,6 +47,9 @@ macro(_assay_begin_keyword)
   set(keyword "${word}")
   string(TOLOWER "--${keyword}" option)
   string(REPLACE "_" "-" option "${option}")
+  string(REGEX REPLACE "^--regex$" "--tests" option "${option}")
+  string(REGEX REPLACE "^--targets$" "--target" option "${option}")
+  list(APPEND given_keywords ${keyword})
   set(awaits_value TRUE)
   if(keyword IN_LIST flag_keywords)
     string(APPEND options "${separator}${option}")
@@ -54,9 +59,11 @@ endmacro()
 
 macro(_assay_take_value)
   _assay_refuse_unknown_keyword()
-  if(keyword MATCHES "^(NAME|FILTER|DESCRIPTION|METRIC|BUDGET|ISSUE|LABELS|CAUSAL_PROGRESS|CAUSAL_TARGET)$")
+  if(keyword MATCHES "^(NAME|FILTER|DESCRIPTION|METRIC|BUDGET|ISSUE|LABELS|CAUSAL_PROGRESS|CAUSAL_TARGET)$"
+     OR keyword MATCHES "^(REGEX|EXCLUDE_TESTS|TEST_LABELS)$")
     _assay_keep_literal(word)
-  elseif(keyword MATCHES "^(WORKING_DIRECTORY|HARNESS)$" OR (keyword MATCHES "^INPUTS$" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}"))
+  elseif(keyword MATCHES "^(WORKING_DIRECTORY|HARNESS)$"
+         OR (keyword MATCHES "^(INPUTS|STDIN)$" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}"))
     if(NOT IS_ABSOLUTE "${word}" AND NOT word MATCHES "^[$]<")
       set(word "${CMAKE_CURRENT_SOURCE_DIR}/${word}")
     endif()
@@ -72,11 +79,14 @@ macro(_assay_take_value)
     string(APPEND arguments "${separator}${word}")
   elseif(keyword MATCHES "^(SETUP|CLEANUP)$")
     if(awaits_value)
-      _assay_program_expression(word)
+      _assay_program_expression(word "${separator}${option}-word${separator}")
     endif()
     string(APPEND options "${separator}${option}-word${separator}${word}")
   else()
     string(APPEND options "${separator}${option}${separator}${word}")
+    if(keyword MATCHES "^TARGETS$")
+      set_property(GLOBAL APPEND PROPERTY _ASSAY_PROGRAMS "${word}")
+    endif()
   endif()
 
   set(awaits_value FALSE)
@@ -109,10 +119,19 @@ function(_assay_keep_literal variable)
   endif()
 endfunction()
 
-# The name in `variable` becomes the file of the target of that name, if there is one by the end of the project.
-function(_assay_program_expression variable)
+# Sets `result` to the words of the target's emulator, each followed by `glue`; to none if it has no emulator.
+function(_assay_emulator_expression target glue result)
+  set(words "$<TARGET_PROPERTY:${target},CROSSCOMPILING_EMULATOR>")
+  set(${result} "$<$<BOOL:${words}>:$<JOIN:$<TARGET_GENEX_EVAL:${target},${words}>,${glue}>${glue}>" PARENT_SCOPE)
+endfunction()
+
+# The name in `variable` becomes the file of the target of that name, if there is one by the end of the project. As in
+# add_test, its emulator comes first. `glue` goes between the words.
+function(_assay_program_expression variable glue)
   set(word "${${variable}}")
   if(word MATCHES "^[A-Za-z0-9_.:+-]+$")
-    set(${variable} "$<$<TARGET_EXISTS:${word}>:$<TARGET_FILE:${word}>>$<$<NOT:$<TARGET_EXISTS:${word}>>:${word}>" PARENT_SCOPE)
+    _assay_emulator_expression("${word}" "${glue}" emulator)
+    set(is_target "$<TARGET_EXISTS:${word}>")
+    set(${variable} "$<${is_target}:${emulator}$<TARGET_FILE:${word}>>$<$<NOT:${is_target}>:${word}>" PARENT_SCOPE)
   endif()
 endfunction()

@@ -35,7 +35,7 @@ function(_assay_link name library)
   endif()
 endfunction()
 
-# Uses the caller's `name`, `program`, `arguments`, `options` and `separator`.
+# Uses the caller's `name`, `options` and `separator`, and its `program` and `arguments` if it has a command.
 function(_assay_register)
   _assay_prepare_build()
   if(NOT DEFINED name)
@@ -52,12 +52,15 @@ function(_assay_register)
   endif()
   set_property(GLOBAL APPEND PROPERTY _ASSAY_REGISTRATIONS ${id})
 
-  _assay_program_expression(program)
+  set(command "")
+  if(DEFINED program)
+    _assay_program_expression(program "${separator}")
+    set(command "${separator}--${separator}${program}${arguments}")
+  endif()
   set(manifest "--name${separator}${name}${separator}--build${separator}${CMAKE_BINARY_DIR}")
   string(APPEND manifest "${separator}--out${separator}${CMAKE_BINARY_DIR}/assay-evidence"
                          "${separator}--working-directory${separator}${CMAKE_CURRENT_SOURCE_DIR}"
-                         "$<$<BOOL:$<CONFIG>>:${separator}--config${separator}$<CONFIG>>${options}"
-                         "${separator}--${separator}${program}${arguments}")
+                         "$<$<BOOL:$<CONFIG>>:${separator}--config${separator}$<CONFIG>>${options}${command}")
   _assay_name_targets(manifest)
 
   set(folder "${CMAKE_BINARY_DIR}/assay-ctest")

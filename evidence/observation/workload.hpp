@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "evidence/base/json/fields.hpp"
 #include "evidence/observation/arm.hpp"
+#include "evidence/observation/existing_test.hpp"
 #include "evidence/observation/hashed_file.hpp"
 
 namespace assay {
@@ -12,6 +15,9 @@ constexpr auto names_of(WorkloadKind) {
 }
 
 using Command = std::vector<std::string>;  // the program, then its arguments
+
+// In a command, a variable or a path, it stands for each process's own empty folder.
+inline constexpr std::string_view kScratchMark = "{scratch}";
 
 // What one arm runs, where, and on what.
 struct Invocation {
@@ -28,6 +34,7 @@ struct InvocationChanges {
   std::optional<std::map<std::string, std::string>> environment;  // only the variables that differ
   std::optional<Command> setup;
   std::optional<Command> cleanup;
+  std::optional<ExistingTest> test;
 };
 
 // What is measured. It drives the runner, and is enough to run the case again.
@@ -43,6 +50,13 @@ struct WorkloadFacts {
   std::vector<std::string> secret_environment;
   std::optional<Command> setup;
   std::optional<Command> cleanup;
+  std::optional<std::string> standard_input;
+  std::optional<std::vector<int>> exit_codes;
+  std::optional<bool> shell;
+  std::optional<std::vector<std::string>> outputs;
+  std::optional<ExistingTest> test;
+  std::optional<std::vector<std::string>> test_differences;
+  std::optional<WorkloadKind> self_calibrating;
 
   bool is_comparison() const { return baseline.command.has_value(); }
 
@@ -58,6 +72,9 @@ struct WorkloadFacts {
   std::map<std::string, std::string> environment_of(Arm arm) const;
   const std::optional<Command>& setup_of(Arm arm) const;
   const std::optional<Command>& cleanup_of(Arm arm) const;
+  const std::optional<ExistingTest>& test_of(Arm arm) const;
+  // The arm's own copy, if the file is among the inputs.
+  std::optional<std::string> standard_input_of(Arm arm) const;
 
   void describe(auto& field) {
     field("name", name, symbol_text("The case's name, unique in its suite."));
@@ -80,7 +97,21 @@ struct WorkloadFacts {
           "The declared variables that differ in the baseline.");
     field("baseline_setup", baseline.setup, "The baseline's set-up, if it differs.");
     field("baseline_cleanup", baseline.cleanup, "The baseline's clean-up, if it differs.");
+    field("stdin", standard_input, "The file that is its standard input; absent means /dev/null.");
+    field("exit_codes", exit_codes, "The exit codes that mean success; absent means 0 alone.");
+    field("shell", shell, "Present if sh reads the words after a program that is named by its path.");
+    field("outputs", outputs, "The files and folders that it writes, from each arm's working directory.");
+    field("test", test, "The CTest test that the command is.");
+    field("baseline_test", baseline.test, "The same in the baseline.");
+    field("test_differences", test_differences,
+          generated_text("What the two arms define differently for that test: command, environment, setup."));
+    field("self_calibrating", self_calibrating,
+          "The benchmark library that chose the length of a command which was timed whole.");
   }
 };
+
+// Calls `visit` with each path, argument and variable's value, of both arms.
+void for_each_text(WorkloadFacts& workload, const std::function<void(std::string&)>& visit);
+void for_each_text(ExistingTest& test, const std::function<void(std::string&)>& visit);
 
 }  // namespace assay

@@ -1,7 +1,9 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/report/text_report.hpp"
 #include "harness/cli/measure_options.hpp"
+#include "harness/cli/redirected_input.hpp"
 #include "harness/cli/run_summary.hpp"
+#include "harness/cli/test_options.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/workflow/bisect/bisect.hpp"
 
@@ -10,23 +12,26 @@ namespace {
 
 BisectRequest bisect_request_of(const Arguments& arguments) {
   const auto target = arguments.value("--target");
-  if (arguments.operands.size() < 2 || !target) {
+  if (arguments.operands.size() < 2 || (!target && !arguments.has("--tests"))) {
     throw Error("give two revisions and a target: assay bisect GOOD BAD -B BUILD --target TARGET");
   }
   BisectRequest request{.bad = arguments.operands[1], .suite = suite_request_of(arguments)};
   CaseRequest& shared = request.suite.program.shared;
   shared.workload.main.command.assign(arguments.operands.begin() + 2, arguments.operands.end());
+  select_tests(arguments, Command(shared.workload.main.command), request.suite.program);
+  const auto& tests = request.suite.program.tests;
   request.builds = {.against = arguments.operands[0],
                     .build_folder = arguments.value("--build").value_or("build"),
                     .configuration = arguments.value("--config").value_or(""),
-                    .targets = {*target},
+                    .targets = tests ? arguments.values("--target") : std::vector{*target},
                     .harness = shared.harness,
                     .stable_layout = arguments.has("--stable-layout"),
                     .layouts = shared.plan.layouts,
                     .seed = shared.plan.seed};
+  if (tests) request.builds.tests = {*tests};
 
   Command named = shared.workload.main.command;
-  named.insert(named.begin(), *target);
+  named.insert(named.begin(), target.value_or(""));
   request.complete_workload = [&arguments, named](ProgramRequest& program) {
     complete_workload(arguments, named, program);
   };
@@ -80,7 +85,9 @@ int print_bisection(const Bisection& result) {
   return 0;
 }
 
-int bisect_revisions(const Arguments& arguments) {
+int bisect_revisions(const Arguments& given) {
+  Arguments arguments = given;
+  const RedirectedInput input(arguments);
   try {
     return print_bisection(bisect(bisect_request_of(arguments)));
   } catch (const Interrupted&) {
@@ -92,15 +99,17 @@ int bisect_revisions(const Arguments& arguments) {
 
 Subcommand bisect_command() {
   return {"bisect", "Find the commit that brought a slowdown",
-          "GOOD BAD -B BUILD --target TARGET [-- ARGUMENT...]",
-          with_measure_options({
+          "GOOD BAD -B BUILD --target TARGET [-- ARGUMENT...]\n       assay bisect [options] GOOD BAD -B "
+          "BUILD --tests RE",
+          with_measure_options(with_test_options({
               {"--build", "BUILD", "The build folder whose options every commit is built with (build)", false,
                "-B"},
-              {"--target", "TARGET", "The CMake target to build and run"},
+              {"--target", "TARGET",
+               "The CMake target to build and run; with --tests, one to build in place of the default", true},
               {"--config", "NAME", "The configuration of a multi-config build (Release)"},
               {"--stable-layout", "",
                "Align functions and object files in every build, so that moving code matters less"},
-          }),
+          })),
           bisect_revisions};
 }
 

@@ -1,12 +1,15 @@
 #include "harness/cli/measure_options.hpp"
+#include "harness/cli/redirected_input.hpp"
 #include "harness/cli/run_summary.hpp"
+#include "harness/cli/test_options.hpp"
 #include "harness/workflow/against.hpp"
 
 namespace assay {
 namespace {
 
 void compare_command_lines(const Arguments& arguments, ProgramRequest& program) {
-  for (const char* option : {"--build", "--target", "--config", "--stable-layout"}) {
+  for (const char* option : {"--build", "--target", "--config", "--stable-layout", "--tests",
+                             "--exclude-tests", "--test-labels"}) {
     if (arguments.has(option)) throw Error("{} goes with --against", option);
   }
   if (program.shared.plan.layouts == LayoutMode::matched)
@@ -15,50 +18,67 @@ void compare_command_lines(const Arguments& arguments, ProgramRequest& program) 
     throw Error("give two commands, each in quotes: assay compare [options] 'BASELINE' 'CANDIDATE'");
   }
   WorkloadFacts& workload = program.shared.workload;
-  workload.baseline.command = command_of_line(arguments.operands[0]);
-  workload.main.command = command_of_line(arguments.operands[1]);
-  complete_workload(arguments, workload.main.command, program);
+  workload.baseline.command = command_of_line(arguments.operands[0], workload);
+  workload.main.command = command_of_line(arguments.operands[1], workload);
+  complete_workload(arguments, workload.shell ? Command{arguments.operands[1]} : workload.main.command,
+                    program);
 }
 
-void compare_target(const Arguments& arguments, ProgramRequest& program) {
+BaselineRequest arms_asked_for(const Arguments& arguments, std::vector<std::string> targets,
+                               const CaseRequest& shared) {
+  return {*arguments.value("--against"),
+          arguments.value("--build").value_or("build"),
+          arguments.value("--config").value_or(""),
+          std::move(targets),
+          shared.harness,
+          arguments.has("--stable-layout"),
+          shared.plan.layouts,
+          shared.plan.seed};
+}
+
+void compare_with_baseline(const Arguments& arguments, ProgramRequest& program) {
+  select_tests(arguments, arguments.operands, program);
+  if (program.tests)
+    return compare_tests_against(arms_asked_for(arguments, arguments.values("--target"), program.shared),
+                                 program);
+
   const auto target = arguments.value("--target");
-  if (!target) throw Error("--against needs the CMake target to measure: --target NAME");
+  if (!target)
+    throw Error("--against needs the CMake target to measure, or tests: --target NAME or --tests RE");
   program.shared.workload.main.command = arguments.operands;
-  compare_target_against({*arguments.value("--against"),
-                          arguments.value("--build").value_or("build"),
-                          arguments.value("--config").value_or(""),
-                          {*target},
-                          program.shared.harness,
-                          arguments.has("--stable-layout"),
-                          program.shared.plan.layouts,
-                          program.shared.plan.seed},
-                         *target, program);
+  compare_target_against(arms_asked_for(arguments, {*target}, program.shared), *target, program);
   Command named = program.shared.workload.main.command;
-  named[0] = *target;
+  named.erase(named.begin(), named.end() - std::ssize(arguments.operands));
+  named.insert(named.begin(), *target);
   complete_workload(arguments, named, program);
 }
 
-int compare_workloads(const Arguments& arguments) {
+int compare_workloads(const Arguments& given) {
+  Arguments arguments = given;
+  const RedirectedInput input(arguments);
   SuiteRequest request = suite_request_of(arguments);
-  (arguments.has("--against") ? compare_target : compare_command_lines)(arguments, request.program);
+  (arguments.has("--against") ? compare_with_baseline : compare_command_lines)(arguments, request.program);
   return run_and_summarise(request);
 }
 
 }  // namespace
 
 Subcommand compare_command() {
-  return {"compare", "Say whether a candidate is slower than a baseline, and where",
-          "'BASELINE' 'CANDIDATE'\n       assay compare [options] --against REV -B BUILD --target TARGET [-- "
-          "ARGUMENT...]",
-          with_measure_options({
-              {"--against", "REV", "The baseline: a git revision, a merge base (main...) or a build folder"},
-              {"--build", "BUILD", "The candidate's build folder (build)", false, "-B"},
-              {"--target", "TARGET", "The CMake target to build and run in both"},
-              {"--config", "NAME", "The configuration of a multi-config build (Release)"},
-              {"--stable-layout", "",
-               "Align functions and object files in both builds, so that moving code matters less"},
-          }),
-          compare_workloads};
+  return {
+      "compare", "Say whether a candidate is slower than a baseline, and where",
+      "'BASELINE' 'CANDIDATE'\n       assay compare [options] --against REV -B BUILD --target TARGET [-- "
+      "ARGUMENT...]\n       assay compare [options] --against REV -B BUILD --tests RE",
+      with_measure_options(with_test_options({
+          {"--against", "REV", "The baseline: a git revision, a merge base (main...) or a build folder"},
+          {"--build", "BUILD", "The candidate's build folder (build)", false, "-B"},
+          {"--target", "TARGET",
+           "The CMake target to build and run in both; with --tests, one to build in place of the default",
+           true},
+          {"--config", "NAME", "The configuration of a multi-config build (Release)"},
+          {"--stable-layout", "",
+           "Align functions and object files in both builds, so that moving code matters less"},
+      })),
+      compare_workloads};
 }
 
 }  // namespace assay

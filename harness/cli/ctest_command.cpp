@@ -7,27 +7,51 @@
 #include "evidence/report/text_report.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
+#include "harness/cli/test_options.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/os/interrupt.hpp"
+#include "harness/runner/shell_line.hpp"
 #include "harness/workflow/benchmark_library.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_retries.hpp"
 #include "harness/workflow/ctest/ctest_script.hpp"
+#include "harness/workflow/test_cases.hpp"
 
 namespace assay {
 namespace {
 
+void read_commands(const Arguments& arguments, ProgramRequest& program) {
+  WorkloadFacts& workload = program.shared.workload;
+  const auto read_helper = [&](const char* option, std::optional<Command>& helper) {
+    if (arguments.has(option))
+      helper = workload.shell ? through_shell(arguments.values(option)) : arguments.values(option);
+  };
+  read_helper("--setup-word", workload.setup);
+  read_helper("--cleanup-word", workload.cleanup);
+  if (auto tests = test_selection_of(arguments)) {
+    if (!arguments.operands.empty())
+      throw Error("--tests does not go with this registration; use assay_add_tests");
+    return use_tests(std::move(*tests), program);
+  }
+  workload.main.command =
+      workload.shell ? shell_command_of(arguments.operands, workload) : arguments.operands;
+  if (!arguments.has("--benchmarks")) return;
+  const std::string benchmarks = arguments.value("--emulated").value_or(arguments.operands.at(0));
+  workload.kind = benchmark_library_of(benchmarks).value_or(WorkloadKind::gbench);
+}
+
 // ASSAY_OPTIONS comes after the manifest's own options, so it overrides them for one run.
 Registration read_registration(const fs::path& manifest) {
   const Subcommand grammar{"ctest", "", "COMMAND",
-                           with_measure_options({{"--build", "DIR", ""},
-                                                 {"--config", "NAME", ""},
-                                                 {"--benchmarks", "", ""},
-                                                 {"--target", "NAME", "", true},
-                                                 {"--labels", "LABEL", "", true},
-                                                 {"--setup-word", "WORD", "", true},
-                                                 {"--cleanup-word", "WORD", "", true},
-                                                 {"--on-inconclusive", "POLICY", ""}})};
+                           with_measure_options(with_test_options({{"--build", "DIR", ""},
+                                                                   {"--config", "NAME", ""},
+                                                                   {"--benchmarks", "", ""},
+                                                                   {"--emulated", "PROGRAM", ""},
+                                                                   {"--target", "NAME", "", true},
+                                                                   {"--labels", "LABEL", "", true},
+                                                                   {"--setup-word", "WORD", "", true},
+                                                                   {"--cleanup-word", "WORD", "", true},
+                                                                   {"--on-inconclusive", "POLICY", ""}}))};
   auto words = read_manifest(manifest);
   const auto registered_filter = parse_arguments(grammar, words).value().value("--filter");
   const auto overrides = split_shell_words(environment_variable("ASSAY_OPTIONS").value_or(""));
@@ -42,11 +66,7 @@ Registration read_registration(const fs::path& manifest) {
   CaseRequest& shared = registration.suite.program.shared;
   shared.build_folder = arguments.value("--build").value();
   shared.configuration = arguments.value("--config").value_or("");
-  shared.workload.main.command = arguments.operands;
-  if (arguments.has("--benchmarks"))
-    shared.workload.kind = benchmark_library_of(arguments.operands.at(0)).value_or(WorkloadKind::gbench);
-  if (arguments.has("--setup-word")) shared.workload.setup = arguments.values("--setup-word");
-  if (arguments.has("--cleanup-word")) shared.workload.cleanup = arguments.values("--cleanup-word");
+  read_commands(arguments, registration.suite.program);
   shared.workload.name = arguments.value("--name").value();
   registration.suite.program.prefix_names = true;
   registration.suite.program.registered_filter = registered_filter;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/base/paths.hpp"
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/budget.hpp"
 #include "harness/guest/wire/heap_format.hpp"
 #include "harness/provenance/redaction.hpp"
+#include "harness/runner/shell_line.hpp"
 
 namespace assay {
 namespace {
@@ -155,6 +157,40 @@ void add_inputs(const fs::path& path, std::vector<HashedFile>& inputs) {
   for (auto& file : files) inputs.push_back({std::move(file)});
 }
 
+void use_as_standard_input(const std::string& word, WorkloadFacts& workload) {
+  if (word == "/dev/null") return;
+  if (word.starts_with(kScratchMark)) {  // the set-up makes it
+    workload.standard_input = word;
+    return;
+  }
+  fs::path file = (fs::path(workload.main.working_directory) / word).lexically_normal();
+  if (is_within(file, "/dev") || is_within(file, "/proc")) file = resolved(file);  // such as /dev/stdin
+  std::error_code ignored;
+  if (word == "-" || (is_present(file) && !fs::is_regular_file(file, ignored)))
+    throw Error("'{}' is no regular file, which each process could read afresh", printable(word));
+  workload.standard_input = file;
+  if (std::ranges::count(workload.main.inputs, file.native(), &HashedFile::path) == 0)
+    workload.main.inputs.push_back({file});
+}
+
+void add_command_settings(const Arguments& arguments, WorkloadFacts& workload) {
+  const auto with = [&](const char* name, auto use) { for_each_value(arguments, name, use); };
+  with("--stdin", [&](const auto& word) { use_as_standard_input(word, workload); });
+  with("--exit-codes", [&](const std::string& list) {
+    if (!workload.exit_codes) workload.exit_codes.emplace();
+    for (const auto& code : split(list, ','))
+      workload.exit_codes->push_back(static_cast<int>(whole_number(std::string(trim(code)), 0, 255)));
+  });
+  if (arguments.has("--outputs")) workload.outputs = arguments.values("--outputs");
+  if (arguments.has("--shell")) workload.shell = true;
+  const auto helper_of = [&](const std::string& line) {
+    const Command command = command_of_line(line, workload);
+    return workload.shell ? through_shell({line}) : command;
+  };
+  with("--setup", [&](const auto& line) { workload.setup = helper_of(line); });
+  with("--cleanup", [&](const auto& line) { workload.cleanup = helper_of(line); });
+}
+
 void refuse_together(const Arguments& arguments, const char* one, const char* other) {
   if (arguments.has(one) && arguments.has(other)) throw Error("{} and {} exclude each other", one, other);
 }
@@ -193,8 +229,7 @@ WorkloadFacts workload_of(const Arguments& arguments) {
     if (equals != std::string::npos)
       workload.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
   });
-  with("--setup", [&](const auto& line) { workload.setup = command_of_line(line); });
-  with("--cleanup", [&](const auto& line) { workload.cleanup = command_of_line(line); });
+  add_command_settings(arguments, workload);
   return workload;
 }
 
@@ -227,7 +262,8 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--higher-is-better", "",
            "The metric's direction; the default for counters that end in _per_second"},
           {"--lower-is-better", "", "The default for every other metric"},
-          {"--require-same-output", "", "Fail if the arms print different standard output"},
+          {"--require-same-output", "",
+           "Fail if the arms differ in their standard output or their --outputs"},
           with_choices({"--pairing", "NAME", fmt::format("One of {}", kPairingChoices)}, kPairingChoices),
           with_choices(
               {"--layouts", "NAME",
@@ -249,6 +285,10 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--causal-speedup", "50%", "A speed-up to try (10%, 25%, 50%, 75% and 100%)", true},
           {"--causal-progress", "NAME", "The progress point that ranks the targets (the most visited)"},
           {"--no-delays", "", "Run the causal profiler without experiments, to measure its own cost"},
+          {"--stdin", "FILE", "What each process reads as its standard input (/dev/null)"},
+          {"--exit-codes", "0,1", "The exit codes with which the command has succeeded (0)", true},
+          {"--shell", "", "Run the command, its set-up and its clean-up through sh"},
+          {"--outputs", "PATH", "A file or folder that the command writes; it is hashed, and not kept", true},
           {"--setup", "COMMAND", "Run before each process, untimed"},
           {"--cleanup", "COMMAND", "Run after each process, untimed"},
           {"--inputs", "PATH", "A file or folder that the workload reads; its hashes are recorded", true},
@@ -267,10 +307,33 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
   return own;
 }
 
-Command command_of_line(const std::string& line) {
-  Command command = split_shell_words(line);
+Command command_of_line(const std::string& line, const WorkloadFacts& workload) {
+  if (workload.shell && !trim(line).empty()) return shell_command_of({line}, workload);
+  Command command;
+  try {
+    command = split_shell_words(line);
+  } catch (const Error& error) {
+    const bool needs_shell = line.find_first_of("|&;<>") != std::string::npos;
+    throw Error("{}{}", error.what(), needs_shell ? "\n--shell runs commands through sh." : "");
+  }
   if (command.empty()) throw Error("the command is empty");
   return command;
+}
+
+Command shell_command_of(Command words, const WorkloadFacts& workload) {
+  const auto is_program_path = [&](const std::string& word) {
+    const bool is_literal = word.starts_with('/') || quote_shell_words({word}) == word;
+    std::error_code ignored;
+    return is_literal && contains(word, "/") &&
+           fs::is_regular_file(fs::path(workload.main.working_directory) / word, ignored);
+  };
+  if (is_program_path(words.at(0))) return words;
+  const auto blank = words[0].find(' ');
+  if (blank == std::string::npos || !is_program_path(words[0].substr(0, blank)))
+    return through_shell(std::move(words));
+  words.insert(words.begin(), words[0].substr(0, blank));
+  words[1].erase(0, blank + 1);
+  return words;
 }
 
 SuiteRequest suite_request_of(const Arguments& arguments) {
@@ -297,11 +360,13 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
 
 void complete_workload(const Arguments& arguments, const Command& named, ProgramRequest& program) {
   WorkloadFacts& workload = program.shared.workload;
-  workload.name = arguments.value("--name").value_or(quote_shell_words(without_secrets(named, workload)));
+  const Command words = without_secrets(named, workload);
+  workload.name =
+      arguments.value("--name").value_or(workload.shell ? join(words, " ") : quote_shell_words(words));
   program.prefix_names = arguments.has("--name");
   if (workload.kind != WorkloadKind::command) return;
   const auto path = find_program(workload.main.command.at(0), workload.main.working_directory);
-  if (path && has_callables(*path)) {
+  if (path && !workload.shell && has_callables(*path)) {
     workload.kind = WorkloadKind::callable;
   } else if (program.filter) {
     throw Error("--filter selects benchmarks or callables; for a Google Benchmark binary add --gbench");

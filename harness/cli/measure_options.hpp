@@ -15,7 +15,11 @@ SuiteRequest suite_request_of(const Arguments& arguments);
 // the command.
 void complete_workload(const Arguments& arguments, const Command& named, ProgramRequest& program);
 
-// Throws Error if the line is empty or needs a shell.
-Command command_of_line(const std::string& line);
+// Throws Error if the line is empty, or needs a shell that the workload does not have.
+Command command_of_line(const std::string& line, const WorkloadFacts& workload);
+
+// For a workload with a shell: the command that has it read these words. A program that they start with by
+// its path stays a word of its own, so that it is the one that is described, relinked and rebuilt.
+Command shell_command_of(Command words, const WorkloadFacts& workload);
 
 }  // namespace assay

@@ -47,6 +47,17 @@ void find_in_setting(const std::string& name, const std::string& value, std::vec
   hide_named_secrets(value, TextKind::free_text, &found);
 }
 
+void find_in_test(const TestProperties& test, const WorkloadFacts& workload,
+                  std::vector<std::string>& found) {
+  const auto find = [&](const std::string& name, const std::string& value) {
+    if (std::ranges::count(workload.secret_environment, name) > 0) found.push_back(value);
+    find_in_setting(name, value, found);
+  };
+  for (const auto& [name, value] : test.environment) find(name, value);
+  for (const std::string& entry : test.environment_modification)  // NAME=OPERATION:VALUE
+    find(entry.substr(0, entry.find('=')), entry.substr(entry.find(':') + 1));
+}
+
 // A workload inherits our environment, and may print it.
 KnownSecrets known_secrets(const Redaction& redaction) {
   std::vector<std::string> values = redaction.secret_values;
@@ -146,6 +157,17 @@ void add_secrets_of(const WorkloadFacts& workload, Redaction& redaction) {
   for (const auto& command : {std::optional(workload.main.command), workload.baseline.command,
                               workload.profiled.command, workload.setup, workload.cleanup}) {
     if (command) hide_named_secrets(*command, &found);
+  }
+  for (const Arm arm : kArms) {
+    const auto& test = workload.test_of(arm);
+    if (!test) continue;
+    find_in_test(*test, workload, found);
+    for (const auto* fixtures : {&test->setup, &test->cleanup}) {
+      for (const FixtureTest& fixture : *fixtures) {
+        find_in_test(fixture, workload, found);
+        hide_named_secrets(fixture.command, &found);
+      }
+    }
   }
   for (const auto& folder : {redaction.main.build, redaction.baseline.build}) {
     const auto cache = folder ? read_cmake_cache(*folder) : std::nullopt;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
+
 #include "evidence/observation/failure.hpp"
 #include "harness/guest/wire/protocol.hpp"
 #include "harness/os/workspace.hpp"
+#include "harness/runner/output_files.hpp"
 
 namespace assay {
 
@@ -17,15 +20,15 @@ struct WorkloadFailure {
 struct ArmProgram {
   fs::path program;
   Command command;
-  fs::path directory;
+  fs::path directory;  // if a fixture has yet to make it, the nearest that exists
   Environment environment;
 };
 
 // Throws WorkloadFailure if the program or its directory does not exist.
 ArmProgram resolve_arm(const WorkloadFacts& workload, Arm arm);
 
-// Runs one arm's processes, one at a time, each between the set-up and clean-up commands. Methods throw
-// WorkloadFailure, and those that wait also Interrupted.
+// Runs one arm's processes, one at a time, each between the set-up and clean-up commands and tests. Methods
+// throw WorkloadFailure, and those that wait also Interrupted.
 class ArmRunner {
  public:
   // `workspace` and `workload` must outlive this.
@@ -49,8 +52,10 @@ class ArmRunner {
   // Absent if the process ended first. Its batches are appended to `batches_ns`. Throws Error if the process
   // speaks a newer protocol.
   std::optional<protocol::Report> await_report(std::vector<std::int64_t>& batches_ns);
-  // Fails unless the process exited with 0.
+  // Fails unless the process succeeded, as the workload defines that, and wrote its outputs.
   Process await_exit();
+  // Whether the last process failed only because its test skipped itself.
+  bool has_skipped() const { return has_skipped_; }
   void clean_up();
 
   // Ends whatever runs in the workspace, and cleans up after this arm as far as possible.
@@ -62,9 +67,20 @@ class ArmRunner {
   std::int64_t used_cpu_ns() const { return used_cpu_ns_; }
 
  private:
-  void run_helper(const Command& command, std::string_view role, Seconds timeout, bool interruptible);
-  Launch launch_of(const ArmProgram& program) const;
-  void require_success(const Launcher& launcher, std::string_view what, const fs::path& program);
+  // A set-up or clean-up: the user's command, or a fixture's test.
+  struct Helper {
+    const Command& command;
+    const FixtureTest* test = nullptr;
+  };
+
+  std::vector<Helper> set_ups() const;
+  std::vector<Helper> clean_ups() const;
+  void run_helper(const Helper& helper, std::string_view role, Seconds timeout, bool interruptible);
+  Launch launch_of(const ArmProgram& program, const TestProperties* test) const;
+  Seconds timeout_of(const TestProperties* test) const;
+  const TestProperties* own_test() const;  // null unless the workload is one
+  void require_exit(const Launcher& launcher, std::string_view what, const fs::path& program);
+  void require_success(std::string_view what, Process& process);
 
   Workspace& workspace_;
   ArmPlace& place_;
@@ -73,7 +89,9 @@ class ArmRunner {
   Seconds timeout_;
   std::optional<ArmProgram> program_;
   std::vector<FolderRename> programs_;
-  bool needs_clean_up_ = false;
+  std::unique_ptr<OutputFiles> outputs_;  // from a set-up to its clean-up
+  std::size_t clean_ups_due_ = 0;
+  bool has_skipped_ = false;
   std::int64_t used_cpu_ns_ = 0;
 };
 

@@ -6,11 +6,23 @@
 
 namespace assay {
 
+// What one process's output has said so far. The last figure in it counts.
+struct OutputValue {
+  std::optional<double> number;
+  std::optional<std::string> unread;  // the last match that could not be read
+
+  // A sentence.
+  std::string why_absent() const;
+};
+
 // Finds a number in lines of output with an ECMAScript regex: its first group, or else its whole match.
+// Commas may group thousands, where they cannot be decimal commas or the regex spells the groups out.
 class OutputPattern {
  public:
   // Throws Error if the regex is malformed.
   explicit OutputPattern(const std::string& pattern);
+
+  void read(std::string_view line, OutputValue& value) const;
 
   // Absent if the line does not match, or what matches is no number.
   std::optional<double> number_in(std::string_view line) const;

@@ -8,6 +8,7 @@
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/project/arms/debug_copy.hpp"
+#include "harness/project/model/emulator.hpp"
 
 namespace assay {
 namespace {
@@ -25,6 +26,12 @@ bool reads_from(const fs::path& build_folder, const WorkloadFacts& workload) {
     return contains(path.native(), "/") &&
            is_within(resolved(workload.main.working_directory / path), resolved(build_folder));
   });
+}
+
+Command emulator_for(const Baseline& baseline, const std::string& target) {
+  const CMakeCache cache = require_build_folder(baseline.folders.subject.build);
+  const auto model = BuildModel::read(cache.build_folder(), baseline.configuration);
+  return emulator_of(cache, (model ? model->target(target) : std::nullopt).value_or(ModelTarget{}));
 }
 
 }  // namespace
@@ -58,7 +65,11 @@ void use_target(const Baseline& baseline, const std::string& target, ProgramRequ
         "files that do so with --harness.",
         printable(baseline.against), printable(target));
   }
-  workload.main.command.insert(workload.main.command.begin(), files.candidate);
+  Command start = emulator_for(baseline, target);
+  if (!start.empty() && workload.kind == WorkloadKind::command && has_callables(files.candidate))
+    workload.kind = WorkloadKind::callable;
+  start.push_back(files.candidate);
+  workload.main.command.insert(workload.main.command.begin(), start.begin(), start.end());
   compare_with(baseline, program);
   if (!workload.is_comparison()) {
     throw Error(
@@ -73,6 +84,23 @@ void compare_target_against(BaselineRequest request, const std::string& target, 
   refuse_other_than_program(request, target);
   request.needs_own_targets = reads_from(request.build_folder, program.shared.workload);
   use_target(prepare_baseline(request), target, program);
+}
+
+void compare_tests_against(BaselineRequest request, ProgramRequest& program) {
+  const MachineLock lock;
+  request.tests = {program.tests.value()};
+  request.needs_own_targets = reads_from(request.build_folder, program.shared.workload);
+  compare_with(prepare_baseline(request), program);
+}
+
+void build_own_tests(const std::vector<std::string>& targets, ProgramRequest& program) {
+  const MachineLock lock;
+  CaseRequest& shared = program.shared;
+  const CMakeCache cache = require_build_folder(shared.build_folder.value());
+  shared.build_folder = cache.build_folder();
+  shared.configuration = choose_configuration(cache, shared.configuration);
+  bring_up_to_date(*shared.build_folder, shared.configuration, targets);
+  build_for_tests(cache, shared.configuration, {program.tests.value()}, *shared.build_folder);
 }
 
 void discard_layouts_of(const std::optional<Baseline>& baseline) {

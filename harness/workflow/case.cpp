@@ -18,6 +18,8 @@
 #include "harness/provenance/code_comparison.hpp"
 #include "harness/provenance/source.hpp"
 #include "harness/workflow/against.hpp"
+#include "harness/workflow/declared_outputs.hpp"
+#include "harness/workflow/self_calibration.hpp"
 
 namespace assay {
 namespace {
@@ -48,6 +50,22 @@ std::optional<std::string> patch_to_store(const Identity& identity, const Redact
   if (patch && holds_secret(*patch, redaction))
     throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
   return patch;
+}
+
+CaseRequest with_outputs_unshared(CaseRequest request) {
+  check_outputs(request.workload);
+  const auto output = request.plan.concurrent ? shared_output(request.workload) : std::nullopt;
+  if (!output) return request;
+  if (request.plan.pairing && traits_of(*request.plan.pairing).alive_together()) {
+    throw Error("in a {} both arms would write {} at once; put the output in {}",
+                name_of(*request.plan.pairing), printable(*output), kScratchMark);
+  }
+  if (!request.workload.is_comparison()) return request;
+  announce(
+      fmt::format("both arms write {}, so they run one at a time. An output in {} lets them run together.",
+                  *output, kScratchMark));
+  keep_arms_apart(request.plan);
+  return request;
 }
 
 }  // namespace
@@ -124,10 +142,25 @@ void check_plan(const Plan& plan, const WorkloadFacts& workload) {
   if (is_command && plan.calls)
     throw Error("--calls is for benchmarks and callables; for a command use --pairs");
   if (!is_command && plan.require_same_output) throw Error("--require-same-output is for commands");
+  for (const auto& [option, is_given] : {std::pair("--exit-codes", workload.exit_codes.has_value()),
+                                         std::pair("--outputs", workload.outputs.has_value()),
+                                         std::pair("--shell", workload.shell.has_value())}) {
+    if (is_given && !is_command) throw Error("{} is for commands", option);
+  }
+}
+
+void keep_arms_apart(Plan& plan) {
+  if (!plan.concurrent) return;
+  plan.concurrent = false;
+  plan.exclusive = true;
+  plan.pairing.reset();
 }
 
 CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
-    : request_(std::move(request)), redaction_(redaction_of(request_)), pairs_(request_.plan.pairs) {
+    : workspace_(workspace),
+      request_(with_outputs_unshared(std::move(request))),
+      redaction_(redaction_of(request_)),
+      pairs_(request_.plan.pairs) {
   check_plan(request_.plan, request_.workload);
   observations_.identity = identity_of(request_, redaction_);
   observations_.workload = request_.workload;
@@ -199,6 +232,17 @@ void CaseRun::add_opened_files() {
   refuse_shared_libraries();
 }
 
+// After the first pair, each arm's launcher holds what this case printed.
+void CaseRun::note_self_calibration() {
+  if (std::exchange(has_seen_output_, true)) return;
+  WorkloadFacts& workload = observations_.workload;
+  for (const Arm arm : kArms) {
+    if (!workload.self_calibrating && (workload.is_comparison() || arm == workload.main_arm()))
+      workload.self_calibrating =
+          self_calibrating_library(workload, arm, workspace_[arm].launcher.transcript());
+  }
+}
+
 void CaseRun::fail(const WorkloadFailure& failure) {
   experiment_.reset();
   observations_.failure = failure.failure;
@@ -218,6 +262,7 @@ void CaseRun::measure(std::optional<Seconds> time) {
   try {
     experiment_->measure({time, pairs_}, [&](std::int64_t workload_cpu_ns) {
       add_opened_files();
+      note_self_calibration();
       load.sample(own_cpu_ns(workload_cpu_ns));
     });
   } catch (const Obstructed& refusal) {

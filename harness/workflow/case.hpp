@@ -38,6 +38,9 @@ Identity identity_of(const CaseRequest& request, const Redaction& redaction);
 // Throws Error if the plan contradicts itself or the workload.
 void check_plan(const Plan& plan, const WorkloadFacts& workload);
 
+// For a case whose arms must never be alive together, whatever was said of its suite.
+void keep_arms_apart(Plan& plan);
+
 // A case from its provenance to its finished observations, which it alone assembles. Measuring may be spread
 // over several sittings.
 class CaseRun {
@@ -67,9 +70,11 @@ class CaseRun {
   void refuse_shared_libraries() const;
   void describe_programs();
   void add_opened_files();
+  void note_self_calibration();
   void add_result(ExperimentResult result);
   std::int64_t own_cpu_ns(std::int64_t workload_cpu_ns) const;
 
+  Workspace& workspace_;
   CaseRequest request_;
   Observations observations_;  // without the experiment, until `finish`
   Redaction redaction_;
@@ -78,6 +83,7 @@ class CaseRun {
   std::int64_t cpu_before_ns_ = 0;
   std::vector<std::string> opened_as_built_;
   std::set<fs::path> opened_by_baseline_;
+  bool has_seen_output_ = false;
 };
 
 }  // namespace assay

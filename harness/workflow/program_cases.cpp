@@ -1,5 +1,6 @@
 #include "harness/workflow/program_cases.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "evidence/base/text.hpp"
@@ -7,6 +8,7 @@
 #include "harness/profilers/symbols/object_file.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
 #include "harness/workflow/heap_gates.hpp"
+#include "harness/workflow/test_cases.hpp"
 
 namespace assay {
 namespace {
@@ -23,9 +25,13 @@ std::vector<std::string> names_only_in(const std::vector<ListedCase>& these,
 }
 
 // A command is its own one case, whatever the filter.
+bool has_named_cases(const ProgramRequest& program) {
+  return program.tests || program.shared.workload.kind != WorkloadKind::command;
+}
+
 std::vector<ListedCase> matching(std::vector<ListedCase> cases, const ProgramRequest& program,
                                  const std::optional<std::string>& filter) {
-  if (!filter || program.shared.workload.kind == WorkloadKind::command) return cases;
+  if (!filter || !has_named_cases(program)) return cases;
   const CaseFilter selection(*filter);
   std::erase_if(cases, [&](const ListedCase& each) { return !selection.selects(each.name); });
   return cases;
@@ -41,6 +47,15 @@ void keep_share(const ProgramRequest& program, ProgramCases& listed) {
   std::erase_if(listed.removed, is_elsewhere);
 }
 
+std::vector<CaseRequest> with_each_profile(const CaseRequest& request,
+                                           const std::vector<ProfileKind>& profiles) {
+  if (request.plan.gates_on(MetricKind::heap)) return requests_with_heap_gates(request, profiles);
+  if (profiles.empty()) return {request};
+  std::vector<CaseRequest> requests;
+  for (const ProfileKind profile : profiles) requests.emplace_back(request).plan.profile = profile;
+  return requests;
+}
+
 }  // namespace
 
 ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& program) {
@@ -48,8 +63,13 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
   ArmRunners runners = make_arm_runners(workspace, workload, Seconds(program.shared.plan.timeout_s));
   const auto adapter = make_adapter(workload);
   ArmRunner& candidate = runners[workload.main_arm()];
+  std::optional<TestCases> tests;
+  if (program.tests) tests.emplace(program);
+  const auto cases_of = [&](Arm arm) {
+    return tests ? tests->cases_of(arm) : adapter->list_cases(runners[arm], std::nullopt);
+  };
 
-  const auto all = adapter->list_cases(candidate, std::nullopt);
+  const auto all = cases_of(workload.main_arm());
   ProgramCases listed{matching(all, program, program.filter)};
   if (listed.cases.empty()) {
     candidate.fail(FailureKind::nothing_measured,
@@ -60,11 +80,11 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
   const auto registered = matching(all, program, program.registered_filter);
   listed.suite_size = std::ssize(registered) + std::ssize(names_only_in(listed.cases, registered));
   // Each record of a case is a gate of its own, and so another chance of a false alarm.
-  listed.suite_size *= std::ssize(case_requests(program, listed.cases.front(), false));
+  listed.suite_size *= std::ssize(with_each_profile(program.shared, program.profiles));
   listed.in_any_shard = names_only_in(listed.cases, {});
   listed.unselected = names_only_in(registered, listed.cases);
   if (workload.is_comparison()) {
-    const auto in_baseline = adapter->list_cases(runners.reference, std::nullopt);
+    const auto in_baseline = cases_of(Arm::reference);
     const auto baseline_cases = matching(in_baseline, program, program.filter);
     auto known = all;
     known.insert(known.end(), baseline_cases.begin(), baseline_cases.end());
@@ -74,6 +94,10 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
     listed.removed = names_only_in(baseline_cases, listed.cases);
   } else if (program.shared.baseline) {
     listed.added = listed.in_any_shard;  // the baseline lacks the whole program
+  }
+  for (const std::string& name : tests ? tests->idle_names() : std::vector<std::string>{}) {
+    if (std::ranges::count(listed.removed, name) + std::ranges::count(listed.unselected, name) == 0)
+      listed.unselected.push_back(name);
   }
   if (program.shard) keep_share(program, listed);
   return listed;
@@ -108,27 +132,28 @@ std::vector<std::string> record_names(const ProgramRequest& program, std::vector
 }
 
 std::string full_case_name(const ProgramRequest& program, const std::string& listed_name) {
-  const WorkloadFacts& workload = program.shared.workload;
-  return program.prefix_names && workload.kind != WorkloadKind::command ? workload.name + "/" + listed_name
-                                                                        : listed_name;
+  return program.prefix_names && has_named_cases(program) ? program.shared.workload.name + "/" + listed_name
+                                                          : listed_name;
 }
 
-std::vector<CaseRequest> case_requests(const ProgramRequest& program, const ListedCase& listed,
-                                       bool is_added) {
-  CaseRequest request = program.shared;
-  WorkloadFacts& workload = request.workload;
-  workload.name = full_case_name(program, listed.name);
-  if (workload.kind != WorkloadKind::command) workload.case_name = listed.name;
-  if (!listed.description.empty()) workload.description = listed.description;
-  if (is_added) {
-    workload.baseline = {};
-    request.plan.profile = ProfileKind::none;
-  }
-  if (request.plan.gates_on(MetricKind::heap)) return requests_with_heap_gates(request, program.profiles);
-  if (program.profiles.empty()) return {request};
-
+std::vector<CaseRequest> case_requests(const ProgramRequest& program, const std::vector<ListedCase>& cases,
+                                       const std::vector<std::string>& added) {
+  std::optional<TestCases> tests;
+  if (program.tests && !cases.empty()) tests.emplace(program);
   std::vector<CaseRequest> requests;
-  for (const ProfileKind profile : program.profiles) requests.emplace_back(request).plan.profile = profile;
+  for (const ListedCase& listed : cases) {
+    CaseRequest request = program.shared;
+    WorkloadFacts& workload = request.workload;
+    workload.name = full_case_name(program, listed.name);
+    if (workload.kind != WorkloadKind::command) workload.case_name = listed.name;
+    if (!listed.description.empty()) workload.description = listed.description;
+    if (tests) tests->fill_in(listed.name, request);
+    if (std::ranges::count(added, listed.name) > 0) {
+      workload.baseline = {};
+      request.plan.profile = ProfileKind::none;
+    }
+    std::ranges::move(with_each_profile(request, program.profiles), std::back_inserter(requests));
+  }
   return requests;
 }
 

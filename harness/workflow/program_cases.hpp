@@ -12,6 +12,7 @@ struct ProgramRequest {
   std::vector<ProfileKind> profiles;             // each gets a record of its own; empty takes the default
   std::optional<std::string> registered_filter;  // CMake's FILTER: what it rejects is no part of the suite
   std::optional<Shard> shard;
+  std::optional<TestSelection> tests;  // if so, its cases are these tests of its build folder
 };
 
 // The first three hold what both the filter and the shard select.
@@ -25,7 +26,7 @@ struct ProgramCases {
 };
 
 // Throws WorkloadFailure if a program cannot be listed, or the candidate has no case to measure.
-// Only a shard's share may be empty.
+// Only a shard's share may be empty. Throws Error if a selection of tests has none.
 ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& program);
 
 // The same, but absent if they cannot be listed, for whatever cause.
@@ -41,9 +42,10 @@ std::string record_name(const CaseRequest& request);
 // The same for a program's cases.
 std::vector<std::string> record_names(const ProgramRequest& program, std::vector<std::string> listed_names);
 
-// One request for each kind of profile. A case that the baseline lacks is measured alone.
-std::vector<CaseRequest> case_requests(const ProgramRequest& program, const ListedCase& listed,
-                                       bool is_added);
+// One request for each case and kind of profile. Those named in `added`, which the baseline lacks, are
+// measured alone.
+std::vector<CaseRequest> case_requests(const ProgramRequest& program, const std::vector<ListedCase>& cases,
+                                       const std::vector<std::string>& added);
 
 // Whether the program was linked with Assay's callables.
 bool has_callables(const fs::path& program);

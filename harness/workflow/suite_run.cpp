@@ -1,25 +1,10 @@
 #include "harness/workflow/suite_run.hpp"
 
-#include <algorithm>
-
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/workflow/against.hpp"
 
 namespace assay {
-namespace {
-
-std::vector<CaseRequest> requests_for(const ProgramRequest& program, const ProgramCases& listed) {
-  std::vector<CaseRequest> requests;
-  for (const ListedCase& each : listed.cases) {
-    const bool is_added =
-        std::find(listed.added.begin(), listed.added.end(), each.name) != listed.added.end();
-    for (auto& request : case_requests(program, each, is_added)) requests.push_back(std::move(request));
-  }
-  return requests;
-}
-
-}  // namespace
 
 Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
   ProgramRequest program = request.program;
@@ -44,7 +29,7 @@ Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
   const OpenRun run = open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding));
   announce_run(run);
 
-  const auto requests = requests_for(program, listed);
+  const auto requests = case_requests(program, listed.cases, listed.added);
   if (!unlisted && request.on_listed) request.on_listed(requests.size());
   const RunTally tally = unlisted ? store_listing_failure(workspace, run, program, *unlisted, on_record)
                                   : measure_cases(workspace, run, requests, request.total_time, on_record);

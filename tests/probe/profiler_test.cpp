@@ -150,6 +150,14 @@ TEST(SamplerChoice, ARefusalNamesItsCause) {
   EXPECT_THAT(explain_perf_error(SampledEvent::cycles, ENOENT, 2).cause, HasSubstr("no such counter"));
 }
 
+TEST(SamplerSupport, AnEventIsTriedAtTheRateThatItIsGiven) {
+  const auto highest = highest_event_rate_hz();
+  if (!highest || try_perf_event(SampledEvent::page_faults).refusal) GTEST_SKIP() << "no perf events here";
+  const auto refusal = try_perf_event(SampledEvent::page_faults, std::llround(*highest) + 1).refusal;
+  ASSERT_TRUE(refusal);
+  EXPECT_THAT(refusal->cause, HasSubstr("perf_event_max_sample_rate"));
+}
+
 TEST(Doctor, AdvisesOnlyOnWhatItFound) {
   Examination examination;
   examination.engines = {{SamplerEngine::timer}};

@@ -59,5 +59,32 @@ TEST(OutputPattern, TakesTheFirstGroupOrElseTheWholeMatch) {
   EXPECT_THROW(OutputPattern("(open"), Error);
 }
 
+TEST(OutputPattern, ReadsGroupedThousandsWhateverPieceTheRegexTakes) {
+  for (const char* pattern : {R"(rate (\S+))", "rate ([0-9.]+)", "([0-9.]+) ops"}) {
+    EXPECT_EQ(OutputPattern(pattern).number_in("rate 6,788.81 ops"), 6788.81) << pattern;
+    EXPECT_EQ(OutputPattern(pattern).number_in("rate 1,234,567 ops"), 1234567) << pattern;
+  }
+  EXPECT_EQ(OutputPattern("([0-9]+(,[0-9]{3})*) ops").number_in("rate 6,788 ops"), 6788);
+}
+
+TEST(OutputPattern, LeavesCommasBetweenFieldsAlone) {
+  EXPECT_EQ(OutputPattern("^([0-9]+),").number_in("12,345"), 12);
+  EXPECT_EQ(OutputPattern(",([0-9]+)$").number_in("12,345"), 345);
+  EXPECT_EQ(OutputPattern("row,([0-9]+)").number_in("row,12,345.5"), 12);
+  EXPECT_EQ(OutputPattern("took ([0-9]+)").number_in("took 12, then 345"), 12);
+}
+
+TEST(OutputPattern, NeitherReadsWhatMayBeADecimalCommaNorFallsBackOnAnEarlierFigure) {
+  for (const char* pattern : {R"(rate (\S+))", "rate ([0-9.]+)", "([0-9.]+) ops"}) {
+    for (const std::string figure : {"6,5", "6,788", "0,125", "6.788,81"}) {
+      OutputValue value;
+      OutputPattern(pattern).read("rate 1 ops", value);
+      OutputPattern(pattern).read("rate " + figure + " ops", value);
+      EXPECT_EQ(value.number, std::nullopt) << pattern << " " << figure;
+      EXPECT_THAT(value.why_absent(), testing::HasSubstr("'" + figure + "'"));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace assay

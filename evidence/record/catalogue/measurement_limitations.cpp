@@ -31,11 +31,31 @@ LimitationTopic measurement_limitations() {
                "ends: {last_error_line|printable|cut 200}}",
        .remedy = "See `assay doctor`, or measure with --profile none."},
       {.code = "outputs_differ",
-       .meaning = "the arms printed different standard output",
+       .meaning = "the arms printed different standard output, or wrote different `--outputs`",
        .advice = "check that it is intended; `--require-same-output` fails it",
        .text = "{varies?Standard output differs from run to run, so it cannot show that the arms did the "
                "same work.|The arms printed different output, so they may not have done the same work.}",
        .remedy = "Check that the difference is intended. --require-same-output makes it a failure."},
+      {.code = "self_calibrating",
+       .traits = {.forbids_pass = true},
+       .meaning =
+           "a benchmark that chooses its own length was timed as a whole process. The case cannot pass",
+       .advice = "`--gbench`, `--catch2` or `--nanobench`; in CMake, `assay_add_benchmarks`",
+       .text =
+           "The command is a {library} program, which repeats its work for a set time. So the whole process "
+           "takes about as long whatever the speed of the code, and the case cannot pass.",
+       .remedy = "Measure it with {flag}, or register it with assay_add_benchmarks."},
+      {.code = "test_differs",
+       .traits = {.forbids_pass = true},
+       .meaning =
+           "the arms define a [test](tests.md) with different arguments, variables or set-up. The case "
+           "cannot pass",
+       .advice = "declare the file that defines the test as `HARNESS`",
+       .text = "The case cannot pass, since the arms may do different work: the change edits the test's "
+               "{differences|first 4}.",
+       .remedy =
+           "Declare the file that defines the test as HARNESS (--harness FILE), so that both arms get the "
+           "new definition."},
       {.code = "heavy_output",
        .meaning = "over 100 MB/s of output, which hashing may have slowed",
        .advice = "write to a file in `{scratch}`",

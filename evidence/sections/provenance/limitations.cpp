@@ -180,6 +180,32 @@ ProvenanceFinding files_of_candidate(const Observations& observations) {
   return Limitation("baseline_may_hide_change", figures);
 }
 
+// Whether the case's result rests on a figure that grows with the repetitions in a process.
+bool is_judged_by_total_work(const Observations& observations) {
+  const auto is_total = [](const Metric& metric) {
+    return metric.is_time() || metric.kind == MetricKind::instructions || metric.kind == MetricKind::heap;
+  };
+  const Plan& plan = observations.plan;
+  const bool metric_counts = observations.workload.is_comparison() || plan.budgets.empty();
+  return (metric_counts && is_total(plan.metric)) ||
+         std::ranges::any_of(plan.budgets, is_total, &Budget::metric);
+}
+
+ProvenanceFinding self_calibrating(const Observations& observations) {
+  const auto kind = observations.workload.self_calibrating;
+  if (!kind || !is_judged_by_total_work(observations)) return std::nullopt;
+  const auto [library, flag] = kind == WorkloadKind::catch2      ? std::pair("Catch2 benchmark", "--catch2")
+                               : kind == WorkloadKind::nanobench ? std::pair("nanobench", "--nanobench")
+                                                                 : std::pair("Google Benchmark", "--gbench");
+  return Limitation("self_calibrating", {{"library", library}, {"flag", flag}});
+}
+
+ProvenanceFinding test_differs(const Observations& observations) {
+  const WorkloadFacts& workload = observations.workload;
+  if (!workload.is_comparison() || !workload.test_differences) return std::nullopt;
+  return Limitation("test_differs", {{"differences", *workload.test_differences}});
+}
+
 }  // namespace
 
 void add_provenance_limitations(const Observations& observations, const Edition& edition,
@@ -187,9 +213,9 @@ void add_provenance_limitations(const Observations& observations, const Edition&
   const auto add = [&](ProvenanceFinding finding) {
     if (finding) limitations.push_back(std::move(*finding));
   };
-  for (const auto rule : {files_of_candidate, identical_arms, builds_differ, flags_not_compared,
-                          different_inputs, harness_changes, unoptimised_build, sanitised_build,
-                          profiled_binary_differs, dirty_tree, baseline_source_unknown}) {
+  for (const auto rule : {self_calibrating, test_differs, files_of_candidate, identical_arms, builds_differ,
+                          flags_not_compared, different_inputs, harness_changes, unoptimised_build,
+                          sanitised_build, profiled_binary_differs, dirty_tree, baseline_source_unknown}) {
     add(rule(observations));
   }
   for (const auto rule : {busy_host, stolen_time}) add(rule(observations, edition.notable));

@@ -53,7 +53,6 @@ void choose_engine(std::optional<SamplerEngine> wanted, SamplerFacts& sampler) {
   if (wanted != SamplerEngine::timer) {
     const EventSupport support = try_perf_event(sampler.event);
     if (wanted || !is_time(sampler.event)) require_support(support.refusal, sampler.event);
-    if (probe::needs_hardware(probe_event(sampler.event))) sampler.precise_ip = support.precise_ip;
     if (!support.refusal) return;
     sampler.perf_refusal = "perf events are unavailable: " + support.refusal->cause;
   }
@@ -81,8 +80,19 @@ void choose_rate(std::optional<double> wanted, SamplerFacts& sampler) {
   sampler.sample_cost_ns = sample_cost_ns(sampler.engine);
   const double rate =
       sampler.sample_cost_ns ? affordable_rate_hz(*sampler.sample_cost_ns) : kUnmeasuredRateHz;
-  sampler.requested_rate_hz =
-      sampler.engine == SamplerEngine::timer ? std::min(rate, kernel_tick_hz()) : rate;
+  const auto highest = sampler.engine == SamplerEngine::timer ? kernel_tick_hz()
+                       : is_time(sampler.event)               ? rate
+                                                              : highest_event_rate_hz().value_or(rate);
+  sampler.requested_rate_hz = std::min(rate, highest);
+}
+
+// What the kernel grants an event, and how precisely, depends on the rate.
+void try_at_chosen_rate(SamplerFacts& sampler) {
+  if (is_time(sampler.event)) return;
+  const EventSupport support =
+      try_perf_event(sampler.event, static_cast<std::uint64_t>(sampler.requested_rate_hz.value_or(0)));
+  require_support(support.refusal, sampler.event);
+  if (probe::needs_hardware(probe_event(sampler.event))) sampler.precise_ip = support.precise_ip;
 }
 
 }  // namespace
@@ -97,6 +107,7 @@ SamplerFacts choose_sampler(const SamplerRequest& request) {
   if (request.event) sampler.event = parse_event(*request.event);
   choose_engine(parse_engine(request), sampler);
   choose_rate(request.rate_hz, sampler);
+  try_at_chosen_rate(sampler);
   return sampler;
 }
 

@@ -67,14 +67,23 @@ Refusal explain_perf_error(SampledEvent event, int error, std::optional<int> par
           "See whether `perf record` works here."};
 }
 
-EventSupport try_perf_event(SampledEvent event) {
-  probe::SamplerSettings settings{.event = probe_event(event)};
+std::optional<double> highest_event_rate_hz() {
+  return parse_number(trim(try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("")));
+}
+
+EventSupport try_perf_event(SampledEvent event, std::uint64_t rate_hz) {
+  probe::SamplerSettings settings{.event = probe_event(event), .rate_hz = rate_hz};
   int error = 0;
   for (int precision = probe::needs_hardware(settings.event) ? kBestPreciseIp : 0; precision >= 0;
        --precision) {
     settings.precision = precision;
     if (open_perf_event(settings)) return {std::nullopt, precision};
     error = errno;
+  }
+  if (const auto highest = highest_event_rate_hz(); error == EINVAL && highest && rate_hz > *highest) {
+    return {Refusal{
+        fmt::format("{} Hz is above kernel.perf_event_max_sample_rate, which is {}", rate_hz, *highest),
+        "Give a lower --rate."}};
   }
   return {explain_perf_error(event, error, perf_paranoid_level())};
 }

@@ -19,8 +19,12 @@ struct EventSupport {
 
 probe::Event probe_event(SampledEvent event);
 
-// Whether the probe could open this perf event.
-EventSupport try_perf_event(SampledEvent event);
+// Whether the probe could open this perf event, to sample at this rate; 0 takes every occurrence.
+EventSupport try_perf_event(SampledEvent event, std::uint64_t rate_hz = 1);
+
+// The most samples a second that the kernel grants an event other than time. It lowers this by itself when
+// samples take long.
+std::optional<double> highest_event_rate_hz();
 
 // Why perf_event_open failed with `error` at this level of kernel.perf_event_paranoid.
 Refusal explain_perf_error(SampledEvent event, int error, std::optional<int> paranoid_level);

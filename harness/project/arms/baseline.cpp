@@ -29,15 +29,25 @@ std::optional<fs::path> find_baseline_folder(const std::string& against, const C
 
 fs::path top_of(const fs::path& source) { return Git(source).top().value_or(resolved(source)); }
 
-bool has_stable_layout(const BuildModel& model, const std::vector<std::string>& targets) {
-  for (const auto& name : targets) {
-    for (const auto& group : model.target(name).value_or(ModelTarget{}).compile_groups) {
+bool has_stable_layout(const BuildModel& model, const std::vector<BaselineTarget>& targets) {
+  for (const auto& target : targets) {
+    for (const auto& group : model.target(target.name).value_or(ModelTarget{}).compile_groups) {
       if (group.language != "C" && group.language != "CXX") continue;
       if (std::find(group.flags.begin(), group.flags.end(), kStableLayoutFlag) == group.flags.end())
         return false;
     }
   }
   return true;
+}
+
+// Brings a folder of the user's up to date.
+TargetFiles build_in_place(const fs::path& folder, const std::string& configuration,
+                           std::vector<std::string> targets, const std::vector<TestSelection>& tests) {
+  const BuildModel model = bring_up_to_date(folder, configuration, targets);
+  if (tests.empty()) return files_of_targets(model, targets);
+  const CMakeCache cache = require_build_folder(folder);
+  std::ranges::move(build_for_tests(cache, configuration, tests, folder), std::back_inserter(targets));
+  return files_of_targets(require_build_model(cache, configuration), targets);
 }
 
 // Where the same files are in a build that CMake has not described, going by their place in the candidate's.
@@ -80,14 +90,15 @@ TargetFiles use_build_folder(const fs::path& folder, const BaselineRequest& requ
   // Configured first, so that a target which its source has gained since is not taken for a new one.
   const std::string configuration = choose_configuration(cache, baseline.configuration);
   BuildModel model = require_build_model(cache, configuration);
-  if (files_of_targets(model, request.targets).size() < baseline.targets.size()) {
+  if (!std::ranges::all_of(request.targets,
+                           [&](const std::string& name) { return model.target(name).has_value(); })) {
     run_cmake({cache.cmake_program(), "-S", cache.source_folder(), "-B", cache.build_folder()},
               "configure the baseline");
     model = require_build_model(cache, configuration);
   }
   std::vector<std::string> existing = request.targets;
   std::erase_if(existing, [&](const std::string& name) { return !model.target(name); });
-  TargetFiles files = files_of_targets(bring_up_to_date(folder, configuration, existing), existing);
+  TargetFiles files = build_in_place(folder, configuration, existing, request.tests);
 
   const SourceFacts source = describe_source(cache.source_folder());
   baseline.commit = source.source_commit;
@@ -134,11 +145,17 @@ std::optional<Mirror> use_relinkable_candidate(MirrorRequest request, Baseline& 
   request.commit.reset();
   try {
     Mirror mirror = build_mirror(request);
-    for (auto& target : baseline.targets) {
-      if (!mirror.files.contains(target.name)) throw Error("it lacks the target {}", printable(target.name));
+    TargetFiles own;
+    for (const auto& target : baseline.targets) {
+      if (!mirror.files.contains(target.name) && std::ranges::count(request.targets, target.name) > 0)
+        throw Error("it lacks the target {}", printable(target.name));
+      own[target.name] = target.candidate;
     }
-    for (auto& target : baseline.targets)
-      target.own = std::exchange(target.candidate, mirror.files.at(target.name));
+    // The user's folder may not know the targets that tests need.
+    for (const auto& [name, file] : mirror.files)
+      own.emplace(name, baseline.folders.subject.build / file.lexically_relative(mirror.build));
+    set_candidate_files(mirror.files, baseline);
+    for (auto& target : baseline.targets) target.own = own.at(target.name);
     baseline.folders.subject.build = mirror.build;
     baseline.copied_tree = {mirror.source, mirror.build, mirror.top};
     baseline.copy_stamp = mirror.stamp;
@@ -177,7 +194,8 @@ MirrorRequest mirror_request(const BaselineRequest& request, const Baseline& bas
                        .configuration = baseline.configuration,
                        .targets = request.targets,
                        .commit = baseline.commit,
-                       .harness = baseline.harness};
+                       .harness = baseline.harness,
+                       .tests = request.tests};
   mirror.stable_layout = request.stable_layout || mirror.candidate.is_on("ASSAY_STABLE_LAYOUT");
   mirror.is_relinkable = request.layouts ? request.layouts == LayoutMode::matched : !mirror.stable_layout;
   return mirror;
@@ -200,24 +218,23 @@ void offer_layouts(const BaselineRequest& request, Baseline& baseline) {
 
 void build_candidate_and_revision(const BaselineRequest& request, Baseline& baseline) {
   const auto build_own = [&] {
-    return bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
+    return build_in_place(request.build_folder, baseline.configuration, request.targets, request.tests);
   };
-  const BuildModel model =
-      request.needs_own_targets
-          ? build_own()
-          : model_with_targets(request.build_folder, baseline.configuration, request.targets);
-  set_candidate_files(files_of_targets(model, request.targets), baseline);
+  const auto own_model = [&] {
+    return model_with_targets(request.build_folder, baseline.configuration, request.targets);
+  };
+  set_candidate_files(
+      request.needs_own_targets ? build_own() : files_of_targets(own_model(), request.targets), baseline);
   add_local_settings_to_harness(request, baseline);
   MirrorRequest mirror = mirror_request(request, baseline);
   const auto copy = mirror.is_relinkable ? use_relinkable_candidate(mirror, baseline) : std::nullopt;
   // The candidate runs in the user's tree, where only their own build brings such files up to date.
   if (copy && copy->writes_into_source && !request.needs_own_targets) build_own();
   if (!copy) {
-    const BuildModel built = request.needs_own_targets ? model : build_own();
-    set_candidate_files(files_of_targets(built, request.targets), baseline);
+    if (!request.needs_own_targets) set_candidate_files(build_own(), baseline);
     mirror = mirror_request(request, baseline);
     mirror.is_relinkable = false;
-    if (mirror.stable_layout && !has_stable_layout(built, request.targets))
+    if (mirror.stable_layout && !has_stable_layout(own_model(), baseline.targets))
       use_aligned_candidate(mirror, baseline);
   }
   set_baseline_files(build_revision(mirror, baseline), baseline);
@@ -249,8 +266,9 @@ Baseline prepare_baseline(const BaselineRequest& request) {
   }
 
   if (folder) {
-    const BuildModel model = bring_up_to_date(request.build_folder, baseline.configuration, request.targets);
-    set_candidate_files(files_of_targets(model, request.targets), baseline);
+    set_candidate_files(
+        build_in_place(request.build_folder, baseline.configuration, request.targets, request.tests),
+        baseline);
     set_baseline_files(use_build_folder(*folder, request, baseline), baseline);
   } else {
     build_candidate_and_revision(request, baseline);

@@ -15,6 +15,7 @@
 #include "evidence/base/json/value.hpp"
 #include "evidence/observation/observations.hpp"
 #include "harness/project/arms/cmake_build.hpp"
+#include "harness/project/arms/selected_tests.hpp"
 #include "harness/project/layouts/matched_layouts.hpp"
 #include "harness/provenance/redaction.hpp"
 
@@ -30,6 +31,7 @@ struct BaselineRequest {
   std::optional<LayoutMode> layouts;  // absent matches them wherever both arms can be built for it
   std::int64_t seed = 0;              // of the layouts
   bool needs_own_targets = false;     // builds the user's folder, even if a copy is measured
+  std::vector<TestSelection> tests;   // what they need in each arm is built too
 };
 
 struct BaselineTarget {

@@ -11,6 +11,7 @@
 #include "harness/project/arms/mirrored_build.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/file_facts.hpp"
+#include "harness/runner/output_files.hpp"
 
 namespace assay {
 namespace {
@@ -50,6 +51,15 @@ class Counterparts {
     return result;
   }
 
+  // What an earlier run has left there is no input, so the words that name these stay as they are.
+  void leave_outputs_alone(const WorkloadFacts& workload) {
+    outputs_ = output_paths(workload, workload.main_arm(), kScratchMark);
+  }
+  bool is_output(const fs::path& path) const {
+    return std::ranges::any_of(outputs_,
+                               [&](const fs::path& each) { return is_within(resolved(path), each); });
+  }
+
   // Absent if there is none, or the file is no part of the project.
   std::optional<fs::path> of(const fs::path& path) const {
     if (const Program* program = program_at(path)) return program->copy;
@@ -84,7 +94,7 @@ class Counterparts {
       return word.substr(0, equals + 1) + with_search_folders(word.substr(equals + 1));
     std::vector<FolderRename> renames;
     for (const std::string& file : files_mentioned_in(word)) {
-      if (const auto copy = of(file)) renames.push_back({file, *copy});
+      if (const auto copy = of(file); copy && !is_output(file)) renames.push_back({file, *copy});
     }
     for (const auto& [file, copy] : programs_) {
       if (!copy && rename_folders(word, {{file, ""}}) != word) return std::nullopt;
@@ -135,6 +145,7 @@ class Counterparts {
   fs::path top_;
   ProjectFolders to_;
   std::vector<Program> programs_;
+  std::vector<fs::path> outputs_;
 };
 
 // The file that a word such as `data/a.txt` or `--input=data/a.txt` names.
@@ -168,7 +179,8 @@ fs::path counterpart_directory(const Counterparts& counterparts, const WorkloadF
                                const fs::path& directory) {
   for (const auto& input : workload.main.inputs) {
     const fs::path file = resolved(directory / input.path);
-    if (is_within(file, directory) && !counterparts.of(file)) return directory;
+    if (input.path != workload.standard_input && is_within(file, directory) && !counterparts.of(file))
+      return directory;
   }
   return counterparts.of(directory).value_or(directory);
 }
@@ -182,6 +194,10 @@ std::optional<Command> counterpart_command(const Counterparts& counterparts, con
       auto word = counterparts.with_files(command[i]);
       if (!word) return std::nullopt;
       result.push_back(std::move(*word));
+      continue;
+    }
+    if (counterparts.is_output(file->path)) {
+      result.push_back(command[i]);
       continue;
     }
     const auto copy = counterparts.of(file->path);
@@ -218,7 +234,8 @@ void declare_source_arguments(const Counterparts& counterparts, const fs::path& 
                               WorkloadFacts& workload) {
   for (std::size_t i = 1; i < workload.main.command.size(); ++i) {
     const auto file = file_in_command(workload.main.command, i, directory);
-    if (!file || !counterparts.is_source_file(file->path) || !counterparts.of(file->path)) continue;
+    if (!file || counterparts.is_output(file->path)) continue;
+    if (!counterparts.is_source_file(file->path) || !counterparts.of(file->path)) continue;
     const bool declared = std::any_of(
         workload.main.inputs.begin(), workload.main.inputs.end(),
         [&](const auto& input) { return resolved(directory / input.path) == resolved(file->path); });
@@ -229,7 +246,8 @@ void declare_source_arguments(const Counterparts& counterparts, const fs::path& 
 // What only the user's build folder has, such as data that no measured target makes, is still read from
 // there.
 void move_to_copy(const Baseline& baseline, WorkloadFacts& workload) {
-  const Counterparts counterparts = Counterparts::in_copy(baseline);
+  Counterparts counterparts = Counterparts::in_copy(baseline);
+  counterparts.leave_outputs_alone(workload);
   Invocation& main = workload.main;
   const fs::path directory = resolved(main.working_directory.empty() ? "." : main.working_directory);
   const fs::path own_directory = counterpart_directory(counterparts, workload, directory);
@@ -247,8 +265,10 @@ void move_to_copy(const Baseline& baseline, WorkloadFacts& workload) {
     return is_within(file, baseline.folders.subject.build);
   };
   for (HashedFile& input : main.inputs) {
-    if (const auto copy = counterparts.of(directory / input.path); copy && is_in_copy(*copy))
-      input.path = *copy;
+    const auto copy = counterparts.of(directory / input.path);
+    if (!copy || !is_in_copy(*copy)) continue;
+    if (workload.standard_input == input.path) workload.standard_input = *copy;
+    input.path = *copy;
   }
 }
 
@@ -285,7 +305,8 @@ bool are_siblings(const BuildFacts& baseline, const BuildFacts& candidate) {
 
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload) {
   if (baseline.copied_tree) move_to_copy(baseline, workload);
-  const Counterparts counterparts = Counterparts::in_baseline(baseline);
+  Counterparts counterparts = Counterparts::in_baseline(baseline);
+  counterparts.leave_outputs_alone(workload);
   const fs::path directory =
       resolved(workload.main.working_directory.empty() ? "." : workload.main.working_directory);
   const fs::path own_directory = counterpart_directory(counterparts, workload, directory);

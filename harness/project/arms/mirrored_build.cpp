@@ -152,7 +152,7 @@ void configure_after_edits(const MirrorRequest& request, const Mirror& mirror) {
   for (const ModelTarget& target : model.linked_targets()) {
     if (is_within(resolved(*target.artifact), mirror.entry)) fs::remove(resolved(*target.artifact));
   }
-  if (model.runs_commands_for(request.targets))
+  if (model.runs_commands_for(request.tests.empty() ? request.targets : model.target_names()))
     build_targets(cache, request.configuration, {"clean"}, mirror_name(request));
   run_cmake({cache.cmake_program(), "-S", mirror.source, "-B", mirror.build},
             "configure " + mirror_name(request));
@@ -198,8 +198,8 @@ bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
   return true;
 }
 
-void refuse_outputs_elsewhere(const BuildModel& model, const std::string& name, const Mirror& mirror) {
-  for (const auto& target : model.with_libraries(*model.target(name))) {
+void refuse_outputs_elsewhere(const std::vector<ModelTarget>& targets, const Mirror& mirror) {
+  for (const auto& target : targets) {
     if (!target.artifact || is_within(resolved(*target.artifact), mirror.entry)) continue;
     throw Error(
         "a second build would overwrite {}, since the project puts target {} outside its build folder. Make "
@@ -216,12 +216,18 @@ bool build_existing_targets(const MirrorRequest& request, Mirror& mirror) {
   std::vector<std::string> existing;
   std::copy_if(request.targets.begin(), request.targets.end(), std::back_inserter(existing),
                [&](const auto& name) { return model.target(name); });
-  for (const auto& name : existing) refuse_outputs_elsewhere(model, name, mirror);
+  for (const auto& name : existing)
+    refuse_outputs_elsewhere(model.with_libraries(*model.target(name)), mirror);
+  if (!request.tests.empty()) {
+    for (const auto& name : model.target_names()) refuse_outputs_elsewhere({*model.target(name)}, mirror);
+  }
   mirror.files = files_of_targets(model, existing);
   const bool first = std::any_of(mirror.files.begin(), mirror.files.end(),
                                  [](const auto& file) { return !is_present(file.second); });
   // Also when cached: a system header or library may have changed since.
   build_targets(cache, request.configuration, existing, mirror_name(request));
+  mirror.files.merge(files_of_targets(
+      model, build_for_tests(cache, request.configuration, request.tests, mirror_name(request))));
   return first;
 }
 

@@ -2,6 +2,7 @@
 
 #include "evidence/observation/source.hpp"
 #include "harness/project/arms/cmake_build.hpp"
+#include "harness/project/arms/selected_tests.hpp"
 
 namespace assay {
 
@@ -19,6 +20,7 @@ struct MirrorRequest {
   bool is_relinkable = false;
   // Requests with one lane share a folder whatever their commits, so that each builds only what changed.
   std::optional<std::string> lane;
+  std::vector<TestSelection> tests;  // what they need is built too
 };
 
 struct Mirror {

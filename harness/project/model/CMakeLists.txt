@@ -1,2 +1,2 @@
-# Reads a user's project: its git repository, CMake cache and targets.
-assay_part(project_model LINKS assay_base assay_os)
+# Reads a user's project: its git repository, CMake cache, targets and tests.
+assay_part(project_model LINKS assay_base assay_observation assay_os)

@@ -123,6 +123,11 @@ ModelTarget BuildModel::load(const Listing& listing) const {
     const bool make = is_present(build_folder_ / "CMakeFiles/Makefile.cmake");
     target.link_flags = read_link_flags(*link, make ? target.folder : build_folder_);
   }
+  for (const auto& launcher : list_member(object, "launchers")) {
+    if (launcher.at("type").as_string() != "emulator") continue;
+    target.emulator = {launcher.at("command").as_string()};
+    for (const auto& word : list_member(launcher, "arguments")) target.emulator.push_back(word.as_string());
+  }
   for (const auto& source : list_member(object, "sources"))
     target.runs_commands |= source.at("path").as_string().ends_with(".rule");
   for (const auto& dependency : list_member(object, "dependencies")) {

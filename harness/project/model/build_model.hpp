@@ -20,7 +20,8 @@ struct ModelTarget {
   std::vector<CompileGroup> compile_groups;
   std::vector<std::string> link_flags;  // with the libraries, whose paths are absolute
   std::vector<std::string> dependencies;
-  bool runs_commands = false;  // has custom commands, which may read what they do not declare
+  bool runs_commands = false;         // has custom commands, which may read what they do not declare
+  std::vector<std::string> emulator;  // as far as CMake says
 
   bool is_library() const { return type.ends_with("_LIBRARY"); }
 };

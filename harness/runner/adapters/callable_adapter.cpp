@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/runner/adapters/adapter.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
@@ -14,6 +16,24 @@ constexpr std::string_view kNoCallables =
     "is not a program of callables; register its target with assay_add_callables, or have its main() call "
     "assay::run_workloads";
 
+// Where a word stands among a command's arguments, counted from the end, since options come first.
+std::optional<std::size_t> place_of_argument(const Command& command, const std::string& word) {
+  const auto found = std::find(command.rbegin(), command.rend() - 1, word);
+  return found == command.rend() - 1 ? std::nullopt : std::optional<std::size_t>(found - command.rbegin());
+}
+
+// The argument of `other` that stands where `command` has `word`, if the two commands differ in that.
+std::optional<std::string> argument_in_place_of(const std::string& word, const Command& command,
+                                                const Command& other) {
+  const auto place = place_of_argument(command, word);
+  if (!place || *place + 1 >= other.size() || place_of_argument(other, word)) return std::nullopt;
+  const std::string& counterpart = other.rbegin()[static_cast<std::ptrdiff_t>(*place)];
+  return counterpart.starts_with('-') || place_of_argument(command, counterpart) ? std::nullopt
+                                                                                 : std::optional(counterpart);
+}
+
+// A program that is given names of its cases runs those alone, as it does by itself. Where the arms name
+// different ones, they are compared with each other, under the candidate's name.
 class CallableAdapter final : public Adapter {
  public:
   explicit CallableAdapter(const WorkloadFacts& workload) : workload_(workload) {}
@@ -33,9 +53,10 @@ class CallableAdapter final : public Adapter {
     std::set<std::string> names;
     const auto fields = split(*text, '\0');
     for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
-      if (selection.selects(fields[i]) && names.insert(fields[i]).second)
-        cases.push_back({fields[i], fields[i + 1]});
+      if (names.insert(fields[i]).second) cases.push_back({fields[i], fields[i + 1]});
     }
+    keep_named(runner, names, cases);
+    std::erase_if(cases, [&](const ListedCase& each) { return !selection.selects(each.name); });
     return cases;
   }
 
@@ -63,7 +84,9 @@ class CallableAdapter final : public Adapter {
   void configure(Launch& launch, const Shape& /*shape*/, const fs::path& /*results*/) const override {
     launch.uses_channel = true;
     launch.environment[protocol::kChannelVariable] = std::to_string(protocol::kChannelDescriptor);
-    launch.environment[protocol::kCaseVariable] = workload_.case_name.value_or("");
+    const std::string name = workload_.case_name.value_or("");
+    launch.environment[protocol::kCaseVariable] =
+        argument_in_place_of(name, workload_.main.command, launch.arguments).value_or(name);
   }
 
   void collect(ArmRunner& runner, const Shape& /*shape*/, Process& process) const override {
@@ -77,6 +100,25 @@ class CallableAdapter final : public Adapter {
   }
 
  private:
+  void keep_named(ArmRunner& runner, const std::set<std::string>& names, std::vector<ListedCase>& cases) {
+    const bool is_main = runner.arm() == workload_.main_arm();
+    const Command own = workload_.invocation(runner.arm()).command;
+    const Command others = workload_.invocation(other(runner.arm())).command;
+    for (const std::string& name : names) {
+      const auto word = argument_in_place_of(name, others, own);
+      if (!word || names.contains(*word)) continue;
+      runner.fail(FailureKind::nothing_measured,
+                  fmt::format("{} has no case named '{}'.{}", own[0], printable(*word),
+                              did_you_mean(*word, {names.begin(), names.end()})));
+    }
+    const auto is_unnamed = [&](const ListedCase& each) { return !place_of_argument(own, each.name); };
+    if (std::ranges::all_of(cases, is_unnamed)) return;
+    std::erase_if(cases, is_unnamed);
+    if (is_main) return;
+    for (ListedCase& each : cases)
+      each.name = argument_in_place_of(each.name, own, others).value_or(each.name);
+  }
+
   // Orders ever more calls until a turn is long enough to tell. The first call is often a slow one, so it
   // says nothing of the others.
   static std::optional<Pace> find_pace(ArmRunner& runner, Calibration& calibration) {

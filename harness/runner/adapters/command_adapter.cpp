@@ -12,14 +12,27 @@ class CommandAdapter final : public Adapter {
                                      const std::optional<std::string>& /*filter*/) override {
     return {{workload_.name, workload_.description.value_or("")}};
   }
-  Calibration calibrate(ArmRunners& /*runners*/, std::span<const Arm> /*arms*/,
+  Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms,
                         bool /*needs_fixed_counts*/) override {
+    for (const Arm arm : arms) {
+      const auto& test = workload_.test_of(arm);
+      if (test && test->may_skip() && skips_itself(runners[arm])) throw CaseSkipped(arm);
+    }
     return {};
   }
   void configure(Launch& /*launch*/, const Shape& /*shape*/, const fs::path& /*results*/) const override {}
   void collect(ArmRunner& /*runner*/, const Shape& /*shape*/, Process& /*process*/) const override {}
 
  private:
+  static bool skips_itself(ArmRunner& runner) {
+    try {
+      run_listing(runner, runner.launch());
+    } catch (const WorkloadFailure&) {
+      if (!runner.has_skipped()) throw;
+    }
+    return runner.has_skipped();
+  }
+
   const WorkloadFacts& workload_;
 };
 

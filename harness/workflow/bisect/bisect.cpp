@@ -72,6 +72,7 @@ class Bisector {
 
     if (whole.workload.case_name)
       request_.suite.program.filter = filter_for_exactly(*whole.workload.case_name);
+    if (whole.workload.test) request_.suite.program.filter = filter_for_exactly(whole.workload.test->name);
     const auto [before, suspects] = search(good, bad, whole);
     for (const auto& commit : suspects) result.suspects.push_back({commit, commit_title(git_, commit)});
     result.confirmation = neighbours && suspects.back() == bad
@@ -94,8 +95,12 @@ class Bisector {
     SuiteRequest suite = request_.suite;
     suite.program.shared.harness.clear();  // the arms already describe it
     if (profile == StepProfile::skipped) suite.program.profiles = {ProfileKind::none};
-    use_target(arms, builds.targets.at(0), suite.program);
-    request_.complete_workload(suite.program);
+    if (suite.program.tests) {
+      compare_with(arms, suite.program);
+    } else {
+      use_target(arms, builds.targets.at(0), suite.program);
+      request_.complete_workload(suite.program);
+    }
 
     std::optional<Evidence> worst;
     run_suite(suite, [&](const Evidence& evidence) {
@@ -163,7 +168,7 @@ Bisection bisect(const BisectRequest& request) {
   const fs::path top = require_repository(require_build_folder(request.builds.build_folder).source_folder());
   catch_interrupts();
   const MachineLock lock;  // a build disturbs another run's measurement
-  refuse_other_than_program(request.builds, request.builds.targets.at(0));
+  if (!request.suite.program.tests) refuse_other_than_program(request.builds, request.builds.targets.at(0));
   return Bisector(request, top).run();
 }
 

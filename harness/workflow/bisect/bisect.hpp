@@ -5,7 +5,8 @@
 namespace assay {
 
 struct BisectRequest {
-  BaselineRequest builds;  // `against` is the good revision, and there is one target
+  BaselineRequest
+      builds;  // `against` is the good revision, and there is one target unless tests are measured
   std::string bad;
   SuiteRequest suite;  // its command holds the target's arguments alone
   // Called at each step once the command is whole, to name the workload and tell its kind.

@@ -24,7 +24,7 @@ bool selects_alike(const ProgramRequest& before, const ProgramRequest& now, cons
   for (auto& word : old.main.command) move_over(word);
   for (auto& variable : old.environment) move_over(variable.second);
   const WorkloadFacts& workload = now.shared.workload;
-  if (old.kind != workload.kind) return false;
+  if (old.kind != workload.kind || before.tests != now.tests) return false;
   return old.kind == WorkloadKind::command ||
          (before.registered_filter == now.registered_filter && old.main.command == workload.main.command &&
           old.environment == workload.environment);

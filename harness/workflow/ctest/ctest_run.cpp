@@ -77,7 +77,9 @@ BaselineRequest baseline_request(const std::vector<Registration>& registrations,
   const CaseRequest& any = registrations.front().suite.program.shared;
   std::set<std::string> targets;
   std::set<fs::path> harness;
+  std::vector<TestSelection> tests;
   for (const auto& registration : registrations) {
+    if (const auto& selection = registration.suite.program.tests) tests.push_back(*selection);
     targets.insert(registration.targets.begin(), registration.targets.end());
     const auto& files = registration.suite.program.shared.harness;
     harness.insert(files.begin(), files.end());
@@ -95,7 +97,8 @@ BaselineRequest baseline_request(const std::vector<Registration>& registrations,
                      : any_matched ? std::optional(LayoutMode::matched)
                                    : std::nullopt,
           .seed = any.plan.seed,
-          .needs_own_targets = true};  // CTest finds its tests in them
+          .needs_own_targets = true,  // CTest finds its tests in them
+          .tests = std::move(tests)};
 }
 
 // CTest learns of its tests before assay:open brings the programs up to date.
@@ -123,7 +126,10 @@ RunTally measure_listed(const OpenRun& run, const ProgramRequest& program,
   catch_interrupts();
   const MachineLock lock;
   Workspace workspace;
-  if (listed) return measure_cases(workspace, run, case_requests(program, *listed, is_added), {}, on_record);
+  if (listed) {
+    const auto added = is_added ? std::vector{listed->name} : std::vector<std::string>{};
+    return measure_cases(workspace, run, case_requests(program, {*listed}, added), {}, on_record);
+  }
   try {
     list_program_cases(workspace, program);
   } catch (const WorkloadFailure& failure) {

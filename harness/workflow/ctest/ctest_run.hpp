@@ -11,7 +11,7 @@ namespace assay {
 enum class OnInconclusive { automatic, skip, fail };
 constexpr auto names_of(OnInconclusive) { return enum_names("AUTO", "SKIP", "FAIL"); }
 
-// One call of assay_add_workload, assay_add_benchmarks or assay_add_callables.
+// One call of assay_add_workload, assay_add_benchmarks, assay_add_callables or assay_add_tests.
 struct Registration {
   SuiteRequest suite;
   std::vector<std::string> targets;  // the CMake targets that its command needs

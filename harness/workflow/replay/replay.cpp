@@ -39,6 +39,12 @@ std::optional<Baseline> replayed_baseline(const Observations& original, const Re
                   .layouts = layouts};
 }
 
+std::vector<std::string> settings_of(const TestProperties& test) {
+  std::vector<std::string> settings = environment_entries(test.environment);
+  settings.insert(settings.end(), test.environment_modification.begin(), test.environment_modification.end());
+  return settings;
+}
+
 std::string agenda_of(const CaseRequest& request, const std::vector<std::string>& notes) {
   const WorkloadFacts& workload = request.workload;
   std::string text =
@@ -52,9 +58,23 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
   };
   command("set-up", workload.setup);
   command("its baseline's", workload.baseline.setup);
+  const auto tests = [&](const char* label, std::vector<FixtureTest> ExistingTest::*fixtures) {
+    for (const auto* test : {&workload.test, &workload.baseline.test}) {
+      if (!*test) continue;
+      for (const FixtureTest& fixture : (**test).*fixtures) {
+        line(label, fmt::format("{}, in {}", quote_shell_words(fixture.command), fixture.working_directory));
+        for (const auto& setting : settings_of(fixture)) line("  with", setting);
+      }
+    }
+  };
+  tests("set-up test", &ExistingTest::setup);
   command("baseline", workload.baseline.command);
   command(workload.is_comparison() ? "candidate" : "command", workload.main.command);
   command("profiled", workload.profiled.command);
+  if (workload.shell == true) line("through", "sh, which reads the words after each program");
+  if (workload.standard_input) line("stdin", *workload.standard_input);
+  command("replacing", workload.outputs);
+  tests("clean-up test", &ExistingTest::cleanup);
   command("clean-up", workload.cleanup);
   command("its baseline's", workload.baseline.cleanup);
   line("in", workload.main.working_directory);
@@ -64,6 +84,10 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
   if (workload.baseline.environment) {
     for (const auto& [name, value] : *workload.baseline.environment)
       line("baseline has", fmt::format("{}={}", name, value));
+  }
+  for (const auto* test : {&workload.test, &workload.baseline.test}) {
+    for (const auto& setting : *test ? settings_of(**test) : Command{})
+      line(test == &workload.test ? "environment" : "baseline has", setting);
   }
   for (const auto& name : workload.secret_environment) line("environment", name + ", as you have it set");
   for (const auto& note : notes) line("program", note);

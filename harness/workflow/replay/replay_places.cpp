@@ -35,24 +35,6 @@ struct ReplayPlacer::Program {
 
 namespace {
 
-// Calls `visit` with each path and argument of the workload.
-void for_each_text(WorkloadFacts& workload, const std::function<void(std::string&)>& visit) {
-  for (auto& word : workload.main.command) visit(word);
-  for (auto* command : {&workload.baseline.command, &workload.profiled.command, &workload.setup,
-                        &workload.cleanup, &workload.baseline.setup, &workload.baseline.cleanup}) {
-    if (*command) std::for_each((*command)->begin(), (*command)->end(), visit);
-  }
-  visit(workload.main.working_directory);
-  if (workload.baseline.working_directory) visit(*workload.baseline.working_directory);
-  for (auto& variable : workload.environment) visit(variable.second);
-  if (workload.baseline.environment) {
-    for (auto& variable : *workload.baseline.environment) visit(variable.second);
-  }
-  for (auto& input : workload.main.inputs) visit(input.path);
-  if (!workload.baseline.inputs) return;
-  for (auto& input : *workload.baseline.inputs) visit(input.path);
-}
-
 void refuse_unknown_names(const std::string& text) {
   for (const char* name : {"${SOURCE}", "${BUILD}", "${BASELINE_SOURCE}", "${BASELINE_BUILD}"}) {
     if (contains(text, name)) {
@@ -170,6 +152,7 @@ void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector
       rebuild.recorded = *program.facts;
       rebuild.is_relinkable = original.comparison && original.comparison->layouts;
       rebuild.targets.insert(program.facts->target.value_or(""));
+      if (original.workload.test) rebuild.targets.insert("all");  // its fixtures may need any
     }
     return rebuild;
   };
