@@ -1,8 +1,10 @@
 #include "harness/workflow/case.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <random>
 
+#include "evidence/base/paths.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/pairing.hpp"
@@ -14,8 +16,10 @@
 #include "harness/project/arms/shared_files.hpp"
 #include "harness/project/layouts/matched_layouts.hpp"
 #include "harness/project/model/git.hpp"
+#include "harness/project/model/mentioned_files.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/code_comparison.hpp"
+#include "harness/provenance/file_facts.hpp"
 #include "harness/provenance/source.hpp"
 #include "harness/workflow/against.hpp"
 #include "harness/workflow/declared_outputs.hpp"
@@ -50,6 +54,27 @@ std::optional<std::string> patch_to_store(const Identity& identity, const Redact
   if (patch && holds_secret(*patch, redaction))
     throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
   return patch;
+}
+
+bool is_compiled_program(const fs::path& file) {
+  const ProgramFacts facts = inspect_program(file);
+  return facts.format == ProgramFormat::static_elf ||
+         (facts.format == ProgramFormat::dynamic_elf && facts.interpreter);
+}
+
+// A script or a shell owes nothing to the project's flags and libraries. The project's program that it is
+// given does, so that one is described.
+fs::path program_to_describe(const WorkloadFacts& workload, const ArmProgram& arm,
+                             const std::optional<fs::path>& build_folder) {
+  const auto is_built = [&](const fs::path& file) {
+    return is_within(resolved(file), resolved(*build_folder)) && is_compiled_program(file);
+  };
+  if ((!workload.test && !workload.shell) || !build_folder || is_built(arm.program)) return arm.program;
+  for (const std::string& word : arm.command) {
+    const auto files = files_mentioned_in(word);
+    if (const auto file = std::ranges::find_if(files, is_built); file != files.end()) return *file;
+  }
+  return arm.program;
 }
 
 CaseRequest with_outputs_unshared(CaseRequest request) {
@@ -197,8 +222,8 @@ void CaseRun::describe_programs() {
   const WorkloadFacts& workload = observations_.workload;
   const auto describe = [&](Arm arm, const std::optional<fs::path>& build_folder) {
     const ArmProgram program = resolve_arm(workload, arm);
-    return describe_build(
-        {program.program, program.directory, program.environment, build_folder, request_.configuration});
+    return describe_build({program_to_describe(workload, program, build_folder), program.directory,
+                           program.environment, build_folder, request_.configuration});
   };
   const bool is_copy = request_.baseline && request_.baseline->copied_tree;
   const auto main_folder =

@@ -75,6 +75,7 @@ def test_accepted_exit_codes_are_measured_and_no_others(assay, data):
     assert "exited with code 0" in assay("run", *ONE_PAIR, "--exit-codes", 1, "--", "true", expect=3).stdout
     assay("run", *ONE_PAIR, "--exit-codes", "0,1", "--setup", "false", "--", "true", expect=3)
     assay("run", *ONE_PAIR, "--exit-codes", "0,9,137", "--", "sh", "-c", "kill -9 $$", expect=3)
+    assert "different codes" in assay(*SAME, "--exit-codes", "0,1", "true", "false", expect=3).stdout
     assert "'256'" in assay("run", "--exit-codes", "0,256", "--", "true", expect=2).stderr
 
 
@@ -181,6 +182,7 @@ BRIEF_BENCHMARK = (BENCHMARKS, "--benchmark_filter=^work$", "--benchmark_min_tim
 def test_a_benchmark_that_is_timed_whole_cannot_pass(assay, command):
     assert "--gbench" in assay("compare", *ANY_TIME_PASSES, command, command, expect=4).stdout
     assert "self_calibrating" in codes(assay.record())
+    assert "--gbench" in assay("compare", *ONE_PAIR, command, command, expect=4).stdout
 
 
 def test_a_benchmarks_own_figure_its_results_and_its_file_are_ordinary(assay):

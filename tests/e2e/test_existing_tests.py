@@ -5,7 +5,7 @@ import re
 import pytest
 
 import cmake_project
-from driver import codes
+from driver import codes, records_under
 from git_project import WORK, Project, run
 from workloads import COMPLETED, ONE_PAIR, by_name, logged, suite
 
@@ -25,7 +25,7 @@ int main(int count, char** words) {
 }
 """
 COMPILED = HEAD.format("C") + """include(GoogleTest)
-add_library(codec codec.c)
+add_library(codec SHARED codec.c)
 link_libraries(codec)
 add_executable(early unit.c)
 add_executable(late EXCLUDE_FROM_ALL unit.c)
@@ -34,6 +34,7 @@ add_executable(maker unit.c)
 gtest_discover_tests(early TEST_PREFIX early.)
 gtest_discover_tests(late TEST_PREFIX late. DISCOVERY_MODE PRE_TEST)
 add_test(NAME apart COMMAND apart ${CMAKE_SOURCE_DIR}/build-ignored.txt)
+add_test(NAME wrapped COMMAND ${CMAKE_COMMAND} -E env $<TARGET_FILE:maker>)
 add_test(NAME make COMMAND sh -c "./maker | cut -c6- > made")
 add_test(NAME use COMMAND early made)
 set_tests_properties(make PROPERTIES FIXTURES_SETUP made)
@@ -169,12 +170,16 @@ def test_each_arm_builds_and_runs_its_own_programs(assay, tmp_path):
     project.write({"codec.c": codec(20), "build-ignored.txt": "7"})
     project.configure()
     gate = ("compare", "--against", "HEAD", "-B", project.build, "--pairs", 1, "--tests")
-    assay(*gate, "Suite|apart|use", *WORK, expect=COMPLETED)
-    assert ratios(by_name(assay)) == {"early.Suite.Case": 2, "late.Suite.Case": 2, "apart": 2, "use": 4}
+    assay(*gate, "Suite|apart|use|wrapped", *WORK, expect=COMPLETED)
+    assert ratios(by_name(assay)) == {"early.Suite.Case": 2, "late.Suite.Case": 2, "apart": 2, "use": 4,
+                                      "wrapped": 2}
     assert sorted(suite(assay)["skipped"]) == ["early.Suite.Skips", "late.Suite.Skips"]
     assert not any({"test_differs", "baseline_may_hide_change"} & codes(record) for record in assay.records())
-    (timed,) = assay.out.rglob("apart*/observations.json")
-    assert json.loads(timed.read_text())["comparison"]["layouts"]["linked"]
+    (wrapped,) = assay.out.rglob("wrapped*/observations.json")
+    observed = json.loads(wrapped.read_text())
+    assert observed["comparison"]["layouts"]["linked"] and observed["build"]["target"] == "maker"
+    assay("replay", "--yes", "--case", "wrapped", "--out", "again", assay.out, expect=COMPLETED)
+    assert ratios({"replayed": records_under("again")[0]}) == {"replayed": 2}
 
 
 def test_bisect_follows_a_test(assay, tmp_path):

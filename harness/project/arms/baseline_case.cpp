@@ -1,7 +1,6 @@
 // What one case needs of a prepared baseline.
 
 #include <algorithm>
-#include <climits>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
@@ -9,28 +8,13 @@
 #include "harness/project/arms/baseline.hpp"
 #include "harness/project/arms/baseline_cache.hpp"
 #include "harness/project/arms/mirrored_build.hpp"
+#include "harness/project/model/mentioned_files.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/provenance/file_facts.hpp"
 #include "harness/runner/output_files.hpp"
 
 namespace assay {
 namespace {
-
-// The files whose absolute paths stand in a script, a flag or a list. A path may hold spaces.
-std::vector<std::string> files_mentioned_in(const std::string& text) {
-  constexpr std::string_view kAroundPath = " \t\n\"'`:;,=<>|&()";
-  std::vector<std::string> files;
-  for (auto start = text.find('/'); start != std::string::npos; start = text.find('/', start + 1)) {
-    if (start > 0 && kAroundPath.find(text[start - 1]) == std::string_view::npos) continue;
-    for (auto end = start; end < text.size() && end - start < PATH_MAX;) {
-      end = std::min(text.find_first_of(kAroundPath, end + 1), text.size());
-      std::error_code ignored;
-      if (std::string path = text.substr(start, end - start); fs::is_regular_file(path, ignored))
-        files.push_back(std::move(path));
-    }
-  }
-  return files;
-}
 
 // Finds one build's copy of another's file.
 class Counterparts {

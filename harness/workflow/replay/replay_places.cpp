@@ -19,6 +19,7 @@ struct ReplayPlacer::Program {
   const BuildFacts* facts = nullptr;
   Command* command = nullptr;
   const std::string* directory = nullptr;
+  bool is_wrapped = false;  // the command starts another program, which it gives this one's path
 
   bool is_built() const { return starts_at("${BUILD}") || starts_at("${BASELINE_BUILD}"); }
   bool in_candidate_tree() const { return starts_at("${BUILD}") || starts_at("${SOURCE}"); }
@@ -174,7 +175,11 @@ PlacedCase ReplayPlacer::place(const Observations& original) {
   const auto add = [&](Arm arm, Command& command, const std::string& directory) {
     const std::optional<BuildFacts>& facts = original.arms[arm].build;
     if (!facts || command.empty()) throw Error("it does not say which program ran");
-    programs.push_back({&*facts, &command, &directory});
+    const bool is_wrapped = (workload.test || workload.shell) && command[0] != facts->executable &&
+                            std::any_of(command.begin() + 1, command.end(), [&](const std::string& word) {
+                              return contains(word, facts->executable);
+                            });
+    programs.push_back({&*facts, &command, &directory, is_wrapped});
   };
   add(workload.main_arm(), workload.main.command, workload.main.working_directory);
   if (auto& own = workload.is_comparison() ? workload.baseline : workload.profiled; own.command) {
@@ -215,11 +220,21 @@ void ReplayPlacer::move_working_directory(PlacedCase& placed) const {
 }
 
 std::string ReplayPlacer::use_rebuilt(const Program& program, const PlacedCase& placed) {
-  program.command->front() = restore_paths(program.facts->executable, placed.folders);
-  return program.command->front() + " will be rebuilt";
+  const std::string file = restore_paths(program.facts->executable, placed.folders);
+  if (!program.is_wrapped) program.command->front() = file;
+  return file + " will be rebuilt";
 }
 
 std::string ReplayPlacer::use_found(const Program& program, const PlacedCase& placed) const {
+  if (program.is_wrapped) {
+    const std::string file = restore_paths(program.facts->executable, placed.folders);
+    if (program.is_at(file)) return file + " has the recorded hash";
+    if (hints_.other_programs && is_present(file)) return file + " is NOT the recorded program";
+    throw Error(
+        "no build folder here has the recorded {}. Name one with --build DIR, or rebuild its commit with "
+        "--source DIR",
+        printable(program.facts->executable));
+  }
   // The command stays as it was if it can: some programs act on the name that they are called by.
   std::string& word = program.command->front();
   const auto named =
