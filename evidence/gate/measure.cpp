@@ -98,6 +98,7 @@ stats::Values round_log_ratios(const Pair& pair, const Metric& metric) {
 bool outputs_differ(const Pair& pair) {
   if (!is_usable(pair.reference) || !is_usable(pair.subject)) return false;
   if (!pair.reference->turns.empty()) return false;  // a benchmark prints its timings
+  if (pair.reference->exit_code.value_or(0) != pair.subject->exit_code.value_or(0)) return true;
   return std::ranges::any_of(std::array{&Process::standard_output, &Process::output_files}, [&](auto output) {
     const auto& reference = *pair.reference.*output;
     const auto& subject = *pair.subject.*output;

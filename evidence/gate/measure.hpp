@@ -38,7 +38,7 @@ stats::Values round_logs(const Pair& pair, Arm arm, const Metric& metric);
 // For each round of a lockstep pair, the log of subject over reference.
 stats::Values round_log_ratios(const Pair& pair, const Metric& metric);
 
-// Whether the two arms of a command are shown to print or write different things.
+// Whether the two arms of a command are shown to print, write or exit with different things.
 bool outputs_differ(const Pair& pair);
 
 // The usable processes of `arm` that ran alone.

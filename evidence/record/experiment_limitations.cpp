@@ -154,6 +154,7 @@ Finding setup_differs(const Facts& facts) {
 
 Finding unequal_iterations(const Facts& facts) {
   if (facts.log.loops == Loops::unbroken) return {};  // each arm is meant to run its own length
+  if (facts.observations.workload.kind == WorkloadKind::nanobench) return {};  // its batches may differ
   const auto& pairs = facts.log.pairs;
   const bool unequal = std::any_of(pairs.begin(), pairs.end(), [](const Pair& pair) {
     return is_usable(pair.reference) && is_usable(pair.subject) &&
@@ -164,6 +165,9 @@ Finding unequal_iterations(const Facts& facts) {
 }
 
 Finding differing_outputs(const Facts& facts) {
+  // A test checks its own results, and prints its times and its folders.
+  const WorkloadFacts& workload = facts.observations.workload;
+  if (workload.test && !workload.outputs) return {};
   if (std::none_of(facts.log.pairs.begin(), facts.log.pairs.end(), outputs_differ)) return {};
   const bool varies = facts.main_arm && facts.main_arm->stdout_varies.value_or(false);
   return Limitation("outputs_differ", {{"varies", varies}});

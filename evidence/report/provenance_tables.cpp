@@ -42,6 +42,13 @@ Table workload_table(const Record& record) {
   facts.add_command("Baseline command", workload.baseline.command);
   facts.add_command("Set-up", workload.setup);
   facts.add_command("Clean-up", workload.cleanup);
+  if (workload.test) {
+    facts.add("CTest test", workload.test->name);
+    for (const FixtureTest& fixture : workload.test->setup) facts.add("Set-up test", fixture.name);
+    for (const FixtureTest& fixture : workload.test->cleanup) facts.add("Clean-up test", fixture.name);
+  }
+  facts.add("Standard input", workload.standard_input);
+  facts.add_command("Outputs", workload.outputs);
   facts.add("Folder", workload.main.working_directory);
   for (const auto& [name, value] : workload.environment)
     facts.add("Environment", fmt::format("{}={}", name, value));

@@ -194,7 +194,11 @@ void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
   std::size_t room =
       by_detail(detail, record.verdict == Verdict::inconclusive ? 1 : 0, 3, record.limitations.size());
   std::vector<std::string> only_named;
-  for (const Limitation& limitation : shown_limitations(record)) {
+  // No other remedy helps while one of these holds.
+  Limitations limitations = shown_limitations(record);
+  std::ranges::stable_partition(limitations,
+                                [](const Limitation& each) { return traits_of(each.code).forbids_pass; });
+  for (const Limitation& limitation : limitations) {
     // The screen goes to those that are news. The line on the overhead has said those of its ratio.
     const LimitationTraits traits = traits_of(limitation.code);
     const bool is_routine = traits.is_routine || (record.paired_execution && traits.is_about_ratio);

@@ -14,9 +14,8 @@ namespace {
 
 fs::path trace_folder(const ArmRunner& runner) { return runner.results() / "trace"; }
 
-std::string missing_value_message(const Metric& metric, const Process& process) {
-  if (metric.kind == MetricKind::output)
-    return "No line of the output matched the metric's regex with a number.";
+std::string missing_value_message(const Metric& metric, const Process& process, const OutputValue& captured) {
+  if (metric.kind == MetricKind::output) return captured.why_absent();
   std::vector<std::string> names;
   for (const auto& entry : process.values) names.push_back(entry.first);
   return fmt::format("The workload did not report {}; it reported {}.", metric.name,
@@ -55,7 +54,7 @@ ArmProcess::ArmProcess(ArmRunner& runner, const CaseSetup& setup, const Shape& s
   launch_.count_instructions = is_command && setup.counter == protocol::Counter::hardware;
   if (setup.output_pattern) {
     launch_.stdout_reader = launch_.stderr_reader = [this](std::string_view line) {
-      if (const auto number = setup_.output_pattern->number_in(line)) captured_ = number;
+      setup_.output_pattern->read(line, captured_);
     };
   }
   if (setup.timeline) setup.timeline->prepare(runner.scratch(), launch_.environment);
@@ -152,7 +151,7 @@ void ArmProcess::release() {
 }
 
 void ArmProcess::add_values(Process& process) const {
-  if (captured_) process.values[std::string(kOutput)] = *captured_;
+  if (captured_.number) process.values[std::string(kOutput)] = *captured_.number;
   if (setup_.counter == protocol::Counter::none) return;
   const std::int64_t instructions = setup_.counter == protocol::Counter::valgrind
                                         ? take_valgrind_count(runner_.results())
@@ -214,7 +213,7 @@ Process ArmProcess::finish(bool is_warm_up) {
   if (!is_warm_up) hand_to_profiler(process);
   for (const Metric& metric : setup_.needed_values) {
     if (!process.values.contains(metric.name))
-      runner_.fail(FailureKind::nothing_measured, missing_value_message(metric, process), process);
+      runner_.fail(FailureKind::nothing_measured, missing_value_message(metric, process, captured_), process);
   }
   runner_.clean_up();
   return process;

@@ -80,8 +80,8 @@ class ArmProcess {
   std::int64_t instructions_ = 0;
   std::int64_t counted_calls_ = 0;  // in the turns that the probe and the counter saw
   std::int64_t cpu_ns_ = 0;
-  std::optional<double> captured_;
   std::vector<RelayTimes> relay_legs_;
+  OutputValue captured_;
 };
 
 }  // namespace assay

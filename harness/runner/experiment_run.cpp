@@ -313,10 +313,11 @@ void ExperimentRun::run_next(NextPair next) {
     const Pair& pair = log_.pairs.back();
     const bool printed_alike =
         pair.reference->standard_output->sha256 == pair.subject->standard_output->sha256;
-    runners_.subject.fail(FailureKind::output,
-                          printed_alike
-                              ? "The baseline and the candidate wrote different output files."
-                              : "The baseline and the candidate printed different standard output.");
+    const char* difference = !printed_alike ? "printed different standard output"
+                             : pair.reference->exit_code != pair.subject->exit_code
+                                 ? "exited with different codes"
+                                 : "wrote different output files";
+    runners_.subject.fail(FailureKind::output, fmt::format("The baseline and the candidate {}.", difference));
   }
 }
 
