@@ -15,6 +15,7 @@ struct Launch {
   Environment environment;
   std::string input = "/dev/null";  // the file that is its standard input, by its absolute path
   int cpu = -1;                     // the only CPU that it may use
+  int first_cpu = -1;               // where its launcher is when it starts it
   bool uses_channel = false;
   bool keep_descendants = false;
   bool read_scheduler_times = false;

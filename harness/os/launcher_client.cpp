@@ -79,6 +79,7 @@ std::string encode_request(const Launch& launch) {
   const launcher::Request request{static_cast<std::uint32_t>(message.size() - sizeof request),
                                   static_cast<std::uint32_t>(launch.arguments.size()),
                                   launch.cpu,
+                                  launch.first_cpu,
                                   launch.uses_channel,
                                   launch.keep_descendants,
                                   launch.read_scheduler_times};

@@ -25,7 +25,7 @@ void RelayTeam::resume() {
   if (overrun_ns_) {
     clock_.resume(*std::exchange(overrun_ns_, std::nullopt));
   } else {
-    tree_.take_times();  // they ran freely, in no turn
+    tree_.forget_times();  // they ran freely, in no turn
   }
   turn_began_at_ = Clock::now();
   tree_.resume();

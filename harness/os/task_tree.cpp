@@ -84,10 +84,8 @@ bool TaskTree::refresh(pid_t id, Task& task) {
 
 bool TaskTree::is_busy() {
   find_new_tasks();
-  for (auto& [id, task] : tasks_) {
-    if (refresh(id, task) && task.state == 'R') return true;
-  }
-  return false;
+  for (auto& [id, task] : tasks_) task.was_runnable = refresh(id, task) && task.state == 'R';
+  return std::ranges::any_of(tasks_, [](const auto& entry) { return entry.second.was_runnable; });
 }
 
 void TaskTree::stop_group(pid_t group) {
@@ -122,27 +120,32 @@ TaskTree::Stop TaskTree::await_stop() {
     if (is_running) std::this_thread::sleep_for(std::chrono::microseconds(1));
   }
 
-  Stop stop{take_times()};
-  for (const auto& [id, task] : tasks_) {
-    stop.holds_any |= task.state != 'X' && task.state != 'Z';
-    // One that was merely queued did no work meanwhile.
-    stop.overrun_ns = std::max(stop.overrun_ns, last_seen_running_ns[id] - task.last_queued_ns);
-  }
+  Stop stop;
+  for (auto& [id, task] : tasks_) add_times(id, task, last_seen_running_ns[id], stop);
   std::erase_if(tasks_, [](const auto& entry) { return entry.second.state == 'X'; });
   return stop;
 }
 
-TaskTimes TaskTree::take_times() {
+void TaskTree::add_times(pid_t id, Task& task, std::int64_t late_ns, Stop& stop) {
+  constexpr std::int64_t kMostForSignalsNs = 60'000;
+  const TaskTimes before = std::exchange(task.total, times_of(id).value_or(task.total));
+  const std::int64_t running_ns = task.total.running_ns - before.running_ns;
+  const std::int64_t queued_ns = task.total.queued_ns - before.queued_ns;
+  stop.holds_any |= task.state != 'X' && task.state != 'Z';
+  // After the signal it was either still queued, or at work.
+  stop.overrun_ns = std::max(stop.overrun_ns, late_ns - queued_ns);
+  // The signals wake sleeping tasks too, which lose nothing by queueing.
+  const bool had_work = task.has_work || running_ns > kMostForSignalsNs;
+  task.has_work = had_work && task.was_runnable;
+  if (!had_work) return;
+  stop.times.running_ns += running_ns;
+  stop.times.queued_ns += std::max<std::int64_t>(queued_ns - late_ns, 0);
+  stop.times.arrivals += task.total.arrivals - before.arrivals;
+}
+
+void TaskTree::forget_times() {
   find_new_tasks();
-  TaskTimes sum;
-  for (auto& [id, task] : tasks_) {
-    const TaskTimes before = std::exchange(task.total, times_of(id).value_or(task.total));
-    task.last_queued_ns = task.total.queued_ns - before.queued_ns;
-    sum.running_ns += task.total.running_ns - before.running_ns;
-    sum.queued_ns += task.last_queued_ns;
-    sum.arrivals += task.total.arrivals - before.arrivals;
-  }
-  return sum;
+  for (auto& [id, task] : tasks_) task.total = times_of(id).value_or(task.total);
 }
 
 void TaskTree::resume() {

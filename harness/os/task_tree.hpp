@@ -28,7 +28,7 @@ class TaskTree {
   bool is_busy();
 
   struct Stop {
-    TaskTimes times;  // since they were last taken
+    TaskTimes times;  // since the last stop, up to the signal
     // For how long a task went on after the signal, as it does in a long system call.
     std::int64_t overrun_ns = 0;
     bool holds_any = false;  // false if all have ended
@@ -39,8 +39,8 @@ class TaskTree {
   Stop await_stop();
   void resume();
 
-  // Since the last stop or call. They are exact only for tasks that are not running.
-  TaskTimes take_times();
+  // Leaves what they have done so far out of the next stop's times.
+  void forget_times();
 
   std::size_t tasks() const { return tasks_.size(); }
 
@@ -49,7 +49,8 @@ class TaskTree {
     pid_t group = 0;
     char state = 0;
     TaskTimes total;
-    std::int64_t last_queued_ns = 0;  // its part in the times last taken
+    bool was_runnable = false;  // at the last look before a stop
+    bool has_work = false;      // it was stopped in the middle of some
   };
 
   void find_new_tasks();
@@ -58,6 +59,8 @@ class TaskTree {
   // Whether it still lives.
   static bool refresh(pid_t id, Task& task);
   void stop_group(pid_t group);
+  // `late_ns` is for how long after the signal it was still seen runnable.
+  static void add_times(pid_t id, Task& task, std::int64_t late_ns, Stop& stop);
 
   pid_t root_;
   pid_t last_id_;

@@ -121,6 +121,7 @@ class Launcher {
   Result run(const Request& request) {
     const SpawnRequest launch = decode(request);
     if (input_ < 0) return {.start_error = errno};
+    if (request.cpu < 0 && request.first_cpu != ::sched_getcpu()) move_to(request.first_cpu);
     move_to(request.cpu);
     // An earlier workload may have left these shared descriptors non-blocking.
     for (const int shared : {STDOUT_FILENO, STDERR_FILENO}) ::fcntl(shared, F_SETFL, 0);

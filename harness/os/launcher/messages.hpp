@@ -17,6 +17,7 @@ struct Request {
   std::uint32_t text_bytes = 0;
   std::uint32_t arguments = 0;
   std::int32_t cpu = -1;              // the only CPU that it may use
+  std::int32_t first_cpu = -1;        // the launcher goes there first
   bool pass_channel = false;          // let it inherit descriptor 3
   bool keep_descendants = false;      // they live until the launcher ends
   bool read_scheduler_times = false;  // fill in the last two of the result

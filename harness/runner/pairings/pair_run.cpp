@@ -1,5 +1,7 @@
 #include "harness/runner/pairings/pair_run.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 
 #include "evidence/gate/schedule.hpp"
@@ -12,6 +14,8 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
   const auto loader_log = [&](Arm arm) { return runners[arm].results() / "loader"; };
   pair = {.pairing = order.pairing, .first = order.first, .layout = order.layout};
   const Offsets offsets = offsets_of_pair(order.seed, order.index);
+  // Each arm's launcher would otherwise keep to a core of its own, and that core's moods would be the arm's.
+  const int first_cpu = ::sched_getcpu();
 
   PendingPair pending{order, shape_for(setup.calibration, order.pairing, order.length),
                       setup.calibration.timing == Timing::turns};
@@ -19,6 +23,7 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
     if (std::find(order.arms.begin(), order.arms.end(), arm) == order.arms.end()) continue;
     ArmProcess& process = pending.processes.emplace_back(runners[arm], setup, pending.shape, order.pairing,
                                                          order.profilers[arm]);
+    process.launch().first_cpu = first_cpu;
     if (order.layout) shift_memory(process.launch(), offsets.stack, offsets.heap);
     if (order.audit != nullptr && order.audit->asks_loader)
       ask_for_loader_log(loader_log(arm), process.launch());
