@@ -87,7 +87,7 @@ int print_bisection(const Bisection& result) {
 
 int bisect_revisions(const Arguments& given) {
   Arguments arguments = given;
-  const RedirectedInput input(arguments);
+  const RedirectedInput input(arguments, true);
   try {
     return print_bisection(bisect(bisect_request_of(arguments)));
   } catch (const Interrupted&) {

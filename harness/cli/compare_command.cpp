@@ -55,7 +55,7 @@ void compare_with_baseline(const Arguments& arguments, ProgramRequest& program) 
 
 int compare_workloads(const Arguments& given) {
   Arguments arguments = given;
-  const RedirectedInput input(arguments);
+  const RedirectedInput input(arguments, true);
   SuiteRequest request = suite_request_of(arguments);
   (arguments.has("--against") ? compare_with_baseline : compare_command_lines)(arguments, request.program);
   return run_and_summarise(request);

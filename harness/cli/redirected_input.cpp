@@ -6,7 +6,7 @@
 
 namespace assay {
 
-RedirectedInput::RedirectedInput(Arguments& arguments) {
+RedirectedInput::RedirectedInput(Arguments& arguments, bool gives_verdict) {
   const auto given = arguments.value("--stdin");
   const auto file = file_of_standard_input();
   std::error_code ignored;
@@ -16,6 +16,7 @@ RedirectedInput::RedirectedInput(Arguments& arguments) {
   if (!file && shares_standard_input_with_parent()) return;
   constexpr std::chrono::milliseconds kProducerStart{50};
   if (!standard_input_has_data(kProducerStart)) return;
+  if (!file && !gives_verdict) return;
   if (!file) {
     throw Error(
         "standard input holds data, but each process needs it afresh, and a pipe or device can be read only "

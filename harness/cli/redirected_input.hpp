@@ -8,8 +8,9 @@ namespace assay {
 // that Assay only shares with its parent may be a script or a loop's list, and never stops a run.
 class RedirectedInput {
  public:
-  // An unread file becomes --stdin. Throws Error for other data that was redirected to Assay alone.
-  explicit RedirectedInput(Arguments& arguments);
+  // An unread file becomes --stdin. Other data that was redirected to Assay alone would be missing from a
+  // verdict, so with `gives_verdict` it is an Error.
+  RedirectedInput(Arguments& arguments, bool gives_verdict);
   RedirectedInput(const RedirectedInput&) = delete;
   RedirectedInput& operator=(const RedirectedInput&) = delete;
   // Warns of input that has not reached the workload, however late it came.

@@ -26,7 +26,7 @@ void choose_command(const Arguments& arguments, ProgramRequest& program) {
 
 int run_workload(const Arguments& given) {
   Arguments arguments = given;
-  const RedirectedInput input(arguments);
+  const RedirectedInput input(arguments, arguments.has("--budget"));
   SuiteRequest request = suite_request_of(arguments);
   ProgramRequest& program = request.program;
   select_tests(arguments, arguments.operands, program);

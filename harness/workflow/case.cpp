@@ -266,6 +266,13 @@ void CaseRun::note_self_calibration() {
       workload.self_calibrating =
           self_calibrating_library(workload, arm, workspace_[arm].launcher.transcript());
   }
+  // The record says more, but may be minutes away.
+  if (const auto library = workload.self_calibrating;
+      library && workload.is_comparison() && request_.plan.metric.is_time()) {
+    announce(fmt::format("{} chooses its own length, so it cannot pass while it is timed whole: add --{}",
+                         redact(workload.name, redaction_),
+                         library == WorkloadKind::gbench ? "gbench" : name_of(*library)));
+  }
 }
 
 void CaseRun::fail(const WorkloadFailure& failure) {

@@ -32,6 +32,11 @@ std::optional<WorkloadKind> library_that_printed(std::string_view output) {
   return trace == kTraces.end() ? std::nullopt : std::optional(trace->library);
 }
 
+// Those of GoogleTest, Catch2 and doctest, whose programs may hold benchmarks that they skip.
+bool is_report_of_unit_tests(std::string_view output) {
+  return contains(output, "[==========]") || contains(output, "test case") || contains(output, "[doctest]");
+}
+
 bool is_script_file(const fs::path& file) {
   std::array<char, 3> start{};
   std::ifstream(file).get(start.data(), start.size());
@@ -72,6 +77,7 @@ std::optional<WorkloadKind> self_calibrating_library(const WorkloadFacts& worklo
   if (const auto library = library_that_printed(output))
     return may_start_benchmark(invocation) ? library : std::nullopt;
 
+  if (is_report_of_unit_tests(output)) return std::nullopt;
   // A nanobench program may print in a way of its own, and a shell may discard what Google Benchmark prints.
   const bool is_silenced = workload.shell == true && output.empty();
   if (!is_silenced && invocation.command.size() > 1) return std::nullopt;

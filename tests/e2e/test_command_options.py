@@ -44,11 +44,12 @@ def test_a_redirected_file_reaches_every_process(data):
     assert (result.returncode, logged()) == (0, ["data"] * 2) and "warning" not in result.stderr
 
 
-def test_a_pipe_with_data_is_refused_unless_it_is_to_be_ignored(assay):
+def test_a_pipe_with_data_stops_a_gate_and_warns_a_run_unless_it_is_to_be_ignored(assay):
     reader, writer = os.pipe()
     os.write(writer, b"data\n")
-    assert "--stdin FILE" in assay("run", *ONE_PAIR, *LOG_INPUT, stdin=reader, expect=2).stderr
-    assert not Path("log").exists()
+    for gate in [("compare", "cat", "cat"), ("run", "--budget", "median<1s", "--", "cat")]:
+        assert "--stdin FILE" in assay(*gate, stdin=reader, expect=2).stderr
+    assert "did not reach" in assay("run", *ONE_PAIR, *LOG_INPUT, stdin=reader).stderr
     assert "standard input" not in assay("run", *ONE_PAIR, "--stdin", "/dev/null", *LOG_INPUT, stdin=reader).stderr
 
 
@@ -182,7 +183,8 @@ BRIEF_BENCHMARK = (BENCHMARKS, "--benchmark_filter=^work$", "--benchmark_min_tim
 def test_a_benchmark_that_is_timed_whole_cannot_pass(assay, command):
     assert "--gbench" in assay("compare", *ANY_TIME_PASSES, command, command, expect=4).stdout
     assert "self_calibrating" in codes(assay.record())
-    assert "--gbench" in assay("compare", *ONE_PAIR, command, command, expect=4).stdout
+    undecided = assay("compare", *ONE_PAIR, command, command, expect=4)
+    assert "--gbench" in undecided.stdout and "--gbench" in undecided.stderr
 
 
 def test_a_benchmarks_own_figure_its_results_and_its_file_are_ordinary(assay):

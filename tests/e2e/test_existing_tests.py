@@ -17,7 +17,8 @@ UNIT = r"""#include <stdio.h>
 #include <string.h>
 int work(void);
 int main(int count, char** words) {
-  if (count > 1 && !strcmp(words[1], "--gtest_list_tests")) return puts("Suite.\n  Case\n  Skips") < 0;
+  if (count > 1 && !strcmp(words[1], "--gtest_list_tests"))
+    return printf("Suite.\n  Case\n  Skips\n  Of/0  # GetParam() = 4-byte object <%d>\n", work()) < 0;
   if (count > 1 && strstr(words[1], "Skips")) return puts("[  SKIPPED ]") < 0;
   int factor = 1;
   if (count > 1 && words[1][0] != '-' && fscanf(fopen(words[1], "r"), "%d", &factor) != 1) return 1;
@@ -172,7 +173,7 @@ def test_each_arm_builds_and_runs_its_own_programs(assay, tmp_path):
     gate = ("compare", "--against", "HEAD", "-B", project.build, "--pairs", 1, "--tests")
     assay(*gate, "Suite|apart|use|wrapped", *WORK, expect=COMPLETED)
     assert ratios(by_name(assay)) == {"early.Suite.Case": 2, "late.Suite.Case": 2, "apart": 2, "use": 4,
-                                      "wrapped": 2}
+                                      "early.Suite.Of/0": 2, "late.Suite.Of/0": 2, "wrapped": 2}
     assert sorted(suite(assay)["skipped"]) == ["early.Suite.Skips", "late.Suite.Skips"]
     assert not any({"test_differs", "baseline_may_hide_change"} & codes(record) for record in assay.records())
     (wrapped,) = assay.out.rglob("wrapped*/observations.json")

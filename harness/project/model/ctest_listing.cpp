@@ -85,6 +85,21 @@ void read_test_property(const std::string& name, const json::Value& value, Liste
   }
 }
 
+// gtest_discover_tests names a test after its parameter, whose bytes or address may differ in every listing.
+// GoogleTest's own name has the parameter's number instead.
+std::string lasting_name(const ListedTest& test) {
+  constexpr std::string_view kFilter = "--gtest_filter=";
+  const auto filter =
+      std::ranges::find_if(test.command, [&](const auto& word) { return word.starts_with(kFilter); });
+  const auto shows_address = [&](const char* start) { return contains(test.name, start); };
+  if (filter == test.command.end() ||
+      !std::ranges::any_of(std::array{"-byte object <", "/0x", " 0x", "(0x"}, shows_address))
+    return test.name;
+  const std::string own = filter->substr(kFilter.size());
+  const auto prefix_end = test.name.find(own.substr(0, own.find_first_of("/.") + 1));
+  return prefix_end == std::string::npos ? test.name : test.name.substr(0, prefix_end) + own;
+}
+
 ListedTest read_test(const json::Value& object, const fs::path& build_folder) {
   ListedTest test;
   test.name = object.at("name").as_string();
@@ -93,6 +108,7 @@ ListedTest read_test(const json::Value& object, const fs::path& build_folder) {
     for (const json::Value& property : properties->as_array())
       read_test_property(property.at("name").as_string(), property.at("value"), test);
   }
+  test.name = lasting_name(test);
   test.working_directory = build_folder / test.working_directory;
   return test;
 }
