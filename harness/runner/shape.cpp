@@ -60,7 +60,7 @@ double turn_ns(const Pace& pace, Pairing pairing, Length length, double whole_ns
 }
 
 std::int64_t batch_size_for(const Pace& pace) {
-  if (!pace.times_batches) return 1;
+  if (!pace.times_batches) return pace.loop_calls;
   const auto ideal = static_cast<std::int64_t>(
       std::min<double>(std::ceil(kShortestBatchNs / std::max(pace.call_ns, 0.01)), kLargestBatch));
   return pace.calls_per_process ? largest_divisor(*pace.calls_per_process, ideal) : ideal;
@@ -69,8 +69,10 @@ std::int64_t batch_size_for(const Pace& pace) {
 Shape shape_in_turns(const Pace& pace, Pairing pairing, Length length) {
   constexpr double kLongestWarmUpNs = 100e6;
   constexpr std::int64_t kMostTurns = 4000;
-  const double whole_ns =
-      pace.calls_per_process ? *pace.calls_per_process * pace.cost_ns : process_ns(pace, pairing, length);
+  double whole_ns = process_ns(pace, pairing, length);
+  // The other half is for the warm-up, and for rounding up.
+  if (pace.most_calls) whole_ns = std::min(whole_ns, *pace.most_calls * pace.cost_ns / 2);
+  if (pace.calls_per_process) whole_ns = *pace.calls_per_process * pace.cost_ns;
 
   Shape shape;
   shape.batch_size = batch_size_for(pace);
@@ -98,7 +100,8 @@ Shape shape_in_turns(const Pace& pace, Pairing pairing, Length length) {
 Shape shape_of_unbroken_benchmark(const Pace& pace) {
   if (!pace.calls_per_process) return {.as_written = true};
   return {.calls = *pace.calls_per_process * pace.turns.value_or(1),
-          .calls_per_turn = *pace.calls_per_process};
+          .calls_per_turn = *pace.calls_per_process,
+          .batch_size = pace.loop_calls};
 }
 
 }  // namespace
@@ -118,6 +121,7 @@ Shape shape_for(const Calibration& calibration, Pairing pairing, Length length) 
   } else {
     shape = shape_in_turns(pace, pairing, length);
   }
+  shape.is_unbroken = length == Length::unbroken;
   shape.shares_core = traits_of(pairing).runs_at_once_on_one_core();
   return shape;
 }

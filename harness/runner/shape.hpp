@@ -18,7 +18,9 @@ struct Pace {
   bool takes_counts = true;             // if not, only the library can say how long a benchmark's loops are
   std::optional<std::int64_t> calls_per_process;  // each of these two if it is fixed
   std::optional<std::int64_t> turns;
-  bool needs_long_turns = false;  // in lockstep
+  bool needs_long_turns = false;           // in lockstep
+  std::int64_t loop_calls = 1;             // a turn of Catch2 or nanobench consists of loops of this length
+  std::optional<std::int64_t> most_calls;  // that a process may have input for
 };
 
 // What trial processes showed about a case.
@@ -27,6 +29,7 @@ struct Calibration {
   Pace pace;
   bool marks_timed_part = false;  // its processes connect to the runner, and tell the probe what is timed
   bool toggles_valgrind = false;
+  bool has_cpu_time = true;  // if not, its turns repeat their wall time
   // These three go into the ExperimentLog.
   std::optional<int> threads;
   std::optional<bool> manually_timed;
@@ -43,6 +46,7 @@ enum class Length { brief, normal, unbroken, sliced };
 struct Shape {
   bool as_written = false;  // the library picks the loops, and each is a turn; the counts below mean nothing
   bool shares_core = false;
+  bool is_unbroken = false;
   std::int64_t warmup_turns = 0;
   std::int64_t calls = 1;  // timed, in all
   std::int64_t calls_per_turn = 1;

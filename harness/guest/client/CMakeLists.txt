@@ -1,4 +1,4 @@
-# The workload's side of the protocol: callables, and the hooks in Google Benchmark.
+# The workload's side of the protocol: callables, and the hooks in Google Benchmark, Catch2 and nanobench.
 
 # These end up inside users' programs, so they link nothing but the standard library, and are optimised in every
 # configuration: their own time is part of what is measured.
@@ -31,6 +31,13 @@ assay_client(gbench_preload MODULE ${turns} gbench_turns.cpp gbench_preload.cpp)
 target_compile_options(assay_gbench_preload PRIVATE -fno-sanitize=all)
 target_link_options(assay_gbench_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
 assay_companion(assay_gbench_preload)
+
+# The hooks in Catch2 and nanobench. A benchmark's exceptions pass through them, and they load no C++ library.
+file(GLOB library_hooks CONFIGURE_DEPENDS libraries/*.cpp)
+assay_client(library_preload MODULE ${turns} ${library_hooks})
+target_compile_options(assay_library_preload PRIVATE -fno-sanitize=all -fno-exceptions -funwind-tables)
+target_link_options(assay_library_preload PRIVATE -fno-sanitize=all LINKER:--as-needed LINKER:-z,now)
+assay_companion(assay_library_preload)
 
 # What `assay` adds when it links matched layouts.
 assay_client(heap_offset STATIC heap_offset.cpp)

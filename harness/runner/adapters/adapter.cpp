@@ -6,7 +6,8 @@ namespace assay {
 
 std::unique_ptr<Adapter> make_adapter(const WorkloadFacts& workload) {
   // In the order of WorkloadKind.
-  constexpr std::array kMakers{make_command_adapter, make_gbench_adapter, make_callable_adapter};
+  constexpr std::array kMakers{make_command_adapter, make_gbench_adapter, make_callable_adapter,
+                               make_library_adapter, make_library_adapter};
   return kMakers.at(static_cast<std::size_t>(workload.kind))(workload);
 }
 

@@ -37,6 +37,9 @@ class Adapter {
 
   // Adds what the process wrote there, and drops the turns that are not the workload's timed part.
   virtual void collect(ArmRunner& runner, const Shape& shape, Process& process) const = 0;
+
+  // Adds what a process that failed wrote there about the cause.
+  virtual void explain(const ArmRunner& /*runner*/, Failure& /*failure*/) const {}
 };
 
 // `workload` must outlive the adapter.
@@ -46,6 +49,7 @@ std::unique_ptr<Adapter> make_adapter(const WorkloadFacts& workload);
 std::unique_ptr<Adapter> make_command_adapter(const WorkloadFacts& workload);
 std::unique_ptr<Adapter> make_gbench_adapter(const WorkloadFacts& workload);
 std::unique_ptr<Adapter> make_callable_adapter(const WorkloadFacts& workload);
+std::unique_ptr<Adapter> make_library_adapter(const WorkloadFacts& workload);  // Catch2 and nanobench
 
 // Runs a process of the arm from set-up to clean-up. `meanwhile`, if any, gives it its orders.
 Process run_trial(ArmRunner& runner, const Launch& launch, const std::function<void()>& meanwhile = {});
