@@ -123,6 +123,8 @@ void add_loop_limitations(const Observations& observations, const Edition& editi
         library_time_differs(observations, edition, record.main_arm())}) {
     if (found) limitations.push_back(*found);
   }
+  if (observations.workload.kind == WorkloadKind::catch2 && log.timing == Timing::library)
+    limitations.push_back(Limitation("catch2_without_hooks"));
   if (log.manually_timed == true) limitations.push_back(Limitation("manual_time"));
   if (log.address_randomisation == false) limitations.push_back(Limitation("fixed_addresses"));
 }

@@ -61,6 +61,13 @@ LimitationTopic loop_limitations() {
        .text =
            "The benchmark reports its own time with SetIterationTime, and that stands for wall time here.",
        .remedy = "For a time that a clock took, compare cpu_time."},
+      {.code = "catch2_without_hooks",
+       .meaning = "a Catch2 program is static or has no run-time type information, so the library timed it",
+       .advice = "build the benchmarks without `-static` and `-fno-rtti`",
+       .text = "Assay could not take over this benchmark's loops, so each process has Catch2's calibration "
+               "and the other benchmarks of its section. A profile covers all of that. CPU time was not "
+               "measured, and repeats the wall time.",
+       .remedy = "Build the benchmarks without -static and without -fno-rtti."},
       {.code = "fixed_addresses",
        .traits = {.is_routine = true},
        .meaning = "Google Benchmark 1.9.3 and later turn address randomisation off, so all processes share "

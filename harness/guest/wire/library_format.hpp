@@ -12,14 +12,15 @@ inline constexpr const char* kJournalVariable = "ASSAY_LIBRARY_JOURNAL";  // the
 inline constexpr const char* kReportVariable = "ASSAY_LIBRARY_REPORT";    // the test framework's XML file
 
 inline constexpr std::int64_t kNoLimit = -1;
+inline constexpr std::int64_t kNoCall = -2;
 
 // Neither library can list or select benchmarks. So the program runs from its start, one benchmark is
 // selected as it comes by, and the others, its siblings, are cut short.
 struct Request {
   std::uint64_t key = 0;
   std::int64_t occurrence = 0;  // among the benchmarks with that key, from 1; 0 selects none
-  // How long each sibling before and after it may take. Each makes at least one call, since later code often
-  // needs its result.
+  // How long each sibling before and after it may take. Unless that is kNoCall, each makes at least one call,
+  // since later code often needs its result.
   std::int64_t earlier_sibling_ns = 0;
   std::int64_t later_sibling_ns = 0;
   std::int64_t as_written = 0;   // the library's own loops make one turn, instead of the ordered ones

@@ -18,7 +18,7 @@ TEST_CASE("crashes", "[.]") {
   if (has_fault("crash elsewhere")) std::abort();
 }
 
-TEST_CASE("no benchmark") {
+TEST_CASE("unit test") {
   if (const char* path = std::getenv("NOTE_UNIT_TEST")) std::ofstream(path) << "ran";
   CHECK(!has_fault("assertion elsewhere"));
 }
@@ -53,6 +53,7 @@ TEST_CASE("generated", "[!benchmark]") {
 }
 
 TEST_CASE("advanced", "[!benchmark]") {
+  if (setting("UNREACHED", 0) != 0) return;
   BENCHMARK_ADVANCED("inputs")(Catch::Benchmark::Chronometer meter) {
     std::vector<int> inputs(meter.runs(), 5);
     allocate(100);

@@ -1,3 +1,6 @@
+// No package has this header; ASSAY_NANOBENCH names it for the tests.
+#if __has_include(<nanobench.h>)
+
 #include <nanobench.h>
 
 #include <chrono>
@@ -45,3 +48,5 @@ int main() {
         "left", [&] { allocate(n); }, "right", [&] { allocate(10 * n); });
 #endif
 }
+
+#endif

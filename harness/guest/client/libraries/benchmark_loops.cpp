@@ -55,6 +55,7 @@ std::int64_t BenchmarkLoops::next() {
 }
 
 Loop BenchmarkLoops::next_of_sibling() {
+  if (sibling_ns_ == library::kNoCall) return {};
   const std::int64_t calls = schedule_.next(loop_.calls, loop_ns_).calls;
   if (sibling_ns_ == library::kNoLimit) return {calls};
   if (loop_.calls == 0) return {1};

@@ -76,6 +76,14 @@ void end_epoch() {
   stand_in_settings().epoch_iterations = steered.calls = next_calls;
 }
 
+// Its first epoch is to have no iterations, which ends it.
+void skip_run() {
+  is_steering = false;
+  stand_in_settings() = {.batch = 1, .epochs = 1};
+  steered.objects.logic->bench = stand_in_bench.data();
+  steered.objects.logic->epoch_ns = 0;
+}
+
 void do_nothing(void* /*context*/, std::uint64_t /*calls*/) {}
 
 void run_original(void* context, std::uint64_t calls) {
@@ -119,6 +127,7 @@ void begin_nanobench_run() {
   const NanobenchConfig& config = run->config;
   benchmark_loops.begin(config.full_name(config.name), config.own_run(run->logic->epoch_ns));
   steered = {*run, *config.settings, benchmark_loops.next()};
+  if (steered.calls == 0) return skip_run();
   config.settings->warmup = 0;
   config.settings->epoch_iterations = steered.calls;
   is_steering = true;

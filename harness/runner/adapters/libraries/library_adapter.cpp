@@ -3,102 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 
-#include "evidence/gate/measure.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
-#include "harness/runner/adapters/libraries/library_case.hpp"
 #include "harness/runner/adapters/libraries/library_listing.hpp"
+#include "harness/runner/adapters/libraries/library_pace.hpp"
 
 namespace assay {
 namespace {
-
-// With a set-up before each loop, a call's time may depend on the loop's length. So loops are as long as the
-// library's own, unless that is too long for a turn.
-std::int64_t calls_in_own_loop(const library::OwnRun& own, double call_ns) {
-  constexpr double kMostCalls = 1 << 29;
-  if (own.fixed_calls > 0) return own.fixed_calls;
-  return std::llround(
-      std::clamp<double>(std::max<double>(std::ceil(own.loop_ns / call_ns), own.least_calls), 1, kMostCalls));
-}
-
-std::int64_t calls_in_brief_loop(const library::OwnRun& own, double call_ns) {
-  constexpr double kBriefLoopNs = 150e3;
-  const std::int64_t calls = calls_in_own_loop(own, call_ns);
-  return calls * call_ns <= 2 * kBriefLoopNs ? calls : std::llround(std::max(kBriefLoopNs / call_ns, 1.0));
-}
-
-// Such a benchmark may have input for only so many calls.
-bool limits_calls(const library::OwnRun& own) {
-  return own.fixed_calls > 0 || (own.library == library::Library::nanobench && own.loops < 3);
-}
-
-// One process of the case, which shows what a call costs.
-class PaceTrial {
- public:
-  PaceTrial(ArmRunner& runner, const LibraryCase& benchmark, const CaseManner& manner)
-      : runner_(runner), own_(benchmark.benchmark().own) {
-    Launch launch = runner.launch();
-    benchmark.configure(launch, manner);
-    Process process;
-    try {
-      process = run_trial(runner, launch, [&] { give_orders(manner.as_written); });
-    } catch (WorkloadFailure& failure) {
-      if (failure.process) benchmark.explain(failure.failure);
-      throw;
-    }
-    remainder_ns = nanoseconds_since(finished_at_);
-    benchmark.collect(runner, manner, process);
-    constexpr double kLeastCallNs = 0.01;
-    if (pace.call_ns < kLeastCallNs)
-      runner.fail(FailureKind::nothing_measured,
-                  "The benchmark takes no time; it was probably optimised away.");
-  }
-
-  Pace pace;
-  double remainder_ns = 0;  // from the benchmark's end to that of the process
-
- private:
-  void give_orders(bool as_written) {
-    if (!runner_.await_report(no_batches_)) return;
-    pace.process_setup_ns = nanoseconds_since(runner_.launcher().started_at());
-    as_written ? static_cast<void>(take_turn(0)) : take_growing_turns();
-    runner_.send({.action = protocol::Action::finish});
-    finished_at_ = Clock::now();
-  }
-
-  // The quickest of a few turns that are long enough is one that nothing interrupted.
-  void take_growing_turns() {
-    constexpr double kLongEnoughNs = 300e3;
-    constexpr double kRepeatedForNs = 3e6;
-    constexpr std::int64_t kMostCalls = std::int64_t{1} << 36;
-    std::int64_t calls = 1;
-    for (; take_turn(calls) && pace.cost_ns * calls < kLongEnoughNs && calls < kMostCalls;) calls *= 4;
-    Pace quickest = pace;
-    for (double spent_ns = pace.cost_ns * calls;
-         spent_ns < kRepeatedForNs && calls < kMostCalls && take_turn(calls);) {
-      spent_ns += std::max(pace.cost_ns * calls, kLongEnoughNs);
-      if (pace.call_ns < quickest.call_ns) quickest = pace;
-    }
-    pace = quickest;
-  }
-
-  bool take_turn(std::int64_t calls) {
-    runner_.send(
-        {.calls = calls, .batch_size = pace.call_ns > 0 ? calls_in_brief_loop(own_, pace.call_ns) : 1});
-    auto report = runner_.await_report(no_batches_);
-    if (!report) return false;
-    if (own_.counts_operations())
-      report->calls = calls > 0 ? calls : std::llround(report->calls / own_.batch);
-    learn_call_cost(*report, pace);
-    return true;
-  }
-
-  ArmRunner& runner_;
-  library::OwnRun own_;
-  std::vector<std::int64_t> no_batches_;
-  Clock::time_point finished_at_ = Clock::now();
-};
 
 class LibraryAdapter final : public Adapter {
  public:
@@ -121,16 +33,21 @@ class LibraryAdapter final : public Adapter {
         cases_.insert_or_assign(runner.results(), case_of(runners[arms.front()]).moved_to(runner));
       }
       is_hooked_ &= case_of(runner).takes_hooks();
-      siblings_ = std::max(siblings_, case_of(runner).needed_siblings());
     }
     if (!is_hooked_)
       return {.timing = Timing::library, .pace = {.takes_counts = false}, .has_cpu_time = false};
     require_same_unit(runners);
 
     Calibration calibration{Timing::turns, {}, true, true};
-    for (const Arm arm : arms) calibration.pace = slower_pace(calibration.pace, find_pace(runners[arm]));
+    // Both arms take only the short cuts that each can.
+    for (const Arm arm : arms) {
+      const CasePace found = find_case_pace(runners[arm], case_of(runners[arm]));
+      calibration.pace = slower_pace(calibration.pace, found.pace);
+      siblings_ = std::max(siblings_, found.siblings);
+      exits_early_ &= found.exits_early;
+    }
     settle_calls(runners, needs_fixed_counts, calibration.pace);
-    if (exits_early_) check_early_exit(runners, arms);
+
     return calibration;
   }
 
@@ -164,30 +81,6 @@ class LibraryAdapter final : public Adapter {
     }
   }
 
-  Pace find_pace(ArmRunner& runner) {
-    constexpr double kLongRemainderNs = 20e6;
-    const LibraryCase& benchmark = case_of(runner);
-    const auto run = [&](Siblings siblings) {
-      return PaceTrial(runner, benchmark, {siblings, limits_calls(benchmark.benchmark().own)});
-    };
-    const PaceTrial trial = run(siblings_);
-    exits_early_ |= trial.remainder_ns > kLongRemainderNs;
-    if (siblings_ != Siblings::one_call || benchmark.benchmark().earlier_siblings == 0) return trial.pace;
-
-    // An earlier benchmark may build what this one uses. The machine's speed changes too, so it takes two
-    // trials to show that.
-    const auto differs_after_more_calls = [&](double call_ns) {
-      constexpr double kMostRatio = 1.5;
-      const double ratio = run(Siblings::shared_time).pace.call_ns / call_ns;
-      return std::max(ratio, 1 / ratio) > kMostRatio;
-    };
-    if (!differs_after_more_calls(trial.pace.call_ns) ||
-        !differs_after_more_calls(run(siblings_).pace.call_ns))
-      return trial.pace;
-    siblings_ = Siblings::earlier_whole;
-    return run(siblings_).pace;
-  }
-
   void settle_calls(ArmRunners& runners, bool needs_fixed_counts, Pace& pace) const {
     // A run that is shorter than this is not worth restarting.
     constexpr double kShortestRestartedNs = 60e6;
@@ -214,23 +107,11 @@ class LibraryAdapter final : public Adapter {
     }
   }
 
-  void check_early_exit(ArmRunners& runners, std::span<const Arm> arms) {
-    for (const Arm arm : arms) {
-      const LibraryCase& benchmark = case_of(runners[arm]);
-      try {
-        PaceTrial(runners[arm], benchmark, {siblings_, limits_calls(benchmark.benchmark().own), true});
-      } catch (const WorkloadFailure&) {
-        runners[arm].abandon();
-        exits_early_ = false;
-      }
-    }
-  }
-
   const WorkloadFacts& workload_;
   std::map<fs::path, LibraryCase> cases_;  // by the arm's folder of results
   bool is_hooked_ = true;
-  Siblings siblings_ = Siblings::one_call;  // of restarted loops
-  bool exits_early_ = false;
+  Siblings siblings_ = Siblings::earlier_skipped;  // of restarted loops
+  bool exits_early_ = true;
 };
 
 }  // namespace

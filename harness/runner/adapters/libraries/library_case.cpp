@@ -49,7 +49,7 @@ LibraryCase::LibraryCase(ArmRunner& runner, const WorkloadFacts& workload)
   if (survey.failure) throw *survey.failure;
   benchmark_ = *survey.find(name_);
   takes_hooks_ = !survey.has_unhooked_benchmarks || benchmark_.own.library != library::Library::catch2;
-  if (sibling_ns != 0) needed_siblings_ = Siblings::all_whole;
+  needs_whole_siblings_ = sibling_ns != 0;
 }
 
 LibraryCase LibraryCase::moved_to(const ArmRunner& runner) const {
@@ -65,6 +65,7 @@ void LibraryCase::configure(Launch& launch, const CaseManner& manner) const {
                            .occurrence = benchmark_.occurrence,
                            .as_written = manner.as_written ? 1 : 0,
                            .exits_early = manner.exits_early ? 1 : 0};
+  if (manner.siblings == Siblings::earlier_skipped) request.earlier_sibling_ns = library::kNoCall;
   if (manner.siblings == Siblings::shared_time)
     request.earlier_sibling_ns = kSharedNs / std::max<std::int64_t>(benchmark_.earlier_siblings, 1);
   if (manner.siblings >= Siblings::earlier_whole) request.earlier_sibling_ns = library::kNoLimit;

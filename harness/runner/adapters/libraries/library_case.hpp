@@ -6,6 +6,7 @@ namespace assay {
 
 // How much the other benchmarks in a process run.
 enum class Siblings {
+  earlier_skipped,
   one_call,
   shared_time,    // those before it share a fifth of a second
   earlier_whole,  // as the library would run them
@@ -31,8 +32,8 @@ class LibraryCase {
 
   const SeenBenchmark& benchmark() const { return benchmark_; }
   bool takes_hooks() const { return takes_hooks_; }
-  // The least with which its test case passes.
-  Siblings needed_siblings() const { return needed_siblings_; }
+  // Whether its test case fails if benchmarks make only one call.
+  bool needs_whole_siblings() const { return needs_whole_siblings_; }
 
   void configure(Launch& launch, const CaseManner& manner) const;
 
@@ -48,7 +49,7 @@ class LibraryCase {
   LibraryProgram program_;
   TestSelection selection_;
   SeenBenchmark benchmark_;
-  Siblings needed_siblings_ = Siblings::one_call;
+  bool needs_whole_siblings_ = false;
   bool takes_hooks_ = true;
 };
 
