@@ -19,6 +19,10 @@ CATCH2_ALLOCATIONS = {
 either_catch2 = pytest.mark.parametrize("build", [programs.catch2_2, programs.catch2_3], ids=["2", "3"])
 
 
+def stripped_catch2():
+    return programs.catch2_2("-s", "-no-pie")
+
+
 def allocations(assay, flag, *command):
     assay("run", flag, "--pairs", 1, "--warmups", 0, "--budget", "allocations<=1000", "--", *command, expect=COMPLETED)
     return {name: record["budgets"][0]["value"]["estimate"] for name, record in by_name(assay).items()}
@@ -36,7 +40,7 @@ def run_with_fault(assay, flag, program, fault, *options, expect):
                  expect=expect)
 
 
-@pytest.mark.parametrize("build", [lambda: programs.catch2_2("-s", "-no-pie"), programs.catch2_3], ids=["2 stripped", "3"])
+@pytest.mark.parametrize("build", [stripped_catch2, programs.catch2_3], ids=["2 stripped", "3"])
 def test_each_catch2_benchmark_is_a_case_and_only_its_timed_calls_count(assay, build):
     assert allocations(assay, "--catch2", build(), *BRIEF) == CATCH2_ALLOCATIONS
     assay("verify", assay.out)
@@ -87,16 +91,15 @@ def test_a_fault_in_its_test_case_fails_a_benchmark(assay, build, fault, case, c
 
 @pytest.mark.parametrize("fault", ["assertion elsewhere", "crash elsewhere"])
 def test_a_fault_in_a_test_case_without_benchmarks_fails_none(assay, fault):
-    """A test spec of the user's makes all of its test cases run."""
-    assay("run", "--catch2", *ONE_PAIR, "--environment", f"FAULT={fault}", "--filter", "plain|crashes|unit test", "--",
-          programs.catch2_2(), "*", *BRIEF)
+    """Stripped, so that all of its test cases have to run."""
+    run_with_fault(assay, "--catch2", stripped_catch2(), fault, "--filter", "plain|crashes|unit test", expect=0)
     assert assay.record()["workload"]["name"] == "plain/spin"
 
 
-@pytest.mark.parametrize("variables, runs", [((), False), (("--environment", "UNREACHED=1"), True)])
-def test_unit_tests_run_only_while_a_benchmark_is_unaccounted_for(assay, variables, runs):
-    assay("run", "--catch2", *ONE_PAIR, "--environment", "NOTE_UNIT_TEST=note", *variables, "--filter", "plain", "--",
-          programs.catch2_2(), *BRIEF)
+@pytest.mark.parametrize("build, runs", [(programs.catch2_2, False), (programs.catch2_3, False), (stripped_catch2, True)])
+def test_unit_tests_do_not_run_where_symbols_show_that_they_hold_no_benchmark(assay, build, runs):
+    assay("run", "--catch2", *ONE_PAIR, "--environment", "NOTE_UNIT_TEST=note", "--filter", "plain", "--", build(),
+          *BRIEF)
     assert Path("note").exists() == runs
 
 

@@ -23,8 +23,9 @@ struct Request {
   // since later code often needs its result.
   std::int64_t earlier_sibling_ns = 0;
   std::int64_t later_sibling_ns = 0;
-  std::int64_t as_written = 0;   // the library's own loops make one turn, instead of the ordered ones
-  std::int64_t exits_early = 0;  // right after the selected benchmark
+  std::int64_t as_written = 0;        // the library's own loops make one turn, instead of the ordered ones
+  std::int64_t exits_early = 0;       // right after the selected benchmark
+  std::int64_t skips_unit_tests = 0;  // Catch2's test cases that can reach no benchmark of its own
   std::int64_t catch2_samples = 100;
   std::int64_t catch2_warm_up_ns = 100'000'000;
 };
@@ -53,19 +54,13 @@ enum class Event : std::int64_t {
   ended_selected,  // its last loop is done
 };
 
-// The bodies of Catch2 benchmarks that the program holds.
-struct Bodies {
-  std::int64_t unreached = 0;
-  std::int64_t outside_tests = 0;  // in functions that any test case may call
-};
-
 struct Entry {
   Event event = Event::began;
   std::uint64_t key = 0;          // a hash of nanobench's name, or of the type of Catch2's body
   std::int64_t report_bytes = 0;  // so far; this tells the test case and the section
   OwnRun own;
-  Bodies bodies;
-  std::int64_t name_bytes = 0;  // of nanobench's name, which follows
+  std::int64_t unreached_bodies = 0;  // of the Catch2 benchmarks that the program holds
+  std::int64_t name_bytes = 0;        // of nanobench's name, which follows
 };
 
 }  // namespace assay::library

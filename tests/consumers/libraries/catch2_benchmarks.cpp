@@ -53,7 +53,6 @@ TEST_CASE("generated", "[!benchmark]") {
 }
 
 TEST_CASE("advanced", "[!benchmark]") {
-  if (setting("UNREACHED", 0) != 0) return;
   BENCHMARK_ADVANCED("inputs")(Catch::Benchmark::Chronometer meter) {
     std::vector<int> inputs(meter.runs(), 5);
     allocate(100);

@@ -18,10 +18,11 @@ std::uint64_t fnv1a_hash(std::string_view text) {
 
 constinit BenchmarkLoops benchmark_loops;
 
-void BenchmarkLoops::begin(std::string_view identity, const library::OwnRun& own, library::Bodies bodies) {
+void BenchmarkLoops::begin(std::string_view identity, const library::OwnRun& own,
+                           std::int64_t unreached_bodies) {
   const library::Request& request = *runner_request();
   const std::uint64_t key = fnv1a_hash(identity);
-  write_to_journal({.key = key, .own = own, .bodies = bodies},
+  write_to_journal({.key = key, .own = own, .unreached_bodies = unreached_bodies},
                    own.library == library::Library::nanobench ? identity : std::string_view());
 
   const bool is_selected = key == request.key && ++occurrences_ == request.occurrence;

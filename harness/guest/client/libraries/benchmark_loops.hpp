@@ -18,7 +18,7 @@ namespace assay::client {
 class BenchmarkLoops {
  public:
   // `identity` is the same in every process. It is listed as the name of a nanobench benchmark.
-  void begin(std::string_view identity, const library::OwnRun& own, library::Bodies bodies = {});
+  void begin(std::string_view identity, const library::OwnRun& own, std::int64_t unreached_bodies = 0);
 
   // The calls of the next loop, or 0 if there is none. Waits for the runner between turns.
   std::int64_t next();

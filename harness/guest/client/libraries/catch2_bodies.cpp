@@ -92,12 +92,6 @@ int hook_bodies_in_module(dl_phdr_info* info, std::size_t /*size*/, void* hook) 
   return 0;
 }
 
-// The name of a lambda's type includes that of the function around it.
-bool is_in_test_case(const Catch2Body& body) {
-  return std::strstr(body.type_name, "CATCH2_INTERNAL_TE") != nullptr ||
-         std::strstr(body.type_name, "C_A_T_C_H_") != nullptr;
-}
-
 }  // namespace
 
 void hook_catch2_bodies(Catch2Call* hook) {
@@ -106,13 +100,8 @@ void hook_catch2_bodies(Catch2Call* hook) {
 
 std::span<Catch2Body> catch2_bodies() { return {found_bodies.data(), found_count}; }
 
-library::Bodies count_catch2_bodies() {
-  library::Bodies bodies;
-  for (const Catch2Body& body : catch2_bodies()) {
-    bodies.unreached += body.was_reached ? 0 : 1;
-    bodies.outside_tests += is_in_test_case(body) ? 0 : 1;
-  }
-  return bodies;
+std::int64_t unreached_catch2_bodies() {
+  return std::ranges::count(catch2_bodies(), false, &Catch2Body::was_reached);
 }
 
 }  // namespace assay::client

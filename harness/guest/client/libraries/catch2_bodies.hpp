@@ -4,9 +4,8 @@
 // that class's first virtual function. The instances are found by their run-time type information, which
 // stripping leaves in place.
 
+#include <cstdint>
 #include <span>
-
-#include "harness/guest/wire/library_format.hpp"
 
 namespace assay::client {
 
@@ -29,6 +28,6 @@ struct Catch2Body {
 void hook_catch2_bodies(Catch2Call* hook);
 
 std::span<Catch2Body> catch2_bodies();
-library::Bodies count_catch2_bodies();
+std::int64_t unreached_catch2_bodies();
 
 }  // namespace assay::client

@@ -6,6 +6,7 @@
 
 #include "harness/guest/client/libraries/benchmark_loops.hpp"
 #include "harness/guest/client/libraries/catch2_bodies.hpp"
+#include "harness/guest/client/libraries/catch2_unit_tests.hpp"
 #include "harness/guest/client/libraries/hooks.hpp"
 #include "harness/guest/client/libraries/journal.hpp"
 
@@ -64,7 +65,7 @@ void run_catch2_benchmark(const void* instance) {
                         {.loops = request.catch2_samples,
                          .loop_ns = catch2_sample_ns(),
                          .warm_up_ns = request.catch2_warm_up_ns},
-                        count_catch2_bodies());
+                        unreached_catch2_bodies());
   Catch2Meter meter{kMeterFunctions.data()};
   while (const std::int64_t calls = benchmark_loops.next())
     body.call(instance, {&meter, static_cast<int>(calls)});
@@ -85,7 +86,8 @@ void answer_catch2_call(const void* instance, Catch2Chronometer chronometer) {
   hook_catch2_bodies(answer_catch2_call);
   if (catch2_bodies().empty()) return;
   awaits_clock_study = true;
-  write_to_journal({.event = library::Event::loaded, .bodies = count_catch2_bodies()});
+  write_to_journal({.event = library::Event::loaded, .unreached_bodies = unreached_catch2_bodies()});
+  if (runner_request()->skips_unit_tests != 0) empty_catch2_unit_tests(catch2_bodies().size());
 }
 
 }  // namespace

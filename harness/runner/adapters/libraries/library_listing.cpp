@@ -14,30 +14,24 @@ bool is_in_test(const SeenBenchmark& seen, const std::string& test) {
   return !seen.path.empty() && seen.path.front() == test;
 }
 
+bool looks_like_benchmark(const ReportedTest& test) {
+  std::string text = test.name + test.tags;
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return contains(text, "bench") || contains(text, "[perf");
+}
+
 class LibraryListing {
  public:
   LibraryListing(ArmRunner& runner, WorkloadKind kind)
       : runner_(runner), kind_(kind), program_(runner, kind) {}
 
   std::vector<ListedCase> list() {
-    if (!add_likely_tests()) add_all_tests();
+    add_all_tests();
     if (cases_.empty()) runner_.fail(FailureKind::nothing_measured, why_none_was_found());
     return cases_;
   }
 
  private:
-  // Unit tests need not run if every body lies in a test case of its own, and all have been reached.
-  bool add_likely_tests() {
-    if (program_.has_nanobench() || !can_select_likely(program_.host(), runner_.launch().arguments))
-      return false;
-    const Survey survey = program_.survey(runner_, {.only_likely = true}, 0);
-    const bool is_whole = survey.bodies && survey.bodies->unreached == 0 &&
-                          survey.bodies->outside_tests == 0 && !survey.has_unhooked_benchmarks &&
-                          !has_crashed(survey);
-    if (is_whole) add(survey);
-    return is_whole;
-  }
-
   // A crash takes the later test cases with it, so the program runs again without the one that crashed.
   void add_all_tests() {
     for (TestSelection selection;;) {
@@ -74,7 +68,7 @@ class LibraryListing {
   }
 
   void add(const Survey& survey) {
-    const bool lacks_bodies = survey.bodies && survey.bodies->unreached > 0;
+    const bool lacks_bodies = survey.unreached_bodies > 0;
     for (const ReportedTest& test : survey.tests) add_test(test, survey, lacks_bodies);
     for (const SeenBenchmark& seen : survey.benchmarks) {
       if (seen.path.empty()) add_case(seen);  // main() runs it
@@ -96,7 +90,7 @@ class LibraryListing {
     // It may have failed because a benchmark made only one call.
     if (has_benchmarks) {
       add_its_cases(program_.survey(runner_, {{test.name}}, library::kNoLimit));
-    } else if (lacks_bodies || is_likely_benchmark(test.name, test.tags)) {
+    } else if (lacks_bodies || looks_like_benchmark(test)) {
       add_case({test.name});
     }
   }

@@ -48,11 +48,12 @@ void add_benchmarks(const std::vector<JournalEntry>& journal, const TestReport& 
   std::map<std::uint64_t, std::int64_t> occurrences;
   for (const JournalEntry& entry : journal) {
     survey.has_ended_selected |= entry.event == library::Event::ended_selected;
-    if (entry.event == library::Event::loaded && !survey.bodies) survey.bodies = entry.bodies;
+    if (entry.event == library::Event::loaded && &entry == &journal.front())
+      survey.unreached_bodies = entry.unreached_bodies;
     if (entry.event != library::Event::began) continue;
     SeenBenchmark seen{.name = entry.name, .path = report.path_at(entry.report_bytes), .own = entry.own};
     if (entry.own.library == library::Library::catch2) {
-      survey.bodies = entry.bodies;
+      survey.unreached_bodies = entry.unreached_bodies;
       if (reported == report.benchmarks.end()) continue;  // the process did not live to write it
       seen = seen_in_report(*reported++);
       seen.own = entry.own;
@@ -121,6 +122,7 @@ void LibraryProgram::configure(Launch& launch, const TestSelection& selection,
   }
   if (host() == TestHost::catch2 && request) {  // the hooks make these loops in the library's place
     constexpr std::int64_t kNsInMs = 1'000'000;
+    request->skips_unit_tests = selection.tests.empty() && !has_nanobench() ? 1 : 0;
     const auto samples = take_integer(words, "--benchmark-samples");
     request->catch2_samples = samples_set_by_main_.value_or(samples.value_or(request->catch2_samples));
     if (const auto ms = take_integer(words, "--benchmark-warmup-time"))

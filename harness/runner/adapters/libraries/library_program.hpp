@@ -26,7 +26,7 @@ struct Survey {
   bool has_whole_report = false;
   bool has_unhooked_benchmarks = false;
   bool has_ended_selected = false;
-  std::optional<library::Bodies> bodies;  // at its end; absent if the hooks found none
+  std::int64_t unreached_bodies = 0;
   std::optional<WorkloadFailure> failure;
 
   const SeenBenchmark* find(const std::string& name) const;

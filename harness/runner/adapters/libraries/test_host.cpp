@@ -19,11 +19,6 @@ bool gives_value_to(std::string_view word, std::string_view option) {
 
 bool has_option(Command words, Spellings spellings) { return take_option(words, spellings).has_value(); }
 
-void drop_catch2_reporting(Command& words) {
-  take_option(words, {"-r", "--reporter", "-o", "--out", "-x", "--abortx"});
-  std::erase_if(words, [](const std::string& word) { return word == "-a" || word == "--abort"; });
-}
-
 std::string catch2_pattern(const std::string& test) {
   std::string pattern = "\"";
   for (const char c : test) {
@@ -35,7 +30,8 @@ std::string catch2_pattern(const std::string& test) {
 
 // Catch2 takes several words as conditions that must all hold, and commas as alternatives.
 void select_catch2_tests(const TestSelection& selection, const fs::path& report, Command& words) {
-  drop_catch2_reporting(words);
+  take_option(words, {"-r", "--reporter", "-o", "--out", "-x", "--abortx"});
+  std::erase_if(words, [](const std::string& word) { return word == "-a" || word == "--abort"; });
   words.insert(words.end(), {"--reporter", "xml", "--out", report.string()});
   if (!has_option(words, {"--order"})) words.insert(words.end(), {"--order", "decl"});
   if (!has_option(words, {"--rng-seed"})) words.insert(words.end(), {"--rng-seed", "1"});
@@ -44,9 +40,6 @@ void select_catch2_tests(const TestSelection& selection, const fs::path& report,
   }
   std::vector<std::string> patterns;
   std::ranges::transform(selection.tests, std::back_inserter(patterns), catch2_pattern);
-  if (selection.only_likely)
-    patterns = {"[!benchmark]", "[benchmark]",   "[benchmarks]", "[bench]",
-                "[perf]",       "[performance]", "*bench*"};
   words.push_back(patterns.empty() ? "*" : join(patterns, ","));
   for (const std::string& test : selection.excluded) words.push_back("~" + catch2_pattern(test));
 }
@@ -105,21 +98,6 @@ ProgramTraces traces_in(const Launch& launch) {
     traces.has_nanobench |= contains(content, "NANOBENCH_ENDLESS") || contains(content, "6ankerl9nanobench");
   }
   return traces;
-}
-
-// Alternatives cannot be combined with a selection of the user's.
-bool can_select_likely(TestHost host, const Command& words) {
-  Command rest = words;
-  drop_catch2_reporting(rest);
-  take_option(rest, {"--order", "--rng-seed", "--benchmark-samples", "--benchmark-warmup-time",
-                     "--benchmark-resamples"});
-  return host == TestHost::catch2 && rest.size() == 1;
-}
-
-bool is_likely_benchmark(std::string_view name, std::string_view tags) {
-  std::string text = fmt::format("{} {}", name, tags);
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return contains(text, "bench") || contains(text, "[perf");
 }
 
 void select_tests(TestHost host, const TestSelection& selection, const fs::path& report, Command& words) {

@@ -21,11 +21,7 @@ struct TestSelection {
   std::vector<std::string> tests;     // all if empty, Catch2's hidden ones included
   std::vector<std::string> sections;  // a path inside the one test case; only Catch2 heeds it
   std::vector<std::string> excluded;
-  bool only_likely = false;  // those that are named or tagged like benchmarks; see `can_select_likely`
 };
-
-bool can_select_likely(TestHost host, const Command& words);
-bool is_likely_benchmark(std::string_view name, std::string_view tags);
 
 // Makes the words run these test cases, in the same order and with the same random numbers every time, and
 // write an XML report.
