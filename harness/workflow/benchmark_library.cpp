@@ -25,7 +25,7 @@ std::optional<WorkloadKind> benchmark_library_of(const fs::path& program) {
                                std::pair("NANOBENCH_ENDLESS", WorkloadKind::nanobench),
                                std::pair("6ankerl9nanobench", WorkloadKind::nanobench),
                                std::pair("benchmark_list_tests", WorkloadKind::gbench),
-                               std::pair("_ZN9benchmark", WorkloadKind::gbench),
+                               std::pair("_ZN9benchmark8internal", WorkloadKind::gbench),
                                std::pair("--benchmark-warmup-time", WorkloadKind::catch2),
                                std::pair("libCatch2", WorkloadKind::catch2)};
   const auto file = ObjectFile::open(program);

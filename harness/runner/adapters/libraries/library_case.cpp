@@ -24,7 +24,7 @@ LibraryCase::LibraryCase(ArmRunner& runner, const WorkloadFacts& workload)
     : name_(workload.case_name.value_or("")), program_(runner, workload.kind) {
   selection_.tests = possible_tests(name_);
   std::int64_t sibling_ns = 0;
-  Survey survey = program_.survey(runner, selection_, sibling_ns);
+  LibrarySurvey survey = program_.survey(runner, selection_, sibling_ns);
   const auto is_unreached = [&] { return survey.find(name_) == nullptr && survey.failure; };
   if (is_unreached()) survey = program_.survey(runner, selection_, sibling_ns = library::kNoLimit);
   if (survey.find(name_) == nullptr && survey.tests.empty() && program_.host() != TestHost::none)
@@ -35,15 +35,15 @@ LibraryCase::LibraryCase(ArmRunner& runner, const WorkloadFacts& workload)
 
   const TestPath path = survey.find(name_)->path;
   if (path.size() > 1 || (!path.empty() && survey.tests.size() > 1)) {
-    const TestSelection narrow{{path.front()}, {path.begin() + 1, path.end()}};
-    Survey narrower = program_.survey(runner, narrow, sibling_ns);
+    const HostSelection narrow{{path.front()}, {path.begin() + 1, path.end()}};
+    LibrarySurvey narrower = program_.survey(runner, narrow, sibling_ns);
     if (narrower.find(name_) != nullptr) {
       survey = std::move(narrower);
       selection_ = narrow;
     }
   }
   if (survey.failure && sibling_ns == 0) {
-    Survey whole = program_.survey(runner, selection_, sibling_ns = library::kNoLimit);
+    LibrarySurvey whole = program_.survey(runner, selection_, sibling_ns = library::kNoLimit);
     if (whole.find(name_) != nullptr) survey = std::move(whole);
   }
   if (survey.failure) throw *survey.failure;
@@ -74,7 +74,7 @@ void LibraryCase::configure(Launch& launch, const CaseManner& manner) const {
 }
 
 void LibraryCase::collect(ArmRunner& runner, const CaseManner& manner, Process& process) const {
-  const Survey survey = program_.read_survey();
+  const LibrarySurvey survey = program_.read_survey();
   const SeenBenchmark* seen = survey.find(name_);
   const auto fail = [&](FailureKind kind, const std::string& message) {
     process.cut_short = true;

@@ -47,7 +47,7 @@ class LibraryCase {
  private:
   std::string name_;
   LibraryProgram program_;
-  TestSelection selection_;
+  HostSelection selection_;
   SeenBenchmark benchmark_;
   bool needs_whole_siblings_ = false;
   bool takes_hooks_ = true;

@@ -34,8 +34,8 @@ class LibraryListing {
  private:
   // A crash takes the later test cases with it, so the program runs again without the one that crashed.
   void add_all_tests() {
-    for (TestSelection selection;;) {
-      Survey survey = program_.survey(runner_, selection, 0);
+    for (HostSelection selection;;) {
+      LibrarySurvey survey = program_.survey(runner_, selection, 0);
       if (program_.host() == TestHost::none) return add_without_host(survey);
       if (!has_crashed(survey)) return add(survey);
       WorkloadFailure& failure = *survey.failure;
@@ -55,19 +55,20 @@ class LibraryListing {
     }
   }
 
-  static bool has_crashed(const Survey& survey) {
+  static bool has_crashed(const LibrarySurvey& survey) {
     return survey.failure &&
            (survey.failure->failure.kind != FailureKind::exit_code || !survey.has_whole_report);
   }
 
-  void add_without_host(const Survey& brief) {
+  void add_without_host(const LibrarySurvey& brief) {
     const bool may_need_more_calls = brief.failure && brief.failure->failure.kind != FailureKind::timeout;
-    const Survey survey = may_need_more_calls ? program_.survey(runner_, {}, library::kNoLimit) : brief;
+    const LibrarySurvey survey =
+        may_need_more_calls ? program_.survey(runner_, {}, library::kNoLimit) : brief;
     if (survey.failure) throw *survey.failure;
     for (const SeenBenchmark& seen : survey.benchmarks) add_case(seen);
   }
 
-  void add(const Survey& survey) {
+  void add(const LibrarySurvey& survey) {
     const bool lacks_bodies = survey.unreached_bodies > 0;
     for (const ReportedTest& test : survey.tests) add_test(test, survey, lacks_bodies);
     for (const SeenBenchmark& seen : survey.benchmarks) {
@@ -75,8 +76,8 @@ class LibraryListing {
     }
   }
 
-  void add_test(const ReportedTest& test, const Survey& survey, bool lacks_bodies) {
-    const auto add_its_cases = [&](const Survey& source) {
+  void add_test(const ReportedTest& test, const LibrarySurvey& survey, bool lacks_bodies) {
+    const auto add_its_cases = [&](const LibrarySurvey& source) {
       bool has_any = false;
       for (const SeenBenchmark& seen : source.benchmarks) {
         if (!is_in_test(seen, test.name)) continue;

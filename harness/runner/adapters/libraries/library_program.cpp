@@ -43,7 +43,8 @@ SeenBenchmark seen_in_report(const ReportedBenchmark& reported) {
 }
 
 // The hooks know nanobench's names, and the report knows Catch2's. Both have them in the order that they ran.
-void add_benchmarks(const std::vector<JournalEntry>& journal, const TestReport& report, Survey& survey) {
+void add_benchmarks(const std::vector<JournalEntry>& journal, const TestReport& report,
+                    LibrarySurvey& survey) {
   auto reported = report.benchmarks.begin();
   std::map<std::uint64_t, std::int64_t> occurrences;
   for (const JournalEntry& entry : journal) {
@@ -91,12 +92,12 @@ std::optional<std::int64_t> take_integer(Command& words, std::string_view option
 
 }  // namespace
 
-const SeenBenchmark* Survey::find(const std::string& name) const {
+const SeenBenchmark* LibrarySurvey::find(const std::string& name) const {
   const auto found = std::ranges::find(benchmarks, name, &SeenBenchmark::name);
   return found == benchmarks.end() ? nullptr : &*found;
 }
 
-std::string Survey::fault() const {
+std::string LibrarySurvey::fault() const {
   constexpr std::size_t kLongestFault = 300;
   const auto failed = std::ranges::find_if(tests, &ReportedTest::has_failed);
   if (failed == tests.end()) return "";
@@ -110,7 +111,7 @@ LibraryProgram::LibraryProgram(ArmRunner& runner, WorkloadKind kind)
   if (kind == WorkloadKind::catch2) traces_.host = TestHost::catch2;
 }
 
-void LibraryProgram::configure(Launch& launch, const TestSelection& selection,
+void LibraryProgram::configure(Launch& launch, const HostSelection& selection,
                                std::optional<library::Request> request) const {
   static const fs::path hooks = companion_file("libassay_library_preload.so");
   fs::remove(results_ / kJournalFile);
@@ -142,20 +143,21 @@ void LibraryProgram::configure(Launch& launch, const TestSelection& selection,
     environment[protocol::kChannelVariable] = std::to_string(protocol::kChannelDescriptor);
 }
 
-Survey LibraryProgram::read_survey() const {
+LibrarySurvey LibraryProgram::read_survey() const {
   const auto xml = try_read_file(results_ / kTestReportFile);
   const TestReport report = read_test_report(xml.value_or(""));
-  Survey survey{
+  LibrarySurvey survey{
       .tests = report.tests, .has_report = xml && contains(*xml, "<"), .has_whole_report = report.is_whole};
   add_benchmarks(read_journal(try_read_file(results_ / kJournalFile).value_or("")), report, survey);
   name_cases(survey.benchmarks);
   return survey;
 }
 
-Survey LibraryProgram::survey(ArmRunner& runner, const TestSelection& selection, std::int64_t sibling_ns) {
+LibrarySurvey LibraryProgram::survey(ArmRunner& runner, const HostSelection& selection,
+                                     std::int64_t sibling_ns) {
   Launch launch = runner.launch();
   configure(launch, selection, library::Request{.later_sibling_ns = sibling_ns});
-  Survey found;
+  LibrarySurvey found;
   try {
     run_trial(runner, launch);
     found = read_survey();

@@ -19,7 +19,7 @@ struct SeenBenchmark {
 };
 
 // What one process showed.
-struct Survey {
+struct LibrarySurvey {
   std::vector<SeenBenchmark> benchmarks;
   std::vector<ReportedTest> tests;
   bool has_report = false;
@@ -45,15 +45,15 @@ class LibraryProgram {
   void use_folders_of(const ArmRunner& runner) { results_ = runner.results(); }
 
   // Makes the launch run these test cases. Without a `request` it gets no hooks, and the library times them.
-  void configure(Launch& launch, const TestSelection& selection,
+  void configure(Launch& launch, const HostSelection& selection,
                  std::optional<library::Request> request) const;
 
   // What the process that has just ended left behind.
-  Survey read_survey() const;
+  LibrarySurvey read_survey() const;
 
   // Runs a process that selects no benchmark, and gives each so much time. Its failure is part of the answer,
   // unless it did not come as far as a test case.
-  Survey survey(ArmRunner& runner, const TestSelection& selection, std::int64_t sibling_ns);
+  LibrarySurvey survey(ArmRunner& runner, const HostSelection& selection, std::int64_t sibling_ns);
 
  private:
   WorkloadKind kind_;

@@ -29,7 +29,7 @@ std::string catch2_pattern(const std::string& test) {
 }
 
 // Catch2 takes several words as conditions that must all hold, and commas as alternatives.
-void select_catch2_tests(const TestSelection& selection, const fs::path& report, Command& words) {
+void select_catch2_tests(const HostSelection& selection, const fs::path& report, Command& words) {
   take_option(words, {"-r", "--reporter", "-o", "--out", "-x", "--abortx"});
   std::erase_if(words, [](const std::string& word) { return word == "-a" || word == "--abort"; });
   words.insert(words.end(), {"--reporter", "xml", "--out", report.string()});
@@ -52,7 +52,7 @@ std::string doctest_patterns(const std::vector<std::string>& tests) {
   return join(patterns, ",");
 }
 
-void select_doctest_tests(const TestSelection& selection, const fs::path& report, Command& words) {
+void select_doctest_tests(const HostSelection& selection, const fs::path& report, Command& words) {
   const auto take = [&](std::string_view name, std::string_view short_name) {
     std::optional<std::string> value;
     for (const std::string_view spelling : {name, short_name}) {
@@ -100,7 +100,7 @@ ProgramTraces traces_in(const Launch& launch) {
   return traces;
 }
 
-void select_tests(TestHost host, const TestSelection& selection, const fs::path& report, Command& words) {
+void select_tests(TestHost host, const HostSelection& selection, const fs::path& report, Command& words) {
   if (host == TestHost::catch2) select_catch2_tests(selection, report, words);
   if (host == TestHost::doctest) select_doctest_tests(selection, report, words);
 }

@@ -17,7 +17,7 @@ struct ProgramTraces {
 ProgramTraces traces_in(const Launch& launch);
 
 // Among the test cases that the user's own words select. Others may run as well.
-struct TestSelection {
+struct HostSelection {
   std::vector<std::string> tests;     // all if empty, Catch2's hidden ones included
   std::vector<std::string> sections;  // a path inside the one test case; only Catch2 heeds it
   std::vector<std::string> excluded;
@@ -25,7 +25,7 @@ struct TestSelection {
 
 // Makes the words run these test cases, in the same order and with the same random numbers every time, and
 // write an XML report.
-void select_tests(TestHost host, const TestSelection& selection, const fs::path& report, Command& words);
+void select_tests(TestHost host, const HostSelection& selection, const fs::path& report, Command& words);
 
 // Removes each use of an option that takes a value, and returns the last value.
 std::optional<std::string> take_option(Command& words, std::initializer_list<std::string_view> spellings);
