@@ -47,7 +47,6 @@ class LibraryAdapter final : public Adapter {
       exits_early_ &= found.exits_early;
     }
     settle_calls(runners, needs_fixed_counts, calibration.pace);
-
     return calibration;
   }
 

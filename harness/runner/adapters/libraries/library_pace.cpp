@@ -35,7 +35,11 @@ class PaceTrial {
   void give_orders(bool as_written) {
     if (!runner_.await_report(no_batches_)) return;
     pace.process_setup_ns = nanoseconds_since(runner_.launcher().started_at());
-    as_written ? static_cast<void>(take_turn(0)) : take_growing_turns();
+    if (as_written) {
+      take_turn(0);
+    } else {
+      take_growing_turns();
+    }
     runner_.send({.action = protocol::Action::finish});
     finished_at_ = Clock::now();
   }
@@ -46,7 +50,7 @@ class PaceTrial {
     constexpr double kRepeatedForNs = 3e6;
     constexpr std::int64_t kMostCalls = std::int64_t{1} << 36;
     std::int64_t calls = 1;
-    for (; take_turn(calls) && pace.cost_ns * calls < kLongEnoughNs && calls < kMostCalls;) calls *= 4;
+    while (take_turn(calls) && pace.cost_ns * calls < kLongEnoughNs && calls < kMostCalls) calls *= 4;
     Pace quickest = pace;
     for (double spent_ns = pace.cost_ns * calls;
          spent_ns < kRepeatedForNs && calls < kMostCalls && take_turn(calls);) {
@@ -74,9 +78,10 @@ class PaceTrial {
 };
 
 // A machine's speed changes by less than this, as a rule. The unbroken checks look for smaller differences.
-bool takes_as_long(const Pace& one, const Pace& another) {
+bool lie_apart(const std::vector<double>& these, const std::vector<double>& those) {
   constexpr double kMostRatio = 1.5;
-  return std::max(one.call_ns, another.call_ns) <= kMostRatio * std::min(one.call_ns, another.call_ns);
+  return std::ranges::min(these) > kMostRatio * std::ranges::max(those) ||
+         std::ranges::min(those) > kMostRatio * std::ranges::max(these);
 }
 
 class PaceSearch {
@@ -105,19 +110,25 @@ class PaceSearch {
     return {runner_, benchmark_, {siblings, limits_calls(benchmark_.benchmark().own), exits_early}};
   }
 
-  // An earlier benchmark may build what this one uses. It takes two trials to tell that from a hiccup.
+  // An earlier benchmark may build what this one uses. Running those in full is slow, so each of several
+  // trials has to show that, against each of the others.
   bool depends_on_siblings() const {
-    const auto differs_from = [&](const Pace& after_one_call) {
-      return !takes_as_long(run(Siblings::shared_time, found_.exits_early).pace, after_one_call);
-    };
-    return differs_from(found_.pace) && differs_from(run(Siblings::one_call, found_.exits_early).pace);
+    constexpr int kRounds = 3;
+    std::vector<double> after_one_call{found_.pace.call_ns};
+    std::vector<double> after_more;
+    for (int round = 0; round < kRounds; ++round) {
+      if (round > 0) after_one_call.push_back(run(Siblings::one_call, found_.exits_early).pace.call_ns);
+      after_more.push_back(run(Siblings::shared_time, found_.exits_early).pace.call_ns);
+      if (!lie_apart(after_one_call, after_more)) return false;
+    }
+    return true;
   }
 
   void try_short_cut(Siblings siblings, bool exits_early) {
     try {
       const Pace pace = run(siblings, exits_early).pace;
       const bool saves_time = pace.process_setup_ns < found_.pace.process_setup_ns * 2 / 3;
-      if (siblings == found_.siblings || (saves_time && takes_as_long(pace, found_.pace)))
+      if (siblings == found_.siblings || (saves_time && !lie_apart({pace.call_ns}, {found_.pace.call_ns})))
         found_ = {pace, siblings, exits_early};
     } catch (const WorkloadFailure&) {
       runner_.abandon();
