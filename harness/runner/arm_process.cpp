@@ -185,6 +185,7 @@ Process ArmProcess::finish(bool is_warm_up) {
   try {
     process = runner_.await_exit();
   } catch (WorkloadFailure& failure) {
+    if (failure.process) setup_.adapter->explain(runner_, failure.failure);
     if (failure.process && !is_warm_up) hand_to_profiler(*failure.process);  // a crash keeps its samples
     throw;
   }

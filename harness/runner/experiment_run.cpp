@@ -106,6 +106,8 @@ void ExperimentRun::prepare() {
   if (calibration.pace.turn_setup_ns > 0)
     log_.turn_setup_ns = static_cast<std::int64_t>(calibration.pace.turn_setup_ns);
 
+  if (!calibration.has_cpu_time && plan_.gates_on(MetricKind::cpu_time))
+    throw Error("this program takes no hooks, and Catch2 itself measures only wall time");
   if (setup_.counter != protocol::Counter::none) {
     const bool by_valgrind = setup_.counter == protocol::Counter::valgrind;
     if (log_.timing == Timing::library) {
