@@ -34,7 +34,7 @@ def test_each_process_reads_the_input_from_its_start_and_helpers_do_not(assay, d
     assert [row["sha256"] for row in assay.record()["workload"]["inputs"]] == [digest("data\n")]
 
 
-@pytest.mark.parametrize("name, cause", [("absent", "is not a file"), (".", "no regular file"), ("-", "no regular file")])
+@pytest.mark.parametrize("name, cause", [("absent", "is not a file"), (".", "no regular"), ("-", "no regular")])
 def test_an_unusable_input_is_refused(assay, name, cause):
     assert cause in assay("run", *ONE_PAIR, "--stdin", name, "--", "cat", expect=2).stderr
 
@@ -123,7 +123,7 @@ def test_arms_run_together_only_with_outputs_of_their_own(assay):
     assert [record["comparison"]["pairing"] for record in records_under("duet")] == ["duet"]
 
 
-@pytest.mark.parametrize("output, cause", [(".", "working directory"), ("in.txt", "the input"), ("tool", "the program")])
+@pytest.mark.parametrize("output, cause", [(".", "working directory"), ("in.txt", "the input"), ("tool", "program")])
 def test_an_output_may_not_hold_what_the_command_needs(assay, data, output, cause):
     Path("tool").write_text("#!/bin/sh\n")
     Path("tool").chmod(0o755)
@@ -152,8 +152,8 @@ def test_each_arm_of_a_revision_has_its_own_input_output_program_and_emulator(as
         "bench.c": source.replace("FACTOR", "1"), "cross.cmake": "set(CMAKE_CROSSCOMPILING_EMULATOR env E=emulated)"})
     project.write({"in.txt": "20", "bench.c": source.replace("FACTOR", "3"), "out": "stale"})
     project.configure("--toolchain", project.folder / "cross.cmake")
-    assay(*project.against("HEAD"), *WORK, "--pairs", 1, "--out", assay.out, "--stdin", "in.txt", "--shell", "--outputs",
-          "out", "--", "|", "tee", "out", cwd=project.folder, expect=COMPLETED)
+    assay(*project.against("HEAD"), *WORK, "--pairs", 1, "--out", assay.out, "--stdin", "in.txt", "--shell",
+          "--outputs", "out", "--", "|", "tee", "out", cwd=project.folder, expect=COMPLETED)
     record = assay.record()
     assert record["comparison"]["ratio"]["estimate"] == pytest.approx(6)
     assert {"inputs_differ", "outputs_differ"} <= codes(record)

@@ -197,7 +197,8 @@ def test_one_line_gates_a_projects_tests(tmp_path, prefix):
     tests = "".join(f"add_test(NAME {name} COMMAND cat ${{CMAKE_SOURCE_DIR}}/{name}.txt)\n" for name in ("cost", "b"))
     metric = 'METRIC "output:cost ([0-9]+)"'
     (project.source / "b.txt").write_text("cost 5\n")
-    project.write(f"assay_add_tests(REGEX . {metric} LABELS mine)\n{tests}set_tests_properties(b PROPERTIES LABELS unit)")
+    project.write(f"assay_add_tests(REGEX . {metric} LABELS mine)\n{tests}"
+                  "set_tests_properties(b PROPERTIES LABELS unit)")
     project.commit()
     project.configure()
     assert project.ctest().cases == {"tests/cost": "passed", "tests/b": "passed"}
