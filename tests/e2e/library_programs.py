@@ -95,8 +95,8 @@ def nanobench_apart(*link_flags):
 def nanobench_inlined():
     """Optimised together with the library, stripped, and without performance counters."""
     return linked("nanobench_inlined", "-s",
-                  nanobench_object("nanobench_inlined", "nanobench_benchmarks.cpp", "-O2", "-DANKERL_NANOBENCH_IMPLEMENT",
-                                   "-DANKERL_NANOBENCH_DISABLE_PERF_COUNTERS"))
+                  nanobench_object("nanobench_inlined", "nanobench_benchmarks.cpp", "-O2",
+                                   "-DANKERL_NANOBENCH_IMPLEMENT", "-DANKERL_NANOBENCH_DISABLE_PERF_COUNTERS"))
 
 
 @functools.cache

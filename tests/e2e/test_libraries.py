@@ -96,7 +96,8 @@ def test_a_fault_in_a_test_case_without_benchmarks_fails_none(assay, fault):
     assert assay.record()["workload"]["name"] == "plain/spin"
 
 
-@pytest.mark.parametrize("build, runs", [(programs.catch2_2, False), (programs.catch2_3, False), (stripped_catch2, True)])
+@pytest.mark.parametrize("build, runs",
+                         [(programs.catch2_2, False), (programs.catch2_3, False), (stripped_catch2, True)])
 def test_unit_tests_do_not_run_where_symbols_show_that_they_hold_no_benchmark(assay, build, runs):
     assay("run", "--catch2", *ONE_PAIR, "--environment", "NOTE_UNIT_TEST=note", "--filter", "plain", "--", build(),
           *BRIEF)
@@ -146,7 +147,8 @@ def test_cmake_recognises_nanobench(tmp_path, prefix):
 
 @pytest.mark.parametrize("build", [programs.nanobench_apart, programs.nanobench_inlined], ids=["apart", "inlined"])
 def test_each_nanobench_run_is_a_case_and_only_its_timed_operations_count(assay, build):
-    expected = {"spin": 0, "quiet/allocate": 1, "quiet/allocate #2": 2, "batch": 3, "sized/4": 4, "sized/5": 5, "fixed": 6}
+    expected = {"spin": 0, "quiet/allocate": 1, "quiet/allocate #2": 2, "batch": 3, "sized/4": 4, "sized/5": 5,
+                "fixed": 6}
     has_counters = build is programs.nanobench_apart
     if has_counters:
         expected["reads the clock"] = 0
@@ -175,7 +177,8 @@ def test_an_operation_may_read_the_clock(assay):
     assert all(turn["wall_ns"] >= 50_000 * turn["calls"] > 0 for turn in pair["reference"]["turns"])
 
 
-@pytest.mark.parametrize("flags, fault, cause", [((), "exit code", "exited with code 3"), (("-static",), "", "-static")])
+@pytest.mark.parametrize("flags, fault, cause",
+                         [((), "exit code", "exited with code 3"), (("-static",), "", "-static")])
 def test_a_nanobench_program_that_fails_or_takes_no_hooks_gives_no_figure(assay, flags, fault, cause):
     result = run_with_fault(assay, "--nanobench", programs.nanobench_apart(*flags), fault, expect=3)
     assert cause in " ".join((result.stdout + result.stderr).split())

@@ -176,6 +176,8 @@ LibrarySurvey LibraryProgram::survey(ArmRunner& runner, const HostSelection& sel
       traces_.host = TestHost::none;
       return survey(runner, selection, sibling_ns);
     }
+    constexpr int kExitOfLoader = 127;
+    if (found.failure && found.failure->process->exit_code == kExitOfLoader) throw *found.failure;
     WorkloadFailure failure = found.failure.value_or(WorkloadFailure{.arm = runner.arm()});
     failure.failure.message += fmt::format(
         "{}{} wrote no Catch2 report; it needs Catch2 2.13 or 3, and a main() that passes its arguments on.",
