@@ -168,7 +168,7 @@ def test_twice_the_work_of_nanobench_is_found(assay):
 def test_fixed_epochs_make_the_calls_of_the_source(assay):
     assay("run", "--nanobench", *ONE_PAIR, "--filter", "fixed", "--", programs.nanobench_apart())
     (pair,) = observations(assay)["paired_execution"]["pairs"]
-    assert [turn["calls"] for turn in pair["reference"]["turns"]] == [5 * 100]
+    assert [turn["calls"] for turn in pair["reference"]["turns"]] == [4 * 100]  # the first epoch is not timed
 
 
 def test_an_operation_may_read_the_clock(assay):

@@ -29,9 +29,9 @@ int main() {
   });
   for (const int n : {4, 5}) Bench().complexityN(n).run("sized", [&] { allocate(n); });
 
-  std::vector<int> inputs(7 + 5 * 100, 6);
+  std::vector<int> inputs(5 * 100, 6);
   std::size_t used = 0;
-  Bench().warmup(7).epochs(5).epochIterations(100).run("fixed", [&] { allocate(inputs.at(used++)); });
+  Bench().epochs(5).epochIterations(100).run("fixed", [&] { allocate(inputs.at(used++)); });
 
 #ifndef ANKERL_NANOBENCH_DISABLE_PERF_COUNTERS
   Bench().run("reads the clock", [] {
