@@ -107,6 +107,7 @@ struct LoopThresholds {
 // When a fact is worth a limitation.
 struct LimitationThresholds {
   double notable_stalls = 0.03;
+  double most_hidden_by_rounding = 0.03;  // beyond the tolerance
   double least_setup_difference_ns = 5e6;
   double least_setup_factor = 2;
   double throttling_bytes_per_ms = 100e3;

@@ -29,6 +29,11 @@ std::int64_t running_wall_ns(const Process& process) {
   return process.wall_ns - std::clamp<std::int64_t>(process.relay->stopped_ns, 0, process.wall_ns);
 }
 
+double cores_used_with_children(const Process& process) {
+  const std::int64_t wall_ns = running_wall_ns(process);
+  return wall_ns > 0 ? static_cast<double>(process.tree_cpu_ns.value_or(0)) / wall_ns : 0;
+}
+
 Turn timed_part(const Process& process) {
   Turn total{.waits = 0};
   if (process.turns.empty()) {
@@ -65,7 +70,9 @@ std::optional<double> metric_value(const Process& process, const Metric& metric,
   }
   if (process.turns.empty()) return total.wall_ns * undisturbed_share(process);
   double own_ns = 0;
-  for (const Turn& turn : process.turns) own_ns += own_time_ns(turn);
+  // What pushed it aside may then have been its own children.
+  const bool is_all_its_own = cores_used_with_children(process) > 1;
+  for (const Turn& turn : process.turns) own_ns += is_all_its_own ? turn.wall_ns : own_time_ns(turn);
   return per_call(own_ns, total.calls) * undisturbed_share(process);
 }
 

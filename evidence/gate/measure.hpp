@@ -16,6 +16,9 @@ bool is_usable(const std::optional<Process>& process);
 // From launch to exit, less the time for which a relay stopped it.
 std::int64_t running_wall_ns(const Process& process);
 
+// Over its whole life. 0 if it had no child that did any work.
+double cores_used_with_children(const Process& process);
+
 // The sum of its turns, or the whole process as one call.
 Turn timed_part(const Process& process);
 

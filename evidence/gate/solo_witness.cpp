@@ -38,7 +38,10 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   const double centre = stats::trimmed_mean(ratios.solo, limits.trim);
   const stats::CentreError scatter = stats::error_of_trimmed_mean(ratios.solo, limits.trim);
   const double error = std::sqrt(scatter.variance);
-  const double doubt = stats::student_upper_quantile(scatter.freedom, limits.error_rate) * error;
+  const auto doubt_at = [&](double error_rate) {
+    return stats::student_upper_quantile(scatter.freedom, error_rate) * error;
+  };
+  const double doubt = doubt_at(limits.error_rate);
   // From here on, more is worse.
   const double sign = plan.metric.higher_is_better() ? -1 : 1;
   const double solo = sign * centre;
@@ -51,7 +54,12 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   witness.disputes =
       witness.suggests_slowdown && paired <= tolerance + limits.most_hidden && solo - paired > 2 * error;
   witness.backs_pass = solo + doubt <= tolerance + limits.most_hidden;
-  witness.backs_regression = paired - solo <= std::max(error, (paired - tolerance) / 2);
+  // More work is there whether or not an arm is stopped. Any other cause, solo pairs have to show by
+  // themselves.
+  const double half_of_excess = (paired - tolerance) / 2;
+  const bool is_more_work = solo_ratios(pairs, cpu_time_metric(), pairing).paired >= paired / 2;
+  witness.backs_regression = is_more_work ? paired - solo <= std::max(error, half_of_excess)
+                                          : solo - doubt_at(edition.gate.error_rate) > tolerance;
   witness.figures.add({"solo_ratio", std::exp(centre)}).add({"paired_ratio", std::exp(ratios.paired)});
   return witness;
 }

@@ -45,7 +45,7 @@ std::optional<Limitation> check_parallelism(const Checked& checked) {
     });
     const double cores_used = checked.typical_solo(arm, [](const Process& process) {
       const Turn timed = timed_part(process);
-      return share_of(timed.cpu_ns, timed.wall_ns);
+      return std::max(share_of(timed.cpu_ns, timed.wall_ns), cores_used_with_children(process));
     });
     if (off_main_thread <= checked.edition.checks.most_off_main_thread &&
         cores_used <= checked.edition.checks.most_cores_used)

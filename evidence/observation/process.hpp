@@ -73,6 +73,8 @@ struct Process {
   std::optional<bool> exit_accepted;
   std::optional<Output> output_files;
   std::optional<RelayTimes> relay;
+  std::optional<std::int64_t> tree_cpu_ns;
+  std::optional<double> output_step;
 
   // The wall time of each batch of a callable's calls. Stored apart, in calls.bin.
   std::vector<std::int64_t> batches_ns;
@@ -109,6 +111,11 @@ struct Process {
     field("exit_accepted", exit_accepted, "Present if its exit code is not 0, and the workload allows it.");
     field("output_files", output_files, "What it left in the declared output files, their names included.");
     field("relay", relay, "Present if it ran in a relay.");
+    field("tree_cpu_ns", tree_cpu_ns,
+          "CPU time with that of all its descendants, awaited or not, in nanoseconds. Absent if those used "
+          "under a millisecond.");
+    field("output_step", output_step,
+          "What the last digit of the printed figure is worth; absent if it has no decimal point.");
   }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/base/text.hpp"
 #include "evidence/gate/arm_summary.hpp"
@@ -84,6 +85,24 @@ Finding solo_pairs_undecided(const Facts& facts) {
 Finding relay_failed(const Facts& facts) {
   if (!facts.log.relay_failure) return {};
   return Limitation("relay_failed", {{"message", *facts.log.relay_failure}});
+}
+
+// Rounding alike, the arms would agree exactly. A figure that loses its trailing zeros shows them in other
+// runs.
+Finding coarse_figure(const Facts& facts) {
+  const Plan& plan = facts.observations.plan;
+  if (!facts.observations.comparison || plan.metric.kind != MetricKind::output) return {};
+  std::optional<double> finest;
+  for (const Pair& pair : facts.log.pairs) {
+    if (!is_usable(pair.subject)) continue;
+    const double value = std::abs(metric_value(*pair.subject, plan.metric, pair.pairing).value_or(0));
+    const double share = value > 0                   ? pair.subject->output_step.value_or(0) / value
+                         : pair.subject->output_step ? 1
+                                                     : 0;
+    finest = std::min(finest.value_or(share), share);
+  }
+  if (finest <= plan.max_slowdown + facts.edition.notable.most_hidden_by_rounding) return {};
+  return Limitation("coarse_figure", {{"step_percent", std::min(*finest, 1.0) * 100}});
 }
 
 Finding stalls(const Facts& facts) {
@@ -200,10 +219,10 @@ Finding instructions_only(const Facts& facts) {
 }
 
 constexpr std::array kExperimentRules{
-    interrupted,          few_pairs,          wide_interval, failed_check,
-    solo_pairs_undecided, relay_failed,       slow_mode,     stalls,
-    differing_outputs,    concurrency_unused, setup_differs, unequal_iterations,
-    heavy_output,         instructions_only,  batched_calls, rare_stalls};
+    interrupted,        few_pairs,     wide_interval,      failed_check, solo_pairs_undecided,
+    relay_failed,       coarse_figure, slow_mode,          stalls,       differing_outputs,
+    concurrency_unused, setup_differs, unequal_iterations, heavy_output, instructions_only,
+    batched_calls,      rare_stalls};
 
 }  // namespace
 

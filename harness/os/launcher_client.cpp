@@ -94,6 +94,9 @@ Process process_of(const launcher::Result& result) {
   } else {
     process.exit_code = WEXITSTATUS(result.wait_status);
   }
+  constexpr std::int64_t kLeastChildWorkNs = 1'000'000;
+  if (result.own_cpu_ns >= 0 && result.tree_cpu_ns - result.own_cpu_ns > kLeastChildWorkNs)
+    process.tree_cpu_ns = result.tree_cpu_ns;
   if (result.queued_ns >= 0) process.queued_ns = result.queued_ns;
   if (result.other_threads_cpu_ns >= 0) process.other_threads_cpu_ns = result.other_threads_cpu_ns;
   return process;

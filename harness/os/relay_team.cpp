@@ -31,15 +31,6 @@ void RelayTeam::resume() {
   tree_.resume();
 }
 
-void RelayTeam::run_for(Clock::duration length, const std::function<bool()>& is_done) {
-  for (auto end = turn_began_at_ + length; !is_done();) {
-    launcher_.wait_until(end);
-    if (Clock::now() < end) continue;
-    if (tree_.is_busy()) return;
-    end = Clock::now() + length;
-  }
-}
-
 void RelayTeam::stop() {
   tree_.begin_stop();
   clock_.stop();
@@ -53,9 +44,17 @@ void RelayTeam::stop() {
   if (!stop.holds_any) launcher_.await_exit();
 }
 
-void RelayTeam::finish_turn(Clock::duration length, const std::function<bool()>& is_done) {
-  run_for(length, is_done);
+bool RelayTeam::finish_turn(Clock::duration length, Seconds longest_wait,
+                            const std::function<bool()>& is_done) {
+  for (auto end = turn_began_at_ + length; !is_done();) {
+    launcher_.wait_until(end);
+    if (Clock::now() < end) continue;
+    if (tree_.is_busy()) break;
+    if (end - turn_began_at_ > longest_wait) return false;
+    end = Clock::now() + length;
+  }
   if (launcher_.running()) stop();
+  return true;
 }
 
 RelayTimes RelayTeam::take_times() {

@@ -17,15 +17,16 @@ class RelayTeam {
   // Ends a stop, if any, and begins a turn.
   void resume();
   // Lets them run for `length` at least, or until `is_done`, and stops them. They are never stopped while all
-  // of them wait, since the wait would then go by unseen. Throws Interrupted.
-  void finish_turn(Clock::duration length, const std::function<bool()>& is_done);
+  // of them wait, since the wait would then go by unseen. Returns false, without stopping them, once such a
+  // wait has lasted `longest_wait`. Throws Interrupted.
+  [[nodiscard]] bool finish_turn(Clock::duration length, Seconds longest_wait,
+                                 const std::function<bool()>& is_done);
 
   std::size_t tasks() const { return tree_.tasks(); }
   // Since the last call.
   RelayTimes take_times();
 
  private:
-  void run_for(Clock::duration length, const std::function<bool()>& is_done);
   void stop();
 
   Launcher& launcher_;

@@ -152,6 +152,7 @@ void ArmProcess::release() {
 
 void ArmProcess::add_values(Process& process) const {
   if (captured_.number) process.values[std::string(kOutput)] = *captured_.number;
+  process.output_step = captured_.step;
   if (setup_.counter == protocol::Counter::none) return;
   const std::int64_t instructions = setup_.counter == protocol::Counter::valgrind
                                         ? take_valgrind_count(runner_.results())

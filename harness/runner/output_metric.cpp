@@ -44,6 +44,14 @@ std::string_view whole_figure(std::string_view line, std::string_view match, std
   return contains(figure, ",") && (may_be_grouped(figure) || may_have_decimal_comma(figure)) ? figure : piece;
 }
 
+std::optional<double> step_of(std::string_view number) {
+  const std::size_t point = number.find('.');
+  const std::size_t exponent = std::min(number.find_first_of("eE"), number.size());
+  if (point == std::string_view::npos || point + 1 >= exponent) return std::nullopt;
+  return parse_number(
+      fmt::format("0.{}1{}", std::string(exponent - point - 2, '0'), number.substr(exponent)));
+}
+
 }  // namespace
 
 std::string OutputValue::why_absent() const {
@@ -82,7 +90,7 @@ void OutputPattern::read(std::string_view line, OutputValue& value) const {
   const bool is_grouped =
       may_be_grouped(text) && (compiled_->spells_out_groups || !may_have_decimal_comma(text));
   if (const auto number = parse_number(is_grouped ? replace_all(text, ",", "") : std::string(text))) {
-    value = {number};
+    value = {number, std::nullopt, step_of(text)};
     return;
   }
   // A heading may match too. But no earlier figure stands in for one that cannot be read.

@@ -10,6 +10,7 @@ namespace assay {
 struct OutputValue {
   std::optional<double> number;
   std::optional<std::string> unread;  // the last match that could not be read
+  std::optional<double> step;         // what the number's last decimal is worth
 
   // A sentence.
   std::string why_absent() const;

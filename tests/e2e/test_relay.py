@@ -110,3 +110,18 @@ def test_auto_relays_a_figure_that_one_thread_prints_on_one_core(assay):
 def test_a_lone_arm_runs_solo_whatever_the_pairing(assay, pairing):
     assay("run", "--pairs", 2, *UNPROFILED, "--pairing", pairing, "--filter", "^work$", "--", CALLABLES)
     assert [pair["pairing"] for pair in observations(assay)["paired_execution"]["pairs"]] == ["alternate"] * 2
+
+
+def test_arms_that_share_a_lock_do_without_a_relay(assay):
+    Path("shared").touch()
+    locked = line("flock", "shared", RELAYED, "clocks")
+    assay("compare", "--concurrent", *OWN_FIGURE, *UNPROFILED, "--pairs", 2, locked, locked, expect=COMPLETED)
+    (failed,) = [row for row in assay.record()["limitations"] if row["code"] == "relay_failed"]
+    assert "that the stopped arm holds" in failed["text"]
+
+
+@pytest.mark.parametrize("figure, passes", [("0.1", False), ("1.2e-3", False), ("0.100", True), ("3", True)])
+def test_a_figure_whose_rounding_could_hide_a_slowdown_cannot_pass(assay, figure, passes):
+    assay("compare", *OWN_FIGURE, *UNPROFILED, "--pairs", 4, f"echo {figure}", f"echo {figure}",
+          expect=0 if passes else 4)
+    assert ("coarse_figure" in codes(assay.record())) != passes

@@ -87,6 +87,29 @@ TEST(Relay, FallsBackFromWhatItHidesOrMakesUp) {
   }
 }
 
+TEST(Relay, NoisySoloPairsDoNotBackAnAlarmThatCostsNoCpuTime) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    ThreadedCommand simulation(1, 1.18, 0.2, seed);
+    simulation.stores_files = false;
+    simulation.also = [](Arm, Pairing, Process& process) { process.user_ns = 100'000'000; };
+    EXPECT_NE(simulation.run(Seconds(5)).verdict, Verdict::regression) << seed;
+  }
+}
+
+// The timed thread never waits, and gets a third of a core.
+TEST(Relay, TimeLostToABenchmarksOwnChildrenCounts) {
+  Simulation simulation(Timing::turns);
+  simulation.amend = [](Arm arm, Pairing, Process& process) {
+    if (arm == Arm::reference) return;
+    for (Turn& turn : process.turns) turn.wall_ns *= 3;
+    process.wall_ns *= 3;
+    process.tree_cpu_ns = 2 * process.wall_ns;
+  };
+  const Record record = simulation.run();
+  EXPECT_EQ(record.comparison->pairing, Pairing::relay);
+  EXPECT_EQ(record.verdict, Verdict::regression);
+}
+
 TEST(Relay, AskedForByNameCannotPassWhatItHides) {
   ThreadedCommand simulation(1.15, 1);
   simulation.observations.plan.pairing = Pairing::relay;

@@ -86,12 +86,21 @@ LimitationTopic comparison_limitations() {
                "{solo_ratio|change}}.",
        .remedy = "Allow more time, or measure on a quieter machine."},
       {.code = "relay_failed",
-       .meaning = "the workload failed when it was stopped and continued, so whole processes alternated",
+       .meaning = "the workload failed when it was stopped and continued, so Assay did without a relay",
        .advice = "repeat calls that fail with `EINTR`; pairing `alternate`",
        .text = "The workload failed in a relay, which stops and continues it, so Assay began again without "
                "one. {message}",
-       .remedy = "Repeat system calls that fail with EINTR, or ask for the pairing alternate. If it fails "
+       .remedy = "Ask for the pairing alternate, which saves the attempt. A stop makes some system calls "
+                 "fail with EINTR. If it fails "
                  "now and then by itself, find out why."},
+      {.code = "coarse_figure",
+       .traits = {.forbids_pass = true},
+       .meaning = "the printed figure has too few decimals to show a change of the tolerance's size; there "
+                  "is then no pass",
+       .advice = "print more decimals",
+       .text = "The last decimal of the printed figure is worth {step_percent|.0f}% of it, so rounding could "
+               "hide a slowdown beyond the tolerance.",
+       .remedy = "Print more decimals, or give the workload more to do."},
       {.code = "slow_mode",
        .meaning = "some processes of the candidate took much longer than its others, and may be too "
                   "frequent for the tolerance; there is then no pass",

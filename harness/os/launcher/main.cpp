@@ -34,9 +34,14 @@ void read_scheduler_times(pid_t pid, Result& result) {
   if (std::sscanf(schedstat.data(), "%lld %lld", &main_thread_ns, &queued_ns) != 2 || main_thread_ns == 0)
     return;
   result.queued_ns = queued_ns;
-  clockid_t all_threads{};
-  if (::clock_getcpuclockid(pid, &all_threads) != 0) return;
-  result.other_threads_cpu_ns = std::max<std::int64_t>(read_clock(all_threads) - main_thread_ns, 0);
+  if (result.own_cpu_ns >= 0)
+    result.other_threads_cpu_ns = std::max<std::int64_t>(result.own_cpu_ns - main_thread_ns, 0);
+}
+
+std::int64_t cpu_ns_of_reaped() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  return nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
 }
 
 class Launcher {
@@ -63,8 +68,10 @@ class Launcher {
     while (!told_to_stop_ && receive_all(kControl, &request, sizeof request)) {
       text_.resize(request.text_bytes);
       if (!receive_all(kControl, text_.data(), text_.size())) break;
-      const Result result = run(request);
+      const std::int64_t earlier_cpu_ns = cpu_ns_of_reaped();
+      Result result = run(request);
       if (!request.keep_descendants) end_descendants();
+      result.tree_cpu_ns = cpu_ns_of_reaped() - earlier_cpu_ns;
       if (!send_all(kControl, &result, sizeof result)) break;
     }
     end_descendants();
@@ -133,6 +140,8 @@ class Launcher {
     await_exit(child.pid);
     result.wall_ns = read_clock(CLOCK_MONOTONIC) - start_ns;
 
+    if (clockid_t all_threads{}; ::clock_getcpuclockid(child.pid, &all_threads) == 0)
+      result.own_cpu_ns = read_clock(all_threads);
     if (request.read_scheduler_times) read_scheduler_times(child.pid, result);
     rusage usage{};
     ::wait4(child.pid, &result.wait_status, 0, &usage);

@@ -31,6 +31,8 @@ struct Result {
   std::int64_t system_ns = 0;
   std::int64_t peak_rss_bytes = 0;
   std::int64_t waits = 0;
+  std::int64_t own_cpu_ns = -1;  // without any child
+  std::int64_t tree_cpu_ns = 0;  // with all descendants, awaited or not
   std::int64_t queued_ns = -1;
   std::int64_t other_threads_cpu_ns = -1;
 };

@@ -72,7 +72,12 @@ class Relay {
       RelayTeam& team = *teams_[process.arm()];
       team.resume();
       if (is_first) begin(process, pin ? pin->cpu() : -1);
-      team.finish_turn(turn_length(), [&] { return process.has_answered(); });
+      if (team.finish_turn(turn_length(), pair_.order.relay.longest_wait,
+                           [&] { return process.has_answered(); }))
+        return;
+      process.runner().fail(FailureKind::timeout,
+                            "It waited for much longer than it takes alone, probably for a lock or a server "
+                            "that the stopped arm holds.");
     };
     for (ArmProcess& process : pair_.processes) take_turn(process, true);
     while (!std::ranges::all_of(pair_.processes, &ArmProcess::has_answered)) {

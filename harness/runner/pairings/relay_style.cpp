@@ -26,10 +26,23 @@ bool short_turns_leave_caches_cold(const ExperimentLog& log, Arm arm) {
   return stats::median(relayed) > kMostCost * stats::median(solo);
 }
 
+Seconds longest_wait_in(const ExperimentLog& log) {
+  constexpr Seconds kSlack{1};
+  std::int64_t longest_ns = 0;
+  for (const auto* pairs : {&log.warmups, &log.pairs}) {
+    for (const Arm arm : kArms) {
+      for (const Process* process : solo_processes(*pairs, arm))
+        longest_ns = std::max(longest_ns, process->wall_ns);
+    }
+  }
+  return longest_ns > 0 ? Seconds(2 * longest_ns / 1e9) + kSlack : Seconds::max();
+}
+
 }  // namespace
 
 RelayStyle relay_style_for(const Observations& observations) {
-  RelayStyle style{.on_one_core = relays_on_one_core(observations, kNewestEdition)};
+  RelayStyle style{.on_one_core = relays_on_one_core(observations, kNewestEdition),
+                   .longest_wait = longest_wait_in(*observations.experiment())};
   const auto is_cold = [&](Arm arm) {
     return short_turns_leave_caches_cold(*observations.experiment(), arm);
   };

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include <array>
@@ -81,6 +82,16 @@ std::map<std::string, std::function<bool()>> timed_waits(std::shared_timed_mutex
              std::mutex mutex;
              std::unique_lock held(mutex);
              return std::condition_variable().wait_for(held, 10ms) == std::cv_status::timeout;
+           }},
+          {"cnd_timedwait",
+           [] {
+             mtx_t mutex;
+             cnd_t never;
+             ::mtx_init(&mutex, mtx_plain);
+             ::cnd_init(&never);
+             ::mtx_lock(&mutex);
+             const timespec deadline = in_ten_milliseconds(CLOCK_REALTIME);
+             return ::cnd_timedwait(&never, &mutex, &deadline) == thrd_timedout;
            }},
           {"future",
            [] {

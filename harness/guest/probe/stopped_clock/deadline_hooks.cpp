@@ -1,9 +1,11 @@
 // Waits until a moment. The program names it on the stopped clock, and the kernel needs it on the real one.
 #include <linux/futex.h>
+#include <mqueue.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
+#include <threads.h>
 
 #include <array>
 #include <cerrno>
@@ -27,6 +29,7 @@ auto wait_until(const timespec* deadline, auto timed_out, auto wait) {
 }
 
 bool returned_timeout(int result) { return result == ETIMEDOUT; }
+bool is_c11_timeout(int result) { return result == thrd_timedout; }
 bool set_errno_to_timeout(long result) { return result == -1 && errno == ETIMEDOUT; }
 
 /// A condition variable forgets a signal that comes between two waits. So while someone waits with a
@@ -46,12 +49,12 @@ void count_signal(const void* condition) {
   if (signals.timed_waiters > 0) ++signals.count;
 }
 
-int wait_for_signal(const void* condition, const timespec* deadline, auto wait) {
+int wait_for_signal(const void* condition, const timespec* deadline, auto timed_out, auto wait) {
   Signals& signals = signals_of(condition);
   ++signals.timed_waiters;
   const unsigned count = signals.count;
   bool has_waited = false;
-  const int result = wait_until(deadline, returned_timeout, [&](const timespec* until) {
+  const int result = wait_until(deadline, timed_out, [&](const timespec* until) {
     return std::exchange(has_waited, true) && signals.count != count ? 0 : wait(until);
   });
   --signals.timed_waiters;
@@ -93,14 +96,14 @@ ASSAY_CLOCK_HOOK(int, pthread_timedjoin_np, pthread_t thread, void** result, con
 
 ASSAY_CLOCK_HOOK(int, pthread_cond_timedwait, pthread_cond_t* condition, pthread_mutex_t* mutex,
                  const timespec* deadline) {
-  return wait_for_signal(condition, deadline, [&](const timespec* until) {
+  return wait_for_signal(condition, deadline, returned_timeout, [&](const timespec* until) {
     return real_pthread_cond_timedwait.get()(condition, mutex, until);
   });
 }
 
 ASSAY_CLOCK_HOOK(int, pthread_cond_clockwait, pthread_cond_t* condition, pthread_mutex_t* mutex,
                  clockid_t clock, const timespec* deadline) {
-  return wait_for_signal(condition, deadline, [&](const timespec* until) {
+  return wait_for_signal(condition, deadline, returned_timeout, [&](const timespec* until) {
     return real_pthread_cond_clockwait.get()(condition, mutex, clock, until);
   });
 }
@@ -113,6 +116,49 @@ ASSAY_CLOCK_HOOK(int, pthread_cond_signal, pthread_cond_t* condition) {
 ASSAY_CLOCK_HOOK(int, pthread_cond_broadcast, pthread_cond_t* condition) {
   count_signal(condition);
   return real_pthread_cond_broadcast.get()(condition);
+}
+
+// C11's threads reach the functions above without passing through their names.
+ASSAY_CLOCK_HOOK(int, cnd_timedwait, cnd_t* condition, mtx_t* mutex, const timespec* deadline) {
+  return wait_for_signal(condition, deadline, is_c11_timeout, [&](const timespec* until) {
+    return real_cnd_timedwait.get()(condition, mutex, until);
+  });
+}
+
+ASSAY_CLOCK_HOOK(int, cnd_signal, cnd_t* condition) {
+  count_signal(condition);
+  return real_cnd_signal.get()(condition);
+}
+
+ASSAY_CLOCK_HOOK(int, cnd_broadcast, cnd_t* condition) {
+  count_signal(condition);
+  return real_cnd_broadcast.get()(condition);
+}
+
+ASSAY_CLOCK_HOOK(int, mtx_timedlock, mtx_t* mutex, const timespec* deadline) {
+  return wait_until(deadline, is_c11_timeout,
+                    [&](const timespec* until) { return real_mtx_timedlock.get()(mutex, until); });
+}
+
+ASSAY_CLOCK_HOOK(int, pthread_clockjoin_np, pthread_t thread, void** result, clockid_t clock,
+                 const timespec* deadline) {
+  return wait_until(deadline, returned_timeout, [&](const timespec* until) {
+    return real_pthread_clockjoin_np.get()(thread, result, clock, until);
+  });
+}
+
+ASSAY_CLOCK_HOOK(int, mq_timedsend, mqd_t queue, const char* bytes, size_t size, unsigned priority,
+                 const timespec* deadline) {
+  return wait_until(deadline, set_errno_to_timeout, [&](const timespec* until) {
+    return real_mq_timedsend.get()(queue, bytes, size, priority, until);
+  });
+}
+
+ASSAY_CLOCK_HOOK(ssize_t, mq_timedreceive, mqd_t queue, char* bytes, size_t size, unsigned* priority,
+                 const timespec* deadline) {
+  return wait_until(deadline, set_errno_to_timeout, [&](const timespec* until) {
+    return real_mq_timedreceive.get()(queue, bytes, size, priority, until);
+  });
 }
 
 ASSAY_CLOCK_HOOK(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time,

@@ -42,6 +42,11 @@ ASSAY_CLOCK_HOOK(int, nanosleep, const timespec* length, timespec* remaining) {
                   [&](const timespec* left) { return real_nanosleep.get()(left, remaining); });
 }
 
+ASSAY_CLOCK_HOOK(int, thrd_sleep, const timespec* length, timespec* remaining) {
+  return wait_for(length, found_nothing,
+                  [&](const timespec* left) { return real_thrd_sleep.get()(left, remaining); });
+}
+
 ASSAY_CLOCK_HOOK(int, usleep, useconds_t microseconds) {
   const timespec length{microseconds / 1'000'000, microseconds % 1'000'000 * 1000L};
   return nanosleep_hook(&length, nullptr);
