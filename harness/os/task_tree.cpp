@@ -140,7 +140,9 @@ void TaskTree::add_times(pid_t id, Task& task, std::int64_t late_ns, Stop& stop)
   if (!had_work) return;
   stop.times.running_ns += running_ns;
   stop.times.queued_ns += std::max<std::int64_t>(queued_ns - late_ns, 0);
-  stop.times.arrivals += task.total.arrivals - before.arrivals;
+  // It got a CPU once to begin its turn, and perhaps once more to take the signal.
+  const std::int64_t forced_arrivals = late_ns > 0 ? 2 : 1;
+  stop.times.arrivals += std::max<std::int64_t>(task.total.arrivals - before.arrivals - forced_arrivals, 0);
 }
 
 void TaskTree::forget_times() {

@@ -14,7 +14,7 @@ namespace assay {
 struct TaskTimes {
   std::int64_t running_ns = 0;
   std::int64_t queued_ns = 0;
-  std::int64_t arrivals = 0;  // on a CPU
+  std::int64_t arrivals = 0;  // on a CPU, but for those that stopping them causes
 };
 
 // The threads of all processes that descend from one, whatever their process groups, to be stopped and
