@@ -57,7 +57,19 @@ Spec parse_spec(int argc, char** argv) {
       {"fixed_calls", &spec.fixed_calls},
       {"fixture", &spec.fixture},
       {"real_time", &spec.real_time},
-      {"counters", &spec.counters},{"helper_ns", &spec.helper_ns},{"kernel_sleep_ns", &spec.kernel_sleep_ns},{"device_ns", &spec.device_ns},{"disk_bytes", &spec.disk_bytes},{"table_bytes", &spec.table_bytes},{"table_reads", &spec.table_reads},{"mapped_bytes", &spec.mapped_bytes},{"handoffs", &spec.handoffs},{"helper_spins", &spec.helper_spins},{"helper_idles", &spec.helper_idles},{"device_spins", &spec.device_spins},{"cycle_counter", &spec.cycle_counter},
+      {"counters", &spec.counters},
+      {"helper_ns", &spec.helper_ns},
+      {"kernel_sleep_ns", &spec.kernel_sleep_ns},
+      {"device_ns", &spec.device_ns},
+      {"disk_bytes", &spec.disk_bytes},
+      {"table_bytes", &spec.table_bytes},
+      {"table_reads", &spec.table_reads},
+      {"mapped_bytes", &spec.mapped_bytes},
+      {"handoffs", &spec.handoffs},
+      {"helper_spins", &spec.helper_spins},
+      {"helper_idles", &spec.helper_idles},
+      {"device_spins", &spec.device_spins},
+      {"cycle_counter", &spec.cycle_counter},
       {"memory_manager", &spec.memory_manager}};
   for (int i = 1; i < argc; ++i) {
     const std::string word = argv[i];
@@ -83,7 +95,8 @@ Spec parse_spec(int argc, char** argv) {
   chain = value;
 }
 
-Loop::Loop(const Spec& spec) : spec_(spec), team_(spec.helper_ns > 0 ? std::make_unique<Team>(spec) : nullptr) {}
+Loop::Loop(const Spec& spec)
+    : spec_(spec), team_(spec.helper_ns > 0 ? std::make_unique<Team>(spec) : nullptr) {}
 
 Loop::~Loop() = default;
 

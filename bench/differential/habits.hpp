@@ -17,7 +17,8 @@ struct Spec {
   double min_time = 0, slow_share = 0, draw = -1;
   bool persistent = false, fixed_calls = false, fixture = false, real_time = false, counters = false;
   bool memory_manager = false;
-  double helper_ns = 0, kernel_sleep_ns = 0, device_ns = 0, disk_bytes = 0, table_bytes = 0, table_reads = 0, mapped_bytes = 0, handoffs = 0;
+  double helper_ns = 0, kernel_sleep_ns = 0, device_ns = 0, disk_bytes = 0, table_bytes = 0, table_reads = 0,
+         mapped_bytes = 0, handoffs = 0;
   bool helper_spins = false, helper_idles = false, device_spins = false, cycle_counter = false;
 };
 

@@ -93,7 +93,8 @@ void Team::work_together(double own_ns) {
 }
 
 void Team::read_table() {
-  for (auto reads = static_cast<std::int64_t>(spec_.table_reads); reads > 0; --reads) position_ = table_[position_];
+  for (auto reads = static_cast<std::int64_t>(spec_.table_reads); reads > 0; --reads)
+    position_ = table_[position_];
 }
 
 void Team::use_kernel() {

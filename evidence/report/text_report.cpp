@@ -196,8 +196,8 @@ void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
   std::vector<std::string> only_named;
   // No other remedy helps while one of these holds.
   Limitations limitations = shown_limitations(record);
-  std::ranges::stable_partition(limitations,
-                                [](const Limitation& each) { return traits_of(each.code).forbids_pass; });
+  std::stable_partition(limitations.begin(), limitations.end(),
+                        [](const Limitation& each) { return traits_of(each.code).forbids_pass; });
   for (const Limitation& limitation : limitations) {
     // The screen goes to those that are news. The line on the overhead has said those of its ratio.
     const LimitationTraits traits = traits_of(limitation.code);

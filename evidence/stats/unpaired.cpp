@@ -38,7 +38,8 @@ Estimate unpaired_difference(const Values& reference, const Values& subject, dou
   Estimate difference{trimmed_mean(subject, kYuenTrim) - trimmed_mean(reference, kYuenTrim)};
   if (reference.size() < 2 || subject.size() < 2) return difference;
 
-  const double half_width = unpaired_margin(error_of_trimmed_mean(reference, kYuenTrim), error_of_trimmed_mean(subject, kYuenTrim), error_rate);
+  const double half_width = unpaired_margin(error_of_trimmed_mean(reference, kYuenTrim),
+                                            error_of_trimmed_mean(subject, kYuenTrim), error_rate);
   difference.low = difference.estimate - half_width;
   difference.high = difference.estimate + half_width;
   return difference;
