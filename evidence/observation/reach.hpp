@@ -58,14 +58,14 @@ struct ComparedImage {
   }
 };
 
-enum class FunctionChange { code, data, added, removed };
-constexpr auto names_of(FunctionChange) { return enum_names("code", "data", "added", "removed"); }
+enum class CodeChange { code, data, added, removed };
+constexpr auto names_of(CodeChange) { return enum_names("code", "data", "added", "removed"); }
 
 // A function of the machine code, with all that was inlined into it.
 struct ChangedFunction {
   std::string name;
   int image = 0;
-  FunctionChange change = FunctionChange::code;
+  CodeChange change = CodeChange::code;
   std::optional<std::string> data;
 
   void describe(auto& field) {

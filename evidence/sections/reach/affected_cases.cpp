@@ -45,7 +45,7 @@ const ChangedFunction& most_telling(const std::vector<int>& reached, const Reach
     return facts.changed[static_cast<std::size_t>(index)];
   };
   const auto own = std::ranges::find_if(
-      reached, [&](int index) { return function(index).change != FunctionChange::data; });
+      reached, [&](int index) { return function(index).change != CodeChange::data; });
   return function(own == reached.end() ? reached.front() : *own);
 }
 
