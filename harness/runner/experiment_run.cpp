@@ -130,6 +130,7 @@ void ExperimentRun::prepare() {
 
 void ExperimentRun::begin_with(Loops loops) {
   begin_log_anew(loops, plan_, log_);
+  if (loops == Loops::unbroken) setup_.calibration.pace.steady_call_ns.reset();
   if (setup_.timeline)
     setup_.timeline = instruments_.make_timeline_collector(plan_, so_far_.workload.is_comparison());
   if (!so_far_.comparison && arms_.size() == 2) add_profiler(Arm::subject);

@@ -98,7 +98,7 @@ Shape shape_in_turns(const Pace& pace, Pairing pairing, Length length) {
 
 // Each of a benchmark's turns starts its loop anew, so an unbroken one has a turn for each repetition.
 Shape shape_of_unbroken_benchmark(const Pace& pace) {
-  if (!pace.calls_per_process) return {.as_written = true};
+  if (!pace.calls_per_process) return {.as_written = true, .steady_call_ns = pace.steady_call_ns};
   return {.calls = *pace.calls_per_process * pace.turns.value_or(1),
           .calls_per_turn = *pace.calls_per_process,
           .batch_size = pace.loop_calls};

@@ -21,6 +21,8 @@ struct Pace {
   bool needs_long_turns = false;           // in lockstep
   std::int64_t loop_calls = 1;             // a turn of Catch2 or nanobench consists of loops of this length
   std::optional<std::int64_t> most_calls;  // that a process may have input for
+  // Present while every arm is taken to keep at least this pace through a loop of any length.
+  std::optional<double> steady_call_ns;
 };
 
 // What trial processes showed about a case.
@@ -51,6 +53,7 @@ struct Shape {
   std::int64_t calls = 1;  // timed, in all
   std::int64_t calls_per_turn = 1;
   std::int64_t batch_size = 1;
+  std::optional<double> steady_call_ns;  // may shorten the calibration of a run as written
 
   std::int64_t turns() const { return (calls + calls_per_turn - 1) / calls_per_turn; }
   std::int64_t calls_in_turn(std::int64_t turn) const {

@@ -117,7 +117,11 @@ std::int64_t loop_iterations(std::int64_t library_choice) {
   if (setting == nullptr || *setting == '\0') return library_choice;
   __atomic_store_n(setting, kIterationsWereSet, __ATOMIC_RELAXED);
   const std::int64_t iterations = std::atoll(setting + 1);
-  return iterations > 0 ? iterations : library_choice;
+  if (iterations > 0) return iterations;
+  // The steps grow tenfold, so one of them is within a factor of about three.
+  static bool has_taken_step = false;
+  const bool is_nearest_step = iterations < 0 && 3 * library_choice > -iterations;
+  return is_nearest_step && !std::exchange(has_taken_step, true) ? -iterations : library_choice;
 }
 
 }  // namespace assay::client

@@ -19,6 +19,7 @@ inline constexpr int kChannelDescriptor = 3;
 inline constexpr int kExitWithoutChannel = 70;
 
 // A space, then the iterations of each run of a benchmark's loop; 0 leaves them to the library.
+// So does a negative number, but one step of the library's calibration then has that many.
 inline constexpr const char* kIterationsVariable = "ASSAY_ITERATIONS";
 inline constexpr const char* kCaseVariable = "ASSAY_CASE";  // the callable to run
 // A file to list the callables in: each name and description ends in a NUL.

@@ -39,6 +39,28 @@ std::int64_t repetitions_of(const GbenchCase& result) {
   return result.runs.empty() ? result.mean->iterations : std::ssize(result.runs);
 }
 
+// In seconds; absent if the user has asked for a count of iterations.
+std::optional<double> min_time_of(const Launch& launch) {
+  constexpr std::string_view kFlag = "--benchmark_min_time=";
+  const auto variable = launch.environment.find("BENCHMARK_MIN_TIME");
+  std::string_view seconds =
+      variable == launch.environment.end() ? "0.5" : std::string_view(variable->second);
+  for (const std::string& argument : launch.arguments) {
+    if (argument.starts_with(kFlag)) seconds = std::string_view(argument).substr(kFlag.size());
+  }
+  return parse_number(seconds.substr(0, seconds.size() - (seconds.ends_with('s') ? 1 : 0)));
+}
+
+// The library takes its count from the first loop that lasts a tenth of the minimum time, and its own steps
+// may overshoot that tenfold. These iterations just reach it; 0 if it is left to find its way.
+std::int64_t last_step_of_calibration(const Shape& shape, const Launch& launch) {
+  constexpr double kPartOfMinTime = 0.13;
+  const auto seconds = min_time_of(launch);
+  if (!seconds || !shape.steady_call_ns) return 0;
+  const double iterations = std::min(*seconds * 1e9 * kPartOfMinTime / *shape.steady_call_ns, 1e9);
+  return iterations < 10 ? 0 : std::llround(iterations);
+}
+
 class GbenchAdapter final : public Adapter {
  public:
   explicit GbenchAdapter(const WorkloadFacts& workload)
@@ -127,7 +149,10 @@ class GbenchAdapter final : public Adapter {
   };
 
   LoopFlags flags_for(const Shape& shape, const Launch& launch) const {
-    if (shape.as_written) return {shape.shares_core ? min_time_on_shared_core(launch) : std::nullopt};
+    if (shape.as_written) {
+      return {.min_time = shape.shares_core ? min_time_on_shared_core(launch) : std::nullopt,
+              .hooked_iterations = -last_step_of_calibration(shape, launch)};
+    }
     const std::int64_t repetitions = shape.warmup_turns + shape.turns();
     if (steering_ != Steering::none) return steered(steering_, shape.calls_per_turn, repetitions);
     return {fmt::format("{:.6f}", shape.calls_per_turn * cost_ns_ / 1e9), repetitions};
@@ -135,16 +160,9 @@ class GbenchAdapter final : public Adapter {
 
   // A case that calibrates by real time would run half of its loop with a partner on its core.
   std::optional<std::string> min_time_on_shared_core(const Launch& launch) const {
-    constexpr std::string_view kFlag = "--benchmark_min_time=";
-    if (!has_name_part(case_.name, "real_time")) return std::nullopt;
-    const auto variable = launch.environment.find("BENCHMARK_MIN_TIME");
-    std::string_view seconds =
-        variable == launch.environment.end() ? "0.5" : std::string_view(variable->second);
-    for (const std::string& argument : launch.arguments) {
-      if (argument.starts_with(kFlag)) seconds = std::string_view(argument).substr(kFlag.size());
-    }
-    const auto number = parse_number(seconds.substr(0, seconds.size() - (seconds.ends_with('s') ? 1 : 0)));
-    return number ? std::optional(fmt::format("{:.6f}", 2 * *number)) : std::nullopt;
+    const auto seconds = min_time_of(launch);
+    if (!seconds || !has_name_part(case_.name, "real_time")) return std::nullopt;
+    return fmt::format("{:.6f}", 2 * *seconds);
   }
 
   void add_flags(Launch& launch, const fs::path& results, const LoopFlags& flags) const {
@@ -227,11 +245,14 @@ class GbenchAdapter final : public Adapter {
   std::optional<Pace> pace_of_restarts(ArmRunners& runners, std::span<const Arm> arms) const {
     if (steering_ == Steering::none) return std::nullopt;
     std::optional<Pace> slowest;
+    double least_call_ns = std::numeric_limits<double>::max();
     for (const Arm arm : arms) {
       const auto pace = pace_of_restarts(runners[arm]);
       if (!pace || (slowest && pace->turns != slowest->turns)) return std::nullopt;
       slowest = slower_pace(slowest.value_or(Pace{}), *pace);
+      least_call_ns = std::min(least_call_ns, pace->call_ns);
     }
+    if (slowest->call_ns < 2 * least_call_ns) slowest->steady_call_ns = least_call_ns;
     return slowest;
   }
 
