@@ -12,7 +12,7 @@
 #include "evidence/base/text.hpp"
 #include "harness/os/environment.hpp"
 #include "harness/os/interrupt.hpp"
-#include "harness/os/parent.hpp"
+#include "harness/os/proc_files.hpp"
 
 namespace assay {
 namespace {

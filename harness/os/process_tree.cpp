@@ -5,7 +5,7 @@
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
-#include "harness/os/parent.hpp"
+#include "harness/os/proc_files.hpp"
 
 namespace assay {
 namespace {
@@ -23,9 +23,8 @@ void freeze_with_descendants(std::set<pid_t>& tree) {
 }
 
 bool has_exited(pid_t pid) {
-  const auto stat = read_process_file(pid, "stat");
-  const char* name_end = std::strrchr(stat.data(), ')');
-  return name_end == nullptr || std::string_view(name_end).starts_with(") Z");
+  const auto status = status_of(pid);
+  return !status || status->state == 'Z';
 }
 
 }  // namespace

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <csignal>
-#include <optional>
+#include <cstdlib>
 #include <thread>
 
 #include "harness/guest/wire/clock.hpp"
-#include "harness/os/parent.hpp"
 
 namespace assay {
 namespace {
@@ -20,39 +19,6 @@ pid_t last_number_in(const char* path) {
 
 // The kernel gives out the ids of processes and threads in turn, so new tasks are found without a search.
 pid_t last_task_id() { return last_number_in("/proc/loadavg"); }
-
-// A thread's own, where /proc/<id>/<name> would sum up its process.
-std::array<char, 256> read_task_file(pid_t id, const char* name) {
-  std::array<char, 32> path{};
-  std::snprintf(path.data(), path.size(), "task/%d/%s", id, name);
-  return read_process_file(id, path.data());
-}
-
-struct TaskStatus {
-  char state = 0;
-  pid_t parent = 0;  // of its process
-  pid_t group = 0;
-};
-
-std::optional<TaskStatus> status_of(pid_t id) {
-  const auto stat = read_task_file(id, "stat");
-  const char* name_end = std::strrchr(stat.data(), ')');
-  TaskStatus status;
-  if (name_end == nullptr ||
-      std::sscanf(name_end, ") %c %d %d", &status.state, &status.parent, &status.group) != 3)
-    return std::nullopt;
-  return status;
-}
-
-std::optional<TaskTimes> times_of(pid_t id) {
-  long long running_ns = 0;
-  long long queued_ns = 0;
-  long long arrivals = 0;
-  if (std::sscanf(read_task_file(id, "schedstat").data(), "%lld %lld %lld", &running_ns, &queued_ns,
-                  &arrivals) != 3)
-    return std::nullopt;
-  return TaskTimes{running_ns, queued_ns, arrivals};
-}
 
 }  // namespace
 

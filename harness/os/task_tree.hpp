@@ -7,15 +7,9 @@
 #include <vector>
 
 #include "harness/os/kill_switch.hpp"
+#include "harness/os/proc_files.hpp"
 
 namespace assay {
-
-// What the scheduler did with some tasks over a stretch of time.
-struct TaskTimes {
-  std::int64_t running_ns = 0;
-  std::int64_t queued_ns = 0;
-  std::int64_t arrivals = 0;  // on a CPU, but for those that stopping them causes
-};
 
 // The threads of all processes that descend from one, whatever their process groups, to be stopped and
 // continued together. All that it has ever stopped are killed when it is destroyed, or when Assay dies.
@@ -28,7 +22,7 @@ class TaskTree {
   bool is_busy();
 
   struct Stop {
-    TaskTimes times;  // since the last stop, up to the signal
+    TaskTimes times;  // since the last stop, up to the signal, without the arrivals that stopping causes
     // For how long a task went on after the signal, as it does in a long system call.
     std::int64_t overrun_ns = 0;
     bool holds_any = false;  // false if all have ended

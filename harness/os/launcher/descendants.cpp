@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "harness/os/parent.hpp"
+#include "harness/os/proc_files.hpp"
 
 namespace assay::launcher {
 namespace {

@@ -14,7 +14,7 @@
 #include "harness/guest/wire/socket_io.hpp"
 #include "harness/os/launcher/descendants.hpp"
 #include "harness/os/launcher/messages.hpp"
-#include "harness/os/parent.hpp"
+#include "harness/os/proc_files.hpp"
 #include "harness/os/spawn.hpp"
 
 namespace assay::launcher {
@@ -28,14 +28,11 @@ std::int64_t nanoseconds(timeval time) {
 
 // Only readable while the process is a zombie.
 void read_scheduler_times(pid_t pid, Result& result) {
-  long long main_thread_ns = 0;
-  long long queued_ns = 0;
-  const auto schedstat = read_process_file(pid, "schedstat");
-  if (std::sscanf(schedstat.data(), "%lld %lld", &main_thread_ns, &queued_ns) != 2 || main_thread_ns == 0)
-    return;
-  result.queued_ns = queued_ns;
+  const auto main_thread = times_of(pid);
+  if (!main_thread || main_thread->running_ns == 0) return;
+  result.queued_ns = main_thread->queued_ns;
   if (result.own_cpu_ns >= 0)
-    result.other_threads_cpu_ns = std::max<std::int64_t>(result.own_cpu_ns - main_thread_ns, 0);
+    result.other_threads_cpu_ns = std::max<std::int64_t>(result.own_cpu_ns - main_thread->running_ns, 0);
 }
 
 std::int64_t cpu_ns_of_reaped() {
