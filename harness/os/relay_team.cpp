@@ -1,27 +1,32 @@
 #include "harness/os/relay_team.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <sched.h>
 
 namespace assay {
+namespace {
 
-std::int64_t displaced_ns(std::int64_t turn_ns, const TaskTimes& tasks, int cores) {
-  // Waking a thread takes up to this long on an idle machine too. That is the workload's own cost.
-  constexpr std::int64_t kWakeUpNs = 50'000;
-  const double queued_ns = std::max<std::int64_t>(tasks.queued_ns - tasks.arrivals * kWakeUpNs, 0);
-  if (turn_ns <= 0 || queued_ns == 0) return 0;
-  // Tasks beyond the cores would have queued anyway, and cannot make up for lost time.
-  const double turn = turn_ns;
-  const double demand_ns = tasks.running_ns + tasks.queued_ns;
-  const double width = std::clamp<double>(demand_ns / turn, 1, cores);
-  const double surplus_ns = std::max(demand_ns - cores * turn, 0.0);
-  return std::llround(std::clamp((queued_ns - surplus_ns) / width, 0.0, turn));
+// The scheduler takes the waker's CPU for a busy one, so two threads that share another would go on sharing
+// it, turn after turn, while the waker's stood idle.
+void move_to_next_cpu() {
+  cpu_set_t allowed;
+  const int own = ::sched_getcpu();
+  if (own < 0 || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  int next = (own + 1) % CPU_SETSIZE;
+  while (!CPU_ISSET(next, &allowed)) next = (next + 1) % CPU_SETSIZE;
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(next, &only);
+  ::sched_setaffinity(0, sizeof only, &only);
+  ::sched_setaffinity(0, sizeof allowed, &allowed);
 }
+
+}  // namespace
 
 RelayTeam::RelayTeam(Launcher& launcher, const fs::path& clock_file, Environment& environment, int cores)
     : launcher_(launcher), cores_(cores), tree_(launcher.pid()), clock_(clock_file, environment) {}
 
 void RelayTeam::resume() {
+  if (is_crowded_) move_to_next_cpu();
   if (overrun_ns_) {
     clock_.resume(*std::exchange(overrun_ns_, std::nullopt));
   } else {
@@ -34,13 +39,14 @@ void RelayTeam::resume() {
 void RelayTeam::stop() {
   tree_.begin_stop();
   clock_.stop();
-  auto turn_ns = static_cast<std::int64_t>(nanoseconds_since(turn_began_at_));
+  const auto signalled_ns = static_cast<std::int64_t>(nanoseconds_since(turn_began_at_));
   const TaskTree::Stop stop = tree_.await_stop();
-  turn_ns += stop.overrun_ns;
+  const TurnAccount account = account_for_turn(signalled_ns, stop.tasks, cores_);
   ++times_.stops;
-  times_.turns_ns += turn_ns;
-  times_.displaced_ns += displaced_ns(turn_ns, stop.times, cores_);
-  overrun_ns_ = stop.overrun_ns;
+  times_.turns_ns += signalled_ns + account.overrun_ns;
+  times_.displaced_ns += account.displaced_ns;
+  overrun_ns_ = account.overrun_ns;
+  is_crowded_ = account.starves_a_task && cores_ > 1;
   if (!stop.holds_any) launcher_.await_exit();
 }
 

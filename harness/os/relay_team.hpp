@@ -35,11 +35,9 @@ class RelayTeam {
   StoppedClock clock_;
   Clock::time_point turn_began_at_;
   std::optional<std::int64_t> overrun_ns_;  // present while they are stopped
+  bool is_crowded_ = false;                 // a task starved in the last turn
   RelayTimes times_;
   std::int64_t taken_lag_ns_ = 0;
 };
-
-// The part of a turn that tasks lost to other programs, on a machine that has `cores` for them.
-std::int64_t displaced_ns(std::int64_t turn_ns, const TaskTimes& tasks, int cores);
 
 }  // namespace assay

@@ -1,10 +1,13 @@
 #include "harness/os/task_tree.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <thread>
 
+#include "evidence/base/files.hpp"
 #include "harness/guest/wire/clock.hpp"
 
 namespace assay {
@@ -15,6 +18,15 @@ pid_t last_number_in(const char* path) {
   const auto text = read_start_of(path);
   const char* space = std::strrchr(text.data(), ' ');
   return std::atoi(space != nullptr ? space : text.data());
+}
+
+// How often the task has given up its CPU of its own accord.
+std::optional<std::int64_t> sleeps_of(pid_t id) {
+  constexpr std::string_view kLabel = "\nvoluntary_ctxt_switches:";
+  const std::string status = try_read_file(fmt::format("/proc/{0}/task/{0}/status", id)).value_or("");
+  const auto label = status.rfind(kLabel);
+  if (label == std::string::npos) return std::nullopt;
+  return std::atoll(status.c_str() + label + kLabel.size());
 }
 
 // The kernel gives out the ids of processes and threads in turn, so new tasks are found without a search.
@@ -87,33 +99,34 @@ TaskTree::Stop TaskTree::await_stop() {
   }
 
   Stop stop;
-  for (auto& [id, task] : tasks_) add_times(id, task, last_seen_running_ns[id], stop);
+  for (auto& [id, task] : tasks_) {
+    stop.holds_any |= task.state != 'X' && task.state != 'Z';
+    stop.tasks.emplace_back(take_turn_of(id, task)).late_ns = last_seen_running_ns[id];
+  }
   std::erase_if(tasks_, [](const auto& entry) { return entry.second.state == 'X'; });
   return stop;
 }
 
-void TaskTree::add_times(pid_t id, Task& task, std::int64_t late_ns, Stop& stop) {
+TaskTurn TaskTree::take_turn_of(pid_t id, Task& task) {
   constexpr std::int64_t kMostForSignalsNs = 60'000;
   const TaskTimes before = std::exchange(task.total, times_of(id).value_or(task.total));
-  const std::int64_t running_ns = task.total.running_ns - before.running_ns;
-  const std::int64_t queued_ns = task.total.queued_ns - before.queued_ns;
-  stop.holds_any |= task.state != 'X' && task.state != 'Z';
-  // After the signal it was either still queued, or at work.
-  stop.overrun_ns = std::max(stop.overrun_ns, late_ns - queued_ns);
-  // The signals wake sleeping tasks too, which lose nothing by queueing.
-  const bool had_work = task.has_work || running_ns > kMostForSignalsNs;
-  task.has_work = had_work && task.was_runnable;
-  if (!had_work) return;
-  stop.times.running_ns += running_ns;
-  stop.times.queued_ns += std::max<std::int64_t>(queued_ns - late_ns, 0);
-  // It got a CPU once to begin its turn, and perhaps once more to take the signal.
-  const std::int64_t forced_arrivals = late_ns > 0 ? 2 : 1;
-  stop.times.arrivals += std::max<std::int64_t>(task.total.arrivals - before.arrivals - forced_arrivals, 0);
+  const std::int64_t sleeps_before = std::exchange(task.sleeps, sleeps_of(id).value_or(task.sleeps));
+  TaskTurn turn{.running_ns = task.total.running_ns - before.running_ns,
+                .queued_ns = task.total.queued_ns - before.queued_ns,
+                .sleeps = std::max<std::int64_t>(task.sleeps - sleeps_before - 1, 0)};  // stopping is one
+  const bool is_stopped_at_work = task.was_runnable && task.state == 'T';
+  // A task that has just been made or woken may not have had a CPU yet.
+  const bool got_work = is_stopped_at_work && (task.is_new || turn.sleeps > 0);
+  turn.had_work = task.has_work || got_work || turn.running_ns > kMostForSignalsNs;
+  turn.had_work_throughout = task.has_work && is_stopped_at_work && task.sleeps == sleeps_before + 1;
+  task.has_work = turn.had_work && task.was_runnable;
+  task.is_new = false;
+  return turn;
 }
 
 void TaskTree::forget_times() {
   find_new_tasks();
-  for (auto& [id, task] : tasks_) task.total = times_of(id).value_or(task.total);
+  for (auto& [id, task] : tasks_) take_turn_of(id, task);
 }
 
 void TaskTree::resume() {

@@ -8,6 +8,7 @@
 
 #include "harness/os/kill_switch.hpp"
 #include "harness/os/proc_files.hpp"
+#include "harness/os/turn_account.hpp"
 
 namespace assay {
 
@@ -22,10 +23,8 @@ class TaskTree {
   bool is_busy();
 
   struct Stop {
-    TaskTimes times;  // since the last stop, up to the signal, without the arrivals that stopping causes
-    // For how long a task went on after the signal, as it does in a long system call.
-    std::int64_t overrun_ns = 0;
-    bool holds_any = false;  // false if all have ended
+    std::vector<TaskTurn> tasks;  // since the last stop
+    bool holds_any = false;       // false if all have ended
   };
   // Signals them, without waiting.
   void begin_stop();
@@ -43,8 +42,10 @@ class TaskTree {
     pid_t group = 0;
     char state = 0;
     TaskTimes total;
+    std::int64_t sleeps = 0;
     bool was_runnable = false;  // at the last look before a stop
     bool has_work = false;      // it was stopped in the middle of some
+    bool is_new = true;         // it has not been stopped yet
   };
 
   void find_new_tasks();
@@ -53,8 +54,7 @@ class TaskTree {
   // Whether it still lives.
   static bool refresh(pid_t id, Task& task);
   void stop_group(pid_t group);
-  // `late_ns` is for how long after the signal it was still seen runnable.
-  static void add_times(pid_t id, Task& task, std::int64_t late_ns, Stop& stop);
+  static TaskTurn take_turn_of(pid_t id, Task& task);
 
   pid_t root_;
   pid_t last_id_;

@@ -23,7 +23,7 @@ bool short_turns_leave_caches_cold(const ExperimentLog& log, Arm arm) {
   }
   if (relayed.size() < kTrials || solo.empty()) return false;
   relayed.resize(kTrials);
-  return stats::median(relayed) > kMostCost * stats::median(solo);
+  return std::ranges::min(relayed) > kMostCost * stats::median(solo);
 }
 
 Seconds longest_wait_in(const ExperimentLog& log) {
