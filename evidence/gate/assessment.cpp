@@ -54,13 +54,12 @@ Change change_of(const Worsening& worsening) {
 }
 
 // A pairing that failed a check may still show a regression, if the solo pairs see it too.
-bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit) {
-  const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
+bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit, const Edition& edition) { const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
   if (solo.pairs.empty()) return false;
   const double reference = stats::median(solo.reference);
   const double subject = stats::median(solo.subject);
-  return metric.is_time() || !metric.higher_is_better() ? subject > limit * reference
-                                                        : reference > limit * subject;
+  const bool is_turned = metric.higher_is_better() && !edition.former.solo_pairs_ignore_direction;
+  return is_turned ? reference > limit * subject : subject > limit * reference;
 }
 
 Verdict assess_gate(const Observations& observations, const Edition& edition, const Experiment& experiment,
@@ -74,7 +73,7 @@ Verdict assess_gate(const Observations& observations, const Edition& edition, co
   const bool stands =
       verdict == Verdict::pass
           ? is_valid && !open_slow_mode(observations, edition, experiment)
-          : is_valid || solo_pairs_exceed(*observations.comparison, metric, worsening_of(experiment).limit);
+          : is_valid || solo_pairs_exceed(*observations.comparison, metric, worsening_of(experiment).limit, edition);
   return stands ? verdict : Verdict::inconclusive;
 }
 

@@ -22,7 +22,8 @@ constexpr Edition release_0_1() {
                     .budgets_of_typical_process = true,
                     .instructions_are_exact_or_noisy = true,
                     .waiting_explains_cpu_time = true,
-                    .lacks_relay = true};
+                    .lacks_relay = true,
+ .solo_pairs_ignore_direction = true};
   return edition;
 }
 

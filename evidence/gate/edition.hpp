@@ -147,6 +147,7 @@ struct FormerRules {
   bool instructions_are_exact_or_noisy = false;
   bool waiting_explains_cpu_time = false;
   bool lacks_relay = false;
+  bool solo_pairs_ignore_direction = false;  // of a metric for which higher is better
 };
 
 // The defaults are the newest edition's. edition.cpp says how the older ones differ.

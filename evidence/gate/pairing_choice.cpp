@@ -52,38 +52,44 @@ PairingChoice fine_choice(Pairing pairing, Explanation reason, const Edition& ed
   return {pairing, std::move(reason), edition.gate.fine_share_of_error, true};
 }
 
-PairingChoice choose_on_one_core(const Observations& observations, const Edition& edition) {
+// A pairing that suits the workload, or why it does not.
+struct Suitability {
+  std::optional<Obstacle> obstacle;
+  std::optional<Limitation> failed_check;
+
+  bool suits() const { return !obstacle && !failed_check; }
+  Figures why_not() const { return failed_check ? Figures{{"check", failed_check->quoted()}} : Figures{{"obstacle", obstacle}}; }
+};
+
+Pairing pairing_on_one_core(const Observations& observations) {
   const ExperimentLog& log = *observations.experiment();
   // A benchmark's unbroken loop cannot stop for its partner's turn, and a callable's can.
   const bool takes_short_turns =
       log.timing == Timing::turns &&
       (log.loops != Loops::unbroken || observations.workload.kind == WorkloadKind::callable);
-  const Pairing fine = takes_short_turns ? Pairing::lockstep : Pairing::duet;
-  const bool is_command = log.timing == Timing::process;
-  if (const auto obstacle = obstacle_to(fine, observations)) return alternate_because(*obstacle);
-  const auto problem = check_validity(observations, edition, fine, opening_count(log));
-  const bool is_too_short = is_command && is_too_short_for_duet(observations, edition);
-  if (is_command && !observations.plan.concurrent) {
-    PairingChoice choice = alternate_because(Obstacle::not_concurrent);
-    // Its threads are only watched once it may run concurrently.
-    Edition lenient = edition;
-    lenient.former.unmeasured_threads_are_idle = true;
-    choice.concurrency_would_help =
-        !check_validity(observations, lenient, fine, 0) && !is_too_short && both_fit_in_memory(observations);
-    return choice;
-  }
-  if (problem) return {Pairing::alternate, {"pairing_failed_check", {{"check", problem->quoted()}}}};
-  if (is_too_short) return alternate_because(Obstacle::too_short);
-  if (!both_fit_in_memory(observations)) return alternate_because(Obstacle::memory);
+  return takes_short_turns ? Pairing::lockstep : Pairing::duet;
+}
 
-  if (fine == Pairing::lockstep) {
-    const auto coarse = why_turns_are_coarse(log, edition);
-    if (coarse && !check_validity(observations, edition, Pairing::duet, opening_count(log))) {
-      return fine_choice(Pairing::duet, {"pairing_long_turns", *coarse}, edition);
-    }
-    return fine_choice(fine, {"pairing_short_turns"}, edition);
+// By the opening pairs, and whether or not the user lets two copies run.
+Suitability suitability_of_one_core(const Observations& observations, const Edition& edition) {
+  const ExperimentLog& log = *observations.experiment();
+  const Pairing pairing = pairing_on_one_core(observations);
+  if (const auto obstacle = obstacle_to(pairing, observations)) return {obstacle};
+  if (auto problem = check_validity(observations, edition, pairing, opening_count(log)))
+    return {.failed_check = std::move(problem)};
+  if (log.timing == Timing::process && is_too_short_for_duet(observations, edition)) return {Obstacle::too_short};
+  return both_fit_in_memory(observations) ? Suitability{} : Suitability{Obstacle::memory};
+}
+
+PairingChoice choose_on_one_core(const Observations& observations, const Edition& edition) {
+  const ExperimentLog& log = *observations.experiment();
+  if (pairing_on_one_core(observations) == Pairing::duet) {
+    return fine_choice(Pairing::duet, {log.timing == Timing::process ? "pairing_of_commands" : "pairing_of_unbroken_loops"}, edition);
   }
-  return fine_choice(fine, {is_command ? "pairing_of_commands" : "pairing_of_unbroken_loops"}, edition);
+  const auto coarse = why_turns_are_coarse(log, edition);
+  if (coarse && !check_validity(observations, edition, Pairing::duet, opening_count(log)))
+    return fine_choice(Pairing::duet, {"pairing_long_turns", *coarse}, edition);
+  return fine_choice(Pairing::lockstep, {"pairing_short_turns"}, edition);
 }
 
 // Whether the metric may be a time or a rate that the workload reads from a clock.
@@ -111,24 +117,33 @@ std::optional<Obstacle> reason_against_relay(const Observations& observations, c
   return both_fit_in_memory(observations) ? std::nullopt : std::optional(Obstacle::memory);
 }
 
+// For a command that may not run beside its copy. Its threads are only watched once it may.
+PairingChoice alternate_unless_concurrent(const Observations& observations, Edition edition) {
+  edition.former.unmeasured_threads_are_idle = true;
+  PairingChoice choice = alternate_because(Obstacle::not_concurrent);
+  choice.concurrency_would_help = suitability_of_one_core(observations, edition).suits() ||
+                                  (!edition.former.lacks_relay && !reason_against_relay(observations, edition));
+  return choice;
+}
+
 // One core is the more precise, where it is valid.
 PairingChoice choose_from_warmups(const Observations& observations, const Edition& edition) {
-  PairingChoice choice = choose_on_one_core(observations, edition);
-  if (!is_solo(choice.pairing) || edition.former.lacks_relay) return choice;
-  const ExperimentLog& log = *observations.experiment();
-  if (const auto obstacle = obstacle_to(Pairing::relay, observations)) return alternate_because(*obstacle);
-  const auto against = reason_against_relay(observations, edition);
-  if (log.timing == Timing::process && !observations.plan.concurrent) {
-    const bool would_help = choice.concurrency_would_help || !against;
-    choice = alternate_because(Obstacle::not_concurrent);
-    choice.concurrency_would_help = would_help;
-    return choice;
+  const Pairing last_resort = edition.former.lacks_relay ? pairing_on_one_core(observations) : Pairing::relay;
+  const auto barred = obstacle_to(last_resort, observations);
+  if (!barred && observations.experiment()->timing == Timing::process && !observations.plan.concurrent)
+    return alternate_unless_concurrent(observations, edition);
+  const Suitability one_core = suitability_of_one_core(observations, edition);
+  if (one_core.suits()) return choose_on_one_core(observations, edition);
+  if (barred) return alternate_because(*barred);
+  const auto against = edition.former.lacks_relay ? one_core.obstacle : reason_against_relay(observations, edition);
+  if (!against && !edition.former.lacks_relay) {
+    Figures figures = one_core.why_not();
+    figures.add({"on_one_core", relays_on_one_core(observations, edition)});
+    return fine_choice(Pairing::relay, {"pairing_relay", figures}, edition);
   }
   // A failed check says more than that a relay would not help.
-  if (against)
-    return choice.reason.figures.json().find("check") != nullptr ? choice : alternate_because(*against);
-  choice.reason.figures.add({"on_one_core", relays_on_one_core(observations, edition)});
-  return fine_choice(Pairing::relay, {"pairing_relay", choice.reason.figures}, edition);
+  if (one_core.failed_check) return {Pairing::alternate, {"pairing_failed_check", one_core.why_not()}};
+  return alternate_because(*against);
 }
 
 }  // namespace
