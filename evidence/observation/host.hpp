@@ -42,6 +42,7 @@ struct HostFacts {
   std::optional<LoadRange> other_load_percent;
   std::optional<LoadRange> steal_percent;
   std::optional<double> throttled_ms;
+  std::optional<int> jobs;
 
   void describe(auto& field) {
     field("cpu", cpu, symbol_text("The processor's model name."));
@@ -68,6 +69,10 @@ struct HostFacts {
     field("other_load_percent", other_load_percent, "The part of that which was not Assay or its workloads.");
     field("steal_percent", steal_percent, "Time that the hypervisor gave to other machines.");
     field("throttled_ms", throttled_ms, "Time that the CPU quota held the cgroup back, in milliseconds.");
+    field("jobs", jobs,
+          "How many cases were measured at once, each on a physical core of its own; absent if no other case "
+          "ran "
+          "beside this one. Solo pairs always run alone.");
   }
 };
 

@@ -122,6 +122,7 @@ Table host_table(const std::optional<HostFacts>& host) {
   facts.add("CPU", host->cpu);
   facts.add("Cores", fmt::format("{} logical, {} usable", host->logical_cores, host->usable_cores));
   if (host->quota_cores) facts.add("Quota", fmt::format("{:g} cores", *host->quota_cores));
+  if (host->jobs) facts.add("Jobs", fmt::format("{} cases at once; solo pairs alone", *host->jobs));
   if (host->memory_bytes) facts.add("Memory", format_bytes(*host->memory_bytes));
   facts.add("System", host->operating_system);
   facts.add("Kernel", host->kernel);

@@ -12,6 +12,7 @@
 #include "harness/os/interrupt.hpp"
 #include "harness/runner/shell_line.hpp"
 #include "harness/workflow/benchmark_library.hpp"
+#include "harness/workflow/ctest/ctest_job.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_retries.hpp"
 #include "harness/workflow/ctest/ctest_script.hpp"
@@ -121,7 +122,8 @@ std::string retry_text(const EarlierFailure& earlier) {
                      location_line(earlier.folder.string(), {}));
 }
 
-int case_step(const std::vector<std::string>& operands, const std::string& run_id) {
+int case_step(const std::vector<std::string>& operands, const std::string& run_id, int jobs) {
+  const CtestJob job(operands.at(1), jobs);
   const Registration registration = read_registration(operands.at(1));
   std::optional<ListedCase> listed;
   if (operands.size() > 2) listed = {operands[2], operands.size() > 3 ? operands[3] : ""};
@@ -171,7 +173,8 @@ int run_ctest_step(const Arguments& arguments) try {
   if (operands.size() < 2) throw Error("`assay ctest` is run by the tests that the CMake functions register");
   const std::string run_id = arguments.value("--run").value_or("");
   if (operands[0] == "discover") return discover_step(operands[1], run_id);
-  if (operands[0] == "case") return case_step(operands, run_id);
+  const auto jobs = static_cast<int>(parse_integer(arguments.value("--jobs").value_or("1")).value_or(1));
+  if (operands[0] == "case") return case_step(operands, run_id, jobs);
   if (operands[0] == "close") return close_step(operands[1], run_id);
   if (operands[0] != "open") throw Error("'{}' is not a step of `assay ctest`", printable(operands[0]));
   open_ctest_run(read_registrations(operands[1]), run_id, environment_variable("ASSAY_BASELINE"));
@@ -183,7 +186,11 @@ int run_ctest_step(const Arguments& arguments) try {
 }  // namespace
 
 Subcommand ctest_command() {
-  return {"ctest", "", "STEP FILE", {{"--run", "ID", "The run"}}, run_ctest_step};
+  return {"ctest",
+          "",
+          "STEP FILE",
+          {{"--run", "ID", "The run"}, {"--jobs", "N", "The cases that are measured at once"}},
+          run_ctest_step};
 }
 
 }  // namespace assay

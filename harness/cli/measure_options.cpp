@@ -191,6 +191,17 @@ void add_command_settings(const Arguments& arguments, WorkloadFacts& workload) {
   with("--cleanup", [&](const auto& line) { workload.cleanup = helper_of(line); });
 }
 
+int jobs_of(const Arguments& arguments) {
+  constexpr int kMostAsked = 4096;
+  const auto variable = environment_variable("ASSAY_JOBS");
+  const auto text = arguments.has("--jobs") ? arguments.value("--jobs") : variable;
+  try {
+    return text ? static_cast<int>(whole_number(*text, 1, kMostAsked)) : 1;
+  } catch (const Error& error) {
+    throw Error("{}: {}", arguments.has("--jobs") ? "--jobs" : "ASSAY_JOBS", error.what());
+  }
+}
+
 void refuse_together(const Arguments& arguments, const char* one, const char* other) {
   if (arguments.has(one) && arguments.has(other)) throw Error("{} and {} exclude each other", one, other);
 }
@@ -247,6 +258,8 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--filter", "RE", "Only the cases that match this POSIX extended regex; a leading - negates"},
           {"--time", "10s", "Measuring time per case; stops sooner once decided"},
           {"--suite-time", "5m", "Measuring time for all cases together, spent on the undecided"},
+          {"--jobs", "N",
+           "Measure N single-threaded cases at once, each on a core of its own (ASSAY_JOBS, or 1)"},
           {"--pairs", "N", "Exactly N pairs of processes, with no early stop"},
           {"--calls", "N", "Timed calls in each benchmark or callable process"},
           {"--warmups", "N", "Pairs that run first and do not count (1)"},
@@ -346,6 +359,7 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   SuiteRequest request{.out = arguments.value("--out").value_or("assay-evidence")};
   for_each_value(arguments, "--suite-time",
                  [&](const auto& text) { request.total_time = Seconds(positive_seconds(text)); });
+  request.jobs = jobs_of(arguments);
   request.program.filter = arguments.value("--filter");
   request.program.profiles = profiles_of(arguments);
   CaseRequest& shared = request.program.shared;

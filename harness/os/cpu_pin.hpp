@@ -4,30 +4,22 @@
 
 namespace assay {
 
-// Keeps the calling thread on the CPU that it is on, which the scheduler chose as the least busy.
+// Keeps the calling thread on one CPU.
 class CpuPin {
  public:
-  CpuPin() {
-    if (cpu_ < 0 || cpu_ >= CPU_SETSIZE || ::sched_getaffinity(0, sizeof before_, &before_) != 0) {
-      cpu_ = -1;
-      return;
-    }
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET(cpu_, &only);
-    ::sched_setaffinity(0, sizeof only, &only);
-  }
+  // That of the core which this process holds as a job. Otherwise the one that the thread is on, which the
+  // scheduler chose as the least busy.
+  CpuPin();
+  explicit CpuPin(int cpu);
   CpuPin(const CpuPin&) = delete;
   CpuPin& operator=(const CpuPin&) = delete;
-  ~CpuPin() {
-    if (cpu_ >= 0) ::sched_setaffinity(0, sizeof before_, &before_);
-  }
+  ~CpuPin();
 
   // Negative if the system would not say.
   int cpu() const { return cpu_; }
 
  private:
-  int cpu_ = ::sched_getcpu();
+  int cpu_;
   cpu_set_t before_{};
 };
 

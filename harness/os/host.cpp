@@ -169,6 +169,22 @@ int usable_cores() {
   return static_cast<int>(std::ceil(std::min(cores, Cgroups().quota_cores().value_or(cores))));
 }
 
+std::vector<int> one_cpu_per_core(const fs::path& root, const std::vector<int>& cpus) {
+  std::set<std::string> cores;
+  std::vector<int> chosen;
+  for (const int cpu : cpus) {
+    const auto threads =
+        read_value(root / fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
+    if (!threads || cores.insert(*threads).second) chosen.push_back(cpu);
+  }
+  return chosen;
+}
+
+int most_jobs(const fs::path& root, const std::vector<int>& cpus) {
+  const auto cores = static_cast<double>(one_cpu_per_core(root, cpus).size());
+  return std::max(1, static_cast<int>(std::min(cores, Cgroups(root).quota_cores().value_or(cores))));
+}
+
 HostFacts describe_host(const fs::path& root) {
   HostFacts host;
   describe_processor(root, host);

@@ -17,6 +17,12 @@ std::vector<int> usable_cpus();
 // How many programs can run at full speed, given those and a cgroup's quota.
 int usable_cores();
 
+// One of the `cpus` for each physical core that has any.
+std::vector<int> one_cpu_per_core(const fs::path& root = "/", const std::vector<int>& cpus = usable_cpus());
+
+// How many jobs can each have a physical core, and all of its time under a cgroup's quota. At least 1.
+int most_jobs(const fs::path& root = "/", const std::vector<int>& cpus = usable_cpus());
+
 // Watches how busy the cores are that this process may use when the monitor is made. In each call,
 // `own_cpu_ns` is the CPU time that Assay and its workloads have used since then.
 class LoadMonitor {

@@ -1,5 +1,6 @@
 #include "harness/os/interrupt.hpp"
 
+#include <poll.h>
 #include <sys/eventfd.h>
 
 #include <cerrno>
@@ -37,6 +38,12 @@ void catch_interrupts() {
 int interrupt_signal() { return caught_signal; }
 
 int interrupt_descriptor() { return caught_event; }
+
+void sleep_unless_interrupted(std::chrono::milliseconds time) {
+  pollfd interrupt{caught_event, POLLIN, 0};
+  ::poll(&interrupt, 1, static_cast<int>(time.count()));
+  if (caught_signal != 0) throw Interrupted{};
+}
 
 void reraise_interrupt() {
   if (caught_signal == 0) return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "evidence/base/descriptor.hpp"
 
 namespace assay {
@@ -9,8 +11,9 @@ namespace assay {
 // its holder.
 class MachineLock {
  public:
-  // Waits, saying so on standard error. Throws Interrupted.
-  MachineLock();
+  // Waits, saying so on standard error. Processes that name the same `team` hold it together. Throws
+  // Interrupted.
+  explicit MachineLock(const std::string& team = {});
   MachineLock(const MachineLock&) = delete;
   MachineLock& operator=(const MachineLock&) = delete;
   ~MachineLock();

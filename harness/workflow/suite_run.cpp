@@ -31,8 +31,9 @@ Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
 
   const auto requests = case_requests(program, listed.cases, listed.added);
   if (!unlisted && request.on_listed) request.on_listed(requests.size());
-  const RunTally tally = unlisted ? store_listing_failure(workspace, run, program, *unlisted, on_record)
-                                  : measure_cases(workspace, run, requests, request.total_time, on_record);
+  const RunTally tally =
+      unlisted ? store_listing_failure(workspace, run, program, *unlisted, on_record)
+               : measure_cases(workspace, run, requests, request.total_time, on_record, request.jobs);
   discard_layouts_of(program.shared.baseline);
   if (tally.rows.empty() && !tally.unmeasured.empty()) {
     withdraw_run(run);

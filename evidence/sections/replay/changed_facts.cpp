@@ -15,6 +15,7 @@ bool is_fleeting(std::string_view key) {
                                                "other_load_percent",
                                                "steal_percent",
                                                "throttled_ms",
+                                               "jobs",
                                                "executable",
                                                "path"};
   return keys.contains(key);

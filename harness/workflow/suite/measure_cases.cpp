@@ -93,7 +93,7 @@ class CaseQueue {
 }  // namespace
 
 RunTally measure_cases(Workspace& workspace, const OpenRun& run, const std::vector<CaseRequest>& requests,
-                       std::optional<Seconds> total_time, const RecordListener& on_record) {
+                       std::optional<Seconds> total_time, const RecordListener& on_record, int /*jobs*/) {
   const auto began_at = Clock::now();
   CaseQueue queue(workspace, run, on_record);
   for (std::size_t i = 0; i < requests.size(); ++i) {

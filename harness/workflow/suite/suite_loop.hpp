@@ -67,9 +67,10 @@ void announce_run(const OpenRun& run);
 void withdraw_run(const OpenRun& run);
 
 // Step 2, any number of times: measures and stores cases of the run, in that order unless they share
-// `total_time`. The caller holds the machine.
+// `total_time`. Up to `jobs` are measured at once; `on_record` may then get no observations. The caller holds
+// the machine.
 RunTally measure_cases(Workspace& workspace, const OpenRun& run, const std::vector<CaseRequest>& requests,
-                       std::optional<Seconds> total_time, const RecordListener& on_record);
+                       std::optional<Seconds> total_time, const RecordListener& on_record, int jobs = 1);
 
 // Step 2 for a program whose cases could not be listed: stores a `failed` record.
 RunTally store_listing_failure(Workspace& workspace, const OpenRun& run, const ProgramRequest& program,
