@@ -30,7 +30,7 @@ set_target_properties(runner_plain_callables PROPERTIES
   CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 
 assay_unit_test(runner_test SOURCES calls_file_test.cpp instructions_test.cpp launch_test.cpp
-                                    output_test.cpp relay_team_test.cpp turn_clock_test.cpp
+                                    output_test.cpp turn_account_test.cpp turn_clock_test.cpp
                 LINKS assay_base assay_observation assay_os assay_runner assay_wire)
 # Not through Assay::callables, whose main() would take the place of GoogleTest's.
 target_sources(runner_test PRIVATE "${Assay_SOURCE_DIR}/harness/guest/client/turn_clock.cpp")
