@@ -118,6 +118,7 @@ void Job::ask(Need need) {
   board_->queue.ask(number_, need, ::sched_getcpu(), Clock::now());
   wake_granted();
   cpu_ = -1;
+  has_machine_since_.reset();
 }
 
 void Job::await_grant() {
@@ -145,7 +146,9 @@ void Job::await_grant() {
 }
 
 void Job::take(Need need) {
+  constexpr std::chrono::milliseconds kTurnOnMachine{250};
   const auto asked_at = Clock::now();
+  if (need == Need::machine && has_machine_since_ && asked_at - *has_machine_since_ < kTurnOnMachine) return;
   for (;;) {
     ask(need);
     await_grant();
@@ -154,6 +157,7 @@ void Job::take(Need need) {
     hindrance_.wait_out();
   }
   time_waited_ += Clock::now() - asked_at;
+  if (need == Need::machine) has_machine_since_ = Clock::now();
   if (cpu_ >= 0) const CpuPin move_there(cpu_);
 }
 
@@ -172,8 +176,14 @@ std::int64_t Job::cpu_ns_of_all() {
   return used_ns;
 }
 
+int jobs_at_once() { return current_job != nullptr ? current_job->at_once() : 1; }
+
 void take_turn_among_jobs(Need need) {
   if (current_job != nullptr) current_job->take(need);
+}
+
+void take_turn_unless_interrupted(Need need) try { take_turn_among_jobs(need); } catch (const Interrupted&) {
+  // The next wait for a process throws it again.
 }
 
 Clock::time_point working_time() {

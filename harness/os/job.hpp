@@ -5,6 +5,7 @@
 // functions here do nothing.
 
 #include <functional>
+#include <optional>
 
 #include "evidence/base/descriptor.hpp"
 #include "evidence/base/files.hpp"
@@ -30,7 +31,8 @@ class Job {
   // Null if this process is no job.
   static Job* current();
 
-  // Gives up what it holds, and waits for its turn. Throws Interrupted, and then holds nothing.
+  // Gives up what it holds, and waits for its turn. Brief steps that need the machine share one turn. Throws
+  // Interrupted, and then holds nothing.
   void take(Need need);
 
   int at_once() const { return at_once_; }
@@ -62,13 +64,20 @@ class Job {
   Board* board_ = nullptr;
   int number_ = -1;
   int cpu_ = -1;
+  std::optional<Clock::time_point> has_machine_since_;
   Clock::duration time_waited_{};
   std::int64_t workload_cpu_ns_ = 0;
   std::int64_t counted_cpu_ns_ = 0;
 };
 
+// 1 in a process that is no job.
+int jobs_at_once();
+
 // Job::take, for this process's job.
 void take_turn_among_jobs(Need need);
+
+// The same before bookkeeping, which has to be done even after an interrupt.
+void take_turn_unless_interrupted(Need need);
 
 // Like Clock::now(), but it stands still while this process waits for other jobs.
 Clock::time_point working_time();

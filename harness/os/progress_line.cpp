@@ -8,6 +8,7 @@
 
 #include "evidence/base/text.hpp"
 #include "harness/os/environment.hpp"
+#include "harness/os/job.hpp"
 
 namespace assay {
 
@@ -17,7 +18,7 @@ int terminal_width(int descriptor) {
   return size.ws_col > 0 ? size.ws_col : 80;
 }
 
-ProgressLine::ProgressLine() : width_(terminal_width(STDERR_FILENO)) {}
+ProgressLine::ProgressLine() : width_(Job::current() == nullptr ? terminal_width(STDERR_FILENO) : 0) {}
 
 bool ProgressLine::is_due() const {
   return width_ > 0 && std::chrono::steady_clock::now() - shown_at_ >= std::chrono::milliseconds(100);

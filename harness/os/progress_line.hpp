@@ -8,7 +8,8 @@ namespace assay {
 // The width of the terminal on `descriptor`; 0 if it is no terminal, or a dumb one.
 int terminal_width(int descriptor);
 
-// One line on standard error that keeps being rewritten, if that is a terminal. Destruction wipes it.
+// One line on standard error that keeps being rewritten, if that is a terminal that no other job shares.
+// Destruction wipes it.
 class ProgressLine {
  public:
   ProgressLine();

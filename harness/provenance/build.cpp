@@ -214,6 +214,20 @@ BuildFacts describe_build(const BuildQuery& asked) {
   return build;
 }
 
+BuildFacts describe_build(const BuildQuery& query, const RunNotes& notes) {
+  if (!notes.keeps_anything()) return describe_build(query);
+  std::vector<std::string> question = environment_entries(query.environment);
+  question.insert(question.end(), {"build", query.executable, query.working_directory,
+                                   query.build_folder.value_or(""), query.configuration});
+  auto build = notes.answer<BuildFacts>(question, [&] { return describe_build(query); });
+  const auto is_unchanged = [](const HashedFile& file) {
+    return is_present(file.path) && hash_file_cached(resolved(file.path)).sha256 == file.sha256;
+  };
+  const bool still_holds = is_unchanged({build.executable, build.executable_sha256}) &&
+                           std::ranges::all_of(build.libraries, is_unchanged);
+  return still_holds ? build : describe_build(query);
+}
+
 std::optional<fs::path> source_folder_of(const fs::path& build_folder) {
   const auto cache = read_cmake_cache(build_folder);
   if (!cache) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "evidence/observation/build.hpp"
 #include "harness/os/environment.hpp"
+#include "harness/provenance/run_notes.hpp"
 
 namespace assay {
 
@@ -16,6 +17,9 @@ struct BuildQuery {
 // Describes any program, without running it. What cannot be found out stays absent. Throws Error only if the
 // program itself cannot be read.
 BuildFacts describe_build(const BuildQuery& query);
+
+// The same, once for a run, unless the program or a library of it changes meanwhile.
+BuildFacts describe_build(const BuildQuery& query, const RunNotes& notes);
 
 // Adds a library that the program loads, unless it is listed already.
 void add_library(const fs::path& file, BuildFacts& build);

@@ -17,9 +17,9 @@ void ExperimentRun::use_variant(Variant variant) {
 
 void ExperimentRun::link_apart(const std::function<void()>& link) {
   progress_.linking();
-  const auto began_at = Clock::now();
+  const auto began_at = working_time();
   link();
-  linking_ns_ += static_cast<std::int64_t>(nanoseconds_since(began_at));
+  linking_ns_ += std::chrono::nanoseconds(working_time() - began_at).count();
   duration_at_link_ns_ = log_.duration_ns;
 }
 

@@ -12,6 +12,7 @@
 #include "harness/guest/wire/clock.hpp"
 #include "harness/os/host.hpp"
 #include "harness/os/installation.hpp"
+#include "harness/os/job.hpp"
 #include "harness/profilers/profilers.hpp"
 #include "harness/project/arms/shared_files.hpp"
 #include "harness/project/layouts/matched_layouts.hpp"
@@ -114,9 +115,15 @@ Redaction redaction_of(const CaseRequest& request) {
 Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
   Identity identity;
   if (redaction.main.source) {
-    identity = {describe_source(*redaction.main.source)};
+    const fs::path& source = *redaction.main.source;
+    // A patch that is stored must be the one that the identity names.
+    const RunNotes notes = request.store_patch ? RunNotes() : request.notes;
+    identity = {notes.answer<SourceFacts>({"source", source}, [&] { return describe_source(source); })};
+    std::vector<std::string> question{"harness", source};
+    question.insert(question.end(), request.harness.begin(), request.harness.end());
     if (!request.harness.empty())
-      identity.harness = describe_harness(*redaction.main.source, request.harness);
+      identity.harness =
+          notes.answer<HarnessFacts>(question, [&] { return describe_harness(source, request.harness); });
   }
   identity.issue = request.issue;
   identity.started_at = now_in_iso_8601();
@@ -223,7 +230,8 @@ void CaseRun::describe_programs() {
   const auto describe = [&](Arm arm, const std::optional<fs::path>& build_folder) {
     const ArmProgram program = resolve_arm(workload, arm);
     return describe_build({program_to_describe(workload, program, build_folder), program.directory,
-                           program.environment, build_folder, request_.configuration});
+                           program.environment, build_folder, request_.configuration},
+                          request_.notes);
   };
   const bool is_copy = request_.baseline && request_.baseline->copied_tree;
   const auto main_folder =
@@ -283,11 +291,14 @@ void CaseRun::fail(const WorkloadFailure& failure) {
 }
 
 std::int64_t CaseRun::own_cpu_ns(std::int64_t workload_cpu_ns) const {
+  if (Job* job = Job::current()) return job->cpu_ns_of_all() - cpu_before_ns_;
   return read_clock(CLOCK_PROCESS_CPUTIME_ID) + children_cpu_ns() + workload_cpu_ns - cpu_before_ns_;
 }
 
 void CaseRun::measure(std::optional<Seconds> time) {
   if (!experiment_) return;
+  // Nothing is known yet of the threads and the memory of the processes that calibrate.
+  if (!std::exchange(has_begun_, true)) take_turn_unless_interrupted(Need::machine);
   // Other cases run between sittings, so the load is that of the last one.
   cpu_before_ns_ += own_cpu_ns(experiment_->workload_cpu_ns());
   LoadMonitor load;
@@ -295,6 +306,8 @@ void CaseRun::measure(std::optional<Seconds> time) {
     experiment_->measure({time, pairs_}, [&](std::int64_t workload_cpu_ns) {
       add_opened_files();
       note_self_calibration();
+      if (Job* job = Job::current(); job != nullptr && job->has_had_company())
+        observations_.host->jobs = job->at_once();
       load.sample(own_cpu_ns(workload_cpu_ns));
     });
   } catch (const Obstructed& refusal) {
@@ -342,6 +355,7 @@ Observations CaseRun::finish() {
   if (request_.baseline) prepare_to_profile(*request_.baseline, so_far());
   if (experiment_) add_result(experiment_->finish());
   experiment_.reset();
+  take_turn_unless_interrupted(Need::core);
   observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
   if (const auto& build = observations_.baseline().build; build && request_.baseline)

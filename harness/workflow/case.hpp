@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/project/arms/baseline.hpp"
+#include "harness/provenance/run_notes.hpp"
 #include "harness/runner/experiment_run.hpp"
 
 namespace assay {
@@ -18,6 +19,7 @@ struct CaseRequest {
   std::optional<Baseline> baseline;  // if Assay built the arms
   bool store_patch = false;          // keeps uncommitted changes with the evidence
   std::optional<ReplayFacts> replay;
+  RunNotes notes;
 };
 
 // What no stored file may hold for this case.
@@ -83,6 +85,7 @@ class CaseRun {
   std::int64_t cpu_before_ns_ = 0;
   std::vector<std::string> opened_as_built_;
   std::set<fs::path> opened_by_baseline_;
+  bool has_begun_ = false;
   bool has_seen_output_ = false;
 };
 

@@ -27,7 +27,8 @@ ArmTest arm_test_of(const SelectedTests& tests, const ListedTest& listed) {
 
 SelectedTests tests_in(const fs::path& build_folder, const ProgramRequest& program) {
   const CMakeCache cache = require_build_folder(build_folder);
-  return {cache, choose_configuration(cache, program.shared.configuration), *program.tests};
+  return {cache, choose_configuration(cache, program.shared.configuration), *program.tests,
+          program.shared.notes};
 }
 
 const ProjectFolders& folders_of_tests(const Baseline& baseline, Arm arm) {

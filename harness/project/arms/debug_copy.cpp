@@ -4,6 +4,8 @@
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/job.hpp"
 #include "harness/os/user_cache.hpp"
 #include "harness/project/arms/mirrored_build.hpp"
 #include "harness/provenance/elf_tables.hpp"
@@ -83,6 +85,8 @@ void build_debug_copy(const Baseline& baseline, const fs::path& links) {
   }
   if (std::none_of(targets.begin(), targets.end(), lacks_debug_flag)) return;
 
+  take_turn_unless_interrupted(Need::machine);
+  if (interrupt_signal() != 0) return;
   const Mirror mirror = build_mirror(request);
   const BuildModel copies = require_build_model(require_build_folder(mirror.build), baseline.configuration);
   for (const auto& target : targets) {

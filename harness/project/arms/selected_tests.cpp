@@ -85,8 +85,9 @@ Names targets_of_tests(const SelectedTests& tests, const TestSelection& selectio
 void check_selection(const TestSelection& selection) { TestMatcher{selection}; }
 
 SelectedTests::SelectedTests(const CMakeCache& build, const std::string& configuration,
-                             const TestSelection& selection)
-    : all_(list_ctest_tests(build, configuration)) {
+                             const TestSelection& selection, const RunNotes& notes)
+    : all_(notes.answer<std::vector<ListedTest>>({"tests", build.build_folder(), configuration},
+                                                 [&] { return list_ctest_tests(build, configuration); })) {
   const TestMatcher matcher(selection);
   for (std::size_t place = 0; place < all_.size(); ++place) {
     ListedTest& test = all_[place];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/project/model/ctest_listing.hpp"
+#include "harness/provenance/run_notes.hpp"
 
 namespace assay {
 
@@ -22,7 +23,8 @@ void check_selection(const TestSelection& selection);
 class SelectedTests {
  public:
   // Throws Error if they cannot be listed.
-  SelectedTests(const CMakeCache& build, const std::string& configuration, const TestSelection& selection);
+  SelectedTests(const CMakeCache& build, const std::string& configuration, const TestSelection& selection,
+                const RunNotes& notes = {});
 
   // In CTest's order, except that each follows those that it DEPENDS on.
   std::vector<std::string> names() const;

@@ -11,6 +11,7 @@
 #include "harness/os/clock.hpp"
 #include "harness/os/host.hpp"
 #include "harness/os/interrupt.hpp"
+#include "harness/os/job.hpp"
 #include "harness/project/layouts/address_check.hpp"
 #include "harness/project/layouts/relinker.hpp"
 #include "harness/provenance/dependencies.hpp"
@@ -116,6 +117,7 @@ class MatchedLayouts final : public LayoutSource {
           return entry.second.arms.reference && entry.second.arms.subject;
         }))
       throw Unmatchable("the command names no program that both builds link.");
+    if (!is_present(next_note())) take_turn_among_jobs(Need::machine);  // another job may link it meanwhile
     const auto stored = try_read_file(next_note());
     const SetNote note = stored ? json::decode<SetNote>(json::parse(*stored)) : link_next_set();
     log_.linked.insert(log_.linked.end(), note.layouts.begin(), note.layouts.end());
@@ -131,7 +133,10 @@ class MatchedLayouts final : public LayoutSource {
     bool adds_hooks = false;
     for_each_relinker([&](const Relinker& relinker) { adds_hooks |= relinker.adds_hooks(); });
     if (!variant.layout && !adds_hooks) return {};
-    if (!variant.layout || variant.has_debug_information) link({variant});
+    if ((!variant.layout || variant.has_debug_information) && !is_linked(variant)) {
+      take_turn_among_jobs(Need::machine);
+      link({variant});
+    }
     PerArm<std::vector<FolderRename>> programs;
     for (const auto& [name, module] : modules_) {
       for (const Arm arm : kArms) {
@@ -149,6 +154,12 @@ class MatchedLayouts final : public LayoutSource {
         if (module.arms[arm]) visit(*module.arms[arm]);
       }
     }
+  }
+
+  bool is_linked(Variant variant) const {
+    bool are_all = true;
+    for_each_relinker([&](const Relinker& relinker) { are_all &= relinker.is_linked(variant); });
+    return are_all;
   }
 
   fs::path next_note() const { return notes_ / fmt::format("{}.json", log_.linked.size()); }

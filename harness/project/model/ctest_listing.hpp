@@ -14,6 +14,17 @@ struct ListedTest : FixtureTest {
   std::vector<std::string> fixtures_required;
   std::vector<std::string> fixtures_setup;
   std::vector<std::string> fixtures_cleanup;
+
+  void describe(auto& field) {
+    FixtureTest::describe(field);
+    field("disabled", is_disabled, "Its DISABLED.");
+    field("exclusive", is_exclusive, "Whether it has RUN_SERIAL or a RESOURCE_LOCK.");
+    field("labels", labels, "Its LABELS.");
+    field("depends", depends, "Its DEPENDS.");
+    field("fixtures_required", fixtures_required, "Its FIXTURES_REQUIRED.");
+    field("fixtures_setup", fixtures_setup, "Its FIXTURES_SETUP.");
+    field("fixtures_cleanup", fixtures_cleanup, "Its FIXTURES_CLEANUP.");
+  }
 };
 
 // A build folder's tests in CTest's order, without those that Assay registers. Names are unique: a repeated

@@ -10,8 +10,18 @@
 
 namespace assay {
 
+namespace {
+
+std::int64_t cpu_ns_used_by(const ArmRunners& runners) {
+  return runners.reference.used_cpu_ns() + runners.subject.used_cpu_ns();
+}
+
+}  // namespace
+
 void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& order, Pair& pair) {
   const auto loader_log = [&](Arm arm) { return runners[arm].results() / "loader"; };
+  take_turn_among_jobs(order.need);
+  const std::int64_t cpu_before_ns = cpu_ns_used_by(runners);
   pair = {.pairing = order.pairing, .first = order.first, .layout = order.layout};
   const Offsets offsets = offsets_of_pair(order.seed, order.index);
   // Each arm's launcher would otherwise keep to a core of its own, and that core's moods would be the arm's.
@@ -45,6 +55,7 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
     for (const Arm arm : kArms) runners[arm].abandon();
     throw;
   }
+  if (Job* job = Job::current()) job->count_workload_cpu(cpu_ns_used_by(runners) - cpu_before_ns);
 }
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 
 #include "harness/runner/arm_process.hpp"
 #include "harness/runner/loader_log.hpp"
+#include "harness/runner/pairings/pair_need.hpp"
 #include "harness/runner/pairings/relay_style.hpp"
 
 namespace assay {
@@ -30,6 +31,7 @@ struct PairOrder {
   FileAudit* audit = nullptr;
   std::optional<int> layout;  // the one that the runners' programs are in
   RelayStyle relay;
+  Need need = Need::machine;  // among jobs
 };
 
 // What a driver is given: one pair's processes, ready to be set up. It takes each to `finish`.

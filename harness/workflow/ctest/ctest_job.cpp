@@ -2,6 +2,7 @@
 
 #include "harness/os/interrupt.hpp"
 #include "harness/os/siblings.hpp"
+#include "harness/workflow/suite/case_jobs.hpp"
 
 namespace assay {
 namespace {
@@ -15,7 +16,8 @@ CtestJob::CtestJob(const fs::path& manifest, int at_once) : board_(manifest.pare
   if (at_once <= 1) return;
   catch_interrupts();
   lock_.emplace(board_);
-  job_.emplace(board_, at_once, Job::Hindrance{other_tests_run, [this] { wait_for_other_tests(); }});
+  job_.emplace(board_, usable_jobs(at_once),
+               Job::Hindrance{other_tests_run, [this] { wait_for_other_tests(); }});
 }
 
 // One of them may run Assay, and wait for the machine.

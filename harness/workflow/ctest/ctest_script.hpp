@@ -8,9 +8,9 @@ namespace assay {
 
 inline constexpr int kCtestSkipCode = 77;
 
-// One test for each case of this shard, which runs `command` and the case. If the program has no case, or
-// `registration` is absent because its manifest is malformed, every shard gets one test called
-// `fallback_name` that fails with the cause.
+// One test for each case of this shard, which runs `command` and the case. It runs alone, unless it is to be
+// a CtestJob. If the program has no case, or `registration` is absent because its manifest is malformed,
+// every shard gets one test called `fallback_name` that fails with the cause.
 std::string ctest_script(const std::optional<Registration>& registration, const std::string& fallback_name,
                          const Command& command);
 
