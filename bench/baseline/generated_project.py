@@ -1,4 +1,4 @@
-"""Makes the CMake projects in git that this folder's benchmarks gate. They have never heard of Assay."""
+"""Makes the CMake projects in git that this folder's benchmarks gate."""
 import argparse
 import json
 import os
@@ -34,16 +34,17 @@ class Outcome:
 
 
 class GeneratedProject:
-    """A Release build of one Google Benchmark program, `bench`, whose sources are linked in the order given."""
+    """A Release build of one Google Benchmark program, `bench`, whose sources are linked in the order given.
+    `lists` takes the place of its CMakeLists.txt."""
 
-    def __init__(self, folder: Path, assay: Path, sources: dict[str, str]) -> None:
+    def __init__(self, folder: Path, assay: Path, sources: dict[str, str], lists: str | None = None) -> None:
         self.folder = folder
         self.assay = assay.resolve()
         self.source = folder / "source"
         self.build = folder / "build"
         self.runs = 0
         self.source.mkdir()
-        self.write({"CMakeLists.txt": LISTS.format(sources=" ".join(sources)), **sources})
+        self.write({"CMakeLists.txt": lists or LISTS.format(sources=" ".join(sources)), **sources})
         self._run("git", "init", "--quiet")
         self._run("git", "add", "--all")
         self._run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.org", "commit", "-qm", "Start")
