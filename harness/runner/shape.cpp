@@ -17,7 +17,11 @@ constexpr double kShortestBatchNs = 2e3;  // reading the clock then costs about 
 constexpr std::int64_t kLargestBatch = 4096;
 constexpr std::int64_t kSoloTurns = 4;
 
-bool takes_one_long_turn(Pairing pairing) { return traits_of(pairing).overlap == Overlap::at_once; }
+// After each word with the runner, the scheduler takes some milliseconds to spread threads over the cores.
+bool takes_one_long_turn(const Pace& pace, Pairing pairing, Length length) {
+  return traits_of(pairing).overlap == Overlap::at_once ||
+         (pace.has_other_threads && is_solo(pairing) && length != Length::sliced);
+}
 
 std::int64_t how_many_fit(double room, double each) {
   return std::llround(std::clamp(room / std::max(each, 0.01), 1.0, 1e9));
@@ -50,7 +54,7 @@ double process_ns(const Pace& pace, Pairing pairing, Length length) {
 
 double turn_ns(const Pace& pace, Pairing pairing, Length length, double whole_ns) {
   if (pace.turns) return whole_ns / *pace.turns;
-  if (takes_one_long_turn(pairing)) return whole_ns;
+  if (takes_one_long_turn(pace, pairing, length)) return whole_ns;
   if (length == Length::sliced) return std::min(std::max(kSliceNs, 2 * pace.turn_setup_ns), whole_ns);
   constexpr double kMostRounds = 200;
   const double usual_ns = traits_of(pairing).compares_rounds
@@ -82,7 +86,7 @@ Shape shape_in_turns(const Pace& pace, Pairing pairing, Length length) {
 
   if (pace.calls_per_process && !pace.turns) {
     shape.calls = *pace.calls_per_process;
-    if (takes_one_long_turn(pairing)) shape.calls_per_turn = shape.calls;
+    if (takes_one_long_turn(pace, pairing, length)) shape.calls_per_turn = shape.calls;
     if (!pace.times_batches) shape.calls_per_turn = largest_divisor(shape.calls, shape.calls_per_turn);
     return shape;
   }
@@ -92,7 +96,8 @@ Shape shape_in_turns(const Pace& pace, Pairing pairing, Length length) {
   shape.calls = shape.calls_per_turn * pace.turns.value_or(turns);
   const bool may_warm_up =
       !pace.turns && pace.turn_setup_ns < whole_ns / kSoloTurns && one_turn_ns <= kLongestWarmUpNs;
-  shape.warmup_turns = may_warm_up && !takes_one_long_turn(pairing) && length != Length::unbroken ? 1 : 0;
+  shape.warmup_turns =
+      may_warm_up && !takes_one_long_turn(pace, pairing, length) && length != Length::unbroken ? 1 : 0;
   return shape;
 }
 

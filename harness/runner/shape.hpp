@@ -13,6 +13,7 @@ struct Pace {
   double cost_ns = 0;                   // one call with its untimed check or pause
   double process_setup_ns = 0;          // from launch to the first turn
   double turn_setup_ns = 0;             // repeated before each turn
+  bool has_other_threads = false;       // that work during its calls
   bool times_batches = false;           // a callable, which also lets turns differ in length
   bool makes_first_call_apart = false;  // a callable whose calls are not fixed
   bool takes_counts = true;             // if not, only the library can say how long a benchmark's loops are

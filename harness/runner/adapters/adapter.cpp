@@ -37,6 +37,7 @@ void learn_call_cost(const protocol::Report& report, Pace& pace) {
   const double calls = std::max<std::int64_t>(report.calls, 1);
   pace.call_ns = own_time_ns(turn_of(report)) / calls;
   pace.cost_ns = pace.call_ns + report.untimed_ns / calls;
+  pace.has_other_threads = report.other_threads_cpu_ns > report.cpu_ns / 10;
 }
 
 std::int64_t rounded_count(std::int64_t count) {
@@ -48,6 +49,7 @@ std::int64_t rounded_count(std::int64_t count) {
 Pace slower_pace(Pace one, const Pace& other) {
   for (const auto time : {&Pace::call_ns, &Pace::cost_ns, &Pace::process_setup_ns, &Pace::turn_setup_ns})
     one.*time = std::max(one.*time, other.*time);
+  one.has_other_threads |= other.has_other_threads;
   one.times_batches |= other.times_batches;
   one.makes_first_call_apart |= other.makes_first_call_apart;
   if (other.calls_per_process) one.calls_per_process = other.calls_per_process;
