@@ -6,7 +6,7 @@
 macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   string(ASCII 31 separator)
   set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_DELAYS NO_FREE_STACKS
-                    REQUIRE_SAME_OUTPUT SHELL)
+                    ONLY_AFFECTED REQUIRE_SAME_OUTPUT SHELL)
   set(single_keywords ${own_single_keywords} CAUSAL_PROGRESS DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE LAYOUTS
                       MAX_SLOWDOWN METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED STDIN TIME TIMEOUT WARMUPS
                       WORKING_DIRECTORY)

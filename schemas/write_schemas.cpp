@@ -28,6 +28,7 @@ int write_schemas(const fs::path& folder, bool check_only) {
   Schemas schemas;
   add<Record>(schemas);
   add<Suite>(schemas);
+  add<ReachLog>(schemas);
   add<History>(schemas);
   add<Observations>(schemas);
   add<TimelineLog>(schemas);

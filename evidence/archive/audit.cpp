@@ -33,38 +33,73 @@ std::set<std::string> newest_records(const std::vector<CaseAudit>& cases) {
   return paths;
 }
 
-// For a suite that lists no record. One that owes cases stays until a later run has taken up its work.
-bool is_overtaken(const Suite& suite, const std::vector<CaseAudit>& newest) {
+using SuitesByCase = std::map<std::string, const SuiteAudit*>;
+
+// For each case whose last word is that it was unaffected, the suite that says so.
+SuitesByCase last_found_unaffected(const Audit& audit) {
+  const auto age = [](const SuiteAudit& each) { return std::tie(each.suite->reach->started_at, each.path); };
+  SuitesByCase suites;
+  for (const SuiteAudit& each : audit.suites) {
+    if (!each.suite || !each.suite->reach) continue;
+    for (const UnaffectedRow& row : each.suite->unaffected_rows()) {
+      const SuiteAudit*& newest = suites[row.name];
+      if (newest == nullptr || age(each) > age(*newest)) newest = &each;
+    }
+  }
+  for (const CaseAudit& each : audit.cases) {
+    const auto found = each.record ? suites.find(each.record->workload.name) : suites.end();
+    if (found != suites.end() && each.record->identity.started_at >= found->second->suite->reach->started_at)
+      suites.erase(found);
+  }
+  return suites;
+}
+
+// For a suite that lists no record and no unaffected case. One that owes cases stays until a later run has
+// taken up its work.
+bool is_overtaken(const Suite& suite, const std::vector<CaseAudit>& newest, const SuitesByCase& unaffected) {
   const std::set<std::string_view> owed(suite.unmeasured.begin(), suite.unmeasured.end());
   bool is_taken_up = false;
+  const auto settle = [&](std::string_view name, const Identity& by) {
+    // A program whose cases were not known is owed under its own name.
+    const bool was_owed = owed.contains(name) || owed.contains(name.substr(0, name.find('/')));
+    is_taken_up |= (owed.empty() || was_owed) && is_of_later_run(by, suite);
+  };
   for (const auto& each : newest) {
     if (!each.record) continue;
     if (each.record->identity.run_id == suite.run_id) return false;
-    const std::string_view name = each.record->workload.name;
-    // A program whose cases were not known is owed under its own name.
-    const bool was_owed = owed.contains(name) || owed.contains(name.substr(0, name.find('/')));
-    is_taken_up |= (owed.empty() || was_owed) && is_of_later_run(each.record->identity, suite);
+    settle(each.record->workload.name, each.record->identity);
   }
+  for (const auto& [name, by] : unaffected) settle(name, identity_of_survey(*by->suite));
   return is_taken_up;
 }
 
-// A suite stays only with all of the records that it lists.
+// A suite stays only with all of the records and unaffected cases that it lists.
 void drop_superseded(Audit& audit) {
   const std::set<std::string> newest = newest_records(audit.cases);
+  const SuitesByCase unaffected = last_found_unaffected(audit);
   std::set<std::string> superseded;
   for (const auto& each : audit.cases) {
-    if (each.record && !newest.contains(each.path)) superseded.insert(each.path);
+    if (each.record && (!newest.contains(each.path) || unaffected.contains(each.record->workload.name)))
+      superseded.insert(each.path);
   }
   std::erase_if(audit.cases, [&](const CaseAudit& each) { return superseded.contains(each.path); });
-  std::erase_if(audit.suites, [&](const SuiteAudit& each) {
-    if (!each.suite) return false;
-    const auto& rows = each.suite->cases;
-    const auto is_superseded = [&](const SuiteCase& row) {
+  for (const SuiteAudit& each : audit.suites) {
+    if (!each.suite) continue;
+    const Suite& suite = *each.suite;
+    const auto has_newer_record = [&](const SuiteCase& row) {
       return superseded.contains(each.record_path(row));
     };
-    return rows.empty() ? is_overtaken(*each.suite, audit.cases)
-                        : std::any_of(rows.begin(), rows.end(), is_superseded);
-  });
+    const auto has_newer_word = [&](const UnaffectedRow& row) {
+      const auto found = unaffected.find(row.name);
+      return suite.reach && (found == unaffected.end() || found->second != &each);
+    };
+    const bool is_superseded = suite.cases.empty() && suite.unaffected_rows().empty()
+                                   ? is_overtaken(suite, audit.cases, unaffected)
+                                   : std::ranges::any_of(suite.cases, has_newer_record) ||
+                                         std::ranges::any_of(suite.unaffected_rows(), has_newer_word);
+    if (is_superseded) superseded.insert(each.path);
+  }
+  std::erase_if(audit.suites, [&](const SuiteAudit& each) { return superseded.contains(each.path); });
 }
 
 }  // namespace
@@ -99,6 +134,12 @@ std::string Audit::digest() const {
   return combined_digest(std::move(digests));
 }
 
+std::int64_t Audit::unaffected_cases() const {
+  std::int64_t count = 0;
+  for (const auto& each : suites) count += each.suite ? std::ssize(each.suite->unaffected_rows()) : 0;
+  return count;
+}
+
 Verdict Audit::verdict() const {
   Verdict worst = Verdict::measured;
   for (const auto& each : cases) worst = each.record ? std::max(worst, each.record->verdict) : worst;
@@ -124,7 +165,7 @@ void recompute_documents(const Collection& collection, Audit& audit, Keep keep) 
   });
   CasesByPath cases;
   for (const auto& each : audit.cases) cases.emplace(each.path, &each);
-  for (auto& suite : audit.suites) recompute_suite(suite, cases);
+  for (auto& suite : audit.suites) recompute_suite(*collection.files, suite, cases);
 }
 
 Audit audit_collection(const Collection& collection, Scope scope, Keep keep) {

@@ -20,6 +20,8 @@ struct Audit {
   Standing standing() const;
   std::string digest() const;
 
+  std::int64_t unaffected_cases() const;
+
   // The worst verdict of the records and suites that could be read.
   Verdict verdict() const;
 };

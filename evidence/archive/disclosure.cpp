@@ -30,6 +30,7 @@ constexpr std::array kTopics{
     Topic{"Machine", "cpu kernel operating_system virtualisation container"},
     Topic{"Functions", "symbol"},
     Topic{"Source lines", "source"},
+    Topic{"Differences between arms", "subject"},
     Topic{"Error output", "stderr_tail message"},
 };
 
@@ -80,6 +81,31 @@ class DisclosureList {
     }
   }
 
+  void add(const Survey& survey) {
+    for (const auto& text :
+         {survey.source.source_commit, survey.source.baseline_commit, survey.source.against})
+      add("against", text);
+    const auto add_doubts = [&](const std::vector<Doubt>& doubts) {
+      for (const Doubt& doubt : doubts) add("subject", doubt.subject);
+    };
+    for (const CaseReach& each : survey.cases) {
+      add("name", each.name);
+      add_doubts(each.doubts);
+    }
+    for (const ComparedImage& image : survey.images) {
+      add("path", image.path);
+      add_doubts(image.doubts);
+    }
+    for (const ChangedFunction& function : survey.changed) {
+      add("symbol", function.name);
+      add("symbol", function.data);
+    }
+    for (const EditedFunction& edit : survey.edited) {
+      add("symbol", edit.name);
+      add("source", edit.file);
+    }
+  }
+
   std::vector<Disclosure> take() {
     std::vector<Disclosure> disclosures;
     for (std::size_t i = 0; i < kTopics.size(); ++i) {
@@ -91,6 +117,10 @@ class DisclosureList {
   }
 
  private:
+  void add(const char* key, const std::optional<std::string>& text) {
+    if (text) values_[topic_of_key_.at(key)].insert(*text);
+  }
+
   std::map<std::string, std::size_t> topic_of_key_;
   std::array<std::set<std::string>, kTopics.size()> values_;
 };
@@ -113,6 +143,10 @@ Disclosure raw_file_disclosure(const Packing& packing) {
 std::vector<Disclosure> disclosures_of(const Audit& audit, const Packing& packing) {
   DisclosureList list;
   for (const auto& each : audit.cases) list.search(to_json(*each.record));
+  for (const auto& each : audit.suites) {
+    if (!each.reach) continue;
+    for (const Survey& survey : each.reach->surveys) list.add(survey);
+  }
   std::vector<Disclosure> disclosures = list.take();
   if (Disclosure files = raw_file_disclosure(packing); !files.values.empty())
     disclosures.push_back(std::move(files));

@@ -6,6 +6,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/observation/raw_files.hpp"
+#include "evidence/record/survey.hpp"
 
 namespace assay {
 namespace {
@@ -18,8 +19,8 @@ std::vector<fs::path> files_of_evidence(const Collection& source) {
   }
   for (const auto& file : source.files->sizes()) {
     const std::string name = file_name_of(file.first);
-    const bool is_raw =
-        name == kObservationsFile || name == kCallsFile || name == kPatchFile || is_trace_file(name);
+    const bool is_raw = name == kObservationsFile || name == kCallsFile || name == kPatchFile ||
+                        name == kReachFile || is_trace_file(name);
     if (is_raw) paths.push_back(source.root / file.first);
   }
   return paths;

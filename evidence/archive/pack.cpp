@@ -20,6 +20,9 @@ class Packer {
   void add_suite(const SuiteAudit& audit) {
     const std::string run_folder = reserve(safe_folder_name(audit.suite->run_id));
     packing_.content[run_folder + std::string(kSuiteFile)] = json::write(to_json(*audit.suite));
+    if (audit.reach)
+      packing_.content[run_folder + std::string(kReachFile)] =
+          files_.read(audit.reach_path(), kMaxDocumentBytes);
     for (const auto& row : audit.suite->cases) {
       folder_of_record_[audit.record_path(row)] = reserve(run_folder + row.folder);
     }

@@ -5,7 +5,8 @@
 
 namespace assay {
 
-// What goes into a bundle: <run id>/<case>/ for each record, each run's suite, and signatures at the top.
+// What goes into a bundle: <run id>/<case>/ for each record, each run's suite and reach.json, and signatures
+// at the top.
 struct Packing {
   BundleContent content;
   std::vector<HashedFile> withheld;              // traces that were left out, or were already gone

@@ -4,6 +4,7 @@
 
 #include "evidence/archive/difference.hpp"
 #include "evidence/archive/incomplete_runs.hpp"
+#include "evidence/archive/reach_audit.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 
@@ -28,11 +29,12 @@ std::optional<std::vector<SuiteCase>> recompute_rows(SuiteAudit& audit, const Ca
   return rows.size() == audit.suite->cases.size() ? std::optional(std::move(rows)) : std::nullopt;
 }
 
-std::set<std::string_view> run_ids_of(const Suite& suite) {
-  if (!suite.sharding) return {suite.run_id};
-  std::set<std::string_view> ids;
-  for (const ShardRun& shard : suite.sharding->shards) ids.insert(shard.run_id);
-  return ids;
+Suite derive_suite(const SuiteAudit& audit, std::vector<SuiteCase> rows) {
+  const Suite& stored = *audit.suite;
+  SuiteListing listing = static_cast<const SuiteListing&>(stored);
+  listing.unaffected.reset();
+  if (audit.reach) add_reach(*audit.reach, stored.reach->sha256, rows, listing, edition_of(stored));
+  return make_suite(std::move(listing), std::move(rows), edition_of(stored));
 }
 
 void require_whole_run(SuiteAudit& audit, const CasesByPath& cases) {
@@ -64,10 +66,7 @@ bool lists_one_shard_or_all(const Sharding& sharding) {
 
 void require_whole_share(const Suite& suite, Findings& findings) {
   const Sharding& sharding = *suite.sharding;
-  std::set<std::string_view> accounted(suite.skipped.begin(), suite.skipped.end());
-  accounted.insert(suite.unmeasured.begin(), suite.unmeasured.end());
-  accounted.insert(suite.removed.begin(), suite.removed.end());
-  for (const auto& row : suite.cases) accounted.insert(row.name);
+  const auto accounted = accounted_cases(suite);
   for (const auto& name : sharding.cases) {
     const bool is_due =
         sharding.is_whole() || shard_of_case(name, sharding.count) == sharding.shards[0].index;
@@ -124,9 +123,11 @@ std::string SuiteAudit::record_path(const SuiteCase& row) const {
   return fmt::format("{}{}/{}", folder_of(path), row.folder, kRecordFile);
 }
 
+std::string SuiteAudit::reach_path() const { return folder_of(path) + std::string(kReachFile); }
+
 bool SuiteAudit::adds_to_records() const {
   return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty() ||
-         !suite->unmeasured.empty() || suite->sharding || suite->is_open();
+         !suite->unmeasured.empty() || suite->sharding || suite->reach || suite->is_open();
 }
 
 SuiteAudit read_suite(const FileTree& files, const std::string& path) {
@@ -140,19 +141,19 @@ SuiteAudit read_suite(const FileTree& files, const std::string& path) {
   return audit;
 }
 
-void recompute_suite(SuiteAudit& audit, const CasesByPath& cases) {
+void recompute_suite(const FileTree& files, SuiteAudit& audit, const CasesByPath& cases) {
   if (!audit.suite) return;
   if (!audit.suite->is_open()) require_whole_run(audit, cases);
   if (audit.suite->sharding) check_sharding(audit, cases);
   try {
     check_edition(audit, cases);
     const auto rows = recompute_rows(audit, cases);
-    if (!rows) return;
-    for (const auto& difference : differences_between(
-             to_json(*audit.suite), to_json(make_suite(*audit.suite, *rows, edition_of(*audit.suite))))) {
+    if (!check_reach(files, audit, cases) || !rows) return;
+    for (const auto& difference :
+         differences_between(to_json(*audit.suite), to_json(derive_suite(audit, *rows))))
       audit.findings.disagreements.push_back(difference.message());
-    }
   } catch (const std::exception& error) {
+    audit.reach.reset();
     audit.findings.disagreements.push_back("no suite follows from the records: " + printable(error.what()));
   }
 }

@@ -6,12 +6,15 @@
 namespace assay {
 
 struct SuiteAudit : DocumentAudit {
-  std::optional<Suite> suite;  // as stored; absent if it breaks the schema
+  std::optional<Suite> suite;     // as stored; absent if it breaks the schema
+  std::optional<ReachLog> reach;  // once the suite is recomputed, if it has a log that is its own
 
   // Where the record of one of its rows should be.
   std::string record_path(const SuiteCase& row) const;
+  std::string reach_path() const;
 
-  // Whether it names shards, or cases that have no record. If not, everything in it follows from the records.
+  // Whether it names shards, a reach.json, or cases that have no record. If not, everything in it follows
+  // from the records.
   bool adds_to_records() const;
 };
 
@@ -20,7 +23,8 @@ SuiteAudit read_suite(const FileTree& files, const std::string& path);
 
 using CasesByPath = std::map<std::string, const CaseAudit*>;
 
-// Derives the suite again from the records that it names, and checks that it leaves out none of its run.
-void recompute_suite(SuiteAudit& audit, const CasesByPath& cases);
+// Derives the suite again from the records and the reach.json that it names, and checks that it leaves out
+// none of its run.
+void recompute_suite(const FileTree& files, SuiteAudit& audit, const CasesByPath& cases);
 
 }  // namespace assay

@@ -54,6 +54,13 @@ std::string describe_incomplete_runs(const Collection& collection, const Audit& 
   return text;
 }
 
+std::string describe_unaffected_cases(const Audit& audit) {
+  const std::int64_t count = audit.unaffected_cases();
+  if (count == 0) return "";
+  return fmt::format("Unaffected, and so not measured: {}. That follows from {}, for the paths that ran.\n",
+                     counted(count, "case"), kReachFile);
+}
+
 std::string describe_findings(const Collection& collection, const Audit& audit) {
   std::string text;
   for (const auto* document : audit.documents()) {
@@ -120,6 +127,9 @@ std::string describe_standing(const Audit& audit) {
 std::vector<std::string> unaccounted_files(const Collection& collection, const Audit& audit) {
   std::set<std::string> accounted(collection.signatures.begin(), collection.signatures.end());
   for (const auto* document : audit.documents()) accounted.insert(document->path);
+  for (const auto& each : audit.suites) {
+    if (each.reach) accounted.insert(each.reach_path());
+  }
   for (const auto& each : audit.cases) {
     if (!each.record) continue;
     for (const auto& artifact : each.record->artifacts)

@@ -12,6 +12,9 @@ std::string describe_findings(const Collection& collection, const Audit& audit);
 // A paragraph for each run that never ended, lost its suite or left cases out; empty if there is none.
 std::string describe_incomplete_runs(const Collection& collection, const Audit& audit);
 
+// A line that counts them; empty if there is none. For an audit that found no fault.
+std::string describe_unaffected_cases(const Audit& audit);
+
 // Throws Error, which says to upgrade, if a later Assay wrote one of the documents. Whatever is built on the
 // others alone could say the opposite of the whole.
 void refuse_newer_evidence(const Collection& collection, const Audit& audit);

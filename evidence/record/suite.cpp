@@ -23,6 +23,18 @@ SuiteCase suite_case_of(const Record& record, std::string folder) {
   return row;
 }
 
+void add_reach(const ReachLog& log, std::string sha256, const std::vector<SuiteCase>& cases,
+               SuiteListing& listing, const Edition& edition) {
+  CasesOfRun run{{listing.unmeasured.begin(), listing.unmeasured.end()},
+                 {listing.skipped.begin(), listing.skipped.end()}};
+  for (const SuiteCase& row : cases) run.tried.insert(row.name);
+  if (listing.sharding) run.left_out.insert(listing.sharding->cases.begin(), listing.sharding->cases.end());
+  ReachConclusion conclusion = conclude_reach(log, run, edition);
+  conclusion.summary.sha256 = std::move(sha256);
+  listing.unaffected = std::move(conclusion.unaffected);
+  listing.reach = std::move(conclusion.summary);
+}
+
 Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Edition& edition) {
   const auto rank = [](const SuiteCase& row) {
     return std::tuple<int, double, const std::string&, const std::string&>(
@@ -36,6 +48,8 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Editi
   // A share may well be empty, and an open run lists no record yet.
   if (suite.is_partial() || suite.is_open()) suite.verdict = Verdict::measured;
   if (!suite.cases.empty()) suite.verdict = suite.cases.front().verdict;
+  if (!suite.unaffected_rows().empty())
+    suite.verdict = suite.cases.empty() ? Verdict::pass : std::max(suite.verdict, Verdict::pass);
   if (!suite.removed.empty() || !suite.unmeasured.empty() || suite.is_open())
     suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
 
@@ -45,6 +59,29 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Editi
   }
   if (!logs.empty()) suite.geometric_mean = std::exp(stats::mean(logs));
   return suite;
+}
+
+std::set<std::string_view> accounted_cases(const SuiteListing& listing, const std::vector<SuiteCase>& cases) {
+  std::set<std::string_view> names;
+  for (const auto* list : {&listing.skipped, &listing.unmeasured, &listing.removed})
+    names.insert(list->begin(), list->end());
+  for (const UnaffectedRow& row : listing.unaffected_rows()) names.insert(row.name);
+  for (const SuiteCase& row : cases) names.insert(row.name);
+  return names;
+}
+
+std::set<std::string_view> run_ids_of(const Suite& suite) {
+  if (!suite.sharding) return {suite.run_id};
+  std::set<std::string_view> ids;
+  for (const ShardRun& shard : suite.sharding->shards) ids.insert(shard.run_id);
+  return ids;
+}
+
+Identity identity_of_survey(const SuiteListing& listing) {
+  Identity identity{listing.reach.value().source};
+  identity.started_at = listing.reach->started_at;
+  identity.run_id = listing.run_id;
+  return identity;
 }
 
 bool is_of_later_run(const Identity& identity, const SuiteListing& listing) {
@@ -62,10 +99,10 @@ std::int64_t shard_of_case(std::string_view name, std::int64_t count) {
   return static_cast<std::int64_t>(digest % count) + 1;
 }
 
-bool has_source_of(const Sharding& sharding, const Identity& identity) {
+bool has_source_of(const Sharding& sharding, const SourceFacts& source) {
   // A case that is measured alone names no baseline.
-  return identity.source_commit == sharding.source_commit && identity.diff_sha256 == sharding.diff_sha256 &&
-         (!identity.baseline_commit || identity.baseline_commit == sharding.baseline_commit);
+  return source.source_commit == sharding.source_commit && source.diff_sha256 == sharding.diff_sha256 &&
+         (!source.baseline_commit || source.baseline_commit == sharding.baseline_commit);
 }
 
 }  // namespace assay

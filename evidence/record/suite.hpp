@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
+
 #include "evidence/record/record.hpp"
+#include "evidence/record/survey.hpp"
 
 namespace assay {
 
@@ -65,8 +68,13 @@ struct SuiteListing {
   std::optional<Sharding> sharding;
   std::optional<std::string> started_at;
   std::optional<bool> open;
+  std::optional<std::vector<UnaffectedRow>> unaffected;  // both or neither; see `add_reach`
+  std::optional<ReachSummary> reach;
 
   bool is_open() const { return open.value_or(false); }
+  std::span<const UnaffectedRow> unaffected_rows() const {
+    return unaffected ? std::span(*unaffected) : std::span<const UnaffectedRow>();
+  }
   // Whether it is a shard that has yet to be merged with others.
   bool is_partial() const { return sharding && !sharding->is_whole(); }
 
@@ -84,6 +92,9 @@ struct SuiteListing {
     field("open", open,
           "True until the run ends. Such a file has no `cases`, and lists all that the run owes as "
           "`unmeasured`, whatever records lie beside it.");
+    field("unaffected", unaffected,
+          "With --only-affected: the cases that reach no change, by name. They pass without a record.");
+    field("reach", reach, "With --only-affected: what else follows from reach.json.");
   }
 };
 
@@ -117,8 +128,8 @@ struct Suite : SuiteListing {
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
     field("verdict", verdict,
-          "The worst of the cases' verdicts; at best inconclusive if a case is removed or unmeasured, or the "
-          "run is open.");
+          "The worst of the cases' verdicts, an unaffected case's being pass; at best inconclusive if a case "
+          "is removed or unmeasured, or the run is open.");
     field("geometric_mean", geometric_mean,
           "Of `worsening`, over the cases in both arms. It has no interval.");
     SuiteListing::describe(field);
@@ -131,8 +142,25 @@ struct Suite : SuiteListing {
 // `folder` is the name of the record's folder.
 SuiteCase suite_case_of(const Record& record, std::string folder);
 
+// Gives a listing that is otherwise complete its `unaffected` and `reach`. `sha256` is that of the log's
+// file. Throws as `conclude_reach` does.
+void add_reach(const ReachLog& log, std::string sha256, const std::vector<SuiteCase>& cases,
+               SuiteListing& listing, const Edition& edition = kNewestEdition);
+
 // A pure function of its arguments, in whatever order the cases come.
 Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Edition& edition = kNewestEdition);
+
+// The cases of which it says what became of them. They point into the arguments.
+std::set<std::string_view> accounted_cases(const SuiteListing& listing, const std::vector<SuiteCase>& cases);
+inline std::set<std::string_view> accounted_cases(const Suite& suite) {
+  return accounted_cases(suite, suite.cases);
+}
+
+// The ids that its records and surveys may have.
+std::set<std::string_view> run_ids_of(const Suite& suite);
+
+// What stands for the identity of an unaffected case, which has no record. Needs `reach`.
+Identity identity_of_survey(const SuiteListing& listing);
 
 // Whether the record is of another run, which came after that of the listing.
 bool is_of_later_run(const Identity& identity, const SuiteListing& listing);
@@ -144,8 +172,8 @@ const Edition& edition_of(const Suite& suite);
 // stays in its shard when others come and go.
 std::int64_t shard_of_case(std::string_view name, std::int64_t count);
 
-// Whether the record is of the source and the baseline that the shards name.
-bool has_source_of(const Sharding& sharding, const Identity& identity);
+// Whether a record or survey is of the source and the baseline that the shards name.
+bool has_source_of(const Sharding& sharding, const SourceFacts& source);
 
 json::Value to_json(const Suite& suite);
 Suite suite_from_json(const json::Value& value);

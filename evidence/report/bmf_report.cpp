@@ -48,7 +48,8 @@ void write_bmf_report(const Report& report, const ReportOptions& /*options*/, st
     json::Object measures = bencher_measures(evidence.record);
     if (!measures.empty()) benchmarks.emplace(evidence.record.workload.name, std::move(measures));
   }
-  if (benchmarks.empty()) throw Error("no case measured anything that Bencher could track");
+  if (benchmarks.empty() && report.unaffected.empty())
+    throw Error("no case measured anything that Bencher could track");
   out << json::write(json::Object(benchmarks.begin(), benchmarks.end()));
 }
 

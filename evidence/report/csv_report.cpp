@@ -119,6 +119,7 @@ void write_csv_report(const Report& report, const ReportOptions& /*options*/, st
   const Overview overview = overview_of(report);
   out << join({kCsvColumns.begin(), kCsvColumns.end()}, ",") << "\n";
   for (const Evidence* evidence : overview.cases) out << row_of_record(evidence->record).line();
+  for (const UnaffectedRow& each : report.unaffected) write_unmeasured({each.name}, "unaffected", out);
   write_unmeasured(report.removed, "removed", out);
   write_unmeasured(report.skipped, "skipped", out);
   write_unmeasured(report.unmeasured, "unmeasured", out);

@@ -19,11 +19,11 @@ void write_coz_report(const Report&, const ReportOptions&, std::ostream&);
 
 const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
-      {.name = "text", .write = write_text_report, .selects_heap = true},
-      {.name = "markdown", .write = write_markdown_report},
-      {.name = "html", .write = write_html_report},
-      {.name = "csv", .write = write_csv_report},
-      {.name = "bmf", .write = write_bmf_report},
+      {.name = "text", .write = write_text_report, .selects_heap = true, .needs_records = false},
+      {.name = "markdown", .write = write_markdown_report, .needs_records = false},
+      {.name = "html", .write = write_html_report, .needs_records = false},
+      {.name = "csv", .write = write_csv_report, .needs_records = false},
+      {.name = "bmf", .write = write_bmf_report, .needs_records = false},
       {.name = "folded", .write = write_folded_report, .selects_heap = true},
       {.name = "pprof", .write = write_pprof_report, .binary = true, .selects_heap = true},
       {.name = "speedscope", .write = write_speedscope_report, .selects_heap = true},

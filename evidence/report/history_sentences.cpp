@@ -28,7 +28,9 @@ std::string history_headline(const History& history) {
 
 std::string history_scope(const History& history) {
   std::string text =
-      counted(history.records, "record") + ", in the order of " +
+      counted(history.records, "record") +
+      (history.unaffected ? " and " + counted(*history.unaffected, "unaffected step") : "") +
+      ", in the order of " +
       (history.commits ? "the first parents of " + *history.commits : "their baselines and times");
   std::vector<std::string> left_out;
   if (history.records_of_other_commits > 0)

@@ -95,6 +95,11 @@ std::string overview_table(const History& history, const ReportOptions& options)
   return text;
 }
 
+std::string_view verdict_cell(const HistoryPoint& point) {
+  if (point.unaffected) return "unaffected";
+  return point.verdict ? name_of(*point.verdict) : "";
+}
+
 std::string total_cell(const HistoryPoint& point) {
   if (point.baseline) return change_with_interval(*point.total);
   if (point.origin) return "a chain starts";
@@ -131,7 +136,7 @@ std::string point_table(const WorkloadHistory& workload, const ReportOptions& op
       text += "  on " + printable(*point.machine) + "\n";
     machine = point.machine;
     const std::string cells = step_cells(point.step ? format_change(point.step->estimate) : "",
-                                         point.verdict ? name_of(*point.verdict) : "", total_cell(point));
+                                         verdict_cell(point), total_cell(point));
     const int room = std::max<int>(options.width - 37 - std::ssize(cells), point.unchained ? 38 : 22);
     text += row(printable(point_label(point)), printable(point.measured_at.value_or("").substr(0, 10)),
                 median_cell(workload, point), cells + abbreviate(point_remark(workload, i), room));

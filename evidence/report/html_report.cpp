@@ -9,6 +9,7 @@
 #include "evidence/report/html_page.hpp"
 #include "evidence/report/html_sections.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/reach_text.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -64,18 +65,19 @@ json::Value index_of_report(const Report& report, const Overview& overview, Sect
 }
 
 std::string header_facts(const Report& report, const Overview& overview) {
-  const Record& record = overview.cases[0]->record;
   std::string html;
   const auto add = [&](std::string_view name, const std::string& value_html) {
     if (!value_html.empty()) html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, value_html);
   };
   if (overview.cases.size() > 1 && overview.geometric_mean)
     add("Geometric mean", format_change(*overview.geometric_mean));
-  add("Source", html_text(revisions_of(record.identity)));
-  if (record.host)
-    add("Machine", html_text(record.host->cpu + ", " + counted(record.host->usable_cores, "core")));
-  add(record.imported ? "Imported" : "Measured",
-      html_text(replace_all(record.identity.started_at.substr(0, 16), "T", " ") + " UTC"));
+  add("Source", html_text(revisions_of(overview.identity)));
+  if (const HostFacts* host = overview.host)
+    add("Machine", html_text(host->cpu + ", " + counted(host->usable_cores, "core")));
+  add(overview.cases.empty()               ? "Surveyed"
+      : overview.cases[0]->record.imported ? "Imported"
+                                           : "Measured",
+      html_text(replace_all(overview.identity.started_at.substr(0, 16), "T", " ") + " UTC"));
   for (const auto& issue : issues_of(report)) {
     add("Issue", issue_url(issue)
                      ? fmt::format("<a href=\"{0}\" rel=\"noreferrer\">{0}</a>", html_text(issue))
@@ -96,6 +98,39 @@ std::string header_html(const Report& report, const Overview& overview) {
       "<h1>{1}</h1>{2}<dl>{3}</dl></header>\n",
       name_of(overview.verdict), html_text(headline), report.verifies ? "" : warning,
       header_facts(report, overview));
+}
+
+std::string reach_table_html(const std::vector<std::array<std::string, 2>>& rows) {
+  std::string html = "<div class=\"scroll\"><table>";
+  for (const auto& [code, text] : rows) {
+    html += fmt::format(R"(<tr><td class="code">{}</td><td class="text">{}</td></tr>)",
+                        html_text(abbreviate(code, 300)), html_text(abbreviate(text, 300)));
+  }
+  return html + "</table></div>";
+}
+
+// It needs no script, since it may be all that the page has.
+std::string reach_html(const Report& report) {
+  constexpr std::size_t kMostEdits = 500;
+  if (!report.reach) return "";
+  const ReachSummary& reach = *report.reach;
+  std::string html;
+  std::vector<std::array<std::string, 2>> rows;
+  for (const UnaffectedRow& each : report.unaffected) rows.push_back({each.name, each.grounds});
+  if (!rows.empty()) {
+    html += fmt::format("<details><summary>{}</summary>{}</details>", unaffected_sentence(rows.size()),
+                        reach_table_html(rows));
+  }
+  if (const std::string doubts = doubts_sentence(reach); !doubts.empty())
+    html += "<p>" + html_text(doubts) + "</p>";
+  rows.clear();
+  for (const UnrunEdit& edit : reach.unrun_edits) {
+    if (rows.size() < kMostEdits) rows.push_back({edit.name, place_of(edit)});
+  }
+  if (const std::size_t rest = reach.unrun_edits.size() - rows.size(); rest > 0)
+    rows.push_back({fmt::format("and {} more", rest), "suite.json lists them"});
+  if (!rows.empty()) html += "<h3>" + unrun_sentence(reach) + "</h3>" + reach_table_html(rows);
+  return html.empty() ? html : "<section class=\"card reach\">" + html + "</section>\n";
 }
 
 // Mail programs and previews run no script, and still show this.
@@ -125,8 +160,9 @@ void write_html_report(const Report& report, const ReportOptions& /*options*/, s
   const Overview overview = overview_of(report);
   SectionStore store;
   const json::Value index = index_of_report(report, overview, store);
-  const std::string body = header_html(report, overview) + "<main></main>\n" + scriptless_html(overview) +
-                           footer_html(report) + html_data("report-index", index) + store.html();
+  const std::string body = header_html(report, overview) + reach_html(report) + "<main></main>\n" +
+                           scriptless_html(overview) + footer_html(report) +
+                           html_data("report-index", index) + store.html();
   const std::string script =
       fmt::format("{}{}{}{}{}", report_asset("elements.js"), report_asset("scales.js"),
                   report_assets_ending("_view.js"), report_asset("suite.js"), report_asset("report.js"));

@@ -7,6 +7,7 @@
 #include "evidence/base/units.hpp"
 #include "evidence/report/markdown_text.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/reach_text.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/wording.hpp"
 
@@ -85,7 +86,8 @@ class CommentWriter {
 
   std::string write() {
     verdict();
-    cases();
+    if (!overview_.cases.empty()) cases();
+    if (report_.reach) reach(*report_.reach);
     unmeasured("Only in the candidate", report_.added);
     unmeasured("Removed", report_.removed);
     unmeasured("Skipped", report_.skipped);
@@ -128,6 +130,21 @@ class CommentWriter {
                            format_change(*overview_.geometric_mean));
     }
     if (!notes.empty()) paragraph(notes);
+  }
+
+  void reach(const ReachSummary& summary) {
+    const std::string sentences =
+        unaffected_sentence(report_.unaffected.size()) + " " + doubts_sentence(summary);
+    if (!trim(sentences).empty()) paragraph(short_prose(trim(sentences)));
+    const auto& edits = summary.unrun_edits;
+    if (edits.empty()) return;
+    paragraph("**" + unrun_sentence(summary) + "**");
+    const std::size_t shown = std::min({edits.size(), extent_, kMostListed});
+    for (std::size_t i = 0; i < shown; ++i) {
+      const std::string place = place_of(edits[i]);
+      text_ += "- " + short_code(edits[i].name) + (place.empty() ? "" : " in " + short_code(place)) + "\n";
+    }
+    text_ += shown < edits.size() ? fmt::format("- and {} more\n\n", edits.size() - shown) : "\n";
   }
 
   void unmeasured(std::string_view title, const std::vector<std::string>& names) {
@@ -195,17 +212,15 @@ class CommentWriter {
   }
 
   void how_to_check() {
-    const Record& record = overview_.cases[0]->record;
     paragraph("### Check it");
     std::vector<std::string> issues = issues_of(report_);
     issues.resize(std::min({issues.size(), extent_, kMostListed}));
     for (auto& issue : issues) issue = issue_markdown(issue);
     if (!issues.empty()) text_ += "- Issue: " + join(issues, ", ") + "\n";
-    if (const auto revisions = revisions_of(record.identity); !revisions.empty())
+    if (const auto revisions = revisions_of(overview_.identity); !revisions.empty())
       text_ += "- Source: " + short_prose(revisions) + "\n";
-    if (record.host)
-      text_ += "- Machine: " + short_prose(record.host->cpu) + ", " +
-               counted(record.host->usable_cores, "core") + "\n";
+    if (const HostFacts* host = overview_.host)
+      text_ += "- Machine: " + short_prose(host->cpu) + ", " + counted(host->usable_cores, "core") + "\n";
     paragraph("- Digest: " + markdown_code(report_.digest));
     paragraph(
         "With the bundle that `assay pack` makes of this evidence, this recomputes every figure and runs "

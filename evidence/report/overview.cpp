@@ -59,6 +59,8 @@ std::string suite_headline(const Report& report) {
       parts.push_back(
           fmt::format("{} {}", parts.empty() ? counted(count, "case") : std::to_string(count), kOutcomes[i]));
   }
+  if (const auto count = std::ssize(report.unaffected); count > 0)
+    parts.push_back((parts.empty() ? counted(count, "case") : std::to_string(count)) + " unaffected");
   if (!report.removed.empty()) parts.push_back(fmt::format("{} removed", report.removed.size()));
   if (!report.skipped.empty()) parts.push_back(fmt::format("{} skipped", report.skipped.size()));
   if (!report.unmeasured.empty()) parts.push_back(fmt::format("{} left out", report.unmeasured.size()));
@@ -100,6 +102,9 @@ Overview overview_of(const Report& report) {
     overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
     overview.compares |= overview.cases.back()->record.workload.is_comparison();
   }
+  const Record* worst = overview.cases.empty() ? nullptr : &overview.cases[0]->record;
+  overview.identity = worst != nullptr ? worst->identity : identity_of_survey(suite);
+  if (worst != nullptr && worst->host) overview.host = &*worst->host;
   overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
   if (report.is_one_case() && !report.skipped.empty())
     overview.headline += fmt::format("; {} skipped", counted(std::ssize(report.skipped), "other case"));

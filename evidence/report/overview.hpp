@@ -11,7 +11,9 @@ struct Overview {
   std::string headline;  // "1 of 12 cases is slower than the 2% tolerance allows"; it holds no user's text
   std::vector<const Evidence*> cases;  // worst first
   std::optional<double> geometric_mean;
-  bool compares = false;  // whether any case has a baseline
+  bool compares = false;            // whether any case has a baseline
+  Identity identity;                // of the worst case; with no record, what the survey has of one
+  const HostFacts* host = nullptr;  // of the worst case
 };
 
 Overview overview_of(const Report& report);

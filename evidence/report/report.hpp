@@ -10,7 +10,8 @@ namespace assay {
 
 // What a report is about: one case or many.
 struct Report {
-  std::vector<Evidence> cases;  // never empty; a trace that was withheld is absent from the observations
+  // Empty only if some are unaffected. A trace that was withheld is absent from the observations.
+  std::vector<Evidence> cases;
 
   // Cases that the run lists but holds no comparison of.
   std::vector<std::string> added;
@@ -18,6 +19,8 @@ struct Report {
   std::vector<std::string> skipped;
   std::vector<std::string> unmeasured;  // left out by an interruption or an unsuitable option
   bool is_incomplete = false;           // a run never ended, or has lost its suite or a record
+  std::vector<UnaffectedRow> unaffected;
+  std::optional<ReachSummary> reach;  // of all runs with --only-affected
 
   std::string path;    // what a reader passes to `assay verify`
   std::string digest;  // what `assay verify` prints for that path; empty if unknown
@@ -27,7 +30,7 @@ struct Report {
 
   // Whether one case says it all. A case that is missing changes the verdict.
   bool is_one_case() const {
-    return cases.size() == 1 && removed.empty() && unmeasured.empty() && !is_incomplete;
+    return cases.size() == 1 && removed.empty() && unmeasured.empty() && unaffected.empty() && !is_incomplete;
   }
 
   SuiteListing listing() const {
@@ -35,7 +38,9 @@ struct Report {
             .removed = removed,
             .skipped = skipped,
             .unmeasured = unmeasured,
-            .open = is_incomplete};
+            .open = is_incomplete,
+            .unaffected = unaffected,
+            .reach = reach};
   }
 };
 
@@ -55,6 +60,7 @@ struct ReportFormat {
   ReportWriter write = nullptr;
   bool binary = false;        // never written to a terminal
   bool selects_heap = false;  // heeds ReportOptions::heap
+  bool needs_records = true;  // if not, it can show a suite whose cases are all unaffected
 };
 
 const std::vector<ReportFormat>& report_formats();

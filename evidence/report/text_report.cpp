@@ -11,6 +11,7 @@
 #include "evidence/report/causal_lines.hpp"
 #include "evidence/report/change_text.hpp"
 #include "evidence/report/heap_text.hpp"
+#include "evidence/report/reach_text.hpp"
 #include "evidence/report/timeline_text.hpp"
 #include "evidence/report/wording.hpp"
 
@@ -232,6 +233,23 @@ void add_names(std::string_view label, std::vector<std::string> names, Detail de
   sheet.paragraph(label, join(names, ", ") + rest);
 }
 
+void add_reach_lines(const Suite& suite, Detail detail, Sheet& sheet) {
+  const ReachSummary& reach = *suite.reach;
+  sheet.paragraph("reach", unaffected_sentence(suite.unaffected_rows().size()));
+  sheet.paragraph("reach", doubts_sentence(reach));
+  if (suite.is_partial()) return;  // another shard may run the edits
+  const auto& edits = reach.unrun_edits;
+  const std::size_t shown = std::min(edits.size(), by_detail(detail, 5, 5, 200));
+  sheet.paragraph("not run", unrun_sentence(reach));
+  for (std::size_t i = 0; i < shown; ++i) {
+    const std::string place = abbreviate(place_of(edits[i]), 60);
+    const std::size_t room = std::max<int>(sheet.room() - place.size() - 4, 24);
+    sheet.line("not run", "  " + abbreviate(edits[i].name, room) + (place.empty() ? "" : "  " + place));
+  }
+  if (shown < edits.size())
+    sheet.line("not run", fmt::format("  and {} more, in suite.json", edits.size() - shown));
+}
+
 }  // namespace
 
 std::string case_text(const Record& record, Detail detail, const ReportOptions& options) {
@@ -269,8 +287,10 @@ std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& o
   for (const SuiteCase& row : suite.cases) ++counts[row.verdict];
   std::vector<std::string> tally;
   for (const auto& [verdict, count] : counts) tally.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  const auto unaffected = std::ssize(suite.unaffected_rows());
+  if (unaffected > 0) tally.push_back(fmt::format("{} unaffected", unaffected));
   std::string text = fmt::format("{}  suite of {}: {}", verdict_text(suite.verdict, 10, options),
-                                 counted(std::ssize(suite.cases), "case"),
+                                 counted(std::ssize(suite.cases) + unaffected, "case"),
                                  tally.empty() ? "nothing was measured" : join(tally, ", "));
   if (!suite.skipped.empty()) text += fmt::format("; {} more skipped", suite.skipped.size());
   if (suite.is_open()) text += "; the suite is incomplete";
@@ -282,6 +302,7 @@ std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& o
   if (shown < suite.cases.size())
     text += fmt::format("  and {} more, none of them worse\n", suite.cases.size() - shown);
   Sheet sheet(options);
+  if (suite.reach) add_reach_lines(suite, detail, sheet);
   add_names("removed", suite.removed, detail, sheet);
   add_names("added", suite.added, detail, sheet);
   add_names("skipped", suite.skipped, detail, sheet);
@@ -311,8 +332,8 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
     }
     rows.push_back(suite_case_of(evidence.record, ""));
   }
-  if (report.is_one_case() && report.skipped.empty()) return;
-  out << "\n" << suite_text(make_suite(report.listing(), rows), Detail::full, options);
+  if (report.is_one_case() && report.skipped.empty() && !report.reach) return;
+  out << (rows.empty() ? "" : "\n") << suite_text(make_suite(report.listing(), rows), Detail::full, options);
 }
 
 }  // namespace assay

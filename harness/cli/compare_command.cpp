@@ -8,8 +8,8 @@ namespace assay {
 namespace {
 
 void compare_command_lines(const Arguments& arguments, ProgramRequest& program) {
-  for (const char* option : {"--build", "--target", "--config", "--stable-layout", "--tests",
-                             "--exclude-tests", "--test-labels"}) {
+  for (const char* option : {"--build", "--target", "--config", "--stable-layout", "--only-affected",
+                             "--tests", "--exclude-tests", "--test-labels"}) {
     if (arguments.has(option)) throw Error("{} goes with --against", option);
   }
   if (program.shared.plan.layouts == LayoutMode::matched)
@@ -57,6 +57,7 @@ int compare_workloads(const Arguments& given) {
   Arguments arguments = given;
   const RedirectedInput input(arguments, true);
   SuiteRequest request = suite_request_of(arguments);
+  request.program.only_affected = wants_only_affected(arguments);
   (arguments.has("--against") ? compare_with_baseline : compare_command_lines)(arguments, request.program);
   return run_and_summarise(request);
 }
@@ -77,6 +78,8 @@ Subcommand compare_command() {
           {"--config", "NAME", "The configuration of a multi-config build (Release)"},
           {"--stable-layout", "",
            "Align functions and object files in both builds, so that moving code matters less"},
+          {"--only-affected", "",
+           "Measure only the cases that reach changed code, data or files (ASSAY_ONLY_AFFECTED=1)"},
       })),
       compare_workloads};
 }

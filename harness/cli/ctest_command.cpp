@@ -47,6 +47,7 @@ Registration read_registration(const fs::path& manifest) {
                            with_measure_options(with_test_options({{"--build", "DIR", ""},
                                                                    {"--config", "NAME", ""},
                                                                    {"--benchmarks", "", ""},
+                                                                   {"--only-affected", "", ""},
                                                                    {"--emulated", "PROGRAM", ""},
                                                                    {"--target", "NAME", "", true},
                                                                    {"--labels", "LABEL", "", true},
@@ -72,6 +73,7 @@ Registration read_registration(const fs::path& manifest) {
   registration.suite.program.prefix_names = true;
   registration.suite.program.registered_filter = registered_filter;
   registration.suite.program.shard = shard_from_environment();
+  registration.suite.program.only_affected = wants_only_affected(arguments);
   return registration;
 }
 
@@ -114,6 +116,23 @@ bool leave_summary(const Registration& any, const std::string& text) {
   return true;
 }
 
+void warn_if_never_closed(const Registration& any) {
+  leave_summary(any, "The suite is incomplete, and no pass: ctest stopped before assay:close.\n");
+}
+
+// Whether the test is that of an unaffected case, and so has passed.
+bool pass_if_unaffected(const std::vector<std::string>& operands, const std::string& run_id) {
+  const auto grounds = operands.size() > 2 ? grounds_to_pass(operands[1], run_id, operands[2]) : std::nullopt;
+  if (!grounds) return false;
+  if (!have_cases_begun(operands[1], run_id)) {
+    const Registration registration = read_registration(operands[1]);
+    warn_if_never_closed(registration);
+    begin_cases(registration, run_id);
+  }
+  fmt::print("Unaffected, so not measured. {}\nThat holds for the paths that ran.\n", *grounds);
+  return true;
+}
+
 std::string retry_text(const EarlierFailure& earlier) {
   return fmt::format("The verdict is still {}, {}.\n{}", name_of(earlier.verdict),
                      earlier.is_of_this_run
@@ -128,7 +147,7 @@ int case_step(const std::vector<std::string>& operands, const std::string& run_i
   std::optional<ListedCase> listed;
   if (operands.size() > 2) listed = {operands[2], operands.size() > 3 ? operands[3] : ""};
 
-  leave_summary(registration, "The suite is incomplete, and no pass: ctest stopped before assay:close.\n");
+  warn_if_never_closed(registration);
   const CaseOutcome outcome = run_ctest_case(registration, run_id, listed, [&](const Evidence& evidence) {
     fmt::print("{}{}{}", case_text(evidence.record, Detail::screen, {}),
                location_line(evidence.folder.string(), {}), ctest_measurements(evidence));
@@ -163,7 +182,8 @@ int close_step(const std::string& index, const std::string& run_id) {
   const Suite& suite = closed->suite;
   const std::string objection = closed->objection;
   const std::string text =
-      (suite.cases.empty() ? "" : summary.text(suite, any.out, {})) + shard_note(suite, any.out) + objection;
+      (suite.cases.empty() && suite.unaffected_rows().empty() ? "" : summary.text(suite, any.out, {})) +
+      shard_note(suite, any.out) + objection;
   fmt::print("{}", leave_summary(registrations[0], text) ? objection : text);
   return objection.empty() ? 0 : exit_code_of(Verdict::inconclusive);
 }
@@ -172,6 +192,7 @@ int run_ctest_step(const Arguments& arguments) try {
   const auto& operands = arguments.operands;
   if (operands.size() < 2) throw Error("`assay ctest` is run by the tests that the CMake functions register");
   const std::string run_id = arguments.value("--run").value_or("");
+  if (operands[0] == "case" && pass_if_unaffected(operands, run_id)) return 0;
   if (operands[0] == "discover") return discover_step(operands[1], run_id);
   const auto jobs = static_cast<int>(parse_integer(arguments.value("--jobs").value_or("1")).value_or(1));
   if (operands[0] == "case") return case_step(operands, run_id, jobs);

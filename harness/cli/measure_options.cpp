@@ -372,6 +372,14 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   return request;
 }
 
+bool wants_only_affected(const Arguments& arguments) {
+  const auto variable = environment_variable("ASSAY_ONLY_AFFECTED");
+  if (!variable) return arguments.has("--only-affected");
+  if (variable != "0" && variable != "1")
+    throw Error("ASSAY_ONLY_AFFECTED is '{}'; set it to 1 or 0", abbreviate(printable(*variable), 40));
+  return variable == "1";
+}
+
 void complete_workload(const Arguments& arguments, const Command& named, ProgramRequest& program) {
   WorkloadFacts& workload = program.shared.workload;
   const Command words = without_secrets(named, workload);

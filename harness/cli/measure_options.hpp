@@ -11,6 +11,9 @@ std::vector<Option> with_measure_options(std::vector<Option> own);
 // Everything but the workload's command and default name. Throws Error naming a malformed option.
 SuiteRequest suite_request_of(const Arguments& arguments);
 
+// By --only-affected, unless ASSAY_ONLY_AFFECTED is set. Throws Error if that is neither 0 nor 1.
+bool wants_only_affected(const Arguments& arguments);
+
 // Names the workload after the words `named` unless --name did, and recognises a program of callables. Needs
 // the command.
 void complete_workload(const Arguments& arguments, const Command& named, ProgramRequest& program);

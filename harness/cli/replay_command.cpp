@@ -55,8 +55,9 @@ void add_cases(const Audit& audit, const std::optional<std::string>& only_case, 
     }
     any = true;
   }
-  if (!any)
-    throw Error("there is no case{} to replay", only_case ? " named '" + printable(*only_case) + "'" : "");
+  if (any) return;
+  refuse_unaffected(audit, only_case);
+  throw Error("there is no case{} to replay", only_case ? " named '" + printable(*only_case) + "'" : "");
 }
 
 void require_consent() {
@@ -108,6 +109,8 @@ int run_replay(const Arguments& arguments) {
   if (const auto exit_code = refuse_unverified(collection, audit, "nothing was run")) return *exit_code;
   add_cases(audit, arguments.value("--case"), replayer);
   fmt::print(stderr, "{}", replayer.agenda());
+  if (const auto count = audit.unaffected_cases(); count > 0 && !arguments.has("--case"))
+    fmt::print(stderr, "Not replayed, for want of a record: {}.\n", counted(count, "unaffected case"));
   if (!arguments.has("--yes")) require_consent();
 
   Reproduction outcome = Reproduction::reproduced;

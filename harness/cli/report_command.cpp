@@ -44,7 +44,8 @@ void warn_of_partial_evidence(const Collection& collection, const Audit& audit) 
 }
 
 // The report names the bundle, never a folder of this machine.
-Report report_of(const Collection& collection, Audit audit, const std::optional<std::string>& only_case) {
+Report report_of(const Collection& collection, Audit audit, const std::optional<std::string>& only_case,
+                 bool needs_records) {
   Report report{.digest = audit.digest(), .verifies = audit.standing() < Standing::disagrees};
   const bool is_whole_bundle = collection.is_bundle && audit.cases.size() == collection.records.size();
   report.path = is_whole_bundle ? collection.root.filename().string() : default_bundle_name(report.digest);
@@ -57,9 +58,9 @@ Report report_of(const Collection& collection, Audit audit, const std::optional<
     report.cases.push_back({collection.root / folder_of(each.path), std::move(*each.record),
                             trusted ? std::move(*each.observations) : Observations{}, each.corrected_faults});
   }
-  if (report.cases.empty())
-    throw Error("there is no case{} to report on", only_case ? " named '" + printable(*only_case) + "'" : "");
-  return report;
+  if (!report.cases.empty() || (!needs_records && !report.unaffected.empty())) return report;
+  refuse_unaffected(audit, only_case);
+  throw Error("there is no case{} to report on", only_case ? " named '" + printable(*only_case) + "'" : "");
 }
 
 void refuse_unheeded_options(const Arguments& arguments, const ReportFormat& format,
@@ -94,7 +95,9 @@ int run_report(const Arguments& arguments) {
   refuse_newer_evidence(collection, audit);
   if (audit.standing() >= Standing::disagrees) fmt::print(stderr, "{}", describe_findings(collection, audit));
   warn_of_partial_evidence(collection, audit);
-  const Report report = report_of(collection, std::move(audit), arguments.value("--case"));
+  const bool needs_records =
+      format.needs_records || options.heap.is_asked_for() || arguments.has("--output-dir");
+  const Report report = report_of(collection, std::move(audit), arguments.value("--case"), needs_records);
   if (const auto folder = arguments.value("--output-dir")) {
     write_heap_views(report, options, *folder, collection);
     return 0;

@@ -1,6 +1,7 @@
 #include "harness/cli/report_listings.hpp"
 
 #include <algorithm>
+#include <list>
 #include <set>
 
 namespace assay {
@@ -19,6 +20,12 @@ class ListingMerger {
       if (!each.record) continue;
       by_name_.emplace(each.record->workload.name, &each.record->identity);
       by_run_.emplace(each.record->identity.run_id, &each.record->identity);
+    }
+    for (const SuiteAudit& each : audit.suites) {
+      if (!each.suite || !each.suite->reach) continue;
+      const Identity* identity = &of_surveys_.emplace_back(identity_of_survey(*each.suite));
+      by_run_.emplace(identity->run_id, identity);
+      for (const UnaffectedRow& row : each.suite->unaffected_rows()) by_name_.emplace(row.name, identity);
     }
   }
 
@@ -69,15 +76,36 @@ class ListingMerger {
 
   Report& report_;
   std::set<std::string> paths_;
+  std::list<Identity> of_surveys_;
   std::map<std::string_view, const Identity*> by_name_;
   std::map<std::string_view, const Identity*> by_run_;
   std::set<std::pair<const std::vector<std::string>*, std::string>> listed_;
 };
 
+// One run's cases may run an edit that another's do not.
+void add_reach_of_runs(const Audit& audit, Report& report) {
+  std::vector<Survey> surveys;
+  for (const SuiteAudit& each : audit.suites) {
+    if (!each.suite || !each.suite->reach) continue;
+    const ReachSummary& own = *each.suite->reach;
+    std::ranges::copy(each.suite->unaffected_rows(), std::back_inserter(report.unaffected));
+    if (each.reach) std::ranges::copy(each.reach->surveys, std::back_inserter(surveys));
+    ReachSummary& all = report.reach ? *report.reach : report.reach.emplace();
+    if (own.started_at >= all.started_at) {
+      all.started_at = own.started_at;
+      all.source = own.source;
+    }
+    std::ranges::copy(own.affected, std::back_inserter(all.affected));
+    all.untraced += std::clamp<std::int64_t>(own.untraced, 0, std::numeric_limits<int>::max());
+  }
+  if (report.reach) report.reach->unrun_edits = unrun_edits_of(surveys);
+}
+
 }  // namespace
 
 void add_listings(const Audit& audit, Report& report) {
   report.is_incomplete = !audit.incomplete_runs.empty();
+  add_reach_of_runs(audit, report);
   ListingMerger merger(audit, report);
   for (const SuiteAudit& each : audit.suites) {
     if (each.suite) merger.add(each);

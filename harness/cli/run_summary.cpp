@@ -37,7 +37,7 @@ std::string RunSummary::text(const Suite& suite, const fs::path& out, const Repo
       suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() && suite.unmeasured.empty();
   if (is_one_case) {
     return case_text(notable_[0].record, Detail::screen, options) +
-           (suite.skipped.empty() ? "" : suite_text(suite, Detail::screen, options)) +
+           (suite.skipped.empty() && !suite.reach ? "" : suite_text(suite, Detail::screen, options)) +
            location_line(notable_[0].folder.string(), options);
   }
   std::string text;

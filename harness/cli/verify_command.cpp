@@ -55,7 +55,8 @@ void print_audit(const Collection& collection, const Audit& audit) {
     fmt::print("Not evidence, and not checked: {}: {}\n", counted(std::ssize(others), "file"),
                abbreviate(join(others, ", "), 300));
   }
-  fmt::print("{}Digest: {}\n", describe_corrected_faults(audit), audit.digest());
+  fmt::print("{}{}Digest: {}\n", describe_unaffected_cases(audit), describe_corrected_faults(audit),
+             audit.digest());
 }
 
 int run_verify(const Arguments& arguments) {

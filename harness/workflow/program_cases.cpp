@@ -80,7 +80,7 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
   const auto registered = matching(all, program, program.registered_filter);
   listed.suite_size = std::ssize(registered) + std::ssize(names_only_in(listed.cases, registered));
   // Each record of a case is a gate of its own, and so another chance of a false alarm.
-  listed.suite_size *= std::ssize(with_each_profile(program.shared, program.profiles));
+  listed.suite_size *= records_per_case(program);
   listed.in_any_shard = names_only_in(listed.cases, {});
   listed.unselected = names_only_in(registered, listed.cases);
   if (workload.is_comparison()) {
@@ -136,8 +136,9 @@ std::string full_case_name(const ProgramRequest& program, const std::string& lis
                                                           : listed_name;
 }
 
-std::vector<CaseRequest> case_requests(const ProgramRequest& program, const std::vector<ListedCase>& cases,
-                                       const std::vector<std::string>& added) {
+std::vector<CaseRequest> whole_case_requests(const ProgramRequest& program,
+                                             const std::vector<ListedCase>& cases,
+                                             const std::vector<std::string>& added) {
   std::optional<TestCases> tests;
   if (program.tests && !cases.empty()) tests.emplace(program);
   std::vector<CaseRequest> requests;
@@ -152,9 +153,21 @@ std::vector<CaseRequest> case_requests(const ProgramRequest& program, const std:
       workload.baseline = {};
       request.plan.profile = ProfileKind::none;
     }
-    std::ranges::move(with_each_profile(request, program.profiles), std::back_inserter(requests));
+    requests.push_back(std::move(request));
   }
   return requests;
+}
+
+std::vector<CaseRequest> case_requests(const ProgramRequest& program, const std::vector<ListedCase>& cases,
+                                       const std::vector<std::string>& added) {
+  std::vector<CaseRequest> requests;
+  for (const CaseRequest& request : whole_case_requests(program, cases, added))
+    std::ranges::move(with_each_profile(request, program.profiles), std::back_inserter(requests));
+  return requests;
+}
+
+std::int64_t records_per_case(const ProgramRequest& program) {
+  return std::ssize(with_each_profile(program.shared, program.profiles));
 }
 
 bool has_callables(const fs::path& program) {

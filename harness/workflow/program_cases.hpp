@@ -13,6 +13,7 @@ struct ProgramRequest {
   std::optional<std::string> registered_filter;  // CMake's FILTER: what it rejects is no part of the suite
   std::optional<Shard> shard;
   std::optional<TestSelection> tests;  // if so, its cases are these tests of its build folder
+  bool only_affected = false;
 };
 
 // The first three hold what both the filter and the shard select.
@@ -42,10 +43,16 @@ std::string record_name(const CaseRequest& request);
 // The same for a program's cases.
 std::vector<std::string> record_names(const ProgramRequest& program, std::vector<std::string> listed_names);
 
-// One request for each case and kind of profile. Those named in `added`, which the baseline lacks, are
-// measured alone.
+// One request for each case. Those named in `added`, which the baseline lacks, are measured alone.
+std::vector<CaseRequest> whole_case_requests(const ProgramRequest& program,
+                                             const std::vector<ListedCase>& cases,
+                                             const std::vector<std::string>& added);
+
+// The same, split into one for each record, as for each kind of profile.
 std::vector<CaseRequest> case_requests(const ProgramRequest& program, const std::vector<ListedCase>& cases,
                                        const std::vector<std::string>& added);
+
+std::int64_t records_per_case(const ProgramRequest& program);
 
 // Whether the program was linked with Assay's callables.
 bool has_callables(const fs::path& program);

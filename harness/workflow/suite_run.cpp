@@ -3,6 +3,7 @@
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/workflow/against.hpp"
+#include "harness/workflow/suite/select_cases.hpp"
 
 namespace assay {
 
@@ -26,10 +27,12 @@ Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
   }
   OwedCases owed;
   owed.add_program(program, listed);
-  const OpenRun run = open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding));
+  OpenRun run = open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding));
   announce_run(run);
 
-  const auto requests = case_requests(program, listed.cases, listed.added);
+  std::vector<ListedProgram> programs{{&program, listed}};
+  select_affected_cases(workspace, programs, run);
+  const auto requests = case_requests(program, programs[0].listed.cases, listed.added);
   if (!unlisted && request.on_listed) request.on_listed(requests.size());
   const RunTally tally =
       unlisted ? store_listing_failure(workspace, run, program, *unlisted, on_record)

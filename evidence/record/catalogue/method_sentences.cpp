@@ -109,6 +109,14 @@ std::span<const SentenceRow> method_sentences() {
       {"budget_of_clipped_mean", "the mean over processes, with deviations clipped at ±{clip_ns|ns}"},
       {"budget_of_percentile", "percentile {percentile|g} over processes"},
 
+      // The `grounds` of an unaffected case.
+      {"unaffected_grounds",
+       "{basis=same_code:Its programs and libraries have the same code and data in both arms, and no file "
+       "that "
+       "it could read differs.|*:{basis=cache:An earlier run|*:One run} of it reached "
+       "{functions?{functions|of function}|functions}{files? and used {files|of file}} of the project, and "
+       "none of them differs between the arms.}"},
+
       // What the intervals of a CPU profile's shares cover.
       {"share_intervals",
        "Sampling error and variation between processes. Not covered: skid, unsampled time, lost samples, "

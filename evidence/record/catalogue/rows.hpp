@@ -74,6 +74,7 @@ LimitationTopic loop_limitations();
 LimitationTopic layout_limitations();
 LimitationTopic machine_limitations();
 LimitationTopic baseline_limitations();
+LimitationTopic reach_limitations();
 LimitationTopic cpu_profile_limitations();
 LimitationTopic heap_profile_limitations();
 LimitationTopic causal_profile_limitations();

@@ -4,8 +4,8 @@
  * The members of these are described in history-1.schema.json.
  * @typedef {{estimate: number, low?: number, high?: number}} Interval
  * @typedef {{commit?: string, diff_sha256?: string, title?: string, measured_at?: string, machine?: string,
- *            verdict?: string, median?: number, step?: Interval, unchained?: string, baseline?: number,
- *            origin?: number, total?: Interval}} Point
+ *            verdict?: string, unaffected?: boolean, median?: number, step?: Interval, unchained?: string,
+ *            baseline?: number, origin?: number, total?: Interval}} Point
  * @typedef {{name: string, metric: string, unit: string, higher_is_better: boolean, points: Point[],
  *            drifts: {from: number, to: number, change: Interval}[]}} Workload
  */

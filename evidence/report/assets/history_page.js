@@ -40,6 +40,14 @@ function medianText({unit}, {median}) {
 }
 
 /**
+ * @param {Point} point
+ * @returns {string}
+ */
+function verdictText({unaffected, verdict}) {
+  return unaffected ? "unaffected" : verdict || "";
+}
+
+/**
  * @param {Workload} workload
  * @param {Point} point
  * @returns {(Node|string)[]}
@@ -47,7 +55,7 @@ function medianText({unit}, {median}) {
 function pointReadout(workload, point) {
   const against = point.baseline === undefined ? "" : ` against ${pointLabel(workload.points[point.baseline])}`;
   const facts = [
-    point.step ? `Step ${intervalText(point.step)}${against}: ${point.verdict}` : "",
+    point.step ? `Step ${intervalText(point.step)}${against}: ${verdictText(point)}` : "",
     totalText(workload, point),
     point.median === undefined ? "" : `${medianText(workload, point)} on ${point.machine || "an unknown machine"}`,
   ];
@@ -103,7 +111,7 @@ function commitsCard(workload) {
   const addRows = (count) => {
     body.append(...rest.splice(-count).reverse().map((point) => element("tr", point.verdict || "",
       element("td", "code", pointLabel(point)), element("td", "code", (point.measured_at || "").slice(0, 10)),
-      element("td", "verdict", point.verdict || ""), element("td", "", medianText(workload, point)),
+      element("td", "verdict", verdictText(point)), element("td", "", medianText(workload, point)),
       element("td", "", intervalText(point.step)), element("td", "", totalText(workload, point)),
       element("td", "text", point.title || ""))));
     more.hidden = rest.length === 0;

@@ -43,6 +43,7 @@ function showReport() {
   main.append(...unmeasuredCases("Only in the candidate", report.added), ...unmeasuredCases("Removed", report.removed),
     ...unmeasuredCases("Skipped", report.skipped), ...unmeasuredCases("Left out", report.unmeasured), page);
 
+  if (report.cases.length === 0) return;
   const openCase = () => {
     const asked = Number(location.hash.replace("#case-", "")) - 1;
     const index = report.cases[asked] ? asked : 0;

@@ -94,7 +94,8 @@ ChainedPoint one_step_from(std::size_t baseline, const Measurement& measurement,
                            const std::vector<ChainedPoint>& earlier) {
   const ChainedPoint& from = earlier[baseline];
   ChainedPoint next{measurement.point, from.total + *measurement.step,
-                    measurement.is_caught ? from.uncaught : from.uncaught + *measurement.step};
+                    measurement.is_caught ? from.uncaught : from.uncaught + *measurement.step,
+                    from.depth + 1};
   next.point.baseline = baseline;
   next.point.origin = from.point.origin.value_or(baseline);
   next.point.total = next.total.interval(kNewestEdition.gate.error_rate);
@@ -105,7 +106,8 @@ ChainedPoint one_step_from(std::size_t baseline, const Measurement& measurement,
 ChainedPoint point_of(const SourceState& state, const std::vector<SourceState>& states,
                       const std::vector<ChainedPoint>& earlier) {
   const auto rank = [](const ChainedPoint& each) {
-    return std::tuple(*each.point.origin, each.total.uncertainty(), -*each.point.baseline);
+    return std::tuple(*each.point.origin, each.point.unaffected.has_value(), each.total.uncertainty(),
+                      -*each.point.baseline);
   };
   std::optional<ChainedPoint> best;
   for (const IncomingStep& step : state.steps) {

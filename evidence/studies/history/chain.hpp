@@ -26,10 +26,12 @@ struct ChainedPoint {
   HistoryPoint point;
   ChainedChange total;     // from its chain's origin
   ChainedChange uncaught;  // the same without the steps that a gate called a regression
+  std::size_t depth = 0;   // the steps from the origin, measured or not
 };
 
 // `measurements` are oldest first, and `line` may be empty. Of several steps that lead to one commit, it
-// takes the one that reaches back furthest, and of those the one that gives the narrowest interval.
+// takes the one that reaches back furthest, then one that was measured, then the one that gives the narrowest
+// interval.
 std::vector<ChainedPoint> chain_points(const std::vector<const Measurement*>& measurements,
                                        const CommitLine& line);
 

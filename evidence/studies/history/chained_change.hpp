@@ -17,7 +17,7 @@ struct ChainedChange {
   double log_ratio = 0;
   Spread below;
   Spread above;
-  std::int64_t steps = 0;
+  std::int64_t steps = 0;         // that were measured: the others would dilute the scatter
   double squared_log_ratios = 0;  // gives the scatter of the steps
 
   // The ratio. Each bound errs with a chance of about `error_rate` at most.

@@ -20,7 +20,7 @@ void for_each_stretch(const std::vector<ChainedPoint>& points, const auto& visit
     const std::size_t last = pending.back();
     pending.pop_back();
     pending.insert(pending.end(), successors[last].begin(), successors[last].end());
-    const auto depth = static_cast<std::size_t>(points[last].total.steps);
+    const std::size_t depth = points[last].depth;
     path.resize(depth);
     path.push_back(last);
     for (std::size_t length = 2; length < depth; length = next_stretch_length(length))

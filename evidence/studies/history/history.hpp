@@ -29,6 +29,7 @@ struct HistoryPoint {
   std::optional<std::int64_t> baseline;
   std::optional<std::int64_t> origin;
   std::optional<Estimate> total;
+  std::optional<bool> unaffected;
 
   void describe(auto& field) {
     field("commit", commit, "The commit that was checked out; absent outside a repository.");
@@ -44,6 +45,9 @@ struct HistoryPoint {
     field("baseline", baseline, "The index of the point that the step starts from.");
     field("origin", origin, "The index of the point that its chain starts from.");
     field("total", total, "This point over the origin. Each bound errs about 1% of the time at most.");
+    field("unaffected", unaffected,
+          "True if the case reached no change and was not measured: `step` is 1, and `record` is a "
+          "suite.json.");
   }
 };
 
@@ -57,7 +61,7 @@ struct Drift {
   void describe(auto& field) {
     field("from", from, "The index of the last point before the drift.");
     field("to", to, "The index of its last point.");
-    field("steps", steps, "The steps between them that no gate called a regression.");
+    field("steps", steps, "The measured steps between them that no gate called a regression.");
     field("caught_steps", caught_steps, "The others, which are left out of `change`.");
     field("change", change,
           "The product of the steps. The interval allows for every stretch that was tried.");
@@ -95,6 +99,7 @@ struct History {
   std::int64_t records_of_other_commits = 0;
   std::int64_t unreadable_records = 0;
   std::vector<WorkloadHistory> workloads;
+  std::optional<std::int64_t> unaffected;
 
   std::int64_t drifted_workloads() const;
 
@@ -105,6 +110,7 @@ struct History {
     field("failed_records", failed_records, "Records left out because they measured nothing.");
     field("records_of_other_commits", records_of_other_commits, "Records left out by `commits`.");
     field("unreadable_records", unreadable_records, "Files left out because they are no valid records.");
+    field("unaffected", unaffected, "How often a suite's unaffected case was used in place of a record.");
     field("workloads", workloads, "Those that drifted first, then by name.");
   }
 };

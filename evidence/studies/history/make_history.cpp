@@ -66,7 +66,11 @@ History make_history(const Measurements& measurements, const HistoryOptions& opt
     } else if (measurement->metric.empty()) {
       ++history.failed_records;
     } else {
-      ++history.records;
+      if (measurement->point.unaffected) {
+        history.unaffected = history.unaffected.value_or(0) + 1;
+      } else {
+        ++history.records;
+      }
       by_workload[{measurement->workload, measurement->metric}].push_back(measurement);
     }
   }

@@ -6,7 +6,6 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/observation/versions.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
-#include "evidence/record/suite.hpp"
 
 namespace assay {
 namespace {
@@ -30,10 +29,7 @@ bool has_distrusted_ratio(const Record& record) {
                      [](const Limitation& row) { return traits_of(row.code).is_failed_check; });
 }
 
-std::optional<Unchained> obstacle_to_chaining(const Record& record) {
-  const Experiment& comparison = *record.comparison;
-  const Identity& identity = record.identity;
-  if (comparison.pairing == Pairing::unpaired) return Unchained::unpaired;
+std::optional<Unchained> obstacle_in_commits(const SourceFacts& identity) {
   // A baseline that Assay did not build may be of any commit.
   if (!identity.source_commit || !identity.baseline_commit || identity.baseline_dirty == true ||
       identity.baseline_up_to_date == false) {
@@ -41,6 +37,13 @@ std::optional<Unchained> obstacle_to_chaining(const Record& record) {
   }
   if (identity.source_commit == identity.baseline_commit && !identity.diff_sha256)
     return Unchained::same_commit;
+  return std::nullopt;
+}
+
+std::optional<Unchained> obstacle_to_chaining(const Record& record) {
+  const Experiment& comparison = *record.comparison;
+  if (comparison.pairing == Pairing::unpaired) return Unchained::unpaired;
+  if (const auto obstacle = obstacle_in_commits(record.identity)) return obstacle;
   if (!comparison.ratio || !step_of(*comparison.ratio)) return Unchained::no_interval;
   return has_distrusted_ratio(record) ? std::optional(Unchained::failed_check) : std::nullopt;
 }
@@ -54,6 +57,15 @@ void add_step(const Record& record, Measurement& measurement) {
   if (measurement.point.unchained) return;
   measurement.baseline_commit = record.identity.baseline_commit;
   measurement.step = step_of(*comparison.ratio);
+}
+
+std::vector<Measurement> read_document_of_history(const FileTree& files, const std::string& path,
+                                                  bool is_suite) {
+  if (!files.has(path)) throw Error("it is missing");
+  const std::string text = files.read(path, kMaxDocumentBytes);
+  if (!is_suite) return {measurement_of(record_from_json(json::parse(text)), valid_utf8(path))};
+  if (!contains(text, "\"unaffected\"")) return {};  // its records say it all
+  return measurements_of(suite_from_json(json::parse(text)), valid_utf8(path));
 }
 
 }  // namespace
@@ -78,15 +90,39 @@ Measurement measurement_of(const Record& record, std::string path) {
   return measurement;
 }
 
+std::vector<Measurement> measurements_of(const Suite& suite, const std::string& path) {
+  if (!suite.reach) return {};
+  const SourceFacts& source = suite.reach->source;
+  const HistoryPoint point{.commit = source.source_commit,
+                           .diff_sha256 = source.diff_sha256,
+                           .record = path,
+                           .measured_at = suite.reach->started_at,
+                           .verdict = Verdict::pass,
+                           .step = Estimate{1, 1, 1},
+                           .unchained = obstacle_in_commits(source),
+                           .unaffected = true};
+  std::vector<Measurement> measurements;
+  for (const UnaffectedRow& row : suite.unaffected_rows()) {
+    const CaseGate& gate = row.gate;
+    Measurement& measurement =
+        measurements.emplace_back(Measurement{row.name, suite.reach->sha256, suite.run_id, point, gate.metric,
+                                              gate.unit, gate.higher_is_better, gate.max_slowdown});
+    if (point.unchained) continue;
+    measurement.baseline_commit = source.baseline_commit;
+    measurement.step = ChainedChange{};
+  }
+  return measurements;
+}
+
 void read_measurements(const Collection& collection, Measurements& measurements) {
-  std::vector<std::optional<Measurement>> read(collection.records.size());
+  const std::size_t records = collection.records.size();
+  std::vector<std::vector<Measurement>> read(records + collection.suites.size());
   std::vector<std::string> problems(read.size());
   for_each_index_in_parallel(read.size(), [&](std::size_t index) {
-    const std::string& path = collection.records[index];
+    const std::string& path =
+        index < records ? collection.records[index] : collection.suites[index - records];
     try {
-      if (!collection.files->has(path)) throw Error("it is missing");
-      const Record record = record_from_json(json::parse(collection.files->read(path, kMaxDocumentBytes)));
-      read[index] = measurement_of(record, valid_utf8(path));
+      read[index] = read_document_of_history(*collection.files, path, index >= records);
     } catch (const NewerEvidence& error) {
       // Left out, the newest steps would be missing from a history that looks whole.
       throw Error("{}: {}", collection.location(path), printable(error.what()));
@@ -95,11 +131,8 @@ void read_measurements(const Collection& collection, Measurements& measurements)
     }
   });
   for (std::size_t index = 0; index < read.size(); ++index) {
-    if (read[index]) {
-      measurements.read.push_back(std::move(*read[index]));
-    } else {
-      measurements.unreadable.push_back(std::move(problems[index]));
-    }
+    std::ranges::move(read[index], std::back_inserter(measurements.read));
+    if (!problems[index].empty()) measurements.unreadable.push_back(std::move(problems[index]));
   }
 }
 

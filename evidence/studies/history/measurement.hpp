@@ -1,13 +1,14 @@
 #pragma once
 
 #include "evidence/archive/collection.hpp"
-#include "evidence/record/record.hpp"
+#include "evidence/record/suite.hpp"
 #include "evidence/studies/history/chained_change.hpp"
 #include "evidence/studies/history/history.hpp"
 
 namespace assay {
 
-// The little of a record that a history needs, so that many thousands fit in memory.
+// The little of a record, or of an unaffected case, that a history needs, so that many thousands fit in
+// memory.
 struct Measurement {
   std::string workload;
   std::string observations_sha256;  // equal for copies of one record
@@ -28,12 +29,15 @@ struct Measurement {
 
 Measurement measurement_of(const Record& record, std::string path);
 
+// One for each unaffected case: a step of no change.
+std::vector<Measurement> measurements_of(const Suite& suite, const std::string& path);
+
 struct Measurements {
   std::vector<Measurement> read;
   std::vector<std::string> unreadable;  // for each file, where it is and what is wrong
 };
 
-// Adds the collection's records. It reads no raw file, and so verifies nothing.
+// Adds the collection's records and unaffected cases. It reads no raw file, and so verifies nothing.
 void read_measurements(const Collection& collection, Measurements& measurements);
 
 }  // namespace assay

@@ -56,10 +56,7 @@ std::vector<std::string> cases_in_doubt(Workspace& workspace, const std::vector<
 // `unlisted` are the candidate's registrations whose own tests fail.
 void add_dropped(Workspace& workspace, const Registrations& registrations,
                  const std::set<std::string>& unlisted, const Baseline& baseline, OwedCases& owed) {
-  std::map<std::string, std::vector<fs::path>> manifests;
-  for (auto& manifest : manifests_of_build(baseline.folders.reference.build))
-    manifests[registered_name(manifest)].push_back(manifest);
-
+  const auto manifests = manifests_by_name(baseline.folders.reference.build);
   const ProgramRequest& any = registrations.usable.at(0).suite.program;
   std::set<std::string> known;
   for (const auto* names : {&owed.names, &owed.unselected, &owed.removed})
@@ -82,14 +79,16 @@ void add_dropped(Workspace& workspace, const Registrations& registrations,
 
 }  // namespace
 
-OwedCases owed_cases(const Registrations& registrations, const std::optional<Baseline>& baseline) {
+CoveredCases covered_cases(const Registrations& registrations, const std::optional<Baseline>& baseline) {
   Workspace workspace;
   OwedCases owed;
+  std::vector<ListedProgram> programs;
   std::set<std::string> unlisted(registrations.malformed.begin(), registrations.malformed.end());
   for (const Registration& registration : registrations.usable) {
     const ProgramRequest& program = registration.suite.program;
     if (const auto listed = try_list_cases(workspace, program)) {
       owed.add_program(program, *listed);
+      programs.push_back({&program, *listed});
     } else {
       add_unlisted(record_name(program.shared), owed);
       unlisted.insert(program.shared.workload.name);
@@ -100,7 +99,7 @@ OwedCases owed_cases(const Registrations& registrations, const std::optional<Bas
     owed.unmeasurable.push_back(owed.names.back());
   }
   if (baseline) add_dropped(workspace, registrations, unlisted, *baseline, owed);
-  return owed;
+  return {std::move(owed), std::move(programs)};
 }
 
 std::set<std::string> discoverable_cases(const Registrations& registrations) {

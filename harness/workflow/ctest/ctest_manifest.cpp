@@ -16,11 +16,12 @@ std::vector<fs::path> manifests_in(const fs::path& index) {
   return manifests;
 }
 
-std::vector<fs::path> manifests_of_build(const fs::path& build_folder) {
-  std::vector<fs::path> manifests;
+std::map<std::string, std::vector<fs::path>> manifests_by_name(const fs::path& build_folder) {
+  std::map<std::string, std::vector<fs::path>> manifests;
   for (const auto& configuration : entries_of(ctest_folder_of(build_folder))) {
     if (!is_present(configuration / "index")) continue;
-    for (auto& manifest : manifests_in(configuration / "index")) manifests.push_back(std::move(manifest));
+    for (const auto& manifest : manifests_in(configuration / "index"))
+      manifests[registered_name(manifest)].push_back(manifest);
   }
   return manifests;
 }

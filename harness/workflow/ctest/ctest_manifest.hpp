@@ -4,6 +4,7 @@
 // ctest` command line, separated by the byte 0x1F. An index names every manifest of one configuration.
 // The functions that read them throw Error if they cannot.
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,8 @@ fs::path ctest_folder_of(const fs::path& build_folder);
 
 std::vector<fs::path> manifests_in(const fs::path& index);
 
-// Those of all configurations; none if the project registers nothing.
-std::vector<fs::path> manifests_of_build(const fs::path& build_folder);
+// Those of all configurations, by their registered names; none if the project registers nothing.
+std::map<std::string, std::vector<fs::path>> manifests_by_name(const fs::path& build_folder);
 
 std::vector<std::string> read_manifest(const fs::path& manifest);
 

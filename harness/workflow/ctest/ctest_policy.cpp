@@ -36,7 +36,7 @@ std::string objection_to_run(const Suite& suite, const CtestPolicy& policy) {
     return naming_line("Cases were removed, so the gate no longer covers them", removed) +
            "If that is intended, set ASSAY_ALLOW_REMOVED=1.\n";
   }
-  if (!policy.needs_decision || suite.is_partial()) return "";
+  if (!policy.needs_decision || suite.is_partial() || !suite.unaffected_rows().empty()) return "";
   const bool decided_none =
       cases_with(Verdict::pass, suite).empty() && cases_with(Verdict::regression, suite).empty();
   if (decided_none && !cases_with(Verdict::inconclusive, suite).empty())

@@ -16,6 +16,7 @@
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_policy.hpp"
 #include "harness/workflow/ctest/ctest_retries.hpp"
+#include "harness/workflow/ctest/ctest_unaffected.hpp"
 
 namespace assay {
 namespace {
@@ -50,10 +51,25 @@ constexpr std::string_view kToleratedNote = ".tolerated";
 constexpr std::string_view kAddedNote = ".added";
 constexpr std::string_view kRemovedNote = ".removed";
 constexpr std::string_view kOpenRunFile = "run.json";
+constexpr std::string_view kBegunFile = "begun";
+
+fs::path state_folder_in(const fs::path& ctest_folder, const std::string& run_id) {
+  return ctest_folder / (safe_folder_name(run_id) + ".run");
+}
 
 fs::path state_folder(const Registration& registration, const std::string& run_id) {
-  return ctest_folder_of(*registration.suite.program.shared.build_folder) /
-         (safe_folder_name(run_id) + ".run");
+  return state_folder_in(ctest_folder_of(*registration.suite.program.shared.build_folder), run_id);
+}
+
+fs::path state_folder(const fs::path& manifest, const std::string& run_id) {
+  return state_folder_in(manifest.parent_path().parent_path(), run_id);
+}
+
+void note_begun(const OpenRun& run, const Registration& registration) {
+  const fs::path begun = state_folder(registration, run.listing.run_id) / kBegunFile;
+  announce_run(run);
+  note_untested_cases(*registration.suite.program.shared.build_folder, true);
+  if (!is_present(begun)) write_file_atomically(begun, "");
 }
 
 CtestRun read_open_run(const fs::path& state, const fs::path& out) {
@@ -184,16 +200,32 @@ void open_ctest_run(Registrations registrations, const std::string& run_id,
     registration.suite.program.shared.run_id = run_id;
     if (against) compare_with(*run.baseline_for(registration), registration.suite.program);
   }
-  OwedCases owed = owed_cases(registrations, run.baseline);
+  CoveredCases covered = covered_cases(registrations, run.baseline);
   std::optional<Sharding> sharding;
   if (const auto& shard = any.suite.program.shard) sharding = begin_shard(*shard, any.suite.program.shared);
 
-  static_cast<OpenRun&>(run) = open_run(any.suite.out, run_id, std::move(owed), std::move(sharding));
+  static_cast<OpenRun&>(run) = open_run(any.suite.out, run_id, std::move(covered.owed), std::move(sharding));
   if (against) add_undiscovered(discovered, run);
   run.owes_every_test = is_rerun_after_untested_cases(*any.suite.program.shared.build_folder);
   const fs::path state = state_folder(any, run_id);
   fs::create_directories(state);
+  select_ctest_cases(registrations, std::move(covered.programs), run, state);
   write_file_atomically(state / kOpenRunFile, json::write(json::encode(run)));
+}
+
+std::optional<std::string> grounds_to_pass(const fs::path& manifest, const std::string& run_id,
+                                           const std::string& listed_name) {
+  const fs::path state = state_folder(manifest, run_id);
+  if (!is_present(state / kOpenRunFile)) return std::nullopt;
+  return noted_grounds(state, registered_name(manifest), listed_name);
+}
+
+bool have_cases_begun(const fs::path& manifest, const std::string& run_id) {
+  return is_present(state_folder(manifest, run_id) / kBegunFile);
+}
+
+void begin_cases(const Registration& registration, const std::string& run_id) {
+  note_begun(read_open_run(state_folder(registration, run_id), registration.suite.out), registration);
 }
 
 CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
@@ -203,8 +235,7 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   ProgramRequest& program = registration.suite.program;
   if (run.baseline) compare_with(*run.baseline_for(registration), program);
 
-  announce_run(run);
-  note_untested_cases(*program.shared.build_folder, true);
+  note_begun(run, registration);
 
   const std::string name = listed ? record_names(program, {listed->name})[0] : record_name(program.shared);
   const auto note = [&](std::string_view kind) { return state / (sha256(name) + std::string(kind)); };
@@ -245,6 +276,7 @@ std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& regist
   const fs::path state = state_folder(registrations.at(0), run_id);
   if (!is_present(state / kOpenRunFile)) return std::nullopt;
   CtestRun run = read_open_run(state, registrations[0].suite.out);
+  if (is_present(state / kBegunFile)) run.reach = noted_reach(state);  // the fixtures alone pass no case
   RunTally tally = tally_of_tests(run, state, on_record);
   const CtestPolicy policy = policy_of_run(registrations, run.listing, state);
   if (run.listing.sharding) run.listing.sharding->ctest = policy;

@@ -27,7 +27,8 @@ struct Registrations {
   std::function<std::optional<Registration>(const fs::path& manifest)> read;
 };
 
-// Builds the baseline, if `against` names one, and counts the suite. Throws Error.
+// Builds the baseline, if `against` names one, counts the suite, and finds its unaffected cases. Throws
+// Error.
 void open_ctest_run(Registrations registrations, const std::string& run_id,
                     const std::optional<std::string>& against);
 
@@ -44,6 +45,15 @@ struct CaseOutcome {
   bool is_removed = false;         // only the candidate skipped it
   std::optional<EarlierFailure> earlier;  // if so, nothing was measured
 };
+
+// For the test of an unaffected case, which passes without `run_ctest_case`: why. Absent for any other.
+std::optional<std::string> grounds_to_pass(const fs::path& manifest, const std::string& run_id,
+                                           const std::string& listed_name);
+
+// Whether a case's test has run. From then on the run is incomplete until it is closed.
+bool have_cases_begun(const fs::path& manifest, const std::string& run_id);
+// Notes that one does, for a test that does not call `run_ctest_case`.
+void begin_cases(const Registration& registration, const std::string& run_id);
 
 // Measures the case of this listed name; without one, reports why the program has none.
 CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,

@@ -120,7 +120,23 @@ void copy_record(const MergedRecord& record, const fs::path& folder) {
   }
 }
 
-void store_merged(const Suite& suite, const std::vector<MergedRecord>& records, const fs::path& out) {
+// By shard, so that it does not depend on the order of the operands. Absent if no shard has one.
+std::optional<ReachLog> merged_reach(const std::vector<ShardSource>& sources) {
+  std::map<std::int64_t, const ReachLog*> by_shard;
+  for (const ShardSource& source : sources) {
+    for (const SuiteAudit& audit : source.audit.suites) {
+      if (audit.reach) by_shard[audit.suite->sharding->shards[0].index] = &*audit.reach;
+    }
+  }
+  if (by_shard.empty()) return std::nullopt;
+  ReachLog merged;
+  for (const auto& entry : by_shard)
+    std::ranges::copy(entry.second->surveys, std::back_inserter(merged.surveys));
+  return merged;
+}
+
+void store_merged(const Suite& suite, const std::optional<ReachLog>& reach,
+                  const std::vector<MergedRecord>& records, const fs::path& out) {
   const std::string name = safe_folder_name(suite.run_id);
   if (try_read_file(out / name / kSuiteFile) == json::write(to_json(suite))) return;
   if (fs::exists(out / name))
@@ -130,7 +146,7 @@ void store_merged(const Suite& suite, const std::vector<MergedRecord>& records, 
   prepare_output_folder(out);
   const TemporaryFolder staging(out, ".partial-");
   for (const MergedRecord& record : records) copy_record(record, staging.path() / name / record.folder);
-  store_suite(suite, staging.path());
+  store_suite(suite, staging.path(), reach);
   fs::rename(staging.path() / name, out / name);
 }
 
@@ -178,8 +194,9 @@ Suite merge_shards(const std::vector<ShardSource>& sources, const fs::path& out,
   for (const MergedRecord& record : records)
     rows.push_back(suite_case_of(*record.audit->record, record.folder));
 
-  Suite suite = make_suite(std::move(listing), std::move(rows));
-  store_merged(suite, records, out);
+  const auto reach = merged_reach(sources);
+  Suite suite = suite_of_run(std::move(listing), std::move(rows), reach);
+  store_merged(suite, reach, records, out);
   for (const MergedRecord& record : records)
     on_record({out / safe_folder_name(suite.run_id) / record.folder, *record.audit->record});
   return suite;

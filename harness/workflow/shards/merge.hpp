@@ -16,9 +16,9 @@ struct ShardSource {
 // regression went away. Faults in the evidence are in the audit's findings.
 ShardSource open_shards(const fs::path& path);
 
-// Copies the shards' records, byte for byte, into a new run folder under `out`, with one suite.json. The
-// folder appears whole or not at all, and merging again changes nothing. The sources must have verified.
-// Throws Error if they do not make up one suite.
+// Copies the shards' records, byte for byte, into a new run folder under `out`, with one suite.json and
+// reach.json. The folder appears whole or not at all, and merging again changes nothing. The sources must
+// have verified. Throws Error if they do not make up one suite.
 Suite merge_shards(const std::vector<ShardSource>& sources, const fs::path& out,
                    const RecordListener& on_record);
 

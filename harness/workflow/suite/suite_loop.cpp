@@ -1,9 +1,10 @@
 #include "harness/workflow/suite/suite_loop.hpp"
 
 #include <algorithm>
-#include <set>
 
+#include "evidence/archive/collection.hpp"
 #include "evidence/base/paths.hpp"
+#include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
 
 namespace assay {
@@ -100,27 +101,38 @@ Suite close_run(const OpenRun& run, RunTally tally, EmptySuite empty) {
   append_all(std::move(tally.removed), listing.removed);
   append_all(std::move(tally.skipped), listing.skipped);
   append_all(std::move(tally.unmeasured), listing.unmeasured);
-  std::set<std::string> accounted(listing.unmeasured.begin(), listing.unmeasured.end());
-  accounted.insert(listing.skipped.begin(), listing.skipped.end());
-  accounted.insert(listing.removed.begin(), listing.removed.end());
-  for (const SuiteCase& row : tally.rows) accounted.insert(row.name);
+  if (run.reach) listing.unaffected = conclude_reach(*run.reach).unaffected;
+  const auto accounted = accounted_cases(listing, tally.rows);
+  std::vector<std::string> unaccounted;
   for (const auto& name : run.cases) {
-    if (run.is_in_share(name) && !accounted.contains(name)) listing.skipped.push_back(name);
+    if (run.is_in_share(name) && !accounted.contains(name)) unaccounted.push_back(name);
   }
-  Suite suite = make_suite(std::move(listing), std::move(tally.rows));
-  const bool has_news =
-      !suite.cases.empty() || suite.sharding || !suite.removed.empty() || !suite.unmeasured.empty();
+  append_all(std::move(unaccounted), listing.skipped);
+  Suite suite = suite_of_run(std::move(listing), std::move(tally.rows), run.reach);
+  const bool has_news = !suite.cases.empty() || suite.sharding || !suite.unaffected_rows().empty() ||
+                        !suite.removed.empty() || !suite.unmeasured.empty();
   if (has_news || empty == EmptySuite::stored) {
-    store_suite(suite, run.out);
+    store_suite(suite, run.out, run.reach);
   } else {
     withdraw_run(run);
   }
   return suite;
 }
 
-void store_suite(const Suite& suite, const fs::path& out) {
+Suite suite_of_run(SuiteListing listing, std::vector<SuiteCase> rows, const std::optional<ReachLog>& reach) {
+  if (reach) {
+    const std::string text = reach_file_of(*reach);
+    if (std::ssize(text) > kMaxDocumentBytes)
+      throw Error("{} would be too large to verify; gate this change without --only-affected", kReachFile);
+    add_reach(parse_reach_log(text), sha256(text), rows, listing);
+  }
+  return make_suite(std::move(listing), std::move(rows));
+}
+
+void store_suite(const Suite& suite, const fs::path& out, const std::optional<ReachLog>& reach) {
   const fs::path folder = out / safe_folder_name(suite.run_id);
   fs::create_directories(folder);
+  if (reach) write_file_atomically(folder / kReachFile, reach_file_of(*reach));
   write_file_atomically(folder / kSuiteFile, json::write(to_json(suite)));
 }
 

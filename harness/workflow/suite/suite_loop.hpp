@@ -28,6 +28,7 @@ struct OpenRun {
   std::vector<std::string> cases;
   std::int64_t suite_size = 0;
   SuiteListing listing;
+  std::optional<ReachLog> reach;  // not stored: only closing the run needs it
 
   // Whether the case is for this shard to measure.
   bool is_in_share(const std::string& name) const;
@@ -82,10 +83,14 @@ RunTally tally_of_stored(const OpenRun& run, const RecordListener& on_record);
 // Whether a run with no record, and no shard or lost case to account for, leaves a suite.json.
 enum class EmptySuite { stored, dropped };
 
-// Step 3: writes the final suite.json. An owed case of which the tally says nothing counts as skipped.
+// Step 3: writes the final suite.json. An owed case of which neither the tally nor `reach` says anything
+// counts as skipped.
 Suite close_run(const OpenRun& run, RunTally tally, EmptySuite empty = EmptySuite::stored);
 
-// Writes suite.json beside the run's records.
-void store_suite(const Suite& suite, const fs::path& out);
+// The suite as `verify` will derive it. Throws Error.
+Suite suite_of_run(SuiteListing listing, std::vector<SuiteCase> rows, const std::optional<ReachLog>& reach);
+
+// Writes suite.json, and the reach.json that it was made from, beside the run's records.
+void store_suite(const Suite& suite, const fs::path& out, const std::optional<ReachLog>& reach = {});
 
 }  // namespace assay
