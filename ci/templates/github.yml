@@ -45,6 +45,8 @@ jobs:
         env:
           ASSAY_BASELINE: ${{ github.event.pull_request.base.sha || github.event.before }}...
           ASSAY_SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          # The whole suite on main catches what a case reaches only now and then.
+          ASSAY_ONLY_AFFECTED: ${{ github.event_name == 'pull_request' && '1' || '0' }}
           ASSAY_ALLOW_REMOVED: ${{ (github.event_name == 'push' || contains(github.event.pull_request.labels.*.name, 'removes-benchmarks')) && '1' || '' }}
         run: ctest --test-dir build -L perf --output-on-failure --no-tests=error
       - uses: actions/upload-artifact@v4

@@ -19,7 +19,11 @@ assay-measure:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_MERGE_REQUEST_LABELS =~ /removes-benchmarks/
       variables:
         ASSAY_ALLOW_REMOVED: "1"
+        ASSAY_ONLY_AFFECTED: "1"
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+      variables:
+        ASSAY_ONLY_AFFECTED: "1"
+    # The whole suite on the default branch catches what a case reaches only now and then.
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       variables:
         ASSAY_ALLOW_REMOVED: "1"
