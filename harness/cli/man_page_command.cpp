@@ -58,6 +58,9 @@ Under ctest, the git revision or build folder to gate against.
 .B ASSAY_OPTIONS
 Under ctest, options for every case.
 .TP
+.B ASSAY_ONLY_AFFECTED
+1 makes a gate measure only the cases that reach the change; 0 makes it measure all.
+.TP
 .B ASSAY_SHARD
 Under ctest,
 .IR i / n

@@ -72,7 +72,7 @@ class GitHub:
             self.job("measure", self.folder / f"measure {shard}", {
                 "github.event.pull_request.head.sha": self.repository.git("rev-parse", branch),
                 "github.event.pull_request.base.sha": self.repository.git("rev-parse", "main"),
-                "(github.event_name": "", "matrix.shard": shard, "strategy.job-total": len(shards)})
+                "(github.event_name": "", "github.event_name": "1", "matrix.shard": shard, "strategy.job-total": len(shards)})
         return self.job("verdict", self.folder / "verdict", {})
 
     def job(self, name, workspace, context):
@@ -113,9 +113,9 @@ class GitHub:
 def test_github_fails_a_regression_and_still_publishes_the_evidence(repository, tmp_path, assay):
     github = GitHub(repository, tmp_path)
     assert not github.pull_request("slower")
-    assert ratios_in(tmp_path / "verdict/evidence") == {"a": 1, "b": 1.1, "c": 1}
+    assert ratios_in(tmp_path / "verdict/evidence") == {"b": 1.1}
     summary = github.summary.read_text()
-    assert "Regression: 1 case regressed, 2 passed" in summary
+    assert "Regression: 1 case regressed, 2 unaffected" in summary
     check = re.search(r"assay (verify .*)", summary)[1].split()
     assay(*check, cwd=github.artifacts / "assay-evidence")
     assert (github.artifacts / "assay-evidence/assay-report.html").exists()
@@ -131,7 +131,7 @@ def test_github_passes_a_harmless_change_only_with_every_shard(repository, tmp_p
     for folder in tmp_path / "verdict", github.artifacts / "assay-evidence":
         shutil.rmtree(folder)
     assert github.pull_request("harmless", only_shards=[3])
-    assert "Pass: 3 cases passed" in github.summary.read_text()
+    assert "Pass: 3 cases unaffected" in github.summary.read_text()
 
 
 @pytest.mark.parametrize("revision, variable, count, ratios", [
