@@ -233,6 +233,7 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   const fs::path state = state_folder(registration, run_id);
   const CtestRun run = read_open_run(state, registration.suite.out);
   ProgramRequest& program = registration.suite.program;
+  program.shared.notes = RunNotes(state);
   if (run.baseline) compare_with(*run.baseline_for(registration), program);
 
   note_begun(run, registration);
