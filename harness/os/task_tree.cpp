@@ -66,6 +66,15 @@ bool TaskTree::is_busy() {
   return std::ranges::any_of(tasks_, [](const auto& entry) { return entry.second.was_runnable; });
 }
 
+std::vector<pid_t> TaskTree::ids() {
+  find_new_tasks();
+  std::vector<pid_t> ids;
+  for (auto& [id, task] : tasks_) {
+    if (refresh(id, task)) ids.push_back(id);
+  }
+  return ids;
+}
+
 void TaskTree::stop_group(pid_t group) {
   // A process is in its parent's group until just after it was made.
   if (group <= 1 || group == root_ || std::ranges::count(stopped_groups_, group) > 0) return;

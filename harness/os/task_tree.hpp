@@ -36,6 +36,8 @@ class TaskTree {
   void forget_times();
 
   std::size_t tasks() const { return tasks_.size(); }
+  // Of those that are alive now.
+  std::vector<pid_t> ids();
 
  private:
   struct Task {

@@ -56,6 +56,18 @@ double typical_call_ns(const std::vector<Pair>& pairs, Arm arm) {
   return times.empty() ? 0 : stats::median(times);
 }
 
+// That of the quicker arm; absent if the other takes twice as long.
+std::optional<double> latest_common_call_ns(const ExperimentLog& log) {
+  if (log.pairs.empty()) return std::nullopt;
+  stats::Values times;
+  for (const Arm arm : kArms) {
+    if (const auto& process = log.pairs.back()[arm]; is_usable(process))
+      times.push_back(metric_value(*process, cpu_time_metric(), log.pairs.back().pairing).value_or(0));
+  }
+  const auto [least, most] = std::ranges::minmax(times);
+  return most < 2 * least ? std::optional(least) : std::nullopt;
+}
+
 ExperimentLog& begin_log(Observations& observations) {
   return (observations.workload.is_comparison() ? observations.comparison : observations.paired_execution)
       .emplace();
@@ -165,6 +177,11 @@ void ExperimentRun::check_unbroken(Pairing pairing) {
   order.index = checks.size();
   order.is_warm_up = true;
   if (!so_far_.comparison) order.arms = {Arm::reference};
+  // Should it disagree, the later ones are made on one core, like the pairs that they check.
+  if (checks.empty() && pairing == Pairing::duet && jobs_at_once() == 1 &&
+      need_of_pair(so_far_, pairing, Length::unbroken, 2) != Need::machine)
+    order.two_cores = two_neighbouring_cores();
+  setup_.calibration.pace.steady_call_ns = latest_common_call_ns(log_);
   run_check(order, checks);
 }
 

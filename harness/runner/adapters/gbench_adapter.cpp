@@ -54,7 +54,7 @@ std::optional<double> min_time_of(const Launch& launch) {
 // The library takes its count from the first loop that lasts a tenth of the minimum time, and its own steps
 // may overshoot that tenfold. These iterations just reach it; 0 if it is left to find its way.
 std::int64_t last_step_of_calibration(const Shape& shape, const Launch& launch) {
-  constexpr double kPartOfMinTime = 0.13;
+  constexpr double kPartOfMinTime = 0.15;  // a tenth, even if the machine speeds up
   const auto seconds = min_time_of(launch);
   if (!seconds || !shape.steady_call_ns) return 0;
   const double iterations = std::min(*seconds * 1e9 * kPartOfMinTime / *shape.steady_call_ns, 1e9);
@@ -96,12 +96,12 @@ class GbenchAdapter final : public Adapter {
     is_manual_ = has_name_part(case_.name, "manual_time");
     if (is_manual_) calibration.manually_timed = true;
     calibration.marks_timed_part = has_hooks_;
-    const bool takes_turns = has_hooks_ && calibration.threads == 1 && !is_manual_;
-    calibration.timing = takes_turns ? Timing::turns : Timing::library;
+    takes_turns_ = has_hooks_ && calibration.threads == 1 && !is_manual_;
+    calibration.timing = takes_turns_ ? Timing::turns : Timing::library;
     cost_ns_ = calibration.pace.cost_ns;
 
     std::optional<Pace> pace;
-    if (takes_turns) {
+    if (takes_turns_) {
       pace = pace_of_restarts(runners, arms);
     } else if ((calibration.threads > 1 || is_manual_) && is_comparison_ && !fixes_length &&
                !needs_fixed_counts) {
@@ -151,7 +151,7 @@ class GbenchAdapter final : public Adapter {
   LoopFlags flags_for(const Shape& shape, const Launch& launch) const {
     if (shape.as_written) {
       return {.min_time = shape.shares_core ? min_time_on_shared_core(launch) : std::nullopt,
-              .hooked_iterations = -last_step_of_calibration(shape, launch)};
+              .hooked_iterations = takes_turns_ ? -last_step_of_calibration(shape, launch) : 0};
     }
     const std::int64_t repetitions = shape.warmup_turns + shape.turns();
     if (steering_ != Steering::none) return steered(steering_, shape.calls_per_turn, repetitions);
@@ -245,14 +245,13 @@ class GbenchAdapter final : public Adapter {
   std::optional<Pace> pace_of_restarts(ArmRunners& runners, std::span<const Arm> arms) const {
     if (steering_ == Steering::none) return std::nullopt;
     std::optional<Pace> slowest;
-    double least_call_ns = std::numeric_limits<double>::max();
+
     for (const Arm arm : arms) {
       const auto pace = pace_of_restarts(runners[arm]);
       if (!pace || (slowest && pace->turns != slowest->turns)) return std::nullopt;
       slowest = slower_pace(slowest.value_or(Pace{}), *pace);
-      least_call_ns = std::min(least_call_ns, pace->call_ns);
     }
-    if (slowest->call_ns < 2 * least_call_ns) slowest->steady_call_ns = least_call_ns;
+
     return slowest;
   }
 
@@ -325,6 +324,7 @@ class GbenchAdapter final : public Adapter {
   Steering steering_ = Steering::none;
   bool has_hooks_ = true;  // until a trial shows otherwise
   bool is_manual_ = false;
+  bool takes_turns_ = false;
   std::int64_t own_repetitions_ = 1;
 
   double cost_ns_ = 0;

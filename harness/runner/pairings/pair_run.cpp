@@ -29,6 +29,7 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
 
   PendingPair pending{order, shape_for(setup.calibration, order.pairing, order.length),
                       setup.calibration.timing == Timing::turns};
+  if (order.two_cores) pending.shape.shares_core = false;
   for (const Arm arm : {order.first, other(order.first)}) {
     if (std::find(order.arms.begin(), order.arms.end(), arm) == order.arms.end()) continue;
     ArmProcess& process = pending.processes.emplace_back(runners[arm], setup, pending.shape, order.pairing,

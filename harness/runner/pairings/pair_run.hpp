@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "harness/os/core_swapper.hpp"
 #include "harness/runner/arm_process.hpp"
 #include "harness/runner/loader_log.hpp"
 #include "harness/runner/pairings/pair_need.hpp"
@@ -31,7 +32,8 @@ struct PairOrder {
   FileAudit* audit = nullptr;
   std::optional<int> layout;  // the one that the runners' programs are in
   RelayStyle relay;
-  Need need = Need::machine;  // among jobs
+  Need need = Need::machine;         // among jobs
+  std::optional<TwoCpus> two_cores;  // for a duet whose arms are to change places on them
 };
 
 // What a driver is given: one pair's processes, ready to be set up. It takes each to `finish`.
