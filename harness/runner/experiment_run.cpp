@@ -205,7 +205,8 @@ PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) co
           log_.pairs.size(),
           nullptr,
           layout_,
-          pairing == Pairing::relay ? relay_style_for(so_far_) : RelayStyle{}};
+          pairing == Pairing::relay ? relay_style_for(so_far_) : RelayStyle{},
+          need_of_pair(so_far_, pairing, length)};
 }
 
 // If only the profiled arm fails, the pair is run again without it, and so are the rest.
@@ -280,10 +281,11 @@ void ExperimentRun::measure(const Allowance& allowance, const PairListener& list
 }
 
 void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener& listener) {
-  const auto resumed_at = Clock::now();
+  const auto resumed_at = working_time();
   const std::int64_t earlier_ns = log_.duration_ns + linking_ns_;
   const auto note_time = [&] {
-    log_.duration_ns = earlier_ns + static_cast<std::int64_t>(nanoseconds_since(resumed_at)) - linking_ns_;
+    log_.duration_ns =
+        earlier_ns + std::chrono::nanoseconds(working_time() - resumed_at).count() - linking_ns_;
   };
   try {
     if (!pacer_) {

@@ -64,10 +64,10 @@ void ExperimentRun::run_causal_experiments(Seconds time, std::optional<std::int6
   const bool ran_to_its_end = run_for_profile([&] {
     for (; !is_done(); ++causal_processes_) {
       progress_.experimenting(Seconds(spent_ns / 1e9));
-      const auto began_at = Clock::now();
+      const auto began_at = working_time();
       Pair pair;
       run_pair(runners_, setup_, order, pair);
-      spent_ns += static_cast<std::int64_t>(nanoseconds_since(began_at));
+      spent_ns += std::chrono::nanoseconds(working_time() - began_at).count();
       listener(workload_cpu_ns());
     }
   });
@@ -80,9 +80,9 @@ void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, S
   arms_ = std::move(arms);
   run_for_profile([&] {
     if (layouts_) move_to_layout_for_profile(assess_experiment(so_far_, kNewestEdition));
-    const auto began_at = Clock::now();
+    const auto began_at = working_time();
     for (const Arm arm : arms_) add_profiler(arm);
-    for (std::size_t index = 0; index == 0 || Clock::now() - began_at < time; ++index) {
+    for (std::size_t index = 0; index == 0 || working_time() - began_at < time; ++index) {
       progress_.profiling();
       const Arm first = first_in_pair(plan_.seed, pairing, index);
       Pair pair;
