@@ -93,8 +93,7 @@ struct LoopThresholds {
   double standard_errors = 2.5;
   double allowed_part_of_change = 0.2;
   double most_time_difference = 0.12;  // in either arm's time per call
-  double far_out_in_ratio = 0.04;      // with so much more, one check refutes
-  double far_out_in_relay = 0.25;      // the same for a relay, whose noise has longer tails
+  double far_out_in_ratio = 0.25;      // with so much more, fewer than three checks refute
   double far_out_in_time = 1.0;
   std::size_t checks_to_settle = 4;  // by then they agree or refute
   double most_hidden =

@@ -114,12 +114,11 @@ void check_ratio(const Observations& observations, const Edition& edition, const
   const double gap = stats::median(gaps.values);
   result.figures.add({"restarted_ratio", std::exp(centre)}).add({"unbroken_ratio", std::exp(centre + gap)});
   result.agrees &= std::abs(gap) <= allowed;
-  // One reading may be a hiccup, unless it is far out.
-  const double far_out =
-      checks[0]->pairing == Pairing::relay ? limits.far_out_in_relay : limits.far_out_in_ratio;
-  result.refutes |= checks.size() >= limits.checks_to_settle
-                        ? std::abs(gap) > allowed
-                        : std::abs(gaps.shared()) > allowed + (checks.size() == 1 ? far_out : 0);
+  // A reading or two may be hiccups, unless they are far out. Further checks cost little: if they refute,
+  // they are the first pairs of the unbroken experiment.
+  const double margin = checks.size() + 1 < limits.checks_to_settle ? limits.far_out_in_ratio : 0;
+  result.refutes |= checks.size() >= limits.checks_to_settle ? std::abs(gap) > allowed
+                                                             : std::abs(gaps.shared()) > allowed + margin;
 
   // The change that unbroken loops would give, beyond the tolerance.
   const double sign = experiment.higher_is_better ? -1 : 1;
