@@ -48,7 +48,7 @@ Ends make_output_pipe() {
 
 // One read, so that an endless stream cannot keep the timeout from being checked. Empty if nothing was there.
 std::string_view read_some(const Descriptor& from) {
-  static std::array<char, 1 << 17> buffer;
+  thread_local std::array<char, 1 << 17> buffer;
   return {buffer.data(),
           static_cast<std::size_t>(std::max<ssize_t>(::read(from.get(), buffer.data(), buffer.size()), 0))};
 }

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 namespace assay {
 namespace {
 
@@ -11,6 +13,8 @@ namespace {
 fs::path preloadable_path(const fs::path& library) {
   constexpr std::string_view kSpecial = " :$";
   if (library.string().find_first_of(kSpecial) == std::string::npos) return library;
+  static std::mutex in_use;
+  const std::scoped_lock lock(in_use);
   static const TemporaryFolder folder("/tmp");
   static std::map<fs::path, fs::path> links;
   const auto [entry, is_new] = links.try_emplace(library, folder.path() / fmt::format("{}.so", links.size()));

@@ -9,6 +9,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/observation/reach.hpp"
 #include "evidence/observation/traces.hpp"
 #include "harness/os/environment.hpp"
 #include "harness/project/model/cmake_cache.hpp"
@@ -143,6 +144,11 @@ void redact(Observations& observations, const Redaction& redaction) {
   RedactingVisitor visitor(facts);
   visitor.visit(observations);
   for_each_trace(observations, [&](const char* /*file*/, auto& trace) { visitor.visit(trace); });
+}
+
+void redact(ReachFacts& reach, const Redaction& redaction) {
+  const PrivateFacts facts = private_facts(redaction);
+  RedactingVisitor(facts).visit(reach);
 }
 
 void add_secrets_of(const WorkloadFacts& workload, Redaction& redaction) {

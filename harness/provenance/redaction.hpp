@@ -5,6 +5,8 @@
 
 namespace assay {
 
+struct ReachFacts;
+
 // The folders that get a name, and the values that are never stored.
 struct Redaction {
   struct Folders {
@@ -32,7 +34,8 @@ bool holds_secret(std::string_view text, const Redaction& redaction);
 // ${HOME}, and secrets, credentials in URLs, and this user's and host's names are taken out.
 void redact(Observations& observations, const Redaction& redaction);
 
-// The same for one text.
+// The same for the facts of reach, and for one text.
+void redact(ReachFacts& reach, const Redaction& redaction);
 std::string redact(std::string_view text, const Redaction& redaction);
 
 // Puts this machine's folders, home and user name back into a stored path or argument. The name of a folder

@@ -229,6 +229,11 @@ std::vector<ArmRunner::Helper> ArmRunner::clean_ups() const {
   return helpers;
 }
 
+Launch ArmRunner::wrapped(Launch launch) const {
+  if (wrap_) wrap_(launch);
+  return launch;
+}
+
 void ArmRunner::run_helper(const Helper& helper, std::string_view role, Seconds timeout, bool interruptible) {
   const FixtureTest* test = helper.test;
   const fs::path directory =
@@ -236,7 +241,7 @@ void ArmRunner::run_helper(const Helper& helper, std::string_view role, Seconds 
   Launch launch = launch_of(resolve_command(workload_, helper.command, directory, test, arm_), test);
   launch.keep_descendants = true;  // a set-up may start a server
   Launcher& launcher = workspace_.helper();
-  launcher.start(launch, timeout);
+  launcher.start(wrapped(launch), timeout);
   launcher.await_exit(interruptible);
 
   const std::string what = test != nullptr ? fmt::format("The {} test {}", role, test->name)
@@ -267,7 +272,7 @@ void ArmRunner::start(const Launch& launch, bool has_partner) {
   if (workload_.standard_input && ::access(launch.input.c_str(), R_OK) != 0)
     cannot_start(
         arm_, fmt::format("The standard input {} cannot be read: {}.", launch.input, std::strerror(errno)));
-  place_.launcher.start(launch, timeout_of(own_test()) * (has_partner ? 2 : 1));
+  place_.launcher.start(wrapped(launch), timeout_of(own_test()) * (has_partner ? 2 : 1));
 }
 
 void ArmRunner::send(const protocol::Order& order) { place_.launcher.send(&order, sizeof order); }

@@ -44,6 +44,8 @@ class ArmRunner {
   Launch launch();
   // From now on, that has these files in place of the programs that it names.
   void use_programs(std::vector<FolderRename> programs) { programs_ = std::move(programs); }
+  // From now on `wrap` has the last word on each launch, those of set-ups and clean-ups included.
+  void wrap_launches(std::function<void(Launch&)> wrap) { wrap_ = std::move(wrap); }
 
   void set_up();
   // A process that shares the machine with a partner gets twice the timeout.
@@ -75,6 +77,7 @@ class ArmRunner {
 
   std::vector<Helper> set_ups() const;
   std::vector<Helper> clean_ups() const;
+  Launch wrapped(Launch launch) const;
   void run_helper(const Helper& helper, std::string_view role, Seconds timeout, bool interruptible);
   Launch launch_of(const ArmProgram& program, const TestProperties* test) const;
   Seconds timeout_of(const TestProperties* test) const;
@@ -89,6 +92,7 @@ class ArmRunner {
   Seconds timeout_;
   std::optional<ArmProgram> program_;
   std::vector<FolderRename> programs_;
+  std::function<void(Launch&)> wrap_;
   std::unique_ptr<OutputFiles> outputs_;  // from a set-up to its clean-up
   std::size_t clean_ups_due_ = 0;
   bool has_skipped_ = false;

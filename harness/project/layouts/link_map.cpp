@@ -37,7 +37,10 @@ void set_origin(std::string_view origin, InputSection& section) {
 LinkMap parse_gnu_map(const std::vector<std::string>& lines) {
   LinkMap map;
   std::string output;
-  for (auto next = std::ranges::find(lines, "Linker script and memory map"); next != lines.end(); ++next) {
+  const auto is_title = [](const std::string& line) {
+    return line == "Linker script and memory map" || line == "Memory map";  // gold's
+  };
+  for (auto next = std::ranges::find_if(lines, is_title); next != lines.end(); ++next) {
     std::string_view line = *next;
     if (line.starts_with("LOAD ")) map.loaded.emplace_back(line.substr(5));
     if (!line.empty() && !line.starts_with(' ')) output = take_word(line);
@@ -57,15 +60,17 @@ LinkMap parse_gnu_map(const std::vector<std::string>& lines) {
 
 //  20000 20000  930 16 .text                      address, load address, size, alignment: an output section
 //  20130 20130   32 16         a.o:(.text.main)   an input section; its symbols are indented further
+// mold's has no load address, and a decimal size.
 LinkMap parse_lld_map(const std::vector<std::string>& lines) {
+  const bool is_molds = !lines.empty() && contains(lines[0], "VMA") && !contains(lines[0], "LMA");
   constexpr std::size_t kOutputIndent = 1;
   constexpr std::size_t kInputIndent = 9;
   LinkMap map;
   std::string output;
   for (std::string_view line : lines) {
     const auto address = take_number(line, 16);
-    take_word(line);
-    const auto size = take_number(line, 16);
+    if (!is_molds) take_word(line);
+    const auto size = take_number(line, is_molds ? 10 : 16);
     const auto alignment = take_number(line, 10);
     if (!address || !size || !alignment) continue;
     const std::size_t indent = line.find_first_not_of(' ');
@@ -88,6 +93,10 @@ LinkMap parse_lld_map(const std::vector<std::string>& lines) {
 
 LinkMap parse_link_map(std::string_view text, Linker linker) {
   return linker == Linker::gnu ? parse_gnu_map(split_lines(text)) : parse_lld_map(split_lines(text));
+}
+
+LinkMap parse_any_link_map(std::string_view text) {
+  return parse_link_map(text, trim(text).starts_with("VMA ") ? Linker::lld : Linker::gnu);
 }
 
 }  // namespace assay

@@ -28,4 +28,7 @@ struct LinkMap {
 // Reads what -Map wrote in the C locale. Lines that it does not understand are left out.
 LinkMap parse_link_map(std::string_view text, Linker linker);
 
+// The same for the map of GNU ld, lld, gold or mold, whichever it is.
+LinkMap parse_any_link_map(std::string_view text);
+
 }  // namespace assay

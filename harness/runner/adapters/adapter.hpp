@@ -32,6 +32,10 @@ class Adapter {
   // agree.
   virtual Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) = 0;
 
+  // Runs the case untimed, in a loop of its library's own length, and needs no calibration for that. Returns
+  // false, and runs nothing, if this kind of workload does.
+  virtual bool run_uncalibrated(ArmRunner& /*runner*/) { return false; }
+
   // Makes the launch run the case in this shape, writing any file of its own under `results`.
   virtual void configure(Launch& launch, const Shape& shape, const fs::path& results) const = 0;
 

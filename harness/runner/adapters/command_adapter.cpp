@@ -20,6 +20,10 @@ class CommandAdapter final : public Adapter {
     }
     return {};
   }
+  bool run_uncalibrated(ArmRunner& runner) override {
+    run_trial(runner, runner.launch());
+    return true;
+  }
   void configure(Launch& /*launch*/, const Shape& /*shape*/, const fs::path& /*results*/) const override {}
   void collect(ArmRunner& /*runner*/, const Shape& /*shape*/, Process& /*process*/) const override {}
 

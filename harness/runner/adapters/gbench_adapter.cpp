@@ -115,6 +115,13 @@ class GbenchAdapter final : public Adapter {
     return calibration;
   }
 
+  bool run_uncalibrated(ArmRunner& runner) override {
+    const Trial trial = first_trial(runner);
+    if (!run_final_loop(runner, trial))
+      result_in(run_and_watch(runner, {}, protocol::Action::finish).report, runner);
+    return true;
+  }
+
   void configure(Launch& launch, const Shape& shape, const fs::path& results) const override {
     add_flags(launch, results, flags_for(shape, launch));
   }
@@ -306,6 +313,35 @@ class GbenchAdapter final : public Adapter {
     }
     cost_ns_ = pace.cost_ns * counted_threads;
     return pace;
+  }
+
+  // Skips the loops by which the library would find its count, which take a third of its time. Returns
+  // whether a loop met the library's own rule for ending: its minimum time, or five times that with the
+  // waiting.
+  bool run_final_loop(ArmRunner& runner, Trial trial) const {
+    constexpr double kMostIterations = 1e9;
+    constexpr double kLongestTrialNs = 20e6;  // or else main() has set a time of its own
+    const auto seconds = min_time_of(runner.launch());
+    const auto last_run = [&] { return runs_of(result_in(trial.report, runner)).back(); };
+    const auto loop_ns = [&](const GbenchRun& run) {
+      return run.iterations *
+             (has_name_part(case_.name, "real_time") ? run.real_ns : std::max(run.cpu_ns, run.real_ns / 5));
+    };
+    const bool is_plain = trial.report.result->threads == 1 && !trial.report.result->runs.empty() &&
+                          std::ranges::none_of(std::array{"/iterations:", "/min_", "/manual_time"},
+                                               [&](const char* part) { return contains(case_.name, part); });
+    if (!seconds || !is_plain || loop_ns(last_run()) > kLongestTrialNs) return false;
+    const Steering steering = steering_of(runner, trial);
+    if (steering == Steering::none) return false;
+    for (const double margin : {1.1, 1.2}) {
+      const double wanted =
+          margin * *seconds * 1e9 / std::max(loop_ns(last_run()), 1.0) * last_run().iterations;
+      const auto iterations = std::llround(std::clamp(std::ceil(wanted), 1.0, kMostIterations));
+      trial = run_and_watch(runner, steered(steering, iterations, std::nullopt), protocol::Action::finish);
+      if (result_in(trial.report, runner).runs.empty()) return false;
+      if (loop_ns(last_run()) >= *seconds * 1e9 || last_run().iterations >= kMostIterations) return true;
+    }
+    return false;
   }
 
   // The length of the loops of the library's own run, in the slower arm.
