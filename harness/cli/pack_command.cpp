@@ -64,6 +64,7 @@ int run_pack(const Arguments& arguments) {
              audit.digest());
   print_disclosures(disclosures_of(audit, packing), list_only);
   print_omissions(packing);
+  fmt::print("{}", describe_unaffected_cases(audit));
   fmt::print("{}", describe_incomplete_runs(collection, audit));
   if (!audit.incomplete_runs.empty()) fmt::print("`assay verify` will say so, and exit with 4.\n");
   if (bundle.size() > kAttachmentLimitBytes) {
