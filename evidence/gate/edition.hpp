@@ -95,7 +95,8 @@ struct LoopThresholds {
   double most_time_difference = 0.12;  // in either arm's time per call
   double far_out_in_ratio = 0.25;      // with so much more, fewer than three checks refute
   double far_out_in_time = 1.0;
-  std::size_t checks_to_settle = 4;  // by then they agree or refute
+  std::size_t pairs_that_show_a_speed = 3;  // in a row; fewer may be a hiccup
+  std::size_t checks_to_settle = 4;         // by then they agree or refute
   double most_hidden =
       0.03;  // the most by which unbroken loops may lie on the tolerance's other side, unseen
   double notable_time_difference = 0.15;

@@ -49,8 +49,19 @@ bool may_have_missed_something(const Pair& check, const Observations& observatio
          });
 }
 
-// A machine's speed drifts, so a time counts as different only as far as it lies outside the restarted ones.
-Gaps gaps_in_time(const Observations& observations, const std::vector<const Pair*>& checks, Arm arm) {
+// The medians of each so many values in a row.
+stats::Values running_medians(const stats::Values& values, std::size_t width) {
+  if (values.size() <= width) return values;
+  stats::Values medians;
+  for (auto first = values.begin(); values.end() - first >= static_cast<std::ptrdiff_t>(width); ++first)
+    medians.push_back(stats::median(stats::Values(first, first + static_cast<std::ptrdiff_t>(width))));
+  return medians;
+}
+
+// A machine's speed drifts, so a time counts as different only as far as it lies outside those that restarted
+// loops have kept up for a while.
+Gaps gaps_in_time(const Observations& observations, const Edition& edition,
+                  const std::vector<const Pair*>& checks, Arm arm) {
   const ExperimentLog& log = *observations.experiment();
   const Metric& metric = checked_metric(observations);
   stats::Values restarted;
@@ -60,8 +71,8 @@ Gaps gaps_in_time(const Observations& observations, const std::vector<const Pair
     }
   }
   if (restarted.empty()) return {{0}};
-  const double low = stats::quantile_in_place(restarted, 0.1);
-  const double high = stats::quantile_in_place(restarted, 0.9);
+  const auto [low, high] =
+      std::ranges::minmax(running_medians(restarted, edition.loops.pairs_that_show_a_speed));
   Gaps gaps;
   for (const Pair* check : checks) {
     const double unbroken = log_time_per_call(*(*check)[arm], metric, check->pairing);
@@ -152,7 +163,7 @@ LoopCheck check_loops(const Observations& observations, const Edition& edition,
   double gap = 0;
   for (const Arm arm : kArms) {
     if (!observations.comparison && arm != observations.main_arm()) continue;
-    gap = std::max(gap, std::abs(gaps_in_time(observations, checks, arm).shared()));
+    gap = std::max(gap, std::abs(gaps_in_time(observations, edition, checks, arm).shared()));
   }
   result.agrees = gap <= std::log1p(edition.loops.most_time_difference);
   result.refutes = gap > std::log1p(edition.loops.far_out_in_time) ||

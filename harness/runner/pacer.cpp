@@ -104,6 +104,11 @@ void Pacer::assess() {
   const SoloWitness witness = hear_solo_pairs(observations_, kNewestEdition, pairing_);
   awaits_solo_pairs_ =
       !is_invalid_ && (verdict == Verdict::inconclusive ? witness.disputes : !witness.backs(verdict));
+  verdict_is_near_ = observations_.comparison && verdict_is_near();
+  // More time does not mend a failed check.
+  is_worrying_ =
+      is_worrying_undecided(observations_, kNewestEdition,
+                            observations_.comparison && !is_invalid_ ? &standing_ : nullptr, budgets_);
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 
@@ -156,11 +161,9 @@ bool Pacer::needs_more_time() const {
     return true;
   // Where processes differ much, the checks use up the usual time.
   if (observations_.comparison && Seconds(log_.duration_ns / 1e9) < kTimeWorthAnAnswer &&
-      (checks() > 1 || awaits_solo_pairs_ || verdict_awaits_check() || verdict_is_near()))
+      (checks() > 1 || awaits_solo_pairs_ || verdict_awaits_check() || verdict_is_near_))
     return true;
-  // More time does not mend a failed check.
-  const Experiment* comparison = observations_.comparison && !is_invalid_ ? &standing_ : nullptr;
-  return is_worrying_undecided(observations_, kNewestEdition, comparison, budgets_);
+  return is_worrying_;
 }
 
 // The fewest pairs that give an interval can miss a slow mode of every third process. Where commands are
@@ -279,8 +282,17 @@ Decision Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enou
 }
 
 Decision Pacer::next(const Allowance& allowance, bool profile_has_enough) {
-  if (std::exchange(has_just_fallen_back_, false) || checks() != checks_at_last_look_) assess();
+  const bool has_new_check = checks() != checks_at_last_look_;
+  if (std::exchange(has_just_fallen_back_, false) || has_new_check) assess();
   count_new_pairs();
+  // The machine's speed may have changed, which only restarted pairs can show.
+  if (has_new_check && !loop_check_.agrees && !allowance.pairs)
+    pairs_owed_to_check_ = kNewestEdition.loops.pairs_that_show_a_speed;
+  if (pairs_owed_to_check_ > 0) {
+    --pairs_owed_to_check_;
+    next_look_ = counted_ + 1;
+    return routine_pair();
+  }
   if (const auto fall_back = is_look_due() ? look() : std::nullopt) return *fall_back;
   if (loop_check_.refutes) return AbandonRestarts{};
   if (check_is_due(false)) return CheckUnbroken{*pairing_of_checks_};

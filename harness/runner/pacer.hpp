@@ -91,12 +91,15 @@ class Pacer {
   std::size_t next_look_ = 1;
   std::size_t last_look_ = 0;
   std::size_t checks_at_last_look_ = 0;
+  std::size_t pairs_owed_to_check_ = 0;
   std::optional<Pairing> pairing_of_checks_;  // absent if nothing is restarted
   LoopCheck loop_check_;
   bool has_just_fallen_back_ = false;
   std::optional<bool> was_out_of_time_;  // when the look before an ending fell back instead
   bool is_invalid_ = false;
   bool awaits_solo_pairs_ = false;  // to bear out the relay, or refute it
+  bool verdict_is_near_ = false;
+  bool is_worrying_ = false;
   bool time_is_known_ = false;
   Experiment standing_;
   std::vector<BudgetResult> budgets_;

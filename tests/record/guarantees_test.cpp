@@ -54,6 +54,27 @@ TEST(Guarantees, UnchangedLoopsPass) {
   EXPECT_GE(verdicts[Verdict::pass], 97);
 }
 
+TEST(Guarantees, AMachineThatSlowsDownJustBeforeTheCheckDoesNotCostTheRestarts) {
+  for (const double slowdown : {1.6, 2.2}) {
+    Simulation simulation(Timing::turns);
+    simulation.factor = [&](const SimulatedTurn&) {
+      return simulation.observations.comparison->unbroken_checks ? slowdown : 1;
+    };
+    EXPECT_EQ(simulation.run().verdict, Verdict::pass);
+    EXPECT_EQ(simulation.observations.comparison->loops, Loops::restarted);
+  }
+}
+
+TEST(Guarantees, OneCheckThatStraysDoesNotCostTheRestarts) {
+  Simulation simulation(Timing::turns);
+  simulation.factor = [&](const SimulatedTurn& turn) {
+    const auto& checks = simulation.observations.comparison->unbroken_checks;
+    return turn.arm == Arm::subject && turn.number >= 20 && checks && checks->empty() ? 1.1 : 1;
+  };
+  EXPECT_EQ(simulation.run().verdict, Verdict::pass);
+  EXPECT_EQ(simulation.observations.comparison->loops, Loops::restarted);
+}
+
 // Each pair of unbroken loops takes 6 s, and the machine's speed differs by a tenth between pairs.
 Record gate_slow_loops(double late, std::uint64_t seed) {
   Simulation simulation(Timing::turns);
