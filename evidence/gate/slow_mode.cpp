@@ -14,6 +14,7 @@ struct RelativeProcesses {
   stats::Values times;
   stats::Values cpu_times;
   stats::Values waits;
+  std::vector<bool> ran_alone;
 };
 
 RelativeProcesses relative_processes(const ExperimentLog& log, const Metric& metric, Arm arm) {
@@ -22,6 +23,7 @@ RelativeProcesses relative_processes(const ExperimentLog& log, const Metric& met
     if (!is_usable(pair.reference) || !is_usable(pair.subject)) continue;
     all.times.push_back(metric_value(*pair[arm], metric, pair.pairing).value_or(0));
     all.cpu_times.push_back(metric_value(*pair[arm], cpu_time_metric(), pair.pairing).value_or(0));
+    all.ran_alone.push_back(is_solo(pair.pairing));
     all.waits.push_back(timed_part(*pair[arm]).waits.value_or(0) + 1.0);
   }
   for (stats::Values* values : {&all.times, &all.cpu_times, &all.waits}) {
@@ -31,13 +33,25 @@ RelativeProcesses relative_processes(const ExperimentLog& log, const Metric& met
   return all;
 }
 
+// How slow the machine was for a process, going by the other arm. A solo process does not meet its partner's
+// moments, so the fine pairs on either side say as much.
+double slowness_of_machine(const RelativeProcesses& partner, std::size_t index) {
+  double slowness = std::max(partner.times[index], 1.0);
+  if (!partner.ran_alone[index]) return slowness;
+  for (const std::size_t neighbour : {index - 1, index + 1}) {
+    if (neighbour < partner.times.size() && !partner.ran_alone[neighbour])
+      slowness = std::max(slowness, partner.times[neighbour]);
+  }
+  return slowness;
+}
+
 // By how much each slow process was. One that only stood in the queue, or whose partner was slow too, met a
 // busy machine.
 stats::Values slow_processes(const RelativeProcesses& arm, const RelativeProcesses& partner, double factor) {
   stats::Values slow;
   for (std::size_t i = 0; i < arm.times.size(); ++i) {
     const bool did_more = arm.cpu_times[i] >= factor || arm.waits[i] >= factor;
-    if (did_more && arm.times[i] >= factor * std::max(partner.times[i], 1.0)) slow.push_back(arm.times[i]);
+    if (did_more && arm.times[i] >= factor * slowness_of_machine(partner, i)) slow.push_back(arm.times[i]);
   }
   return slow;
 }

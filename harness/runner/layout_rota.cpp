@@ -14,12 +14,19 @@ std::vector<int> pairs_by_layout(const ExperimentLog& log, Pairing pairing) {
   return counts;
 }
 
+int latest_layout(const ExperimentLog& log) { return log.pairs.empty() ? 0 : *log.pairs.back().layout; }
+
 }  // namespace
 
-int layout_of_check(const ExperimentLog& log) { return log.pairs.empty() ? 0 : *log.pairs.back().layout; }
+int layout_of_check(const ExperimentLog& log) {
+  if (log.pairs.empty() || (log.unbroken_checks && !log.unbroken_checks->empty())) return latest_layout(log);
+  const Pairing pairing = log.pairs.front().pairing;
+  const stats::Values logs = logs_of_totals(paired_values(log.pairs, wall_time_metric(), pairing));
+  return typical_layout(log, wall_time_metric(), pairing, std::exp(stats::median(logs)));
+}
 
 int layout_of_next(const ExperimentLog& log, Pairing next, Pairing of_ratio) {
-  if (next != of_ratio) return layout_of_check(log);
+  if (next != of_ratio) return latest_layout(log);
   const std::vector<int> counts = pairs_by_layout(log, of_ratio);
   return static_cast<int>(std::ranges::min_element(counts) - counts.begin());
 }

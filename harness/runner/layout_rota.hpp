@@ -13,6 +13,7 @@ inline constexpr int kFirstLayouts = 2 * kLayoutsPerSet;
 // The pairs behind the ratio go round the layouts. Any other, being a check, takes that of the pair before
 // it.
 int layout_of_next(const ExperimentLog& log, Pairing next, Pairing of_ratio);
+// The first unbroken check takes a typical layout instead: so few pairs cannot yet allow for an odd one.
 int layout_of_check(const ExperimentLog& log);
 
 // Whether the next pair behind the ratio is better spent in a new layout. Linking never takes much longer

@@ -171,6 +171,22 @@ TEST(Guarantees, ASlowModeOfBothArmsThatHasGrownDoesNotPass) {
   EXPECT_GE(unchanged[Verdict::pass], 50);
 }
 
+TEST(Guarantees, ASoloProcessThatWasAsSlowAsTheFinePairBeforeItIsNoSlowMode) {
+  const auto pairs_to_pass = [](bool fine_pair_is_slow_too) {
+    Simulation simulation(Timing::turns);
+    simulation.factor = [&](const SimulatedTurn& turn) {
+      const std::size_t index = simulation.observations.comparison->pairs.size();
+      const bool is_first_solo = index == 4 && turn.pairing == Pairing::alternate;
+      return (is_first_solo && turn.arm == Arm::subject) || (index == 3 && fine_pair_is_slow_too) ? 1.6 : 1;
+    };
+    const Record record = simulation.run();
+    EXPECT_EQ(record.verdict, Verdict::pass);
+    return record.comparison->pairs;
+  };
+  EXPECT_LT(pairs_to_pass(true), 30);
+  EXPECT_GT(pairs_to_pass(false), 100);
+}
+
 TEST(Guarantees, OneSlowProcessForbidsAPassThoughTheTotalsAreWithinTheTolerance) {
   Simulation simulation(Timing::process);
   simulation.observations.plan.pairs = 80;
