@@ -4,7 +4,6 @@
 
 #include "evidence/base/text.hpp"
 #include "harness/project/model/file_kinds.hpp"
-#include "harness/project/model/used_files.hpp"
 #include "harness/provenance/file_facts.hpp"
 
 namespace assay {
@@ -114,11 +113,7 @@ std::optional<std::vector<std::string>> inert_change(const Baseline& baseline, c
   const TreeDifference sources = compare_trees({before.top, now.top}, false, folders);
   const CMakeCache cache = require_build_folder(now.build);
   const BuildModel model = require_build_model(cache, choose_configuration(cache, baseline.configuration));
-  std::vector<std::string> targets;
-  for (const BaselineTarget& target : baseline.targets) targets.push_back(target.name);
-  std::set<fs::path> compiled;
-  for (const fs::path& file : files_used_by(cache, model.configuration(), targets))
-    compiled.insert(file.lexically_normal());
+  const std::set<fs::path> compiled = files_compiled_for(baseline);
   std::vector<std::string> names;
   for (const fs::path& name : sources.differing) {
     if (!is_prose(name) && !is_cmake_script(name) && !(is_code(name) && compiled.contains(now.top / name)))

@@ -8,6 +8,7 @@
 #include "harness/project/changes/build_flags.hpp"
 #include "harness/project/changes/link_survey.hpp"
 #include "harness/project/changes/loader_view.hpp"
+#include "harness/project/model/used_files.hpp"
 #include "harness/provenance/file_facts.hpp"
 
 namespace assay {
@@ -162,6 +163,17 @@ std::set<std::string> unbuilt_images(const Baseline& baseline) {
       names.insert(target.artifact->filename());
   }
   return names;
+}
+
+std::set<fs::path> files_compiled_for(const Baseline& baseline) {
+  const CMakeCache cache = require_build_folder(baseline.folders.subject.build);
+  std::vector<std::string> targets;
+  for (const BaselineTarget& target : baseline.targets) targets.push_back(target.name);
+  std::set<fs::path> files;
+  for (const fs::path& file :
+       files_used_by(cache, choose_configuration(cache, baseline.configuration), targets))
+    files.insert(file.lexically_normal());
+  return files;
 }
 
 CodeChanges compare_image_functions(const Baseline& baseline, const ArmFolders& folders,

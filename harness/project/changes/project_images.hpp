@@ -45,6 +45,9 @@ std::deque<ProjectImage> compare_image_files(const Baseline& baseline, const Arm
 // The names of the programs and libraries that the candidate's build could make, and has not.
 std::set<std::string> unbuilt_images(const Baseline& baseline);
 
+// What went into the candidate's measured targets, by the build's own account. Throws Error.
+std::set<fs::path> files_compiled_for(const Baseline& baseline);
+
 // Compares them function by function, which takes a link of each. An image whose code differs and cannot be
 // compared so gets a doubt.
 CodeChanges compare_image_functions(const Baseline& baseline, const ArmFolders& folders,

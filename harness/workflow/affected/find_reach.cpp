@@ -12,6 +12,7 @@
 #include "harness/os/progress_line.hpp"
 #include "harness/project/changes/edited_functions.hpp"
 #include "harness/project/changes/inert_change.hpp"
+#include "harness/project/changes/unlinked_edits.hpp"
 #include "harness/workflow/affected/case_trace.hpp"
 #include "harness/workflow/affected/invocation_doubts.hpp"
 #include "harness/workflow/affected/reach_cache.hpp"
@@ -43,8 +44,17 @@ class ReachFinder {
     if (const auto names = inert_change(baseline_, folders_, images_)) {
       for (std::size_t i = 0; i < requests_.size(); ++i) take_same_code(i, *names);
     }
-    if (std::ranges::count(facts_.cases, ReachBasis::unknown, &CaseReach::basis) == 0) return;
+    if (std::ranges::count(facts_.cases, ReachBasis::unknown, &CaseReach::basis) > 0) follow_cases(workspace);
+    const auto hides_changes = [](const ProjectImage& image) {
+      return !image.has_same_code() && (!image.baseline || image.functions.empty());
+    };
+    if (baseline_.layouts && std::ranges::none_of(images_, hides_changes))
+      std::ranges::move(find_unlinked_edits(baseline_, folders_, facts_.changed),
+                        std::back_inserter(facts_.edited));
+  }
 
+ private:
+  void follow_cases(Workspace& workspace) {
     CodeChanges changes = compare_image_functions(baseline_, folders_, images_);
     facts_.edited = find_edited_functions(baseline_, folders_, images_, changes);
     facts_.changed = std::move(changes.functions);
@@ -54,7 +64,6 @@ class ReachFinder {
     cache_->prune();
   }
 
- private:
   void list_images() {
     facts_.images.clear();
     for (const ProjectImage& image : images_) facts_.images.push_back(image.facts);
@@ -171,9 +180,8 @@ class ReachFinder {
       return false;
     const std::scoped_lock lock(mutex_);
     return std::ranges::all_of(facts_.edited, [&](const EditedFunction& edit) {
-      return edit.compiled_into.empty() || std::ranges::any_of(edit.compiled_into, [&](int change) {
-               return seen_.contains(change) || changes.contains(change);
-             });
+      return std::ranges::any_of(
+          edit.compiled_into, [&](int change) { return seen_.contains(change) || changes.contains(change); });
     });
   }
 
