@@ -46,17 +46,20 @@ class GeneratedProject:
         self.source.mkdir()
         self.write({"CMakeLists.txt": lists or LISTS.format(sources=" ".join(sources)), **sources})
         self._run("git", "init", "--quiet")
-        self._run("git", "add", "--all")
-        self._run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.org", "commit", "-qm", "Start")
+        self.commit()
         self._run("cmake", "-B", self.build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release")
 
     def _run(self, *command: str | Path) -> None:
         subprocess.run(command, cwd=self.source, check=True, stdout=subprocess.DEVNULL)
 
     def write(self, files: dict[str, str]) -> None:
-        """Edits the working tree, which is the candidate. The baseline stays the first commit."""
+        """Edits the working tree, which is the candidate. The baseline stays the last commit."""
         for name, content in files.items():
             (self.source / name).write_text(content)
+
+    def commit(self) -> None:
+        self._run("git", "add", "--all")
+        self._run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.org", "commit", "-qm", "Change")
 
     def make(self) -> Path:
         self._run("cmake", "--build", self.build)

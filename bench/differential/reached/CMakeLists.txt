@@ -1,0 +1,30 @@
+# Each test prints a number, and takes a way of its own to it. ../affected_changes.py edits those ways.
+cmake_minimum_required(VERSION 3.22)
+project(reached CXX)
+find_package(Threads REQUIRED)
+enable_testing()
+
+add_library(parts STATIC parts.cpp one/util.cpp two/util.cpp unlinked.cpp)
+add_library(shared SHARED shared.cpp)
+add_library(plugin MODULE plugin.cpp)
+add_executable(helper helper.cpp)
+add_executable(tool tool.cpp override.cpp)
+target_link_libraries(tool PRIVATE parts shared Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(tool PRIVATE DATA="${CMAKE_SOURCE_DIR}/data" BUILT="${CMAKE_BINARY_DIR}" VERSION="1.0")
+add_dependencies(tool plugin helper)
+file(WRITE "${CMAKE_BINARY_DIR}/generated.txt" "21")
+
+foreach(name IN ITEMS idle constant table chain text fraction jump square circle pointer thread fork rare cold catch
+                      local zeroes counter inline weak first second registry shared shared_table plugin child hidden
+                      listing optional link generated version)
+  add_test(NAME ${name} COMMAND tool ${name})
+endforeach()
+add_test(NAME input COMMAND tool file "${CMAKE_SOURCE_DIR}/data/input.txt")
+add_test(NAME argument COMMAND tool echo 31)
+add_test(NAME variable COMMAND tool variable)
+set_tests_properties(variable PROPERTIES ENVIRONMENT LEVEL=41)
+add_test(NAME script COMMAND sh "${CMAKE_SOURCE_DIR}/script.sh" $<TARGET_FILE:helper>)
+add_test(NAME prepare COMMAND sh -c "$<TARGET_FILE:helper> prepare > prepared.txt")
+add_test(NAME prepared COMMAND tool file prepared.txt)
+set_tests_properties(prepare PROPERTIES FIXTURES_SETUP data)
+set_tests_properties(prepared PROPERTIES FIXTURES_REQUIRED data)

@@ -1,0 +1,1 @@
+int tuning(int x) { return x + 281; }

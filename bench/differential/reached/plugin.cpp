@@ -1,0 +1,1 @@
+extern "C" int in_plugin(int x) { return x + 321; }

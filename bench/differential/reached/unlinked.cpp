@@ -1,0 +1,1 @@
+int in_unlinked_object(int x) { return x + 271; }
