@@ -37,10 +37,12 @@ std::string utc_text(std::time_t time, const char* format) {
 }
 
 void hash_inputs(std::vector<HashedFile>& inputs) {
+  constexpr std::int64_t kWorthRemembering = 1 << 20;
   for (auto& input : inputs) {
     if (!fs::is_regular_file(input.path)) throw Error("the input {} is not a file", printable(input.path));
-    input.sha256 = sha256_of_file(input.path);
-    input.bytes = static_cast<std::int64_t>(fs::file_size(input.path));
+    const auto bytes = static_cast<std::int64_t>(fs::file_size(input.path));
+    input = bytes >= kWorthRemembering ? hash_file_cached(input.path)
+                                       : HashedFile{input.path, sha256_of_file(input.path), bytes};
   }
 }
 
@@ -205,8 +207,9 @@ CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
   try {
     describe_programs();
     observations_.plan = runnable_plan(request_.plan);
-    experiment_.emplace(workspace, standard_instruments(), observations_,
-                        layouts() != nullptr ? match_layouts(*layouts(), observations_) : nullptr);
+    experiment_.emplace(
+        workspace, standard_instruments(), observations_,
+        layouts() != nullptr ? match_layouts(*layouts(), observations_, request_.notes) : nullptr);
     if (request_.baseline) experiment_->watch(request_.baseline->watched);
   } catch (const WorkloadFailure& failure) {
     fail(failure);

@@ -3,26 +3,36 @@
 #include <algorithm>
 
 #include "evidence/base/paths.hpp"
+#include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
 
 namespace assay {
-namespace {
 
 // One arm's definition of a test.
 struct ArmTest {
   Command command;
   std::string directory;
   ExistingTest test;
+  bool is_exclusive = false;
 
   void rewrite(const std::function<void(std::string&)>& edit) {
     std::ranges::for_each(command, edit);
     edit(directory);
     for_each_text(test, edit);
   }
+
+  void describe(auto& field) {
+    field("command", command, "Its program and arguments.");
+    field("directory", directory, "Where it runs.");
+    field("test", test, "Its properties and fixtures.");
+    field("exclusive", is_exclusive, "Whether no other test may run beside it.");
+  }
 };
 
+namespace {
+
 ArmTest arm_test_of(const SelectedTests& tests, const ListedTest& listed) {
-  return {listed.command, listed.working_directory, tests.with_fixtures(listed)};
+  return {listed.command, listed.working_directory, tests.with_fixtures(listed), listed.is_exclusive};
 }
 
 SelectedTests tests_in(const fs::path& build_folder, const ProgramRequest& program) {
@@ -112,26 +122,52 @@ void use_tests(TestSelection selection, ProgramRequest& program) {
   workload.main.command = {"ctest"};  // until each case has its own
 }
 
-TestCases::TestCases(const ProgramRequest& program)
-    : program_(program),
-      main_(tests_in(program.shared.baseline ? fs::path(program.shared.baseline->folders.subject.build)
-                                             : program.shared.build_folder.value(),
-                     program)) {
-  if (program.shared.workload.is_comparison())
-    baseline_ = tests_in(program.shared.baseline.value().folders.reference.build, program);
+fs::path TestCases::build_folder_of(bool is_main) const {
+  const CaseRequest& shared = program_.shared;
+  if (!is_main) return shared.baseline.value().folders.reference.build;
+  return shared.baseline ? fs::path(shared.baseline->folders.subject.build) : shared.build_folder.value();
+}
+
+const SelectedTests& TestCases::tests_of(bool is_main) const {
+  std::optional<SelectedTests>& tests = is_main ? main_ : baseline_;
+  if (!tests) tests = tests_in(build_folder_of(is_main), program_);
+  return *tests;
+}
+
+// Under ctest each case is a process of its own, which should not have to read every test's definition. So
+// they are noted in parts, by the first digit of a name's hash.
+std::optional<ArmTest> TestCases::definition_of(const std::string& name, bool is_main) const {
+  const auto define = [&](const std::string& each) {
+    const SelectedTests& tests = tests_of(is_main);
+    const ListedTest* listed = tests.find(each);
+    return listed != nullptr ? std::optional(arm_test_of(tests, *listed)) : std::nullopt;
+  };
+  const CaseRequest& shared = program_.shared;
+  if (!shared.notes.keeps_anything()) return define(name);
+  const auto part_of = [](const std::string& each) { return sha256(each).substr(0, 1); };
+  const auto part = shared.notes.answer<std::vector<ArmTest>>(
+      {"some tests", shared.workload.name, build_folder_of(is_main), part_of(name)}, [&] {
+        std::vector<ArmTest> definitions;
+        for (const std::string& each : tests_of(is_main).names()) {
+          if (part_of(each) == part_of(name)) definitions.push_back(define(each).value());
+        }
+        return definitions;
+      });
+  const auto found = std::ranges::find(part, name, [](const ArmTest& each) { return each.test.name; });
+  return found != part.end() ? std::optional(*found) : std::nullopt;
 }
 
 std::vector<ListedCase> TestCases::cases_of(Arm arm) const {
   const bool is_main = arm == program_.shared.workload.main_arm();
   std::vector<ListedCase> cases;
-  for (std::string& name : (is_main ? main_ : baseline_.value()).names()) cases.push_back({std::move(name)});
+  for (std::string& name : tests_of(is_main).names()) cases.push_back({std::move(name)});
   if (!cases.empty() || !is_main) return cases;
 
   const TestSelection& selection = *program_.tests;
   const std::string regex = printable(selection.regex);
   if (!idle_names().empty())
     throw Error("the tests that match '{}' are all disabled, or only clean up after others", regex);
-  const auto unbuilt = main_.undiscovered_targets();
+  const auto unbuilt = tests_of(true).undiscovered_targets();
   throw Error(
       "the regex '{}' matches no test{}; `ctest -N` lists them{}", regex,
       selection.excluded || selection.labels ? " that the exclusion and the labels leave" : "",
@@ -139,14 +175,14 @@ std::vector<ListedCase> TestCases::cases_of(Arm arm) const {
 }
 
 void TestCases::fill_in(const std::string& name, CaseRequest& request) const {
-  const ListedTest* listed = main_.find(name);
-  if (listed == nullptr) throw Error("the build no longer has the test {}: run ctest again", printable(name));
-  const ListedTest* in_baseline = baseline_ ? baseline_->find(name) : nullptr;
+  auto defined = definition_of(name, true);
+  if (!defined) throw Error("the build no longer has the test {}: run ctest again", printable(name));
+  auto in_baseline = program_.shared.workload.is_comparison() ? definition_of(name, false) : std::nullopt;
   WorkloadFacts& workload = request.workload;
 
-  ArmTest now = arm_test_of(main_, *listed);
-  if (in_baseline != nullptr) {
-    ArmTest before = arm_test_of(*baseline_, *in_baseline);
+  ArmTest& now = *defined;
+  if (in_baseline) {
+    ArmTest& before = *in_baseline;
     if (auto differences = differences_of_tests(before, now, *request.baseline); !differences.empty())
       workload.test_differences = std::move(differences);
     borrow_missing_files(*request.baseline, Arm::reference, before);
@@ -160,9 +196,8 @@ void TestCases::fill_in(const std::string& name, CaseRequest& request) const {
   workload.main.command = std::move(now.command);
   workload.main.working_directory = std::move(now.directory);
   workload.test = std::move(now.test);
-  if (in_baseline != nullptr) declare_source_inputs(*request.baseline, workload);
-  if (listed->is_exclusive || (in_baseline != nullptr && in_baseline->is_exclusive))
-    keep_arms_apart(request.plan);
+  if (in_baseline) declare_source_inputs(*request.baseline, workload);
+  if (now.is_exclusive || (in_baseline && in_baseline->is_exclusive)) keep_arms_apart(request.plan);
 }
 
 }  // namespace assay

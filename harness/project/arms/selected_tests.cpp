@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
@@ -35,6 +36,10 @@ class TestMatcher {
 
 bool have_one_in_common(const Names& these, const Names& those) {
   return std::ranges::find_first_of(these, those) != these.end();
+}
+
+bool may_follow_any(const ListedTest& test) {
+  return !test.depends.empty() || !test.fixtures_required.empty() || !test.fixtures_cleanup.empty();
 }
 
 bool must_follow(const ListedTest& later, const ListedTest& earlier) {
@@ -97,6 +102,7 @@ SelectedTests::SelectedTests(const CMakeCache& build, const std::string& configu
       idle_.push_back(test.name);
     } else {
       measured_.push_back(place);
+      measured_by_name_.emplace(test.name, place);
     }
   }
 }
@@ -106,7 +112,8 @@ SelectedTests::Places SelectedTests::in_order(const Places& places) const {
   std::set<std::size_t> seen;
   const std::function<void(std::size_t)> add = [&](std::size_t place) {
     if (!seen.insert(place).second) return;
-    for (const std::size_t other : places) {
+    for (const std::size_t other :
+         may_follow_any(all_[place]) ? std::span(places) : std::span<const std::size_t>()) {
       if (must_follow(all_[place], all_[other])) add(other);
     }
     ordered.push_back(place);
@@ -130,8 +137,8 @@ Names SelectedTests::undiscovered_targets() const {
 }
 
 const ListedTest* SelectedTests::find(const std::string& name) const {
-  const auto found = std::ranges::find_if(measured_, [&](std::size_t at) { return all_[at].name == name; });
-  return found == measured_.end() ? nullptr : &all_[*found];
+  const auto found = measured_by_name_.find(name);
+  return found == measured_by_name_.end() ? nullptr : &all_[found->second];
 }
 
 ExistingTest SelectedTests::with_fixtures(const ListedTest& test) const {

@@ -45,6 +45,7 @@ class SelectedTests {
 
   std::vector<ListedTest> all_;
   Places measured_;
+  std::map<std::string, std::size_t> measured_by_name_;
   std::vector<std::string> idle_;
 };
 

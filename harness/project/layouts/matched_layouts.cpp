@@ -92,7 +92,7 @@ std::optional<std::string> run_links(const std::vector<ToolCall>& calls) {
 
 class MatchedLayouts final : public LayoutSource {
  public:
-  MatchedLayouts(const LayoutRequest& request, const Observations& facts)
+  MatchedLayouts(const LayoutRequest& request, const Observations& facts, const RunNotes& run_notes)
       : request_(request),
         candidate_(resolve_arm(facts.workload, Arm::subject)),
         modules_(modules_of(request, facts)),
@@ -102,7 +102,9 @@ class MatchedLayouts final : public LayoutSource {
     notes_ = layouts_folder(request, Arm::subject) / request.name / "notes" / sha256(names).substr(0, 16);
     for_each_relinker([&](const Relinker& relinker) {
       if (auto replaced = relinker.replaced_linker()) log_.replaced_linker = replaced;
-      if (relinker.is_rewritten_after_link()) rewritten_ = fs::path(relinker.original()).filename();
+      if (run_notes.answer<bool>({"rewritten", relinker.original()},
+                                 [&] { return relinker.is_rewritten_after_link(); }))
+        rewritten_ = fs::path(relinker.original()).filename();
       // Its own script may gather data between two symbols, which placing would take away.
       log_.places_data &= !relinker.has_own_script();
     });
@@ -278,8 +280,9 @@ LayoutRequest new_layout_request(PerArm<std::string> builds, std::int64_t seed) 
   return {std::move(builds), seed, fmt::format("{:08x}", std::random_device()())};
 }
 
-std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts) {
-  return std::make_unique<MatchedLayouts>(request, facts);
+std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts,
+                                            const RunNotes& run_notes) {
+  return std::make_unique<MatchedLayouts>(request, facts, run_notes);
 }
 
 bool is_relinked(const fs::path& library, const LayoutRequest& request, Arm arm) {

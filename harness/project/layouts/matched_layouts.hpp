@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/observation/observations.hpp"
+#include "harness/provenance/run_notes.hpp"
 #include "harness/runner/layout_source.hpp"
 
 namespace assay {
@@ -24,7 +25,8 @@ LayoutRequest new_layout_request(PerArm<std::string> builds, std::int64_t seed);
 
 // For the programs that a comparison's commands name, and the project's libraries that they load. `facts` has
 // the workload and both builds, before redaction. Nothing is linked yet.
-std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts);
+std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts,
+                                            const RunNotes& run_notes);
 
 // Whether the library is one that the run has linked, or one that the arm's build has.
 bool is_relinked(const fs::path& library, const LayoutRequest& request, Arm arm);

@@ -15,9 +15,13 @@ bool other_tests_run() { return parent_is_named("ctest") && has_sibling_of_other
 CtestJob::CtestJob(const fs::path& manifest, int at_once) : board_(manifest.parent_path() / "jobs") {
   if (at_once <= 1) return;
   catch_interrupts();
-  lock_.emplace(board_);
-  job_.emplace(board_, usable_jobs(at_once),
-               Job::Hindrance{other_tests_run, [this] { wait_for_other_tests(); }});
+  try {
+    lock_.emplace(board_);
+    job_.emplace(board_, usable_jobs(at_once),
+                 Job::Hindrance{other_tests_run, [this] { wait_for_other_tests(); }});
+  } catch (const Interrupted&) {
+    // The test goes on to note its case as unmeasured.
+  }
 }
 
 // One of them may run Assay, and wait for the machine.

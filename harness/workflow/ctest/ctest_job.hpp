@@ -12,7 +12,7 @@ namespace assay {
 // test that is not Assay's. With `at_once` of 1 it does nothing.
 class CtestJob {
  public:
-  // Waits for a core. Throws Error and Interrupted.
+  // Waits for a core, or an interrupt. Throws Error.
   CtestJob(const fs::path& manifest, int at_once);
 
  private:
