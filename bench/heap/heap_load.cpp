@@ -1,21 +1,19 @@
-// Loads for measuring heap profilers. Prints its loop's wall and CPU seconds, and its peak memory in KiB.
+// Loads that do nothing but allocate, for measuring heap profilers.
 //
-//   heap_load churn ALLOCATIONS [THREADS]   each block comes and goes at the end of its own descent, 30
-//   frames
-//                                           deep, by one of 64 paths; 1024 blocks are live
-//   heap_load peaks ALLOCATIONS STACKS      keeps one block from each of STACKS stacks, then times
-//   allocations
-//                                           that are each a new peak
+//   heap_load churn ALLOCATIONS [THREADS]
+//     Each block comes and goes at the end of its own descent, 30 frames deep, by one of 64 paths. 1024
+//     blocks are live.
+//   heap_load peaks ALLOCATIONS STACKS
+//     Keeps one block from each of STACKS stacks, then times allocations that are each a new peak.
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
-#include <fstream>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "bench/heap/load_report.hpp"
 
 namespace {
 
@@ -67,16 +65,6 @@ void keep_blocks(long count, long stacks) {
   for (long i = 0; i < count; ++i) descend<kDepth>(i % stacks, {&last, 16, false});
 }
 
-// getrusage would report at least the parent's.
-long peak_memory_kib() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") continue;
-  long kib = 0;
-  status >> kib;
-  return kib;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -88,14 +76,11 @@ int main(int argc, char** argv) {
   }
   if (load == "peaks") keep_blocks(spread, spread);
 
-  const std::clock_t cpu_start = std::clock();
-  const auto start = std::chrono::steady_clock::now();
-  if (load == "peaks") {
-    keep_blocks(std::atol(argv[2]), 1);
-  } else {
-    churn_on_threads(std::atol(argv[2]), spread);
-  }
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  const double cpu_seconds = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
-  std::printf("heap_load %.6f %.6f %ld\n", took.count(), cpu_seconds, peak_memory_kib());
+  time_and_report([&] {
+    if (load == "peaks") {
+      keep_blocks(std::atol(argv[2]), 1);
+    } else {
+      churn_on_threads(std::atol(argv[2]), spread);
+    }
+  });
 }

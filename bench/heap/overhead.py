@@ -1,9 +1,13 @@
 #!/usr/bin/python3
-"""What the heap profiler costs, beside heaptrack. Usage: overhead.py BUILD [ROUNDS]
+"""What the heap profiler costs, beside heaptrack.
 
 Times are those of the load's own loop, so neither tool's start-up or later analysis counts. Each round runs every
 variant once, in random order, and figures are medians over rounds.
+
+By default heaptrack names the frames in a second process, and the load waits whenever that falls behind. With --raw it
+only records, which is its cheapest way.
 """
+import argparse
 import os
 import random
 import re
@@ -13,10 +17,13 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Callable
 
 ALLOCATIONS = 1_000_000
+MIXED_ROUNDS = 20
+MIXED_PARTS = ["sorting", "maps", "strings"]
 TRACE_HEADER_BYTES = 4096
 
 
@@ -27,9 +34,16 @@ class Reading:
     peak_kib: int
 
 
+def report(title: str, added: dict[str, float]) -> None:
+    print(f"{title}:")
+    for name, time in added.items():
+        share = f", and assay adds {added['assay'] / time:.2f} of that" if name.startswith("heaptrack") else ""
+        print(f"  {name}: +{time * 1e3:.0f} ms{share}", flush=True)
+
+
 class Bench:
     def __init__(self, build: Path, rounds: int) -> None:
-        self.load = str(build / "bench" / "heap" / "heap_load")
+        self.loads = build / "bench" / "heap"
         self.probe = str(build / "lib" / "assay" / "libassay_heap_probe.so")
         self.rounds = rounds
 
@@ -40,17 +54,22 @@ class Bench:
         (seconds, cpu_seconds, kib), = re.findall(r"^heap_load (\S+) (\S+) (\d+)$", output, re.MULTILINE)
         return Reading(float(seconds), float(cpu_seconds), int(kib))
 
-    def plain(self, *arguments: object) -> Reading:
-        return self.read([self.load, *map(str, arguments)], {})
+    def command(self, load: object, *arguments: object) -> list[str]:
+        program = "heap_load" if load in ("churn", "peaks") else "mixed_load"
+        return [str(self.loads / program), *map(str, (load, *arguments))]
 
-    def heaptrack(self, *arguments: object) -> Reading:
+    def plain(self, *arguments: object) -> Reading:
+        return self.read(self.command(*arguments), {})
+
+    def heaptrack(self, *arguments: object, raw: bool = False) -> Reading:
         with tempfile.TemporaryDirectory() as folder:
-            return self.read(["heaptrack", "-o", f"{folder}/trace", self.load, *map(str, arguments)], {})
+            options = ["--raw"] if raw else []
+            return self.read(["heaptrack", *options, "-o", f"{folder}/trace", *self.command(*arguments)], {})
 
     def assay(self, *arguments: object, free_stacks: bool = True, sample_bytes: int = 0) -> Reading:
         """Sets the probe up as `assay run` does, which would keep the load's output to itself."""
         with tempfile.TemporaryDirectory() as folder:
-            reading = self.read([self.load, *map(str, arguments)], {
+            reading = self.read(self.command(*arguments), {
                 "LD_PRELOAD": self.probe, "ASSAY_PROBE_VERSION": "1", "ASSAY_PROBE_TOOL": "heap",
                 "ASSAY_PROBE_FOLDER": folder, "ASSAY_PROBE_HEAP_FREE_STACKS": str(int(free_stacks)),
                 "ASSAY_PROBE_HEAP_SAMPLE_BYTES": str(sample_bytes)})
@@ -65,20 +84,27 @@ class Bench:
                 seconds[name].append(variants[name]().seconds)
         return seconds
 
-    def added_time(self) -> None:
+    def added_seconds(self, *load: object, **others: Callable[[], Reading]) -> dict[str, float]:
+        variants: dict[str, Callable[[], Reading]] = {
+            "unprofiled": partial(self.plain, *load), "assay": partial(self.assay, *load), **others,
+            "heaptrack --raw": partial(self.heaptrack, *load, raw=True)}
+        if "documents" not in load:  # heaptrack 1.4 ends there with std::bad_alloc, and then hangs
+            variants["heaptrack"] = partial(self.heaptrack, *load)
+        medians = {name: statistics.median(times) for name, times in self.interleaved(variants).items()}
+        plain = medians.pop("unprofiled")
+        added = {name: time - plain for name, time in medians.items()}
+        report(f"{load[0]}, {plain * 1e3:.0f} ms unprofiled", added)
+        return added
+
+    def mixed(self) -> None:
+        parts = [self.added_seconds(part, MIXED_ROUNDS) for part in MIXED_PARTS]
+        report(f"{', '.join(MIXED_PARTS)} together", {name: sum(part[name] for part in parts) for name in parts[0]})
+        self.added_seconds("documents", MIXED_ROUNDS)
+
+    def churn(self) -> None:
         load = ("churn", ALLOCATIONS)
-        seconds = self.interleaved({
-            "unprofiled": lambda: self.plain(*load),
-            "heaptrack": lambda: self.heaptrack(*load),
-            "assay": lambda: self.assay(*load),
-            "assay --no-free-stacks": lambda: self.assay(*load, free_stacks=False),
-            "assay, on two threads": lambda: self.assay(*load, 2)})
-        plain = statistics.median(seconds.pop("unprofiled"))
-        print(f"unprofiled: {ALLOCATIONS / plain / 1e6:.1f} million allocations a second")
-        added = {name: statistics.median(times) - plain for name, times in seconds.items()}
-        for name, time in added.items():
-            print(f"{name}: +{time / ALLOCATIONS * 1e9:.0f} ns per allocation and free,"
-                  f" {time / added['heaptrack']:.2f} of what heaptrack adds on one thread")
+        self.added_seconds(*load, no_free_stacks=partial(self.assay, *load, free_stacks=False),
+                           two_threads=partial(self.assay, *load, 2))
 
     def sampled(self) -> None:
         """A few percent drown in the noise between runs, so both run at once on one core, and CPU time counts."""
@@ -108,14 +134,19 @@ class Bench:
             print(f"memory added to heap_load {' '.join(map(str, load))}: {added / 1024:.1f} MiB")
 
 
+ROWS = {"mixed": Bench.mixed, "churn": Bench.churn, "sampled": Bench.sampled, "peaks": Bench.new_peaks,
+        "memory": Bench.memory}
+
+
 def main() -> None:
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    bench = Bench(Path(sys.argv[1]).resolve(), int(sys.argv[2]) if len(sys.argv) > 2 else 5)
-    bench.added_time()
-    bench.sampled()
-    bench.new_peaks()
-    bench.memory()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("rounds", type=int, nargs="?", default=5)
+    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS))
+    arguments = parser.parse_args()
+    bench = Bench(arguments.build.resolve(), arguments.rounds)
+    for row in arguments.rows:
+        ROWS[row](bench)
 
 
 if __name__ == "__main__":
