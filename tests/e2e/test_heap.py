@@ -109,6 +109,24 @@ def test_stacks_that_look_alike_in_memory_stay_apart(assay):
         assert under(stacks, caller) == 10
 
 
+def test_each_of_many_recursive_paths_has_its_own_stack(assay):
+    profile_heap(assay, SCENARIOS, "winding_paths")
+    expected = {tuple(f"turn<{path // 3 ** (place % 6) % 3}>" for place in reversed(range(12 + path % 4))): 3 * (path + 1)
+                for path in range(729)}
+    for view in ["alloc", "churn"]:
+        found = {tuple(name for name in stack if name.startswith("turn<")): size
+                 for stack, size in folded(assay, view, "requested").items() if "winding_paths" in stack}
+        assert found == expected, view
+
+
+def test_no_block_is_lost_among_many_live_ones(assay):
+    record = profile_heap(assay, SCENARIOS, "many_blocks")
+    views = region(record, "many")
+    assert count_and_bytes(views["alloc"]) == (300_000, 150_000 * (40 + 33))
+    assert count_and_bytes(views["added"]) == (50_000, 50_000 * 33)
+    assert views["dealloc"]["count"] == views["churn"]["count"] == 250_000
+
+
 def test_plugins_in_a_c_program_keep_their_names_when_addresses_are_reused(assay):
     one, two = FIXTURES / "libheap_plugin_one.so", FIXTURES / "libheap_plugin_two.so"
     profile_heap(assay, FIXTURES / "heap_plugin_host", one, two, one, two, two)

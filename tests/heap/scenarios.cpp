@@ -198,6 +198,51 @@ void odd_stacks() {
   }
 }
 
+void wind(unsigned path, unsigned left);
+
+template <int Turn>
+[[gnu::noinline]] void turn(unsigned path, unsigned left) {
+  // Turns 0 and 1 have frames of one size. That of turn 2 varies, and is based on the frame pointer.
+  [[maybe_unused]] static unsigned visits = 0;
+  if constexpr (Turn == 2) keep(alloca(16 + 16 * (++visits % 3)));
+  wind(path, left);
+  kept = reinterpret_cast<void*>(Turn);
+}
+
+// The six digits of `path` in base 3 choose the turns, over and over, and its block has `path` + 1 bytes.
+[[gnu::noinline]] void wind(unsigned path, unsigned left) {
+  constexpr std::array kTurns{turn<0>, turn<1>, turn<2>};
+  if (left == 0) return std::free(keep(std::malloc(path + 1)));
+  unsigned digits = path;
+  for (unsigned place = 0; place < (left - 1) % 6; ++place) digits /= 3;
+  kTurns.at(digits % 3)(path, left - 1);
+}
+
+// Each of 729 paths three times, in scattered orders, at depths that cut it into runs differently.
+[[gnu::noinline]] void winding_paths() {
+  for (unsigned step = 0; step < 3 * 729; ++step) {
+    const unsigned path = step * 100 % 729;
+    wind(path, 12 + path % 4);
+  }
+}
+
+// Far more live blocks than the probe has slots for their addresses. A third stay, and addresses are used
+// again.
+void many_blocks() {
+  constexpr std::size_t kCount = 150'000;
+  static std::array<void*, kCount> blocks;
+  const assay::HeapRegion region("many");
+  for (void*& block : blocks) block = std::malloc(40);
+  for (std::size_t step = 0; step < kCount; ++step) {
+    void*& block = blocks.at(step * 7919 % kCount);
+    std::free(block);
+    block = std::malloc(33);
+  }
+  for (std::size_t place = 0; place < kCount; ++place) {
+    if (place % 3 != 0) std::free(blocks.at(place));
+  }
+}
+
 template <int Size>
 [[gnu::noinline]] void repeat(int count, bool frees) {
   for (int i = 0; i < count; ++i) {
@@ -217,7 +262,7 @@ void mixture() {
 }
 
 int main(int argc, char** argv) {
-  constexpr std::array<std::pair<std::string_view, void (*)()>, 9> kScenarios{{
+  constexpr std::array<std::pair<std::string_view, void (*)()>, 11> kScenarios{{
       {"forms", every_form},
       {"failures", failures},
       {"threads", threads},
@@ -226,6 +271,8 @@ int main(int argc, char** argv) {
       {"too_many_regions", too_many_regions},
       {"forks", forks},
       {"odd_stacks", odd_stacks},
+      {"winding_paths", winding_paths},
+      {"many_blocks", many_blocks},
       {"mixture", mixture},
   }};
   for (const auto& [name, scenario] : kScenarios) {

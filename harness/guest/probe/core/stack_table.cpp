@@ -33,6 +33,8 @@ bool has_frames(StackRecord& record, std::span<const Frame> frames) {
   return difference == 0;
 }
 
+}  // namespace
+
 StackRecord* append_stack(std::span<const Frame> frames, StackEnd end, uint8_t tag, uint32_t hash) {
   auto* record = static_cast<StackRecord*>(reserve_record(sizeof(StackRecord) + frames.size_bytes()));
   if (record == nullptr) return nullptr;
@@ -45,8 +47,6 @@ StackRecord* append_stack(std::span<const Frame> frames, StackEnd end, uint8_t t
   publish_record(record->header, RecordType::stack);
   return record;
 }
-
-}  // namespace
 
 StackRecord* intern_stack(std::span<const Frame> frames, StackEnd end, uint8_t tag) {
   const uint32_t hash = hash_stack(frames);

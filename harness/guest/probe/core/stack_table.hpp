@@ -11,6 +11,9 @@ namespace assay::probe {
 /// The index is a cache of fixed size: a stack that fell out of it gets a second record.
 StackRecord* intern_stack(std::span<const Frame> frames, StackEnd end, uint8_t tag);
 
+/// A new record, for a caller with an index of its own. Null when the trace is full.
+StackRecord* append_stack(std::span<const Frame> frames, StackEnd end, uint8_t tag = 0, uint32_t hash = 0);
+
 /// For the child of a fork, which has a new trace.
 void forget_stacks();
 

@@ -49,16 +49,6 @@ class FlatMap {
     return value;
   }
 
-  /// Starts to fetch the key's place, for a search that follows other work.
-  void prefetch(Key key) const {
-    if (slots_ != nullptr) __builtin_prefetch(&slots_[home_of(key)]);
-  }
-
-  void clear() {
-    unmap();
-    *this = {};
-  }
-
  private:
   struct Slot {
     Key key;

@@ -9,7 +9,7 @@ namespace {
 
 /// Null if the trace is full.
 template <typename Record>
-Record* append_record(Record record, RecordType type) {
+[[gnu::noinline]] Record* append_record(Record record, RecordType type) {
   auto* stored = static_cast<Record*>(reserve_record(sizeof(Record)));
   if (stored == nullptr) return nullptr;
   record.header = stored->header;
@@ -18,8 +18,7 @@ Record* append_record(Record record, RecordType type) {
   return stored;
 }
 
-ScopeRecord& scope_at(uint32_t offset) { return *static_cast<ScopeRecord*>(record_at(offset)); }
-AccountRecord& account_at(uint32_t offset) { return *static_cast<AccountRecord*>(record_at(offset)); }
+uint32_t offset_or_zero(const void* record) { return record != nullptr ? offset_of_record(record) : 0; }
 
 uint64_t both(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
@@ -33,7 +32,7 @@ WordPair hash_name(std::string_view name) {
 }
 
 /// Comes before every change to `account.live`.
-void prepare_change(AccountRecord& account, const ScopeRecord& scope) {
+inline void prepare_change(AccountRecord& account, const ScopeRecord& scope) {
   if (account.peaks != scope.peaks) {
     account.saved_peak = account.at_peak(scope);
     account.peaks = scope.peaks;
@@ -44,7 +43,7 @@ void prepare_change(AccountRecord& account, const ScopeRecord& scope) {
   }
 }
 
-void lower_live(AccountRecord& account, ScopeRecord& scope, const Tally& tally) {
+inline void lower_live(AccountRecord& account, ScopeRecord& scope, const Tally& tally) {
   prepare_change(account, scope);
   account.live -= tally;
   scope.live_bytes -= tally.actual;
@@ -62,27 +61,33 @@ bool Ledger::open(const AllocatorFacts& allocator) {
   const ScopeRecord* process = append_record(ScopeRecord{.entries = 1}, kScopeRecord);
   summary_ = append_record(HeapSummaryRecord{.allocator = allocator}, kHeapSummaryRecord);
   if (process == nullptr || summary_ == nullptr) return false;
+  trace_ = static_cast<char*>(record_at(0));
   summary_->offset = offset_of_record(summary_);
   process_scope_ = offset_of_record(process);
   return true;
 }
 
 void Ledger::allocate(Block& block, const Place& place) {
-  if (place.in_process_scope) block.process_account = charge(process_scope_, place.stack, block.tally());
+  const uint32_t stack = place.stack();
+  if (place.in_process_scope) {
+    uint32_t* account = stack != 0 ? &place.entry->process_account : nullptr;
+    block.process_account = charge(account, process_scope_, stack, block.tally());
+  }
   if (place.region == 0) return;
-  block.region_account = charge(place.region, place.stack, block.tally());
+  uint32_t* account = stack != 0 ? region_accounts_.find_or_insert(both(place.region, stack)) : nullptr;
+  block.region_account = charge(account, place.region, stack, block.tally());
   block.region_entry = scope_at(place.region).entries;
 }
 
-uint32_t Ledger::charge(uint32_t scope_offset, uint32_t stack, const Tally& tally) {
-  AccountRecord** known = stack != 0 ? accounts_.find_or_insert(both(scope_offset, stack)) : nullptr;
-  if (known != nullptr && *known == nullptr)
-    *known = append_record(AccountRecord{.scope = scope_offset, .stack = stack}, kAccountRecord);
-  if (known == nullptr || *known == nullptr) {
+inline uint32_t Ledger::charge(uint32_t* known, uint32_t scope_offset, uint32_t stack, const Tally& tally) {
+  if (known != nullptr && *known == 0)
+    *known =
+        offset_or_zero(append_record(AccountRecord{.scope = scope_offset, .stack = stack}, kAccountRecord));
+  if (known == nullptr || *known == 0) {
     ++summary_->lost_events;
     return 0;
   }
-  AccountRecord& account = **known;
+  AccountRecord& account = account_at(*known);
   ScopeRecord& scope = scope_at(scope_offset);
   prepare_change(account, scope);
   account.allocated += tally;
@@ -94,7 +99,13 @@ uint32_t Ledger::charge(uint32_t scope_offset, uint32_t stack, const Tally& tall
     scope.peak_entry = scope.entries;
     ++scope.peaks;
   }
-  return offset_of_record(&account);
+  return *known;
+}
+
+void Ledger::prefetch(const Block& block) const {
+  const AccountRecord& account = account_at(block.process_account);
+  __builtin_prefetch(&account.entry, 1);
+  __builtin_prefetch(&account.live.actual, 1);
 }
 
 void Ledger::release(const Block& block, const Place& place) {
@@ -102,10 +113,10 @@ void Ledger::release(const Block& block, const Place& place) {
   if (block.region_account != 0 || place.region != 0) release_in_regions(block, place);
 }
 
-void Ledger::release_in_process(const Block& block, const Place& place) {
+inline void Ledger::release_in_process(const Block& block, const Place& place) {
   const Tally tally = block.tally();
   if (block.process_account == 0) {
-    if (place.in_process_scope) add_flow({process_scope_, 0, place.stack}, tally);
+    if (place.in_process_scope) add_flow({process_scope_, 0, place.stack()}, tally);
     return;
   }
   AccountRecord& account = account_at(block.process_account);
@@ -113,12 +124,12 @@ void Ledger::release_in_process(const Block& block, const Place& place) {
   // A block that outlives the timed part was added by it, whoever tidies up afterwards.
   if (!place.in_process_scope) return;
   account.added -= tally;
-  add_flow({process_scope_, account.stack, place.stack}, tally);
+  add_flow({process_scope_, account.stack, place.stack()}, tally);
 }
 
 void Ledger::release_in_regions(const Block& block, const Place& place) {
   const Tally tally = block.tally();
-  if (place.region != 0) add_flow({place.region, 0, place.stack}, tally);
+  if (place.region != 0) add_flow({place.region, 0, place.stack()}, tally);
   if (block.region_account == 0) return;
   AccountRecord& account = account_at(block.region_account);
   ScopeRecord& origin = scope_at(account.scope);
@@ -127,21 +138,20 @@ void Ledger::release_in_regions(const Block& block, const Place& place) {
   lower_live(account, origin, tally);
   account.added -= tally;
   const bool by_inner_region = origin.thread == place.thread && account.scope != place.region;
-  if (!by_inner_region) add_flow({account.scope, account.stack, place.stack}, tally);
+  if (!by_inner_region) add_flow({account.scope, account.stack, place.stack()}, tally);
 }
 
-void Ledger::add_flow(FlowKey key, const Tally& tally) {
+inline void Ledger::add_flow(FlowKey key, const Tally& tally) {
   uint32_t* known = flows_.find_or_insert(key);
   if (known != nullptr && *known == 0) {
-    const FlowRecord* record =
-        append_record(FlowRecord{{}, key.scope, key.allocating_stack, key.freeing_stack}, kFlowRecord);
-    if (record != nullptr) *known = offset_of_record(record);
+    *known = offset_or_zero(
+        append_record(FlowRecord{{}, key.scope, key.allocating_stack, key.freeing_stack}, kFlowRecord));
   }
   if (known == nullptr || *known == 0) {
     ++summary_->lost_events;
     return;
   }
-  static_cast<FlowRecord*>(record_at(*known))->blocks += tally;
+  flow_at(*known).blocks += tally;
 }
 
 uint32_t Ledger::enter_region(std::string_view name, uint32_t outer, uint64_t thread) {

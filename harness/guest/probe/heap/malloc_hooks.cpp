@@ -18,7 +18,7 @@ template <auto Function, typename... Arguments>
   const HookGuard guard;
   const bool records = guard.records();
   void* address = (next_allocator.*Function)(arguments...);
-  if (records) record_allocation(address, size);
+  if (records) record_allocation(address, size, HookFrame::here());
   return address;
 }
 
@@ -31,7 +31,7 @@ void* allocate(size_t size, Arguments... arguments) {
 [[gnu::noinline]] void record_and_free(void* address) {
   if (address == nullptr || !has_next_allocator()) return;
   const HookGuard guard;
-  if (guard.records()) record_free(address);
+  if (guard.records()) record_free(address, HookFrame::here());
   next_allocator.free(address);
 }
 
@@ -46,8 +46,8 @@ void* allocate(size_t size, Arguments... arguments) {
     put_block_back(address, old);
     return nullptr;
   }
-  record_free(old);
-  record_allocation(moved, size);
+  record_free(old, HookFrame::here());
+  record_allocation(moved, size, HookFrame::here());
   return moved;
 }
 
@@ -62,7 +62,7 @@ int allocate_aligned(void** result, size_t alignment, size_t size) {
   const HookGuard guard;
   const bool records = guard.records();
   const int error = next_allocator.posix_memalign(result, alignment, size);
-  if (records) record_allocation(error == 0 ? *result : nullptr, size);
+  if (records) record_allocation(error == 0 ? *result : nullptr, size, HookFrame::here());
   return error;
 }
 

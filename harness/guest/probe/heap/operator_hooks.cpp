@@ -88,7 +88,8 @@ class NewHook {
     hook_state.last_recorded = nullptr;
     void* address = next_.of_allocator.load()(size, extra...);
     const HookGuard guard;
-    if (guard.records() && address != hook_state.last_recorded) record_allocation(address, size);
+    if (guard.records() && address != hook_state.last_recorded)
+      record_allocation(address, size, HookFrame::here());
     return address;
   }
 
@@ -121,7 +122,7 @@ class DeleteHook {
     if (next_.over_malloc == nullptr && next_.of_allocator == nullptr) next_.find(name, without_runtime);
     if (const auto over_malloc = next_.over_malloc.load()) return over_malloc(address, extra...);
     const HookGuard guard;
-    if (address != nullptr && guard.records()) record_free(address);
+    if (address != nullptr && guard.records()) record_free(address, HookFrame::here());
     next_.of_allocator.load()(address, extra...);
   }
 

@@ -11,6 +11,7 @@
 #include "harness/guest/probe/core/modules.hpp"
 #include "harness/guest/probe/core/timed_part.hpp"
 #include "harness/guest/probe/heap/allocator.hpp"
+#include "harness/guest/probe/heap/block_table.hpp"
 #include "harness/guest/probe/heap/sampling.hpp"
 #include "harness/guest/probe/heap/stack_cache.hpp"
 #include "harness/guest/probe/heap/turn.hpp"
@@ -34,7 +35,7 @@ struct Recorder {
   uint64_t threads;
   Ledger ledger;
   StackCache stacks;
-  FlatMap<uint64_t, Block> blocks;
+  BlockTable blocks;
 };
 
 constinit HeapSettings heap_settings;
@@ -53,9 +54,9 @@ Place place_without_stack() {
   return {.in_process_scope = is_in_scope(), .region = own_region, .thread = own_thread_number};
 }
 
-void add_stack(Place& place, Turn& turn) {
+void add_stack(Place& place, const HookFrame& hook, Turn& turn) {
   turn.lap(&HeapSummaryRecord::ledger_ns);
-  place.stack = recorder->stacks.stack_here();
+  place.entry = recorder->stacks.stack_of(hook);
   turn.lap(&HeapSummaryRecord::stack_ns);
 }
 
@@ -69,8 +70,8 @@ void release_unseen(const Block& block) {
   recorder->ledger.release(block, {.in_process_scope = is_in_scope()});
 }
 
-/// Null if there is no room for it.
-Block* remember_block(void* address, const Block& block) {
+/// For the caller to fill. Null if there is no room for it.
+Block* place_for_block(void* address) {
   Block* slot = recorder->blocks.find_or_insert(key_of(address));
   if (slot == nullptr) {
     ++recorder->ledger.summary().lost_events;
@@ -81,7 +82,6 @@ Block* remember_block(void* address, const Block& block) {
   } else {
     count_sampled_address(address, 1);
   }
-  *slot = block;
   return slot;
 }
 
@@ -98,12 +98,13 @@ Block take_block(void* address) {
   return {.requested = real_size(address, 0), .weight = 1};
 }
 
-void release_block(const Block& block, Turn& turn) {
+void release_block(const Block& block, const HookFrame& hook, Turn& turn) {
   if (block.weight == 0) return;
+  recorder->ledger.prefetch(block);
   Place place = place_without_stack();
   if (place.is_measured() || block.region_account != 0) {
     ++recorder->ledger.summary().events;
-    if (heap_settings.free_stacks) add_stack(place, turn);
+    if (heap_settings.free_stacks) add_stack(place, hook, turn);
   }
   recorder->ledger.release(block, place);
 }
@@ -172,7 +173,7 @@ bool HookGuard::records() const {
   return recorder != nullptr && recorder->is_open;
 }
 
-void record_allocation(void* address, size_t requested) {
+[[gnu::flatten]] void record_allocation(void* address, size_t requested, const HookFrame& hook) {
   const uint32_t weight = draw_weight(requested);
   const bool is_for_new = requested >= hook_state.new_size && requested < hook_state.new_size_limit;
   hook_state.new_size_limit = 0;
@@ -181,21 +182,24 @@ void record_allocation(void* address, size_t requested) {
   // Out of scope only a sampled block is worth keeping, for its weight when it is freed.
   if (sample_interval == 0 && own_region == 0 && !is_in_scope()) return;
 
-  Block block{.requested = is_for_new ? hook_state.new_size : requested, .weight = weight};
-  block.slack = std::min<uint64_t>(real_size(address, requested) - block.requested, UINT32_MAX);
+  const uint64_t asked = is_for_new ? hook_state.new_size : requested;
+  const uint32_t slack = std::min<uint64_t>(real_size(address, requested) - asked, UINT32_MAX);
   Turn turn = take_turn();
   recorder->blocks.prefetch(key_of(address));
   Place place = place_without_stack();
   if (place.is_measured()) {
     ++recorder->ledger.summary().events;
-    add_stack(place, turn);
+    add_stack(place, hook, turn);
   }
-  if (Block* known = remember_block(address, block)) recorder->ledger.allocate(*known, place);
+  Block* block = place_for_block(address);
+  if (block == nullptr) return;
+  *block = {.requested = asked, .slack = slack, .weight = weight};
+  recorder->ledger.allocate(*block, place);
 }
 
-void record_free(void* address) {
+[[gnu::flatten]] void record_free(void* address, const HookFrame& hook) {
   Turn turn = take_turn();
-  release_block(take_block(address), turn);
+  release_block(take_block(address), hook, turn);
 }
 
 Block set_block_aside(void* address) {
@@ -203,16 +207,16 @@ Block set_block_aside(void* address) {
   return take_block(address);
 }
 
-void record_free(const Block& block) {
+void record_free(const Block& block, const HookFrame& hook) {
   if (block.weight == 0) return;
   Turn turn = take_turn();
-  release_block(block, turn);
+  release_block(block, hook, turn);
 }
 
 void put_block_back(void* address, const Block& block) {
   if (block.weight == 0) return;
   const Turn turn = take_turn();
-  remember_block(address, block);
+  if (Block* known = place_for_block(address)) *known = block;
 }
 
 void note_libraries() {
@@ -223,7 +227,7 @@ void note_libraries() {
 
 void forget_code_addresses() {
   const Turn turn = take_turn();
-  recorder->stacks.forget_paths();
+  recorder->stacks.forget_call_sites();
 }
 
 /// For <assay/heap.hpp>. Returns what the matching end takes: 0 if nothing was begun.
@@ -243,7 +247,7 @@ ASSAY_PROBE_EXPORT void assay_probe_heap_region_end(uint64_t ticket) {
   const HookGuard guard;
   if (ticket == 0 || ticket >> 32 != fork_generation || !guard.records()) return;
   const Turn turn = take_turn();
-  Ledger::close_region(static_cast<uint32_t>(ticket));
+  recorder->ledger.close_region(static_cast<uint32_t>(ticket));
   own_region = recorder->ledger.innermost_open(own_region);
 }
 

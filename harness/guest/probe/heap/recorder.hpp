@@ -49,12 +49,12 @@ void note_libraries();
 // it takes it back, so that two threads never hold the same address.
 
 /// A null address is a failed allocation.
-void record_allocation(void* address, size_t requested);
-void record_free(void* address);
+void record_allocation(void* address, size_t requested, const HookFrame& hook);
+void record_free(void* address, const HookFrame& hook);
 
 /// A free in two steps, for realloc, which may fail. One of the two others follows set_block_aside.
 Block set_block_aside(void* address);
-void record_free(const Block& block);
+void record_free(const Block& block, const HookFrame& hook);
 void put_block_back(void* address, const Block& block);
 
 /// After a library was unloaded.

@@ -7,12 +7,18 @@
 #include "harness/guest/probe/core/system.hpp"
 #include "harness/guest/wire/heap_format.hpp"
 
+/// glibc's since 2.32. It is declared here so that the probe loads with an older one too.
+extern "C" [[gnu::weak]] char assay_single_threaded __asm__("__libc_single_threaded");
+
 namespace assay::probe {
 
 /// For holders that take well under a microsecond. Releasing it is a plain store.
 class SpinLock {
  public:
   void lock() {
+    // The exchange waits for all earlier stores. A holder starts no thread, so a lone thread can do without
+    // it.
+    if (&assay_single_threaded != nullptr && assay_single_threaded != 0) return;
     if (is_held_.exchange(true, std::memory_order_acquire)) wait_and_lock();
   }
   void unlock() { is_held_.store(false, std::memory_order_release); }

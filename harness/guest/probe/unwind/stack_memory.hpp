@@ -12,11 +12,18 @@ struct PlainStack {
   uintptr_t low;
   uintptr_t span;
 
-  std::optional<uintptr_t> read(uintptr_t address) const {
-    if (address - low >= span) return std::nullopt;
+  bool holds(uintptr_t address) const { return address - low < span; }
+
+  /// For an address that it holds.
+  static uintptr_t at(uintptr_t address) {
     uintptr_t word = 0;
     __builtin_memcpy(&word, reinterpret_cast<const void*>(address), sizeof(word));
     return word;
+  }
+
+  std::optional<uintptr_t> read(uintptr_t address) const {
+    if (!holds(address)) return std::nullopt;
+    return at(address);
   }
 };
 
@@ -35,9 +42,6 @@ class StackMemory {
     __builtin_memcpy(&word, locate(address), sizeof(word));
     return word;
   }
-
-  /// Whether the word at `address` lies in the part that needs no check. That part has no gaps.
-  bool is_plain(uintptr_t address) const { return address - low_ < span_; }
 
   /// Empty for a copy.
   PlainStack plain_part() const { return {low_, is_live_ ? span_ : 0}; }
