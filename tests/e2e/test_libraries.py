@@ -89,6 +89,13 @@ def test_a_fault_in_its_test_case_fails_a_benchmark(assay, build, fault, case, c
     assert records["generated/times 30"]["verdict"] == "measured"
 
 
+def test_a_crash_before_a_benchmark_is_a_failed_case_whatever_the_test_is_called(assay):
+    run_with_fault(assay, "--catch2", programs.catch2_2(), "crash before", "--filter", "plain|generated", expect=3)
+    records = by_name(assay)
+    assert records["generated"]["failure"]["kind"] == "signal"
+    assert records["plain/spin"]["verdict"] == "measured"
+
+
 @pytest.mark.parametrize("fault", ["assertion elsewhere", "crash elsewhere"])
 def test_a_fault_in_a_test_case_without_benchmarks_fails_none(assay, fault):
     """Stripped, so that all of its test cases have to run."""

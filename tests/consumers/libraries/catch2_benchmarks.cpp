@@ -46,7 +46,8 @@ TEST_CASE("-odd, [name] \"a/b\" <*>", "[.][bench]") {
   }
 }
 
-TEST_CASE("generated", "[!benchmark]") {
+TEST_CASE("generated", "[.]") {
+  if (has_fault("crash before")) std::abort();
   const int times = GENERATE(3, 4);
   BENCHMARK("same name") { allocate(times); };
   BENCHMARK("times " + std::to_string(10 * times)) { allocate(10 * times); };

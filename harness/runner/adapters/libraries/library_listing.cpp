@@ -34,10 +34,11 @@ class LibraryListing {
  private:
   // A crash takes the later test cases with it, so the program runs again without the one that crashed.
   void add_all_tests() {
+    std::vector<std::string> crashed_early;
     for (HostSelection selection;;) {
       LibrarySurvey survey = program_.survey(runner_, selection, 0);
       if (program_.host() == TestHost::none) return add_without_host(survey);
-      if (!has_crashed(survey)) return add(survey);
+      if (!has_crashed(survey)) return add(survey, crashed_early);
       WorkloadFailure& failure = *survey.failure;
       if (survey.tests.empty()) throw failure;
       ReportedTest& last = survey.tests.back();
@@ -50,7 +51,9 @@ class LibraryListing {
         throw failure;
       }
       last.has_failed = true;
-      add_test(last, survey, false);
+      add_test(last, survey, false);  // only a whole run tells whether any body is never reached
+      const auto is_its_own = [&](const SeenBenchmark& seen) { return is_in_test(seen, last.name); };
+      if (std::ranges::none_of(survey.benchmarks, is_its_own)) crashed_early.push_back(last.name);
       selection.excluded.push_back(last.name);
     }
   }
@@ -68,8 +71,11 @@ class LibraryListing {
     for (const SeenBenchmark& seen : survey.benchmarks) add_case(seen);
   }
 
-  void add(const LibrarySurvey& survey) {
+  void add(const LibrarySurvey& survey, const std::vector<std::string>& crashed_early) {
     const bool lacks_bodies = survey.unreached_bodies > 0;
+    for (const std::string& test : crashed_early) {
+      if (lacks_bodies) add_case({test});
+    }
     for (const ReportedTest& test : survey.tests) add_test(test, survey, lacks_bodies);
     for (const SeenBenchmark& seen : survey.benchmarks) {
       if (seen.path.empty()) add_case(seen);  // main() runs it
