@@ -1,5 +1,6 @@
 """What a command may be given: its input, exit codes, a shell and output files."""
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -217,6 +218,8 @@ def test_callables_are_those_that_the_commands_name(assay):
     assert list(by_name(assay)) == ["reference"]
     typo = assay("compare", *ONE_PAIR, line(PLAIN_CALLABLES, "value"), line(PLAIN_CALLABLES, "valve"), expect=3)
     assert "no case named 'valve'" in typo.stdout
+    both = assay("compare", *ONE_PAIR, line(PLAIN_CALLABLES, "valve"), line(PLAIN_CALLABLES, "refrence"), expect=3)
+    assert re.search("no case named '(valve|refrence)'", both.stdout)
 
 
 def test_two_named_callables_are_compared_with_each_other(assay):

@@ -1,3 +1,5 @@
+#include "harness/guest/client/callables.hpp"
+
 #include <algorithm>
 #include <assay/workload.hpp>
 #include <cstdio>
@@ -8,6 +10,9 @@
 
 namespace assay {
 namespace client {
+
+bool arguments_are_only_names = false;
+
 namespace {
 
 // Lets the runner recognise a program of callables without running it.
@@ -80,9 +85,16 @@ int run_by_hand(std::vector<std::string> names) {
   return all_passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-void list_cases(const char* path) {
+// After the names and descriptions comes the first argument that had to be a name and is none. It has no NUL,
+// so release 0.1's runner passes over it.
+void list_cases(const char* path, const std::vector<std::string>& arguments) {
   std::string listing;
   for (const Case& each : registered_cases()) listing += each.name + '\0' + each.description + '\0';
+  const auto stray = std::find_if(arguments.begin(), arguments.end(), [](const std::string& word) {
+    const auto& cases = registered_cases();
+    return std::none_of(cases.begin(), cases.end(), [&](const Case& each) { return each.name == word; });
+  });
+  if (arguments_are_only_names && stray != arguments.end()) listing += *stray;
   std::FILE* file = std::fopen(path, "we");
   const bool written =
       file != nullptr && std::fwrite(listing.data(), 1, listing.size(), file) == listing.size();
@@ -100,7 +112,7 @@ bool add_workload(std::string name, std::function<void(Workload&)> body, std::st
 
 int run_workloads(int argc, char** argv) try {
   if (const char* path = std::getenv(protocol::kListVariable)) {
-    client::list_cases(path);
+    client::list_cases(path, {argv + std::min(argc, 1), argv + argc});
     return EXIT_SUCCESS;
   }
   const client::Channel channel = client::Channel::claim();

@@ -55,7 +55,8 @@ class CallableAdapter final : public Adapter {
     for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
       if (names.insert(fields[i]).second) cases.push_back({fields[i], fields[i + 1]});
     }
-    keep_named(runner, names, cases);
+    refuse_mistyped_names(runner, names, fields.size() % 2 == 1 ? fields.back() : "");
+    keep_named(runner, cases);
     std::erase_if(cases, [&](const ListedCase& each) { return !selection.selects(each.name); });
     return cases;
   }
@@ -100,17 +101,28 @@ class CallableAdapter final : public Adapter {
   }
 
  private:
-  void keep_named(ArmRunner& runner, const std::set<std::string>& names, std::vector<ListedCase>& cases) {
+  // A word that is no name matters where it was meant to tell the arms apart. `stray` is one that the program
+  // knows it has no other use for, or empty.
+  void refuse_mistyped_names(ArmRunner& runner, const std::set<std::string>& names,
+                             const std::string& stray) const {
+    const Command own = workload_.invocation(runner.arm()).command;
+    const Command others = workload_.invocation(other(runner.arm())).command;
+    const auto refuse = [&](const std::string& word) {
+      runner.fail(FailureKind::nothing_measured,
+                  fmt::format("{} has no case named '{}'.{}", own[0], printable(word),
+                              did_you_mean(word, {names.begin(), names.end()})));
+    };
+    for (const std::string& name : names) {
+      if (const auto word = argument_in_place_of(name, others, own); word && !names.contains(*word))
+        refuse(*word);
+    }
+    if (!stray.empty() && argument_in_place_of(stray, own, others)) refuse(stray);
+  }
+
+  void keep_named(ArmRunner& runner, std::vector<ListedCase>& cases) {
     const bool is_main = runner.arm() == workload_.main_arm();
     const Command own = workload_.invocation(runner.arm()).command;
     const Command others = workload_.invocation(other(runner.arm())).command;
-    for (const std::string& name : names) {
-      const auto word = argument_in_place_of(name, others, own);
-      if (!word || names.contains(*word)) continue;
-      runner.fail(FailureKind::nothing_measured,
-                  fmt::format("{} has no case named '{}'.{}", own[0], printable(*word),
-                              did_you_mean(*word, {names.begin(), names.end()})));
-    }
     const auto is_unnamed = [&](const ListedCase& each) { return !place_of_argument(own, each.name); };
     if (std::ranges::all_of(cases, is_unnamed)) return;
     std::erase_if(cases, is_unnamed);
