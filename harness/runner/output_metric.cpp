@@ -44,6 +44,12 @@ std::string_view whole_figure(std::string_view line, std::string_view match, std
   return contains(figure, ",") && (may_be_grouped(figure) || may_have_decimal_comma(figure)) ? figure : piece;
 }
 
+// As printf and streams write them.
+bool is_non_finite(std::string_view text) {
+  static const std::regex form(R"([-+]?(nan|inf|infinity))", std::regex::icase);
+  return has_form(text, form);
+}
+
 std::optional<double> step_of(std::string_view number) {
   const std::size_t point = number.find('.');
   const std::size_t exponent = std::min(number.find_first_of("eE"), number.size());
@@ -94,17 +100,11 @@ void OutputPattern::read(std::string_view line, OutputValue& value) const {
     return;
   }
   // A heading may match too. But no earlier figure stands in for one that cannot be read.
-  if (may_have_decimal_comma(text)) {
+  if (may_have_decimal_comma(text) || is_non_finite(text)) {
     value = {std::nullopt, std::string(text)};
   } else if (!value.unread || !may_have_decimal_comma(*value.unread)) {
     value.unread = text;
   }
-}
-
-std::optional<double> OutputPattern::number_in(std::string_view line) const {
-  OutputValue value;
-  read(line, value);
-  return value.number;
 }
 
 }  // namespace assay

@@ -25,9 +25,6 @@ class OutputPattern {
 
   void read(std::string_view line, OutputValue& value) const;
 
-  // Absent if the line does not match, or what matches is no number.
-  std::optional<double> number_in(std::string_view line) const;
-
  private:
   struct Compiled;
   std::shared_ptr<const Compiled> compiled_;

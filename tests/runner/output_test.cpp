@@ -51,27 +51,44 @@ TEST(OutputSink, ALongLineIsCutAndTheNextIsWhole) {
   EXPECT_THAT(lengths, testing::ElementsAre(OutputSink::kMaxLineBytes, 3));
 }
 
+std::optional<double> number_in(const std::string& pattern, std::string_view line) {
+  OutputValue value;
+  OutputPattern(pattern).read(line, value);
+  return value.number;
+}
+
+TEST(OutputPattern, NoEarlierFigureStandsInForOneThatIsNotFinite) {
+  const OutputPattern pattern(R"(rate (\S+))");
+  for (const std::string figure : {"nan", "-nan", "inf", "Infinity"}) {
+    OutputValue value;
+    pattern.read("rate 100", value);
+    pattern.read("rate " + figure, value);
+    EXPECT_EQ(value.number, std::nullopt) << figure;
+    EXPECT_THAT(value.why_absent(), testing::HasSubstr(figure));
+  }
+}
+
 TEST(OutputPattern, TakesTheFirstGroupOrElseTheWholeMatch) {
-  EXPECT_EQ(OutputPattern("(\\S+) ms of (\\d+)").number_in("took -1.5e2 ms of 7"), -150);
-  EXPECT_EQ(OutputPattern("\\d+").number_in("took 12 ms"), 12);
-  EXPECT_EQ(OutputPattern("took (\\S+)").number_in("took nan"), std::nullopt);
-  EXPECT_EQ(OutputPattern("took (\\d+)?").number_in("took long"), std::nullopt);
+  EXPECT_EQ(number_in("(\\S+) ms of (\\d+)", "took -1.5e2 ms of 7"), -150);
+  EXPECT_EQ(number_in("\\d+", "took 12 ms"), 12);
+  EXPECT_EQ(number_in("took (\\S+)", "took nan"), std::nullopt);
+  EXPECT_EQ(number_in("took (\\d+)?", "took long"), std::nullopt);
   EXPECT_THROW(OutputPattern("(open"), Error);
 }
 
 TEST(OutputPattern, ReadsGroupedThousandsWhateverPieceTheRegexTakes) {
   for (const char* pattern : {R"(rate (\S+))", "rate ([0-9.]+)", "([0-9.]+) ops"}) {
-    EXPECT_EQ(OutputPattern(pattern).number_in("rate 6,788.81 ops"), 6788.81) << pattern;
-    EXPECT_EQ(OutputPattern(pattern).number_in("rate 1,234,567 ops"), 1234567) << pattern;
+    EXPECT_EQ(number_in(pattern, "rate 6,788.81 ops"), 6788.81) << pattern;
+    EXPECT_EQ(number_in(pattern, "rate 1,234,567 ops"), 1234567) << pattern;
   }
-  EXPECT_EQ(OutputPattern("([0-9]+(,[0-9]{3})*) ops").number_in("rate 6,788 ops"), 6788);
+  EXPECT_EQ(number_in("([0-9]+(,[0-9]{3})*) ops", "rate 6,788 ops"), 6788);
 }
 
 TEST(OutputPattern, LeavesCommasBetweenFieldsAlone) {
-  EXPECT_EQ(OutputPattern("^([0-9]+),").number_in("12,345"), 12);
-  EXPECT_EQ(OutputPattern(",([0-9]+)$").number_in("12,345"), 345);
-  EXPECT_EQ(OutputPattern("row,([0-9]+)").number_in("row,12,345.5"), 12);
-  EXPECT_EQ(OutputPattern("took ([0-9]+)").number_in("took 12, then 345"), 12);
+  EXPECT_EQ(number_in("^([0-9]+),", "12,345"), 12);
+  EXPECT_EQ(number_in(",([0-9]+)$", "12,345"), 345);
+  EXPECT_EQ(number_in("row,([0-9]+)", "row,12,345.5"), 12);
+  EXPECT_EQ(number_in("took ([0-9]+)", "took 12, then 345"), 12);
 }
 
 TEST(OutputPattern, NeitherReadsWhatMayBeADecimalCommaNorFallsBackOnAnEarlierFigure) {
