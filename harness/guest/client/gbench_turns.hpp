@@ -31,11 +31,11 @@ std::int64_t loop_iterations(std::int64_t library_choice);
 }  // namespace assay::client
 
 // Defines the hooks under the symbols `prefix` + name. REAL(type, name, id) gives the library's own function.
-#define ASSAY_DEFINE_GBENCH_METHOD(prefix, symbol, handler, REAL)                \
+#define ASSAY_DEFINE_GBENCH_METHOD(symbol, handler, prefix, REAL)                \
   [[gnu::visibility("default")]] GbenchMethod handler##_hook asm(prefix symbol); \
   void handler##_hook(GbenchState* state) { handler(state, REAL(GbenchMethod, symbol, handler)); }
 
-#define ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, symbol, id, REAL)                                          \
+#define ASSAY_DEFINE_GBENCH_CONSTRUCTOR(symbol, id, prefix, REAL)                                          \
   [[gnu::visibility("default")]] GbenchConstructor id##_hook asm(prefix symbol);                           \
   void id##_hook(GbenchState* state, std::int64_t iterations, const void* ranges, int thread, int threads, \
                  void* timer, void* manager, void* counters) {                                             \
@@ -43,12 +43,5 @@ std::int64_t loop_iterations(std::int64_t library_choice);
     (state, loop_iterations(iterations), ranges, thread, threads, timer, manager, counters);               \
   }
 
-#define ASSAY_DEFINE_GBENCH_HOOKS(prefix, REAL)                                                      \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_START, start_loop, REAL)                           \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_FINISH, finish_loop, REAL)                         \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_PAUSE, pause_loop, REAL)                           \
-  ASSAY_DEFINE_GBENCH_METHOD(prefix, ASSAY_GBENCH_RESUME, resume_loop, REAL)                         \
-  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT, construct, REAL)                   \
-  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, construct_unsigned, REAL) \
-  ASSAY_DEFINE_GBENCH_CONSTRUCTOR(prefix, ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS,                   \
-                                  construct_without_counters, REAL)
+#define ASSAY_DEFINE_GBENCH_HOOKS(prefix, REAL) \
+  ASSAY_GBENCH_MEMBERS(ASSAY_DEFINE_GBENCH_METHOD, ASSAY_DEFINE_GBENCH_CONSTRUCTOR, prefix, REAL)

@@ -9,15 +9,11 @@ extern "C" const char assay_gbench_hooks = 0;
 namespace assay::client {
 
 // Weak, because each version of the library has at most one of the constructors.
-#define ASSAY_DECLARE_REAL(type, symbol, id) \
-  [[gnu::weak, gnu::visibility("default")]] type id##_real asm("__real_" symbol);
-ASSAY_DECLARE_REAL(GbenchConstructor, ASSAY_GBENCH_CONSTRUCT, construct)
-ASSAY_DECLARE_REAL(GbenchConstructor, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, construct_unsigned)
-ASSAY_DECLARE_REAL(GbenchConstructor, ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS, construct_without_counters)
-ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_START, start_loop)
-ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_FINISH, finish_loop)
-ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_PAUSE, pause_loop)
-ASSAY_DECLARE_REAL(GbenchMethod, ASSAY_GBENCH_RESUME, resume_loop)
+#define ASSAY_DECLARE_METHOD(symbol, id, prefix) \
+  [[gnu::weak, gnu::visibility("default")]] GbenchMethod id##_real asm(prefix symbol);
+#define ASSAY_DECLARE_CONSTRUCTOR(symbol, id, prefix) \
+  [[gnu::weak, gnu::visibility("default")]] GbenchConstructor id##_real asm(prefix symbol);
+ASSAY_GBENCH_MEMBERS(ASSAY_DECLARE_METHOD, ASSAY_DECLARE_CONSTRUCTOR, "__real_")
 
 #define ASSAY_WRAPPED(type, symbol, id) id##_real
 ASSAY_DEFINE_GBENCH_HOOKS("__wrap_", ASSAY_WRAPPED)

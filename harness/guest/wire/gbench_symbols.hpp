@@ -15,3 +15,13 @@
 #define ASSAY_GBENCH_CONSTRUCT_UNSIGNED "_ZN9benchmark5StateC1EmRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerEPNS6_23PerfCountersMeasurementE"
 #define ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS "_ZN9benchmark5StateC1EmRKSt6vectorIlSaIlEEiiPNS_8internal11ThreadTimerEPNS6_13ThreadManagerE"
 // clang-format on
+
+// All of them, each with the name of its hook. `...` goes on to METHOD and CONSTRUCTOR.
+#define ASSAY_GBENCH_MEMBERS(METHOD, CONSTRUCTOR, ...)                          \
+  METHOD(ASSAY_GBENCH_START, start_loop, __VA_ARGS__)                           \
+  METHOD(ASSAY_GBENCH_FINISH, finish_loop, __VA_ARGS__)                         \
+  METHOD(ASSAY_GBENCH_PAUSE, pause_loop, __VA_ARGS__)                           \
+  METHOD(ASSAY_GBENCH_RESUME, resume_loop, __VA_ARGS__)                         \
+  CONSTRUCTOR(ASSAY_GBENCH_CONSTRUCT, construct, __VA_ARGS__)                   \
+  CONSTRUCTOR(ASSAY_GBENCH_CONSTRUCT_UNSIGNED, construct_unsigned, __VA_ARGS__) \
+  CONSTRUCTOR(ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS, construct_without_counters, __VA_ARGS__)

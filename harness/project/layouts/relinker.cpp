@@ -51,10 +51,9 @@ void add_linker_option(Command& command, std::string option) {
 }
 
 void add_hooks(Command& command) {
-  for (const char* symbol :
-       {ASSAY_GBENCH_START, ASSAY_GBENCH_FINISH, ASSAY_GBENCH_PAUSE, ASSAY_GBENCH_RESUME,
-        ASSAY_GBENCH_CONSTRUCT, ASSAY_GBENCH_CONSTRUCT_UNSIGNED, ASSAY_GBENCH_CONSTRUCT_WITHOUT_COUNTERS})
-    add_linker_option(command, fmt::format("--wrap={}", symbol));
+#define ASSAY_ADD_OPTION(symbol, id, prefix) add_linker_option(command, prefix symbol);
+  ASSAY_GBENCH_MEMBERS(ASSAY_ADD_OPTION, ASSAY_ADD_OPTION, "--wrap=")
+#undef ASSAY_ADD_OPTION
   command.insert(command.end(),
                  {"-Wl,--undefined=assay_gbench_hooks", companion_file("libassay_gbench_hooks.a"), "-ldl"});
 }
