@@ -42,7 +42,8 @@ def main() -> int:
             kinds = defaultdict(list)
             for record in outcome.records:
                 kinds[record["workload"]["name"].split("/")[0]].append(record)
-            print(f"--jobs {jobs}, {outcome.seconds:.0f} s\n{'':16} pass regression inconclusive  shared alternated   change")
+            print(f"--jobs {jobs}, {outcome.seconds:.0f} s")
+            print(f"{'':16} pass regression inconclusive  shared alternated   change")
             for kind, records in kinds.items():
                 print_row(kind, records)
                 if jobs > 1:

@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
     add("same_compute", compute, 4000);
     add("slower_compute", compute, either(4000, 4200));
     add("same_chase", chase, 2 * kMebibyte, 1000);
-    add("same_sweep", sweep, 7 * kMebibyte);
+    add("same_sweep", sweep, 4 * kMebibyte);
     add("slower_chase", chase, 2 * kMebibyte, either(1000, 1100));
     add("slower_by_table", chase, either(256 * kKibibyte, 4 * kMebibyte), 1000);
     add("same_stream", sweep, 64 * kMebibyte);

@@ -19,7 +19,8 @@ def main() -> int:
     parser.add_argument("--only-affected", action="store_true", help="first find out that every case is affected")
     options = parser.parse_args()
     sources = kernel_sources(options.cases)
-    edited = sources["kernels.cpp"].replace("Words words(1024);", "Words words(1024);\n  benchmark::DoNotOptimize(words);")
+    set_up = "Words words(1024);"
+    edited = sources["kernels.cpp"].replace(set_up, f"{set_up}\n  benchmark::DoNotOptimize(words);")
     with tempfile.TemporaryDirectory() as folder:
         project = GeneratedProject(Path(folder), options.assay, sources)
         project.write({"kernels.cpp": edited})

@@ -43,9 +43,9 @@ TEST(PairNeed, IsTheMachineForThreadsEvenInAPairingThatWasAskedFor) {
 }
 
 TEST(PairNeed, IsTheMachineUnlessAllJobsAreKnownToFitIntoTheCache) {
-  EXPECT_EQ(need_of_pair(warmed_up(12 * kMebibyte), Pairing::lockstep, Length::brief, 2), Need::core);
-  EXPECT_EQ(need_of_pair(warmed_up(12 * kMebibyte), Pairing::lockstep, Length::brief, 4), Need::machine);
-  EXPECT_EQ(need_of_pair(warmed_up(20 * kMebibyte), Pairing::lockstep, Length::brief, 2), Need::machine);
+  EXPECT_EQ(need_of_pair(warmed_up(8 * kMebibyte), Pairing::lockstep, Length::brief, 2), Need::core);
+  EXPECT_EQ(need_of_pair(warmed_up(8 * kMebibyte), Pairing::lockstep, Length::brief, 4), Need::machine);
+  EXPECT_EQ(need_of_pair(warmed_up(10 * kMebibyte), Pairing::lockstep, Length::brief, 2), Need::machine);
   Observations unseen = warmed_up();
   unseen.comparison->warmups.clear();
   EXPECT_EQ(need_of_pair(unseen, Pairing::lockstep, Length::brief, 2), Need::machine);

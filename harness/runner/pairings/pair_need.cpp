@@ -20,13 +20,14 @@ bool touches_shared_state(const WorkloadFacts& workload) {
          (workload.outputs && !std::ranges::all_of(*workload.outputs, is_in_scratch));
 }
 
-// The peak memory up to which a process leaves its neighbours their part of the last cache.
+// The peak memory up to which the two processes of every job fit into half of the last cache. Few programs
+// can use all of it, least of all on a virtual machine.
 std::int64_t most_bytes_beside_others(const HostFacts& host, int jobs) {
   constexpr std::int64_t kCodeAndLibraries = 5 << 20;  // shared between processes, and mostly cold
   constexpr std::int64_t kSmallCache = 1 << 20;        // for a kernel that gives no size
   std::int64_t last_cache = kSmallCache;
   for (const auto& [name, bytes] : host.cache_bytes) last_cache = std::max(last_cache, bytes);
-  return kCodeAndLibraries + last_cache / (std::int64_t{2} * jobs);
+  return kCodeAndLibraries + last_cache / (std::int64_t{4} * jobs);
 }
 
 // The opening pairs, the checks and the latest pairs.
