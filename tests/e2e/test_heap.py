@@ -111,8 +111,10 @@ def test_stacks_that_look_alike_in_memory_stay_apart(assay):
 
 def test_each_of_many_recursive_paths_has_its_own_stack(assay):
     profile_heap(assay, SCENARIOS, "winding_paths")
-    expected = {tuple(f"turn<{path // 3 ** (place % 6) % 3}>" for place in reversed(range(12 + path % 4))): 3 * (path + 1)
-                for path in range(729)}
+    expected = {}
+    for path in range(729):
+        turns = [f"turn<{path // 3 ** (place % 6) % 3}>" for place in reversed(range(12 + path % 4))]
+        expected[tuple(turns)] = 3 * (path + 1)
     for view in ["alloc", "churn"]:
         found = {tuple(name for name in stack if name.startswith("turn<")): size
                  for stack, size in folded(assay, view, "requested").items() if "winding_paths" in stack}
