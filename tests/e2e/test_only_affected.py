@@ -130,7 +130,8 @@ def test_shards_survey_their_share_and_merge_to_the_whole(gated: Gated, whole: t
 def test_the_command_line_selects_among_tests(gated: Gated, assay: Assay) -> None:
     assert "1 regression, 1 unaffected" in gated.compare(assay, "--tests", "codes$", expect=1)
     assert assay.record()["workload"]["name"] == "decodes"
-    assert "1 unaffected case" in assay("replay", assay.out, "--build", gated.project.build, expect=2, input="n").stderr
+    declined = assay("replay", assay.out, expect=2, input="n", env={**os.environ, **gated.variables})
+    assert "1 unaffected case" in declined.stderr
     assert "'encodes' was unaffected" in assay("report", assay.out, "--case", "encodes", expect=2).stderr
 
 
