@@ -13,6 +13,12 @@ macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   set(list_keywords ${own_list_keywords} BUDGET CAUSAL_SPEEDUP CAUSAL_TARGET CLEANUP ENVIRONMENT EXIT_CODES HARNESS
                     INPUTS LABELS OUTPUTS PROFILE SECRET_ENVIRONMENT SETUP)
   set(keywords ${flag_keywords} ${single_keywords} ${list_keywords})
+  # FROZEN: the keywords of release 0.1. Those of assay_add_tests are as old as that function.
+  set(first_keywords ${own_single_keywords} ${own_list_keywords} BUDGET CAUSAL_PROGRESS CAUSAL_SPEEDUP CAUSAL_TARGET
+                     CLEANUP CONCURRENT DESCRIPTION ENGINE ENVIRONMENT EVENT EXCLUSIVE HARNESS HEAP_COST HEAP_SAMPLE
+                     HIGHER_IS_BETTER INPUTS ISSUE LABELS LOWER_IS_BETTER MAX_SLOWDOWN METRIC NO_DELAYS NO_FREE_STACKS
+                     ON_INCONCLUSIVE PAIRING PAIRS PROFILE RATE REQUIRE_SAME_OUTPUT SECRET_ENVIRONMENT SEED SETUP TIME
+                     TIMEOUT WARMUPS WORKING_DIRECTORY)
   set(options "")
   set(arguments "")
   set(given_keywords "")
@@ -30,8 +36,8 @@ macro(_assay_read_keywords first own_single_keywords own_list_keywords)
     set(variable ARGV${index})
     set(word "${${variable}}")
     math(EXPR index "${index} + 1")
-    # A keyword of one value takes the next word, whatever it is.
-    if(word IN_LIST keywords AND NOT (awaits_value AND keyword IN_LIST single_keywords))
+    _assay_is_keyword(is_keyword)
+    if(is_keyword)
       _assay_begin_keyword()
     else()
       _assay_take_value()
@@ -95,15 +101,40 @@ macro(_assay_take_value)
   endif()
 endmacro()
 
-# After a keyword of many values, a mistyped keyword would quietly become one of them. So a word in capitals is
-# refused there too, unless it is the first value, the value of an option, a file, or a variable's name.
+# After a keyword of many values, a mistyped keyword would quietly become one of them. So a word in capitals is no
+# value there, unless it is the first one, the value of an option, a file, or a variable's name.
+function(_assay_may_be_value result)
+  set(${result} FALSE PARENT_SCOPE)
+  if(NOT keyword STREQUAL ""
+     AND (awaits_value OR NOT word MATCHES "^[A-Z][A-Z_][A-Z_]+$" OR previous MATCHES "^-"
+          OR keyword MATCHES "^SECRET_ENVIRONMENT$" OR EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}"))
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A keyword of one value takes the next word, whatever it is. A keyword that release 0.1 lacked is one only where that
+# release refused the word, so every call that it accepted keeps its meaning.
+function(_assay_is_keyword result)
+  set(${result} FALSE PARENT_SCOPE)
+  if(NOT word IN_LIST keywords OR (awaits_value AND keyword IN_LIST single_keywords))
+    return()
+  endif()
+  _assay_may_be_value(may_be_value)
+  if(may_be_value AND keyword IN_LIST first_keywords AND NOT word IN_LIST first_keywords)
+    message(WARNING "Assay: \"${word}\" after \"${previous}\" is taken as a value of ${keyword}. If it is the keyword, "
+                    "move it before ${keyword}. If it is a value, write it as $<1:${word}>.")
+    return()
+  endif()
+  set(${result} TRUE PARENT_SCOPE)
+endfunction()
+
 function(_assay_refuse_unknown_keyword)
+  _assay_may_be_value(may_be_value)
+  if(may_be_value)
+    return()
+  endif()
   set(remedy "")
   if(NOT keyword STREQUAL "")
-    if(awaits_value OR NOT word MATCHES "^[A-Z][A-Z_][A-Z_]+$" OR previous MATCHES "^-"
-       OR keyword MATCHES "^SECRET_ENVIRONMENT$" OR EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}")
-      return()
-    endif()
     set(remedy " If it is a value of ${keyword}, write it as $<1:${word}>.")
   endif()
   list(SORT keywords)

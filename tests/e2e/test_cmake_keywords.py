@@ -44,6 +44,14 @@ def test_names_and_arguments_stay_text(project):
     assert run.records[ODD]["workload"]["description"] == "[a,b]"
 
 
+def test_a_later_keyword_stays_a_value_where_release_0_1_took_it_for_one(project):
+    project.write(workloads(a="COMMAND printf %s, --from STDIN x LABELS SHELL EXIT_CODES 0"))
+    assert '"STDIN" after "--from" is taken as a value of COMMAND' in " ".join(project.configure().stdout.split())
+    run = project.ctest()
+    printed = run.records["a"]["paired_execution"]["unprofiled"]["stdout_sha256"]
+    assert printed == hashlib.sha256(b"--from,STDIN,x,").hexdigest()
+
+
 def test_keywords_reach_the_workload(project):
     (project.source / "data").mkdir()
     (project.source / "check.sh").write_text('test -f ready && test "$COLOUR" = "red;green" && test -n "$TOKEN"\n')
