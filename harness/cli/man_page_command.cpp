@@ -61,6 +61,11 @@ Under ctest, options for every case.
 .B ASSAY_ONLY_AFFECTED
 1 makes a gate measure only the cases that reach the change; 0 makes it measure all.
 .TP
+.B ASSAY_JOBS
+The default of
+.BR \-\-jobs .
+Under ctest, also give ctest its \-j.
+.TP
 .B ASSAY_SHARD
 Under ctest,
 .IR i / n
