@@ -217,7 +217,7 @@ void add_limitations(const Record& record, Detail detail, Sheet& sheet) {
 std::string suite_row(const SuiteCase& row, const ReportOptions& options) {
   Experiment experiment{.unit = Unit::count, .ratio = row.ratio};
   const std::string change = row.ratio
-                                 ? fmt::format("{:>8} {:<22}", format_ratio(experiment, row.ratio->estimate),
+                                 ? fmt::format("{:>8} {:<21} ", format_ratio(experiment, row.ratio->estimate),
                                                "(" + format_interval(experiment) + ")")
                                  : "";
   const std::string figures =
