@@ -117,8 +117,12 @@ class GbenchAdapter final : public Adapter {
 
   bool run_uncalibrated(ArmRunner& runner) override {
     const Trial trial = first_trial(runner);
-    if (!run_final_loop(runner, trial))
-      result_in(run_and_watch(runner, {}, protocol::Action::finish).report, runner);
+    try {
+      if (run_final_loop(runner, trial)) return true;
+    } catch (const WorkloadFailure&) {  // it may have input for one loop only
+      runner.abandon();
+    }
+    result_in(run_and_watch(runner, {}, protocol::Action::finish).report, runner);
     return true;
   }
 
@@ -315,31 +319,38 @@ class GbenchAdapter final : public Adapter {
     return pace;
   }
 
-  // Skips the loops by which the library would find its count, which take a third of its time. Returns
-  // whether a loop met the library's own rule for ending: its minimum time, or five times that with the
-  // waiting.
-  bool run_final_loop(ArmRunner& runner, Trial trial) const {
+  // Finds a count sooner than the library, whose earlier loops take a third of its time. Returns whether a
+  // loop met the library's own rule for ending: its minimum time, or five times that with the waiting.
+  bool run_final_loop(ArmRunner& runner, const Trial& trial) const {
     constexpr double kMostIterations = 1e9;
-    constexpr double kLongestTrialNs = 20e6;  // or else main() has set a time of its own
-    const auto seconds = min_time_of(runner.launch());
-    const auto last_run = [&] { return runs_of(result_in(trial.report, runner)).back(); };
+    constexpr double kLongestFirstNs = 20e6;  // or else main() has set a time of its own
+    constexpr double kProbeNs = 6e6;          // shorter loops are slower than long ones
+    constexpr std::int64_t kProbes = 3;
     const auto loop_ns = [&](const GbenchRun& run) {
       return run.iterations *
              (has_name_part(case_.name, "real_time") ? run.real_ns : std::max(run.cpu_ns, run.real_ns / 5));
     };
-    const bool is_plain = trial.report.result->threads == 1 && !trial.report.result->runs.empty() &&
+    const auto seconds = min_time_of(runner.launch());
+    const GbenchCase& first = *trial.report.result;
+    const bool is_plain = first.threads == 1 && !first.runs.empty() &&
                           std::ranges::none_of(std::array{"/iterations:", "/min_", "/manual_time"},
                                                [&](const char* part) { return contains(case_.name, part); });
-    if (!seconds || !is_plain || loop_ns(last_run()) > kLongestTrialNs) return false;
+    if (!seconds || !is_plain || loop_ns(first.runs[0]) > kLongestFirstNs) return false;
     const Steering steering = steering_of(runner, trial);
-    if (steering == Steering::none) return false;
-    for (const double margin : {1.1, 1.2}) {
-      const double wanted =
-          margin * *seconds * 1e9 / std::max(loop_ns(last_run()), 1.0) * last_run().iterations;
-      const auto iterations = std::llround(std::clamp(std::ceil(wanted), 1.0, kMostIterations));
-      trial = run_and_watch(runner, steered(steering, iterations, std::nullopt), protocol::Action::finish);
-      if (result_in(trial.report, runner).runs.empty()) return false;
-      if (loop_ns(last_run()) >= *seconds * 1e9 || last_run().iterations >= kMostIterations) return true;
+    GbenchRun quickest = first.runs[0];
+    const auto run_loops = [&](double each_ns, std::optional<std::int64_t> repetitions) {
+      const double wanted = std::ceil(each_ns / std::max(loop_ns(quickest), 1.0) * quickest.iterations);
+      const LoopFlags flags =
+          steered(steering, std::llround(std::clamp(wanted, 1.0, kMostIterations)), repetitions);
+      const auto runs = result_in(run_and_watch(runner, flags, protocol::Action::finish).report, runner).runs;
+      if (!runs.empty()) quickest = std::ranges::min(runs, {}, loop_ns);
+      return !runs.empty();
+    };
+    if (steering == Steering::none || !run_loops(kProbeNs, kProbes)) return false;
+    if (loop_ns(quickest) < kProbeNs / 2 && !run_loops(kProbeNs, kProbes)) return false;
+    for (const double margin : {1.06, 1.2}) {
+      if (!run_loops(margin * *seconds * 1e9, std::nullopt)) return false;
+      if (loop_ns(quickest) >= *seconds * 1e9 || quickest.iterations >= kMostIterations) return true;
     }
     return false;
   }

@@ -260,7 +260,7 @@ ReachFacts find_reach(Workspace& workspace, const Baseline& baseline,
   try {
     ReachFinder(baseline, requests, facts).find(workspace);
   } catch (const Interrupted&) {
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     for (CaseReach& reach : facts.cases) {
       if (reach.basis == ReachBasis::unknown) reach.doubts.push_back({DoubtKind::trace_failed, error.what()});
     }

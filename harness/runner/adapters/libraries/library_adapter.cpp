@@ -24,7 +24,7 @@ class LibraryAdapter final : public Adapter {
   }
 
   Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) override {
-    for (const Arm arm : kArms) {
+    for (const Arm arm : {arms.front(), other(arms.front())}) {
       ArmRunner& runner = runners[arm];
       const bool is_calibrated = std::ranges::count(arms, arm) > 0;
       if (is_calibrated) {
