@@ -52,14 +52,16 @@ class Checkout:
         suites = list(out.rglob("suite.json"))
         if not suites:
             raise RuntimeError(result.stdout + result.stderr)
-        return json.loads(suites[0].read_text())
+        suite: dict[str, Any] = json.loads(suites[0].read_text())
+        return suite
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assay", type=Path, default=Path(__file__).resolve().parents[2] / "build" / "bin" / "assay")
     parser.add_argument("--only", default="", help="a regex of the changes' names")
-    parser.add_argument("--cmake", action="append", default=[], help="an option, as in --cmake=-DCMAKE_CXX_COMPILER=clang++")
+    parser.add_argument("--cmake", action="append", default=[],
+                        help="an option, as in --cmake=-DCMAKE_CXX_COMPILER=clang++")
     parser.add_argument("--as-built", action="store_true")
     options = parser.parse_args()
     wrong = needless = misnamed = affected = 0
@@ -87,8 +89,9 @@ def main() -> int:
             wrong += len(findings["WRONGLY SKIPPED"])
             needless += len(findings["needless"])
             misnamed += len(findings["MISNAMED"])
-    print(f"{len(changes)} changes, {len(TESTS)} tests: wrongly skipped {wrong} of {affected} affected, needlessly measured "
-          f"{needless} of {len(changes) * len(TESTS) - affected} unaffected, {misnamed} edited functions misnamed")
+    print(f"{len(changes)} changes, {len(TESTS)} tests: wrongly skipped {wrong} of {affected} affected, "
+          f"needlessly measured {needless} of {len(changes) * len(TESTS) - affected} unaffected, "
+          f"{misnamed} edited functions misnamed")
     return 1 if wrong or misnamed else 0
 
 
