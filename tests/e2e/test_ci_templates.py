@@ -72,7 +72,8 @@ class GitHub:
             self.job("measure", self.folder / f"measure {shard}", {
                 "github.event.pull_request.head.sha": self.repository.git("rev-parse", branch),
                 "github.event.pull_request.base.sha": self.repository.git("rev-parse", "main"),
-                "(github.event_name": "", "github.event_name": "1", "matrix.shard": shard, "strategy.job-total": len(shards)})
+                "(github.event_name": "", "github.event_name": "1",
+                "matrix.shard": shard, "strategy.job-total": len(shards)})
         return self.job("verdict", self.folder / "verdict", {})
 
     def job(self, name, workspace, context):
