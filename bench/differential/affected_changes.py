@@ -6,7 +6,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent / "reached"
 LISTS = (PROJECT / "CMakeLists.txt").read_text()
-TESTS = frozenset(LISTS.split("IN ITEMS")[1].split(")")[0].split() + re.findall(r"add_test\(NAME (\w+)", LISTS))
+TESTS = frozenset(" ".join(re.findall(r"IN ITEMS ([^)]*)", LISTS) + re.findall(r"\(NAME (\w+)", LISTS)).split())
 OF_HELPER = frozenset({"child", "script", "prepare", "prepared"})
 OF_TOOL = TESTS - {"script", "prepare"}
 LINK = "data/current.txt"

@@ -66,7 +66,7 @@ void TrapPlan::trace(Launch& launch, const fs::path& log) const {
 
 TracedRun TrapPlan::read(const fs::path& log) const {
   using tracer::Event;
-  const TracedRun damaged{.failure = "its log is missing or damaged"};
+  TracedRun damaged{.failure = "its log is missing or damaged"};
   const std::string content = try_read_file(log).value_or("");
   if (!content.ends_with('\0')) return damaged;
   TracedRun run;

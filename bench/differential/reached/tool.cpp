@@ -10,6 +10,12 @@
 
 #include "parts.hpp"
 
+#ifndef DATA  // the build defines these
+#define DATA "data"
+#define BUILT "."
+#define VERSION "none"
+#endif
+
 __attribute__((section("registry"), used)) static const Entry kEntry{361};
 extern const Entry __start_registry[];
 

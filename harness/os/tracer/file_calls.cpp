@@ -106,8 +106,7 @@ void note_use(Use use, std::uint64_t flags, const std::string& path, const Traps
   if (use == Use::replace || (opens_to_write && (flags & O_TRUNC) != 0))
     return note(Event::replaced, path, log);
   struct stat status {};
-  if (::stat(path.c_str(), &status) != 0)
-    return note(use == Use::make_folder ? Event::replaced : Event::missing, path, log);
+  if (::stat(path.c_str(), &status) != 0) return note(Event::missing, path, log);
   if (use == Use::make_folder) return;
   if (use == Use::list) return note(Event::listed, path, log);
 

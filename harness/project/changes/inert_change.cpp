@@ -30,9 +30,9 @@ bool is_cmake_script(const fs::path& file) {
 
 // What the build tools and Assay keep for themselves.
 bool is_bookkeeping(const fs::path& file) {
-  constexpr std::array kNames{
-      "CMakeFiles",  ".cmake",     "assay-links", "assay-layouts",  "Testing",
-      ".ninja_deps", ".ninja_log", "Makefile",    "CMakeCache.txt", "compile_commands.json"};
+  constexpr std::array kNames{"CMakeFiles",         ".cmake",         "assay-layouts",        "assay-links",
+                              "assay-made-folders", "Testing",        ".ninja_deps",          ".ninja_log",
+                              "Makefile",           "CMakeCache.txt", "compile_commands.json"};
   return std::ranges::count(kNames, file.filename().native()) > 0 ||
          has_extension_among(file, ".a .cmake .ninja ");
 }

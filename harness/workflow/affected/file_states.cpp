@@ -10,6 +10,7 @@ namespace assay {
 namespace {
 
 constexpr std::string_view kMissingFile = "missing";
+constexpr std::string_view kMadeFolder = "made by a case";
 
 // A baseline is given the user's file where it has none of its own, as with data that git ignores.
 bool is_given_to_baseline(const fs::path& file, const WorkloadFacts& workload) {
@@ -35,12 +36,32 @@ bool FileStates::is_image(const fs::path& real) const {
   });
 }
 
+fs::path FileStates::note_of_made_folder(const fs::path& folder) const {
+  if (!baseline_.copied_tree) return {};
+  return fs::path(baseline_.copied_tree->build) / "assay-made-folders" /
+         sha256(folders_.neutral(folder.native()));
+}
+
+void FileStates::note_made_folders(const UsedFiles& files) const {
+  for (const auto& [path, use] : files) {
+    std::error_code unreadable;
+    if (use != FileUse::missing || !baseline_.copied_tree || !fs::is_directory(path, unreadable)) continue;
+    if (const auto counterpart = folders_.in_baseline(path); !counterpart || is_present(*counterpart))
+      continue;
+    const fs::path note = note_of_made_folder(resolved(path));
+    fs::create_directories(note.parent_path());
+    write_file_atomically(note, "");
+  }
+}
+
 std::string FileStates::look_at(const fs::path& path, FileUse use) const {
   constexpr std::uintmax_t kLargestGeneratedText = 1 << 20;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
-  if (!fs::exists(status)) return fs::is_symlink(path, error) ? "broken link" : std::string(kMissingFile);
+  const bool may_be_made = fs::is_directory(status) || !fs::exists(status);
   const fs::path real = resolved(path);
+  if (may_be_made && is_present(note_of_made_folder(real))) return std::string(kMadeFolder);
+  if (!fs::exists(status)) return fs::is_symlink(path, error) ? "broken link" : std::string(kMissingFile);
   std::string state = fmt::format("{} {}", static_cast<int>(status.type()), folders_.neutral(real.native()));
   if (fs::is_directory(status) && use == FileUse::listed) {
     for (const fs::path& entry : entries_of(path)) state += "/" + entry.filename().string();
@@ -66,7 +87,8 @@ const std::string& FileStates::of(const std::string& path, FileUse use) {
 }
 
 std::string FileStates::before_run(const std::string& path, FileUse use) {
-  return use == FileUse::missing ? std::string(kMissingFile) : of(path, use);
+  const std::string& now = of(path, use);
+  return use == FileUse::missing && now != kMadeFolder ? std::string(kMissingFile) : now;
 }
 
 FileStates::Comparison FileStates::compare_with_baseline(const UsedFiles& files,

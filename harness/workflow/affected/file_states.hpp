@@ -11,14 +11,19 @@ using UsedFiles = std::map<std::string, FileUse>;
 // workload.
 class FileStates {
  public:
-  // Both must outlive this.
-  FileStates(const ArmFolders& folders, const std::deque<ProjectImage>& images)
-      : folders_(folders), images_(images) {}
+  // The arguments must outlive this.
+  FileStates(const Baseline& baseline, const ArmFolders& folders, const std::deque<ProjectImage>& images)
+      : baseline_(baseline), folders_(folders), images_(images) {}
 
   // Equal texts mean that this use would find the same, in either arm's folders.
   const std::string& of(const std::string& path, FileUse use);
   // The same for a file that a run has just used, which it may have made since.
   std::string before_run(const std::string& path, FileUse use);
+
+  // Only the candidate is traced, so a folder that a run makes for its outputs is then in one arm alone.
+  // Notes those among the files of a run that has just ended. Whether they exist is no difference from then
+  // on.
+  void note_made_folders(const UsedFiles& files) const;
 
   struct Comparison {
     std::int64_t compared = 0;
@@ -30,7 +35,9 @@ class FileStates {
  private:
   std::string look_at(const fs::path& path, FileUse use) const;
   bool is_image(const fs::path& real) const;
+  fs::path note_of_made_folder(const fs::path& folder) const;  // empty unless the candidate is a copy
 
+  const Baseline& baseline_;
   const ArmFolders& folders_;
   const std::deque<ProjectImage>& images_;
   std::map<std::pair<std::string, FileUse>, std::string> states_;

@@ -99,7 +99,7 @@ class ReachFinder {
   }
 
   std::vector<PendingTrace> take_from_cache() {
-    FileStates states(folders_, images_);
+    FileStates states(baseline_, folders_, images_);
     std::vector<PendingTrace> pending;
     std::map<std::string, std::size_t> places;
     for (std::size_t i = 0; i < requests_.size(); ++i) {
@@ -191,7 +191,8 @@ class ReachFinder {
         trace_case(workspace, requests_[pending.cases[0]], plan,
                    [&](const TracedRun& run) { return has_enough(pending, footprint_of(run)); });
     const Footprint footprint = footprint_of(trace.run);
-    FileStates states(folders_, images_);
+    FileStates states(baseline_, folders_, images_);
+    states.note_made_folders(footprint.files);
     for (const std::size_t index : pending.cases) {
       take(index, footprint, trace.is_whole ? ReachBasis::run : ReachBasis::unknown, states);
       if (trace.run.failure)
