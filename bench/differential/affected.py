@@ -45,10 +45,13 @@ class Checkout:
     def gate(self, assay: Path, options: list[str]) -> dict[str, Any]:
         self.runs += 1
         out = self.folder / f"evidence-{self.runs}"
+        mark = self.folder / "warm"
+        mark.unlink(missing_ok=True)
         result = subprocess.run(
             [assay, "compare", "--against", "HEAD", "-B", self.build, "--tests", ".", "--only-affected", "--pairs", "2",
              "--warmups", "0", "--profile", "none", "--out", out, *options],
-            text=True, capture_output=True, env={**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache")})
+            text=True, capture_output=True,
+            env={**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache"), "WARM_MARK": str(mark)})
         suites = list(out.rglob("suite.json"))
         if not suites:
             raise RuntimeError(result.stdout + result.stderr)

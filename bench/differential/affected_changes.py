@@ -58,6 +58,7 @@ NARROW = [
     Change("function behind a pointer", "parts.cpp", "161", "162", only("pointer")),
     Change("other thread", "parts.cpp", "171", "172", only("thread")),
     Change("forked child", "parts.cpp", "181", "182", only("fork")),
+    Change("path of later runs", "parts.cpp", "381", "382", only("warm")),
     Change("rare path", "parts.cpp", "191", "193", only("rare")),
     Change("cold part", "parts.cpp", "201", "202", only("cold")),
     Change("exception table", "parts.cpp", "catch (long)", "catch (int)", only("catch")),

@@ -81,6 +81,7 @@ TracedRun TrapPlan::read(const fs::path& log) const {
       run.has_many_file_calls = true;
     } else if (text.starts_with('/')) {
       files.add(event, text);
+      if (event == Event::written || event == Event::replaced) run.written.insert(text);
     } else if (const auto image = index_below(images_.size(), text.substr(0, text.find(' '))); !image) {
       return damaged;
     } else if (event == Event::opened) {

@@ -26,6 +26,7 @@ struct TracedRun {
   // By absolute paths. An image counts as read only if that was not to load it. Left out are the files that
   // the run replaced before anything else.
   std::map<std::string, FileUse> files;
+  std::set<std::string> written;  // or replaced, or removed
   bool has_many_file_calls = false;
   std::optional<std::string> failure;  // of the tracer
 };

@@ -16,7 +16,7 @@ file(WRITE "${CMAKE_BINARY_DIR}/generated.txt" "21")
 
 foreach(name IN ITEMS idle constant table chain text fraction jump square circle pointer thread fork rare cold catch
                       local zeroes counter inline weak first second registry shared shared_table plugin child hidden
-                      listing optional link generated version)
+                      listing optional link generated version warm)
   add_test(NAME ${name} COMMAND tool ${name})
 endforeach()
 add_test(NAME input COMMAND tool file "${CMAKE_SOURCE_DIR}/data/input.txt")
@@ -25,7 +25,7 @@ add_test(NAME variable COMMAND tool variable)
 set_tests_properties(variable PROPERTIES ENVIRONMENT LEVEL=41)
 add_test(NAME script COMMAND sh "${CMAKE_SOURCE_DIR}/script.sh" $<TARGET_FILE:helper>)
 foreach(name IN ITEMS output later_output)
-  add_test(NAME ${name} COMMAND sh -c "test -d out || mkdir out; $<TARGET_FILE:tool> idle > out/${name}")
+  add_test(NAME ${name} COMMAND sh -c "test -d out || mkdir out; ls out > /dev/null; $<TARGET_FILE:tool> idle > out/${name}")
 endforeach()
 add_test(NAME prepare COMMAND sh -c "$<TARGET_FILE:helper> prepare > prepared.txt")
 add_test(NAME prepared COMMAND tool file prepared.txt)

@@ -53,6 +53,7 @@ static int pointed_at(int x) { return x + 161; }
 int (*pointer)(int) = pointed_at;
 int by_pointer(int x) { return pointer(x); }
 
+int when_warm(int x) { return x + 381; }
 int on_thread(int x) { return x + 171; }
 int in_fork(int x) { return x + 181; }
 

@@ -24,6 +24,7 @@ int by_jump(int x);
 int by_pointer(int x);
 int on_thread(int x);
 int in_fork(int x);
+int when_warm(int x);
 int by_rare_path(int x);
 int by_cold_path(int x);
 int by_catching(int x);

@@ -56,6 +56,13 @@ static int with_listing(int x) {
   return x;
 }
 
+// Its first run leaves a file outside the project, and only later ones do the work.
+static int warm(int x) {
+  const char* mark = std::getenv("WARM_MARK");
+  if (mark == nullptr || access(mark, F_OK) == 0) return when_warm(x);
+  return std::fclose(std::fopen(mark, "w"));
+}
+
 static int square(int) { return new_square()->corners(); }
 static int circle(int) { return new_circle()->corners(); }
 static int idle(int x) { return x + kStarted; }
@@ -108,7 +115,8 @@ static const struct {
              {"version", version},
              {"file", file},
              {"echo", echo},
-             {"variable", variable}};
+             {"variable", variable},
+             {"warm", warm}};
 
 int main(int count, char** words) {
   argument = words[count - 1];

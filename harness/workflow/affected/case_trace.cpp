@@ -35,6 +35,30 @@ bool is_kernels_or_ours(const std::string& path, const fs::path& own_folder) {
       });
 }
 
+bool has_left_state(const TracedRun& run, const fs::path& own_folder) {
+  const auto lasts = [&](const std::string& path) { return !is_kernels_or_ours(path, own_folder); };
+  return std::ranges::any_of(run.written, lasts) || std::ranges::any_of(run.files, [&](const auto& file) {
+           return file.second == FileUse::missing && lasts(file.first) && is_present(file.first);
+         });
+}
+
+// A gate measures the runs after its warm-up, which may find a cache or an index that the first has left. So
+// a case that writes files runs until it enters nothing new. Throws Error if it keeps doing so.
+void run_until_settled(const std::function<void()>& run, const std::function<TracedRun()>& seen,
+                       const fs::path& own_folder) {
+  constexpr int kMostRuns = 4;
+  run();
+  TracedRun before = seen();
+  if (!has_left_state(before, own_folder)) return;
+  for (int runs = 1; runs < kMostRuns; ++runs) {
+    run();
+    TracedRun now = seen();
+    if (now.reached == before.reached) return;
+    before = std::move(now);
+  }
+  throw Error("each of its runs enters functions that the earlier ones did not");
+}
+
 }  // namespace
 
 bool may_share_machine(const CaseRequest& request) {
@@ -57,10 +81,15 @@ CaseTrace trace_case(Workspace& workspace, const CaseRequest& request, const Tra
   CaseTrace result;
   std::optional<std::string> failure;
   try {
-    run_candidate(runners, request, [&] {
-      workspace.helper().stop();  // a server that a set-up has left running would go untraced
-      runners.subject.wrap_launches(trace);
-    });
+    const auto run = [&] {
+      runners.subject.wrap_launches({});
+      run_candidate(runners, request, [&] {
+        workspace.helper().stop();  // a server that a set-up has left running would go untraced
+        runners.subject.wrap_launches(trace);
+      });
+    };
+    run_until_settled(
+        run, [&] { return plan.read(log); }, own_folder);
     result.is_whole = true;
   } catch (const SeenEnough&) {
   } catch (const WorkloadFailure& fault) {

@@ -103,7 +103,7 @@ FileStates::Comparison FileStates::compare_with_baseline(const UsedFiles& files,
     const std::string& others = of(*counterpart->second, use);
     const bool is_lost = use == FileUse::read_and_changed || (use != FileUse::missing && own == kMissingFile);
     const bool is_same = own == others || (others == kMissingFile && is_given_to_baseline(path, workload));
-    if ((is_lost || !is_same) && !result.differing) result.differing = path;
+    if ((is_lost || !is_same) && !result.differing) result.differing = fs::path(path).lexically_normal();
   }
   return result;
 }

@@ -21,8 +21,8 @@ class FileStates {
   std::string before_run(const std::string& path, FileUse use);
 
   // Only the candidate is traced, so a folder that a run makes for its outputs is then in one arm alone.
-  // Notes those among the files of a run that has just ended. Whether they exist is no difference from then
-  // on.
+  // Notes those among the files of a run that has just ended. From then on, only the files that a case uses
+  // in them are compared.
   void note_made_folders(const UsedFiles& files) const;
 
   struct Comparison {
