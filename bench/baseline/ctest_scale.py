@@ -80,12 +80,16 @@ def seconds_for(cases: int, folder: Path, prefix: Path, options: Namespace) -> f
     run_ctest("-R", "assay:")  # builds both arms, which takes as long for any number of cases
     if options.only_affected:
         environment["ASSAY_ONLY_AFFECTED"] = "1"
+    before = os.times()
     seconds = run_ctest("-L", "perf")
+    after = os.times()
+    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
     suite = json.loads(max(project.build.glob("assay-evidence/*/suite.json")).read_text())
     measured, unaffected = len(suite["cases"]), len(suite.get("unaffected", []))
     if measured + unaffected != cases or any(row["verdict"] == "failed" for row in suite["cases"]):
         raise RuntimeError(f"of {cases} cases, some failed or are missing")
-    print(f"{cases} cases, {measured} measured: {seconds:.1f} s, {1000 * seconds / cases:.1f} ms a case", flush=True)
+    print(f"{cases} cases, {measured} measured: {seconds:.1f} s; for each case {1000 * seconds / cases:.1f} ms, "
+          f"and {1000 * cpu_seconds / cases:.1f} ms of CPU time", flush=True)
     return seconds
 
 
