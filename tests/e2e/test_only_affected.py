@@ -107,6 +107,13 @@ def test_a_selection_or_a_stop_is_judged_by_what_it_proves(gated: Gated, assay: 
     assert "incomplete" in assay("verify", gated.project.evidence, expect=4).stdout
 
 
+def test_a_retry_keeps_the_regression_beside_the_unaffected_cases(gated: Gated) -> None:
+    assert gated.ctest("-R", "code$").cases == {"decode": "failed", "encode": "passed"}
+    retry = gated.ctest("--rerun-failed")
+    assert retry.cases == {"decode": "failed"} and not retry.records
+    assert retry.suite["unmeasured"] == ["decode"] and retry.suite["verdict"] == "inconclusive"
+
+
 def test_the_keyword_selects_for_its_registration_and_the_variable_overrides_it(gated: Gated) -> None:
     by_keyword = gated.ctest("-R", "^(again|encode)$", ASSAY_ONLY_AFFECTED="")
     assert list(by_keyword.records) == ["encode"] and names(by_keyword.suite["unaffected"]) == ["again"]
