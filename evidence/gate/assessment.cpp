@@ -54,7 +54,8 @@ Change change_of(const Worsening& worsening) {
 }
 
 // A pairing that failed a check may still show a regression, if the solo pairs see it too.
-bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit, const Edition& edition) { const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
+bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit, const Edition& edition) {
+  const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
   if (solo.pairs.empty()) return false;
   const double reference = stats::median(solo.reference);
   const double subject = stats::median(solo.subject);
@@ -70,10 +71,10 @@ Verdict assess_gate(const Observations& observations, const Edition& edition, co
   const bool is_valid = !validity_problem(observations, edition, experiment.pairing);
   if (is_valid && !hear_solo_pairs(observations, edition, experiment.pairing).backs(verdict))
     return Verdict::inconclusive;
-  const bool stands =
-      verdict == Verdict::pass
-          ? is_valid && !open_slow_mode(observations, edition, experiment)
-          : is_valid || solo_pairs_exceed(*observations.comparison, metric, worsening_of(experiment).limit, edition);
+  const bool stands = verdict == Verdict::pass
+                          ? is_valid && !open_slow_mode(observations, edition, experiment)
+                          : is_valid || solo_pairs_exceed(*observations.comparison, metric,
+                                                          worsening_of(experiment).limit, edition);
   return stands ? verdict : Verdict::inconclusive;
 }
 

@@ -23,7 +23,7 @@ constexpr Edition release_0_1() {
                     .instructions_are_exact_or_noisy = true,
                     .waiting_explains_cpu_time = true,
                     .lacks_relay = true,
- .solo_pairs_ignore_direction = true};
+                    .solo_pairs_ignore_direction = true};
   return edition;
 }
 

@@ -58,7 +58,9 @@ struct Suitability {
   std::optional<Limitation> failed_check;
 
   bool suits() const { return !obstacle && !failed_check; }
-  Figures why_not() const { return failed_check ? Figures{{"check", failed_check->quoted()}} : Figures{{"obstacle", obstacle}}; }
+  Figures why_not() const {
+    return failed_check ? Figures{{"check", failed_check->quoted()}} : Figures{{"obstacle", obstacle}};
+  }
 };
 
 Pairing pairing_on_one_core(const Observations& observations) {
@@ -77,14 +79,17 @@ Suitability suitability_of_one_core(const Observations& observations, const Edit
   if (const auto obstacle = obstacle_to(pairing, observations)) return {obstacle};
   if (auto problem = check_validity(observations, edition, pairing, opening_count(log)))
     return {.failed_check = std::move(problem)};
-  if (log.timing == Timing::process && is_too_short_for_duet(observations, edition)) return {Obstacle::too_short};
+  if (log.timing == Timing::process && is_too_short_for_duet(observations, edition))
+    return {Obstacle::too_short};
   return both_fit_in_memory(observations) ? Suitability{} : Suitability{Obstacle::memory};
 }
 
 PairingChoice choose_on_one_core(const Observations& observations, const Edition& edition) {
   const ExperimentLog& log = *observations.experiment();
   if (pairing_on_one_core(observations) == Pairing::duet) {
-    return fine_choice(Pairing::duet, {log.timing == Timing::process ? "pairing_of_commands" : "pairing_of_unbroken_loops"}, edition);
+    return fine_choice(Pairing::duet,
+                       {log.timing == Timing::process ? "pairing_of_commands" : "pairing_of_unbroken_loops"},
+                       edition);
   }
   const auto coarse = why_turns_are_coarse(log, edition);
   if (coarse && !check_validity(observations, edition, Pairing::duet, opening_count(log)))
@@ -121,8 +126,9 @@ std::optional<Obstacle> reason_against_relay(const Observations& observations, c
 PairingChoice alternate_unless_concurrent(const Observations& observations, Edition edition) {
   edition.former.unmeasured_threads_are_idle = true;
   PairingChoice choice = alternate_because(Obstacle::not_concurrent);
-  choice.concurrency_would_help = suitability_of_one_core(observations, edition).suits() ||
-                                  (!edition.former.lacks_relay && !reason_against_relay(observations, edition));
+  choice.concurrency_would_help =
+      suitability_of_one_core(observations, edition).suits() ||
+      (!edition.former.lacks_relay && !reason_against_relay(observations, edition));
   return choice;
 }
 
@@ -135,7 +141,8 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
   const Suitability one_core = suitability_of_one_core(observations, edition);
   if (one_core.suits()) return choose_on_one_core(observations, edition);
   if (barred) return alternate_because(*barred);
-  const auto against = edition.former.lacks_relay ? one_core.obstacle : reason_against_relay(observations, edition);
+  const auto against =
+      edition.former.lacks_relay ? one_core.obstacle : reason_against_relay(observations, edition);
   if (!against && !edition.former.lacks_relay) {
     Figures figures = one_core.why_not();
     figures.add({"on_one_core", relays_on_one_core(observations, edition)});

@@ -86,8 +86,8 @@ def test_configuring_again_leaves_the_program_alone(embedding):
 
 def test_the_precompiled_headers_fit_their_users(embedding):
     """One folder for each of the three. g++ warns if it has to pass one over."""
-    units = [f"{folder}/CMakeFiles/assay_{folder.split('/')[1]}.dir/Unity/unity_0_cxx.cxx.o"
-             for folder in ["evidence/base", "evidence/gate", "evidence/import"]]
+    units = [f"{folder}/CMakeFiles/assay_{folder.split('/')[-1]}.dir/Unity/unity_0_cxx.cxx.o"
+             for folder in ["evidence/base", "evidence/sections/reach", "evidence/import"]]
     output = execute("ninja", "-C", embedding[0].build / "assay/program", "-j2", "-v", *units).stdout
     assert len(set(re.findall(r"assay_\w+_headers\.dir", output))) == 3
     assert "warning" not in output, output

@@ -20,7 +20,9 @@ TaskTurn sometimes_sleeps(std::int64_t running_us, std::int64_t queued_us, std::
 
 TurnAccount on_two_cores(const std::vector<TaskTurn>& tasks) { return account_for_turn(kTurnNs, tasks, 2); }
 
-std::int64_t displaced_us(const std::vector<TaskTurn>& tasks) { return on_two_cores(tasks).displaced_ns / kUs; }
+std::int64_t displaced_us(const std::vector<TaskTurn>& tasks) {
+  return on_two_cores(tasks).displaced_ns / kUs;
+}
 
 TEST(DisplacedTime, IsWhatTheSameWorkWouldHaveSavedOnFreeCores) {
   EXPECT_EQ(displaced_us({never_sleeps(1000), never_sleeps(1000)}), 0);

@@ -44,8 +44,8 @@ const ChangedFunction& most_telling(const std::vector<int>& reached, const Reach
   const auto function = [&](int index) -> const ChangedFunction& {
     return facts.changed[static_cast<std::size_t>(index)];
   };
-  const auto own = std::ranges::find_if(
-      reached, [&](int index) { return function(index).change != CodeChange::data; });
+  const auto own =
+      std::ranges::find_if(reached, [&](int index) { return function(index).change != CodeChange::data; });
   return function(own == reached.end() ? reached.front() : *own);
 }
 

@@ -256,13 +256,11 @@ class GbenchAdapter final : public Adapter {
   std::optional<Pace> pace_of_restarts(ArmRunners& runners, std::span<const Arm> arms) const {
     if (steering_ == Steering::none) return std::nullopt;
     std::optional<Pace> slowest;
-
     for (const Arm arm : arms) {
       const auto pace = pace_of_restarts(runners[arm]);
       if (!pace || (slowest && pace->turns != slowest->turns)) return std::nullopt;
       slowest = slower_pace(slowest.value_or(Pace{}), *pace);
     }
-
     return slowest;
   }
 
