@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/base/json/fields.hpp"
+#include "evidence/observation/ranked_arms.hpp"
 #include "evidence/observation/source.hpp"
 
 namespace assay {
@@ -14,6 +15,7 @@ struct Identity : SourceFacts {
   std::string case_id;
   std::int64_t suite_size = 1;
   std::string assay_version;
+  std::optional<RankedArms> ranking;
 
   void describe(auto& field) {
     field("issue", issue, "The issue that this evidence is for: a number or URL.");
@@ -26,6 +28,7 @@ struct Identity : SourceFacts {
     field("suite_size", suite_size,
           "The number of records that share the suite's 1% chance of a false alarm.");
     field("assay_version", assay_version, generated_text("The version of Assay that measured."));
+    field("ranking", ranking, "Present if the case is an experiment of a ranking.");
   }
 };
 

@@ -1,0 +1,45 @@
+#pragma once
+
+// `assay rank`: one run whose cases are experiments between two alternatives each. Which of them are run,
+// and for how long, follows from what they have shown so far.
+
+#include "evidence/studies/ranking/ranking.hpp"
+#include "harness/workflow/suite/suite_loop.hpp"
+
+namespace assay {
+
+struct Alternative {
+  AlternativeFacts facts;  // not yet redacted
+  // As `assay run` would have it, with no baseline. The command, the case, the working directory, the inputs,
+  // standard input, the variables' values, the set-up and the clean-up may differ between alternatives.
+  WorkloadFacts workload;
+  std::optional<Failure> failure;  // known before anything runs, as when it did not build
+};
+
+// Completes the request for one experiment, whose workload already has both arms: with the builds, and with
+// the `Baseline` whose layouts it is to run in. The arguments are indices of alternatives; `baseline` is
+// absent if the candidate runs alone. It may take time, which does not count as measuring, and may throw
+// Error, which ends the ranking with what was measured.
+using ExperimentCompleter =
+    std::function<void(std::optional<std::size_t> baseline, std::size_t candidate, CaseRequest& request)>;
+
+struct RankRequest {
+  std::vector<Alternative> alternatives;  // from two to kMostAlternatives
+  // What all experiments share; its workload is not read. `plan.time_s` is for all of them together, and
+  // `plan.pairs` for each.
+  CaseRequest shared;
+  ExperimentCompleter complete_experiment;  // may be empty
+  std::optional<std::int64_t> top;          // only so many of the best need to be put in order
+  fs::path out;
+};
+
+struct RankResult {
+  Ranking ranking;
+  fs::path folder;  // of the run: it holds ranking.json, suite.json and the records
+};
+
+// Measures and stores. The caller holds the machine, so that it can first list or build the alternatives.
+// After an interruption it returns what was measured. Throws Error, and Interrupted if nothing had begun.
+RankResult run_ranking(Workspace& workspace, const RankRequest& request);
+
+}  // namespace assay
