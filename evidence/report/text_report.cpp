@@ -18,54 +18,6 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t kLabelWidth = 12;
-
-std::size_t by_detail(Detail detail, std::size_t glance, std::size_t screen, std::size_t full) {
-  return detail == Detail::glance ? glance : detail == Detail::screen ? screen : full;
-}
-
-std::string styled(std::string_view text, std::string_view code, const ReportOptions& options) {
-  return options.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
-}
-
-std::string verdict_text(Verdict verdict, std::size_t width, const ReportOptions& options) {
-  constexpr std::array kColours{"1;36", "1;32", "1;33", "1;31", "1;31"};
-  return styled(fmt::format("{:<{}}", name_of(verdict), width), kColours[static_cast<std::size_t>(verdict)],
-                options);
-}
-
-// Lines under a label in the margin. Users' text passes through `printable`.
-class Sheet {
- public:
-  explicit Sheet(const ReportOptions& options) : options_(options) {}
-
-  std::size_t room() const { return std::max<int>(options_.width - kLabelWidth, 20); }
-
-  // Shows `label` unless the line before has the same.
-  void line(std::string_view label, std::string_view text) {
-    const std::string margin = fmt::format("  {:<{}}", label == label_ ? "" : label, kLabelWidth - 2);
-    text_ += styled(margin, "2", options_) + printable(text) + "\n";
-    label_ = label;
-  }
-
-  void paragraph(std::string_view label, std::string_view text) {
-    for (std::string_view indent; !text.empty(); indent = "  ") {
-      const std::size_t fits = room() - indent.size();
-      const std::size_t end =
-          text.size() <= fits ? text.size() : std::min(text.rfind(' ', fits), text.find(' ', fits));
-      line(label, fmt::format("{}{}", indent, text.substr(0, end)));
-      text = end < text.size() ? text.substr(end + 1) : "";
-    }
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  const ReportOptions& options_;
-  std::string_view label_;
-  std::string text_;
-};
-
 void add_failure(const Failure& failure, Detail detail, Sheet& sheet) {
   const bool is_one_of_two = failure.arm == "baseline" || failure.arm == "candidate";
   sheet.paragraph("cause", (is_one_of_two ? "In the " + *failure.arm + ": " : "") + failure.message);

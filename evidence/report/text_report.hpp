@@ -1,12 +1,9 @@
 #pragma once
 
 #include "evidence/record/suite.hpp"
-#include "evidence/report/report.hpp"
+#include "evidence/report/text_sheet.hpp"
 
 namespace assay {
-
-// `glance` leaves room for a few cases on a screen; `screen` fits one; `full` leaves nothing out.
-enum class Detail { glance, screen, full };
 
 std::string case_text(const Record& record, Detail detail, const ReportOptions& options);
 

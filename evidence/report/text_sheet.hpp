@@ -1,0 +1,42 @@
+#pragma once
+
+// What all text for a terminal is laid out with.
+
+#include "evidence/report/report.hpp"
+
+namespace assay {
+
+// `glance` leaves room for a few cases on a screen; `screen` fits one; `full` leaves nothing out.
+enum class Detail { glance, screen, full };
+
+std::size_t by_detail(Detail detail, std::size_t glance, std::size_t screen, std::size_t full);
+
+// `code` is an SGR sequence's, such as "1;32". Without colour the text stays as it is.
+std::string styled(std::string_view text, std::string_view code, const ReportOptions& options);
+
+std::string verdict_text(Verdict verdict, std::size_t width, const ReportOptions& options);
+
+// Lines under a label in the margin. Users' text passes through `printable`.
+class Sheet {
+ public:
+  explicit Sheet(const ReportOptions& options) : options_(options) {}
+
+  std::size_t room() const;
+
+  // Shows `label` unless the line before has the same.
+  void line(std::string_view label, std::string_view text);
+
+  // The same for text that is printable already, and may be styled.
+  void styled_line(std::string_view label, std::string_view text);
+
+  void paragraph(std::string_view label, std::string_view text);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  const ReportOptions& options_;
+  std::string_view label_;
+  std::string text_;
+};
+
+}  // namespace assay
