@@ -125,6 +125,8 @@ std::string SuiteAudit::record_path(const SuiteCase& row) const {
 
 std::string SuiteAudit::reach_path() const { return folder_of(path) + std::string(kReachFile); }
 
+std::string SuiteAudit::ranking_path() const { return folder_of(path) + std::string(kRankingFile); }
+
 bool SuiteAudit::adds_to_records() const {
   return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty() ||
          !suite->unmeasured.empty() || suite->sharding || suite->reach || suite->is_open();

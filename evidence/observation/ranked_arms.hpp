@@ -13,6 +13,8 @@ struct RankedArms {
   std::optional<std::int64_t> baseline;
   std::int64_t number = 0;
   std::int64_t experiments = 0;
+  std::optional<std::int64_t> top;
+  std::optional<double> precision;
 
   void describe(auto& field) {
     field("alternatives_sha256", alternatives_sha256,
@@ -22,6 +24,8 @@ struct RankedArms {
     field("baseline", baseline, "The same for the baseline; absent if one alternative ran alone.");
     field("number", number, "This experiment's place in the order in which they began, from 0.");
     field("experiments", experiments, "How many the ranking has.");
+    field("top", top, "Present if only so many of the best were to be put in order.");
+    field("precision", precision, "How narrow each row's interval was to be on each side, as a fraction.");
   }
 };
 

@@ -67,7 +67,8 @@ std::optional<Arguments> parse_arguments(const Subcommand& subcommand,
     if (word.size() > 1 && word.starts_with('-')) refuse_option(subcommand, word);
     arguments.operands.push_back(word);
   }
-  if (separator != words.end())
+  arguments.has_separator = separator != words.end();
+  if (arguments.has_separator)
     arguments.operands.insert(arguments.operands.end(), separator + 1, words.end());
   if (subcommand.operands.empty() && !arguments.operands.empty()) {
     throw Error("`assay {}` takes no operand, but got '{}'", subcommand.name,

@@ -25,6 +25,7 @@ inline Option with_choices(Option option, std::string choices) {
 struct Arguments {
   std::map<std::string, std::vector<std::string>> options;
   std::vector<std::string> operands;
+  bool has_separator = false;  // `--`
 
   bool has(const std::string& name) const { return options.contains(name); }
   std::optional<std::string> value(const std::string& name) const {

@@ -55,7 +55,8 @@ struct RankingRow : AlternativeFacts {
     field("pairs", pairs, "The pairs that it ran in, in all experiments that count.");
     field("tied_with", tied_with, "The rows, from 0, that it is shown neither to lead nor to trail.");
     field("has_interval", has_interval,
-          "False if it has too few pairs for bounds against any other row, so that a tie says nothing.");
+          "False if there are too few pairs for bounds between it and the first row, or, for that row, any "
+          "other. A tie then says nothing.");
   }
 };
 
@@ -86,7 +87,7 @@ struct RankingExperiment {
     field("observations_sha256", observations_sha256, "SHA-256 of its observations.json.");
     field("candidate", candidate, "The candidate or the only arm, as an index in `alternatives`.");
     field("baseline", baseline, "The same for the baseline.");
-    field("verdict", verdict, "Its record's verdict. Only a `measured` one gives the ranking bounds.");
+    field("verdict", verdict, "Its comparison's assessment, or else its record's verdict. Only a `measured` one gives bounds.");
     field("pairing", pairing, "How its pairs shared the machine.");
     field("pairs", pairs, "The pairs behind its ratio.");
     field("ratio", ratio, "Candidate over baseline, as the ranking takes it.");
@@ -114,6 +115,8 @@ struct Ranking {
   bool higher_is_better = false;
   Scale scale = Scale::ratio;
   double level = 0;
+  std::optional<std::int64_t> top;
+  std::optional<double> precision;
   std::vector<RankingRow> ranking;
   std::vector<FailedAlternative> failed;
   std::vector<std::string> unmeasured;
@@ -129,13 +132,15 @@ struct Ranking {
     field("run_id", run_id, "The run that the records belong to.");
     field(
         "verdict", verdict,
-        "failed if an alternative failed; else inconclusive if one is unmeasured or lacks an interval; else "
-        "measured, ties or not.");
+        "failed if an alternative failed; else inconclusive if one is unmeasured, or its interval is missing "
+        "or wider than `precision`; else measured, ties or not.");
     field("metric", metric, "What the alternatives are compared by.");
     field("unit", unit, "The metric's unit.");
     field("higher_is_better", higher_is_better, "The metric's direction.");
     field("scale", scale, "Ratios, or differences in the metric's unit where it is not always positive.");
     field("level", level, "The chance that all bounds and all places hold together.");
+    field("top", top, "Present if only so many of the best were to be put in order.");
+    field("precision", precision, "How narrow each row's interval was to be on each side, as a fraction.");
     field("ranking", ranking, "The alternatives that were measured and did not fail, best first.");
     field("failed", failed, "The alternatives that failed, in the order in which they were given.");
     field("unmeasured", unmeasured,

@@ -25,8 +25,8 @@ using ExperimentCompleter =
 
 struct RankRequest {
   std::vector<Alternative> alternatives;  // from two to kMostAlternatives
-  // What all experiments share; its workload is not read. `plan.time_s` is for all of them together, and
-  // `plan.pairs` for each.
+  // What all experiments share; its workload is not read. `plan.time_s` is for all of them together,
+  // `plan.pairs` for each, and `plan.precision` for the rows.
   CaseRequest shared;
   ExperimentCompleter complete_experiment;  // may be empty
   std::optional<std::int64_t> top;          // only so many of the best need to be put in order
@@ -36,10 +36,11 @@ struct RankRequest {
 struct RankResult {
   Ranking ranking;
   fs::path folder;  // of the run: it holds ranking.json, suite.json and the records
+  std::optional<std::string> refusal;  // the Error that ended it early
 };
 
 // Measures and stores. The caller holds the machine, so that it can first list or build the alternatives.
-// After an interruption it returns what was measured. Throws Error, and Interrupted if nothing had begun.
+// After an interruption or an Error it returns what was measured. If that is nothing, it throws them.
 RankResult run_ranking(Workspace& workspace, const RankRequest& request);
 
 }  // namespace assay
