@@ -17,6 +17,9 @@ constexpr auto names_of(SymbolSource) {
 enum class FlagSource { cmake, debug_info };
 constexpr auto names_of(FlagSource) { return enum_names("cmake_file_api", "debug_info"); }
 
+// Among the options of a variant that Assay built: the names of those that make it one, between semicolons.
+inline constexpr const char* kVariedOptions = "ASSAY_VARIED_OPTIONS";
+
 // Flags that some targets share. In them, ${SOURCE} and ${BUILD} stand for this arm's own folders.
 struct BuildLine {
   std::vector<std::string> targets;

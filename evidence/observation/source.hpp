@@ -65,6 +65,7 @@ struct SourceFacts {
   std::optional<bool> baseline_up_to_date;
   std::optional<HarnessFacts> harness;
   std::optional<SharedFiles> shared_files;
+  std::optional<std::string> baseline_diff_sha256;
 
   void describe(auto& field) {
     field("source_commit", source_commit, generated_text("The commit that was checked out."));
@@ -80,6 +81,8 @@ struct SourceFacts {
     field("harness", harness, "The files that define the measurement.");
     field("shared_files", shared_files,
           "What the baseline used of the candidate's files; absent if nothing.");
+    field("baseline_diff_sha256", baseline_diff_sha256,
+          generated_text("As `diff_sha256`, for a baseline that Assay built from the working tree."));
   }
 };
 

@@ -42,6 +42,10 @@ const std::optional<ExistingTest>& WorkloadFacts::test_of(Arm arm) const {
   return arm != main_arm() && baseline.test ? baseline.test : test;
 }
 
+std::string WorkloadFacts::case_of(Arm arm) const {
+  return (arm != main_arm() && baseline.case_name ? baseline.case_name : case_name).value_or("");
+}
+
 std::optional<std::string> WorkloadFacts::standard_input_of(Arm arm) const {
   if (!standard_input || arm == main_arm() || !baseline.inputs) return standard_input;
   for (std::size_t i = 0; i < std::min(main.inputs.size(), baseline.inputs->size()); ++i) {

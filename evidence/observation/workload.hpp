@@ -35,6 +35,7 @@ struct InvocationChanges {
   std::optional<Command> setup;
   std::optional<Command> cleanup;
   std::optional<ExistingTest> test;
+  std::optional<std::string> case_name;
 };
 
 // What is measured. It drives the runner, and is enough to run the case again.
@@ -57,6 +58,7 @@ struct WorkloadFacts {
   std::optional<ExistingTest> test;
   std::optional<std::vector<std::string>> test_differences;
   std::optional<WorkloadKind> self_calibrating;
+  std::optional<bool> alternatives;
 
   bool is_comparison() const { return baseline.command.has_value(); }
 
@@ -73,6 +75,7 @@ struct WorkloadFacts {
   const std::optional<Command>& setup_of(Arm arm) const;
   const std::optional<Command>& cleanup_of(Arm arm) const;
   const std::optional<ExistingTest>& test_of(Arm arm) const;
+  std::string case_of(Arm arm) const;  // empty for a command
   // The arm's own copy, if the file is among the inputs.
   std::optional<std::string> standard_input_of(Arm arm) const;
 
@@ -107,6 +110,10 @@ struct WorkloadFacts {
           generated_text("What the two arms define differently for that test: command, environment, setup."));
     field("self_calibrating", self_calibrating,
           "The benchmark library that chose the length of a command which was timed whole.");
+    field("baseline_case", baseline.case_name, symbol_text("The baseline's case, if it is another."));
+    field("alternatives", alternatives,
+          "Present if the arms are meant to differ, as two cases or two builds are, so that each may make "
+          "its own number of calls.");
   }
 };
 

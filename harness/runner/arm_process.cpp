@@ -48,7 +48,7 @@ ArmProcess::ArmProcess(ArmRunner& runner, const CaseSetup& setup, const Shape& s
       profiler_(profiler),
       launch_(runner.launch()) {
   const bool is_command = setup.calibration.timing == Timing::process;
-  if (!is_command) setup.adapter->configure(launch_, shape, runner.results());
+  if (!is_command) setup.adapter->configure(launch_, shape, runner);
   launch_.read_scheduler_times =
       is_solo_ && (is_command ? setup.read_scheduler_times : setup.calibration.timing == Timing::library);
   launch_.count_instructions = is_command && setup.counter == protocol::Counter::hardware;
@@ -76,7 +76,7 @@ void ArmProcess::start() {
   timed_.setup_ns = static_cast<std::int64_t>(nanoseconds_since(runner_.launcher().started_at()));
   waits_at_loops_ = (ready->abilities & protocol::kWaitsAtLoops) != 0;
   if ((ready->abilities & protocol::kHasCheck) != 0) timed_.failed_checks = 0;
-  if (setup_.calibration.pace.makes_first_call_apart) make_first_call();
+  if (pace().makes_first_call_apart) make_first_call();
 }
 
 // It often fills a table or a cache. Like set-up, it runs alone.
@@ -93,19 +93,18 @@ void ArmProcess::make_first_call() {
 bool ArmProcess::has_turn(std::int64_t turn) const {
   // A callable's calls were timed early on, and later ones may take ever longer.
   constexpr double kLongestUnbrokenNs = 4 * kUnbrokenNs;
-  const Pace& pace = setup_.calibration.pace;
-  const bool is_overdue = pace.times_batches && !pace.calls_per_process && cpu_ns_ > kLongestUnbrokenNs;
-  return !has_ended_ && !is_overdue && (shape_.as_written || turn < shape_.turns());
+  const bool is_overdue = pace().times_batches && !pace().calls_per_process && cpu_ns_ > kLongestUnbrokenNs;
+  return !has_ended_ && !is_overdue && turn >= first_turn() && (shape_.as_written || turn < shape_.turns());
 }
 
 void ArmProcess::order_turn(std::int64_t turn, int cpu) {
-  if (has_ended_) return;
+  sits_out_turn_ = !has_turn(turn);
+  if (sits_out_turn_) return;
   // A library that calibrates begins with one iteration, which it does not report and which often fills a
   // cache.
-  const Pace& pace = setup_.calibration.pace;
-  in_warm_up_turn_ =
-      turn < 0 || (turn == 0 && shape_.as_written && pace.takes_counts && pace.cost_ns < kUnbrokenNs / 100);
-  const bool keeps_batches = pace.times_batches && is_solo_;
+  const bool calibrates = shape_.as_written && setup_.calibration.pace.takes_counts;
+  in_warm_up_turn_ = turn < 0 || (turn == 0 && calibrates && pace().cost_ns < kUnbrokenNs / 100);
+  const bool keeps_batches = pace().times_batches && is_solo_;
   if (keeps_batches) timed_.batch_size = shape_.batch_size;
   runner_.send({.cpu = cpu,
                 .is_warm_up = in_warm_up_turn_ ? 1U : 0U,
@@ -116,7 +115,7 @@ void ArmProcess::order_turn(std::int64_t turn, int cpu) {
 }
 
 void ArmProcess::await_turn() {
-  if (has_ended_) return;
+  if (sits_out_turn_) return;
   const auto report = runner_.await_report(timed_.batches_ns);
   has_ended_ = !report;
   if (!report) return;
@@ -128,6 +127,10 @@ void ArmProcess::await_turn() {
   instructions_ = sum_of_instructions(instructions_, report->instructions);
   if (!in_warm_up_turn_) counted_calls_ += report->calls;
   cpu_ns_ += report->cpu_ns;
+}
+
+double ArmProcess::last_turn_ns() const {
+  return timed_.turns.empty() ? 0 : std::max(own_time_ns(timed_.turns.back()), 0.0);
 }
 
 void ArmProcess::take_turn(std::int64_t turn, int cpu) {
@@ -143,7 +146,7 @@ void ArmProcess::await_next_loop() { has_ended_ = has_ended_ || !runner_.await_r
 
 bool ArmProcess::has_answered() const {
   Launcher& launcher = runner_.launcher();
-  return !launcher.running() || launcher.inbox().size() >= sizeof(protocol::Report);
+  return sits_out_turn_ || !launcher.running() || launcher.inbox().size() >= sizeof(protocol::Report);
 }
 
 void ArmProcess::release() {

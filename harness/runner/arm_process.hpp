@@ -38,9 +38,12 @@ class ArmProcess {
   void start();
 
   // Turns are numbered from 0, and warm-up turns below it. `cpu` is where to take it; negative means
-  // anywhere.
+  // anywhere. A process sits out a turn that it does not have.
   void order_turn(std::int64_t turn, int cpu);
+  void sit_out_turn() { sits_out_turn_ = true; }
   void await_turn();
+  double last_turn_ns() const;  // 0 before the first
+  std::int64_t first_turn() const { return -shape_.warmup_turns; }
   // Whether there is a turn of that number to take.
   bool has_turn(std::int64_t turn) const;
   // Both of these.
@@ -61,6 +64,7 @@ class ArmProcess {
   Process finish(bool is_warm_up);
 
  private:
+  const Pace& pace() const { return setup_.calibration.pace_of(arm()); }
   void make_first_call();
   void hand_to_profiler(Process& process);
   void collect_timeline(bool is_warm_up, Process& process);
@@ -74,6 +78,7 @@ class ArmProcess {
   Launch launch_;
   Process timed_;  // what the turns reported
   bool in_warm_up_turn_ = false;
+  bool sits_out_turn_ = false;
   bool has_ended_ = false;
   bool waits_at_loops_ = false;
   std::int64_t warm_up_failures_ = 0;

@@ -56,16 +56,25 @@ double typical_call_ns(const std::vector<Pair>& pairs, Arm arm) {
   return times.empty() ? 0 : stats::median(times);
 }
 
-// That of the quicker arm; absent if the other takes twice as long.
-std::optional<double> latest_common_call_ns(const ExperimentLog& log) {
+// That of the quickest of the arms; absent if another takes twice as long.
+std::optional<double> latest_common_call_ns(const ExperimentLog& log, std::span<const Arm> arms) {
   if (log.pairs.empty()) return std::nullopt;
   stats::Values times;
-  for (const Arm arm : kArms) {
+  for (const Arm arm : arms) {
     if (const auto& process = log.pairs.back()[arm]; is_usable(process))
       times.push_back(metric_value(*process, cpu_time_metric(), log.pairs.back().pairing).value_or(0));
   }
+  if (times.empty()) return std::nullopt;
   const auto [least, most] = std::ranges::minmax(times);
   return most < 2 * least ? std::optional(least) : std::nullopt;
+}
+
+// By the latest pair; a log without one takes the assumption back.
+void assume_steady_paces(const ExperimentLog& log, Calibration& calibration) {
+  calibration.pace.steady_call_ns = latest_common_call_ns(log, kArms);
+  if (!calibration.own_paces) return;
+  for (const Arm arm : kArms)
+    (*calibration.own_paces)[arm].steady_call_ns = latest_common_call_ns(log, std::array{arm});
 }
 
 ExperimentLog& begin_log(Observations& observations) {
@@ -107,10 +116,10 @@ void ExperimentRun::prepare() {
       adapter_->calibrate(runners_, std::span(arms_).first(is_one_program ? 1 : arms_.size()),
                           gates_on_counts(plan_) && !plan_.calls);
   Calibration& calibration = setup_.calibration;
-  if (plan_.calls) {
-    calibration.pace.calls_per_process = plan_.calls;
-    calibration.pace.makes_first_call_apart = false;
-  }
+  if (plan_.calls) calibration.fix_calls(*plan_.calls);
+  const bool has_two_alternatives = so_far_.comparison && so_far_.workload.alternatives == true;
+  if (!has_two_alternatives || (calibration.own_paces && can_share_shape(*calibration.own_paces)))
+    calibration.own_paces.reset();
   log_.timing = calibration.timing;
   log_.threads = calibration.threads;
   log_.manually_timed = calibration.manually_timed;
@@ -142,7 +151,7 @@ void ExperimentRun::prepare() {
 
 void ExperimentRun::begin_with(Loops loops) {
   begin_log_anew(loops, plan_, log_);
-  if (loops == Loops::unbroken) setup_.calibration.pace.steady_call_ns.reset();
+  if (loops == Loops::unbroken) assume_steady_paces({}, setup_.calibration);
   if (setup_.timeline)
     setup_.timeline = instruments_.make_timeline_collector(plan_, so_far_.workload.is_comparison());
   if (!so_far_.comparison && arms_.size() == 2) add_profiler(Arm::subject);
@@ -181,7 +190,7 @@ void ExperimentRun::check_unbroken(Pairing pairing) {
   if (checks.empty() && pairing == Pairing::duet && jobs_at_once() == 1 &&
       need_of_pair(so_far_, pairing, Length::unbroken, 2) != Need::machine)
     order.two_cores = two_neighbouring_cores();
-  setup_.calibration.pace.steady_call_ns = latest_common_call_ns(log_);
+  assume_steady_paces(log_, setup_.calibration);
   run_check(order, checks);
 }
 

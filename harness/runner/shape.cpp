@@ -109,17 +109,13 @@ Shape shape_of_unbroken_benchmark(const Pace& pace) {
           .batch_size = pace.loop_calls};
 }
 
-}  // namespace
-
-Shape shape_for(const Calibration& calibration, Pairing pairing, Length length) {
+Shape shape_for(Pace pace, Timing timing, Pairing pairing, Length length) {
   constexpr std::int64_t kSlices = 100;
-  Pace pace = calibration.pace;
   // A benchmark that its library times reports its calls once a repetition.
-  const bool is_sliced_by_library = length == Length::sliced && calibration.timing == Timing::library;
+  const bool is_sliced_by_library = length == Length::sliced && timing == Timing::library;
   if (is_sliced_by_library) pace.turns = kSlices;
   Shape shape;
-  if (!pace.takes_counts && !is_sliced_by_library &&
-      (calibration.timing == Timing::turns || !pace.calls_per_process)) {
+  if (!pace.takes_counts && !is_sliced_by_library && (timing == Timing::turns || !pace.calls_per_process)) {
     shape.as_written = true;
   } else if (length == Length::unbroken && !pace.times_batches) {
     shape = shape_of_unbroken_benchmark(pace);
@@ -128,7 +124,65 @@ Shape shape_for(const Calibration& calibration, Pairing pairing, Length length) 
   }
   shape.is_unbroken = length == Length::unbroken;
   shape.shares_core = traits_of(pairing).runs_at_once_on_one_core();
+  shape.cost_ns = pace.cost_ns;
   return shape;
+}
+
+Pace with_agreed(Pace own, const Pace& agreed) {
+  own.process_setup_ns = agreed.process_setup_ns;
+  own.turn_setup_ns = agreed.turn_setup_ns;
+  own.has_other_threads = agreed.has_other_threads;
+  own.takes_counts = agreed.takes_counts;
+  own.needs_long_turns = agreed.needs_long_turns;
+  return own;
+}
+
+// Gives the quicker arm the slower one's turns, each filled with its own calls. The arms then meet the same
+// moments, and what a turn costs to begin and to time is the same share of both.
+void keep_step_with(const Shape& slower, const Pace& pace, Shape& shape) {
+  if (shape.as_written || slower.as_written || pace.calls_per_process || pace.turns) return;
+  const double turn_ns = std::min(slower.calls_per_turn * slower.cost_ns, kUnbrokenNs / slower.turns());
+  const std::int64_t per_turn = how_many_fit(turn_ns, pace.cost_ns * shape.batch_size) * shape.batch_size;
+  if (pace.most_calls && per_turn * (slower.warmup_turns + slower.turns()) > *pace.most_calls) return;
+  shape.warmup_turns = slower.warmup_turns;
+  shape.calls_per_turn = per_turn;
+  shape.calls = per_turn * slower.turns();
+}
+
+}  // namespace
+
+void Calibration::fix_calls(std::int64_t calls) {
+  const auto fix = [&](Pace& each) {
+    each.calls_per_process = calls;
+    each.makes_first_call_apart = false;
+  };
+  fix(pace);
+  if (!own_paces) return;
+  for (const Arm arm : kArms) fix((*own_paces)[arm]);
+}
+
+PerArm<Shape> shapes_for(const Calibration& calibration, Pairing pairing, Length length) {
+  PerArm<Pace> paces;
+  PerArm<Shape> shapes;
+  for (const Arm arm : kArms) {
+    paces[arm] = with_agreed(calibration.pace_of(arm), calibration.pace);
+    shapes[arm] = shape_for(paces[arm], calibration.timing, pairing, length);
+  }
+  const Arm slower = paces.reference.cost_ns > paces.subject.cost_ns ? Arm::reference : Arm::subject;
+  // A loop of a fixed length says nothing of how long the other's is as written.
+  if (calibration.own_paces && !paces[slower].calls_per_process)
+    keep_step_with(shapes[slower], paces[other(slower)], shapes[other(slower)]);
+  return shapes;
+}
+
+bool can_share_shape(const PerArm<Pace>& paces) {
+  // Two trials of one workload differ by less, as a rule.
+  constexpr double kMostFactor = 2;
+  const auto& [one, another] = paces;
+  const auto are_near = [](double a, double b) { return std::max(a, b) <= kMostFactor * std::min(a, b); };
+  return are_near(one.cost_ns, another.cost_ns) && are_near(one.call_ns, another.call_ns) &&
+         are_near(one.loop_calls, another.loop_calls) && one.calls_per_process == another.calls_per_process &&
+         one.turns == another.turns && one.most_calls == another.most_calls;
 }
 
 bool can_lengthen_turns(Pace pace) {

@@ -1,13 +1,13 @@
 #pragma once
 
-// How many calls a benchmark or callable process makes, and in what turns. Both arms always get the same
-// shape.
+// How many calls a benchmark or callable process makes, and in what turns. Two versions of one workload
+// always get the same shape. Alternatives that are far apart get turns of the same length instead.
 
 #include "evidence/observation/experiment.hpp"
 
 namespace assay {
 
-// What calibration found, for the slower arm.
+// What calibration found for one arm, or for the slower one.
 struct Pace {
   double call_ns = 0;                   // the timed part of one call
   double cost_ns = 0;                   // one call with its untimed check or pause
@@ -37,6 +37,12 @@ struct Calibration {
   std::optional<int> threads;
   std::optional<bool> manually_timed;
   std::optional<bool> address_randomisation;
+  // Each arm's own. While it is present, `pace` gives only what the arms have to agree on.
+  std::optional<PerArm<Pace>> own_paces;
+
+  const Pace& pace_of(Arm arm) const { return own_paces ? (*own_paces)[arm] : pace; }
+  // For a number that the user has set.
+  void fix_calls(std::int64_t calls);
 };
 
 // A callable's unbroken loop is as long as Google Benchmark's are at least.
@@ -55,6 +61,7 @@ struct Shape {
   std::int64_t calls_per_turn = 1;
   std::int64_t batch_size = 1;
   std::optional<double> steady_call_ns;  // may shorten the calibration of a run as written
+  double cost_ns = 0;                    // of one call, as the counts assume
 
   std::int64_t turns() const { return (calls + calls_per_turn - 1) / calls_per_turn; }
   std::int64_t calls_in_turn(std::int64_t turn) const {
@@ -62,7 +69,10 @@ struct Shape {
   }
 };
 
-Shape shape_for(const Calibration& calibration, Pairing pairing, Length length);
+PerArm<Shape> shapes_for(const Calibration& calibration, Pairing pairing, Length length);
+
+// Whether the slower one's shape suits both. Equal calls are then the fairer.
+bool can_share_shape(const PerArm<Pace>& paces);
 
 // Whether `needs_long_turns` would make a lockstep turn at least twice as long.
 bool can_lengthen_turns(Pace pace);

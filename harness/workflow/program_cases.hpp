@@ -14,6 +14,8 @@ struct ProgramRequest {
   std::optional<Shard> shard;
   std::optional<TestSelection> tests;  // if so, its cases are these tests of its build folder
   bool only_affected = false;
+  // If so, each arm runs its own case of that name, or its family's cases: `a/8` is compared with `b/8`.
+  std::optional<PerArm<std::string>> paired_cases;
 };
 
 // The first three hold what both the filter and the shard select.

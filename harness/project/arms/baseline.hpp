@@ -66,6 +66,7 @@ struct Baseline {
   std::string against;
   std::optional<std::string> commit;
   std::optional<bool> dirty;
+  std::optional<std::string> diff_sha256;
   bool up_to_date = true;
   std::string configuration;
   PerArm<ProjectFolders> folders;
@@ -88,6 +89,7 @@ struct Baseline {
     field("against", against, "The baseline as the user named it.");
     field("commit", commit, "The commit that it was built from.");
     field("dirty", dirty, "Whether a build folder's source differed from that commit.");
+    field("diff_sha256", diff_sha256, "SHA-256 of that difference, if Assay built it from the working tree.");
     field("up_to_date", up_to_date, "Whether Assay built its targets.");
     field("configuration", configuration, "The candidate's build type.");
     field("baseline_folders", folders.reference, "The baseline's project.");
@@ -121,6 +123,9 @@ Baseline prepare_commits(const BaselineRequest& request, const std::string& cand
 
 json::Value to_json(const Baseline& baseline);
 Baseline baseline_from_json(const json::Value& value);
+
+// Makes the workload name the files of the candidate's copy, which it must have, in place of the user's.
+void move_to_copy(const Baseline& baseline, WorkloadFacts& workload);
 
 // Fills `workload.baseline` from the candidate's command, variables, set-up and clean-up, after moving those
 // to the candidate's copy if there is one. Files that the baseline lacks, such as untracked data, stay the

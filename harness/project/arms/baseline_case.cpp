@@ -227,35 +227,6 @@ void declare_source_arguments(const Counterparts& counterparts, const fs::path& 
   }
 }
 
-// What only the user's build folder has, such as data that no measured target makes, is still read from
-// there.
-void move_to_copy(const Baseline& baseline, WorkloadFacts& workload) {
-  Counterparts counterparts = Counterparts::in_copy(baseline);
-  counterparts.leave_outputs_alone(workload);
-  Invocation& main = workload.main;
-  const fs::path directory = resolved(main.working_directory.empty() ? "." : main.working_directory);
-  const fs::path own_directory = counterpart_directory(counterparts, workload, directory);
-  auto command = counterpart_command(counterparts, main.command, directory, own_directory);
-  if (!command) return;
-  main.command = std::move(*command);
-  const InvocationChanges changes = counterpart_surroundings(counterparts, workload);
-  if (changes.setup) workload.setup = changes.setup;
-  if (changes.cleanup) workload.cleanup = changes.cleanup;
-  if (changes.environment) {
-    for (const auto& [name, value] : *changes.environment) workload.environment[name] = value;
-  }
-  if (own_directory != directory) main.working_directory = own_directory;
-  const auto is_in_copy = [&](const fs::path& file) {
-    return is_within(file, baseline.folders.subject.build);
-  };
-  for (HashedFile& input : main.inputs) {
-    const auto copy = counterparts.of(directory / input.path);
-    if (!copy || !is_in_copy(*copy)) continue;
-    if (workload.standard_input == input.path) workload.standard_input = *copy;
-    input.path = *copy;
-  }
-}
-
 void require_stamp(const fs::path& entry, const std::optional<std::string>& stamp, std::string_view content) {
   if (stamp_of_entry(entry) != stamp)
     throw Error("another run has replaced the cached {} in {} since this one began. Run again.", content,
@@ -286,6 +257,35 @@ bool are_siblings(const BuildFacts& baseline, const BuildFacts& candidate) {
 }
 
 }  // namespace
+
+// What only the user's build folder has, such as data that no measured target makes, is still read from
+// there.
+void move_to_copy(const Baseline& baseline, WorkloadFacts& workload) {
+  Counterparts counterparts = Counterparts::in_copy(baseline);
+  counterparts.leave_outputs_alone(workload);
+  Invocation& main = workload.main;
+  const fs::path directory = resolved(main.working_directory.empty() ? "." : main.working_directory);
+  const fs::path own_directory = counterpart_directory(counterparts, workload, directory);
+  auto command = counterpart_command(counterparts, main.command, directory, own_directory);
+  if (!command) return;
+  main.command = std::move(*command);
+  const InvocationChanges changes = counterpart_surroundings(counterparts, workload);
+  if (changes.setup) workload.setup = changes.setup;
+  if (changes.cleanup) workload.cleanup = changes.cleanup;
+  if (changes.environment) {
+    for (const auto& [name, value] : *changes.environment) workload.environment[name] = value;
+  }
+  if (own_directory != directory) main.working_directory = own_directory;
+  const auto is_in_copy = [&](const fs::path& file) {
+    return is_within(file, baseline.folders.subject.build);
+  };
+  for (HashedFile& input : main.inputs) {
+    const auto copy = counterparts.of(directory / input.path);
+    if (!copy || !is_in_copy(*copy)) continue;
+    if (workload.standard_input == input.path) workload.standard_input = *copy;
+    input.path = *copy;
+  }
+}
 
 bool add_baseline_arm(const Baseline& baseline, WorkloadFacts& workload) {
   if (baseline.copied_tree) move_to_copy(baseline, workload);
@@ -318,6 +318,7 @@ void add_baseline_facts(const Baseline& baseline, Observations& observations) {
   identity.against = baseline.against;
   identity.baseline_commit = baseline.commit;
   identity.baseline_dirty = baseline.dirty;
+  identity.baseline_diff_sha256 = baseline.diff_sha256;
   identity.baseline_up_to_date = baseline.up_to_date;
   if (baseline.harness) identity.harness = baseline.harness;
 }

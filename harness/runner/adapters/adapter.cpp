@@ -57,4 +57,10 @@ Pace slower_pace(Pace one, const Pace& other) {
   return one;
 }
 
+void set_paces(const PerArm<Pace>& paces, std::span<const Arm> arms, Calibration& calibration) {
+  calibration.pace = {};
+  for (const Arm arm : arms) calibration.pace = slower_pace(calibration.pace, paces[arm]);
+  if (arms.size() == kArms.size()) calibration.own_paces = paces;
+}
+
 }  // namespace assay

@@ -29,15 +29,15 @@ class Adapter {
   virtual std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) = 0;
 
   // With `needs_fixed_counts`, every process is to make the same calls, so that what is counted in them can
-  // agree.
+  // agree. With two arms, the result has each one's own pace as well as the one that both could keep.
   virtual Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) = 0;
 
   // Runs the case untimed, in a loop of its library's own length, and needs no calibration for that. Returns
   // false, and runs nothing, if this kind of workload does.
   virtual bool run_uncalibrated(ArmRunner& /*runner*/) { return false; }
 
-  // Makes the launch run the case in this shape, writing any file of its own under `results`.
-  virtual void configure(Launch& launch, const Shape& shape, const fs::path& results) const = 0;
+  // Makes the launch run the case in this shape, writing any file of its own to the runner's results.
+  virtual void configure(Launch& launch, const Shape& shape, const ArmRunner& runner) const = 0;
 
   // Adds what the process wrote there, and drops the turns that are not the workload's timed part.
   virtual void collect(ArmRunner& runner, const Shape& shape, Process& process) const = 0;
@@ -71,5 +71,11 @@ std::int64_t rounded_count(std::int64_t count);
 
 // The slower of two arms' paces, with whatever either fixes.
 Pace slower_pace(Pace one, const Pace& other);
+
+// Gives the calibration the paces that these arms were found to have, and the slower of them.
+void set_paces(const PerArm<Pace>& paces, std::span<const Arm> arms, Calibration& calibration);
+
+// Where the arms' commands of callables name different cases: the baseline's for this one of the candidate.
+std::optional<std::string> callable_in_place_of(const std::string& name, const WorkloadFacts& workload);
 
 }  // namespace assay

@@ -32,6 +32,12 @@ std::optional<std::string> argument_in_place_of(const std::string& word, const C
                                                                                  : std::optional(counterpart);
 }
 
+void fix_count(Pace& pace) {
+  if (pace.calls_per_process) return;
+  pace.calls_per_process =
+      rounded_count(std::llround(std::max(kUnbrokenNs / std::max(pace.cost_ns, 0.1), 1.0)));
+}
+
 // A program that is given names of its cases runs those alone, as it does by itself. Where the arms name
 // different ones, they are compared with each other, under the candidate's name.
 class CallableAdapter final : public Adapter {
@@ -63,31 +69,34 @@ class CallableAdapter final : public Adapter {
 
   Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) override {
     Calibration calibration{Timing::turns, {}, true, true};
+    PerArm<Pace> paces;
     for (const Arm arm : arms) {
       ArmRunner& runner = runners[arm];
       Launch launch = runner.launch();
-      configure(launch, {}, {});
+      configure(launch, {}, runner);
       std::optional<Pace> own;
       run_trial(runner, launch, [&] { own = find_pace(runner, calibration); });
       if (!own)
-
         runner.fail(FailureKind::nothing_measured,
                     fmt::format("{} made no timed call.", launch.arguments[0]));
-      calibration.pace = slower_pace(calibration.pace, *own);
+      paces[arm] = *own;
     }
-    Pace& pace = calibration.pace;
-    if (needs_fixed_counts && !pace.calls_per_process)
-      pace.calls_per_process =
-          rounded_count(std::llround(std::max(kUnbrokenNs / std::max(pace.cost_ns, 0.1), 1.0)));
+    set_paces(paces, arms, calibration);
+    if (!needs_fixed_counts) return calibration;
+    fix_count(calibration.pace);
+    if (calibration.own_paces) {
+      for (const Arm arm : kArms) fix_count((*calibration.own_paces)[arm]);
+    }
     return calibration;
   }
 
-  void configure(Launch& launch, const Shape& /*shape*/, const fs::path& /*results*/) const override {
+  void configure(Launch& launch, const Shape& /*shape*/, const ArmRunner& runner) const override {
     launch.uses_channel = true;
     launch.environment[protocol::kChannelVariable] = std::to_string(protocol::kChannelDescriptor);
-    const std::string name = workload_.case_name.value_or("");
+    const std::string name = workload_.case_of(runner.arm());
+    const bool is_named = workload_.alternatives == true;
     launch.environment[protocol::kCaseVariable] =
-        argument_in_place_of(name, workload_.main.command, launch.arguments).value_or(name);
+        is_named ? name : argument_in_place_of(name, workload_.main.command, launch.arguments).value_or(name);
   }
 
   void collect(ArmRunner& runner, const Shape& /*shape*/, Process& process) const override {
@@ -166,6 +175,11 @@ class CallableAdapter final : public Adapter {
 };
 
 }  // namespace
+
+std::optional<std::string> callable_in_place_of(const std::string& name, const WorkloadFacts& workload) {
+  if (workload.kind != WorkloadKind::callable || !workload.is_comparison()) return std::nullopt;
+  return argument_in_place_of(name, workload.main.command, *workload.baseline.command);
+}
 
 std::unique_ptr<Adapter> make_callable_adapter(const WorkloadFacts& workload) {
   return std::make_unique<CallableAdapter>(workload);

@@ -24,7 +24,7 @@ class CommandAdapter final : public Adapter {
     run_trial(runner, runner.launch());
     return true;
   }
-  void configure(Launch& /*launch*/, const Shape& /*shape*/, const fs::path& /*results*/) const override {}
+  void configure(Launch& /*launch*/, const Shape& /*shape*/, const ArmRunner& /*runner*/) const override {}
   void collect(ArmRunner& /*runner*/, const Shape& /*shape*/, Process& /*process*/) const override {}
 
  private:

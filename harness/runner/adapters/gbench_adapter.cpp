@@ -61,10 +61,21 @@ std::int64_t last_step_of_calibration(const Shape& shape, const Launch& launch) 
   return iterations < 10 ? 0 : std::llround(iterations);
 }
 
+// From 1.9.0 a threaded benchmark reports what an iteration takes within its thread, and no longer the loop's
+// time over the iterations of all threads.
+bool reports_time_within_thread(const GbenchContext& context) {
+  const std::string version = context.library_version.value_or("");
+  const auto numbers = split(version.substr(version.starts_with('v') ? 1 : 0), '.');
+  return numbers.size() > 1 &&
+         std::pair(parse_integer(numbers[0]).value_or(0), parse_integer(numbers[1]).value_or(0)) >=
+             std::pair<std::int64_t, std::int64_t>(1, 9);
+}
+
 class GbenchAdapter final : public Adapter {
  public:
-  explicit GbenchAdapter(const WorkloadFacts& workload)
-      : case_{workload.case_name.value_or("")}, is_comparison_(workload.is_comparison()) {}
+  explicit GbenchAdapter(const WorkloadFacts& workload) : workload_(workload) {
+    for (const Arm arm : kArms) cases_[arm].name = workload.case_of(arm);
+  }
 
   std::vector<ListedCase> list_cases(ArmRunner& runner, const std::optional<std::string>& filter) override {
     return list_benchmarks(runner, filter);
@@ -72,46 +83,45 @@ class GbenchAdapter final : public Adapter {
 
   Calibration calibrate(ArmRunners& runners, std::span<const Arm> arms, bool needs_fixed_counts) override {
     Calibration calibration{.toggles_valgrind = true, .threads = 1};
+    PerArm<Pace> first_paces;
     bool fixes_length = false;
     for (const Arm arm : arms) {
       const Trial trial = first_trial(runners[arm]);
       const GbenchCase& result = *trial.report.result;
       const GbenchRun run = runs_of(result).back();
       const double call_ns = std::max(run.real_ns, run.cpu_ns) * result.threads;
-      calibration.pace = slower_pace(calibration.pace, {call_ns, call_ns, trial.setup_ns});
+      first_paces[arm] = {call_ns, call_ns, trial.setup_ns};
       calibration.threads = std::max(*calibration.threads, result.threads);
       calibration.toggles_valgrind &= (trial.abilities.value_or(0) & protocol::kTogglesValgrind) != 0;
       if (trial.report.context.aslr_enabled == false) calibration.address_randomisation = false;
+      if (is_manual(arm)) calibration.manually_timed = true;
       has_hooks_ &= trial.abilities.has_value();
-      own_repetitions_ = std::max(own_repetitions_, repetitions_of(result));
+      threads_[arm] = result.threads;
+      own_repetitions_[arm] = repetitions_of(result);
       // The hook would override a count that the source has fixed, and never reach a time that it has.
-
-      const bool fixes_iterations =
-          result.runs.empty() ? contains(case_.name, "/iterations:")
-                              : has_name_part(case_.name, fmt::format("iterations:{}", run.iterations));
-      fixes_length |= fixes_iterations || contains(case_.name, "/min_time:");
+      const std::string& name = cases_[arm].name;
+      const bool fixes_iterations = result.runs.empty()
+                                        ? contains(name, "/iterations:")
+                                        : has_name_part(name, fmt::format("iterations:{}", run.iterations));
+      fixes_length |= fixes_iterations || contains(name, "/min_time:");
       const Steering steering = fixes_length ? Steering::none : steering_of(runners[arm], trial);
       steering_ = arm == arms.front() || steering == steering_ ? steering : Steering::none;
     }
-    is_manual_ = has_name_part(case_.name, "manual_time");
-    if (is_manual_) calibration.manually_timed = true;
+    const bool needs_library = calibration.threads > 1 || calibration.manually_timed;
     calibration.marks_timed_part = has_hooks_;
-    takes_turns_ = has_hooks_ && calibration.threads == 1 && !is_manual_;
+    takes_turns_ = has_hooks_ && !needs_library;
     calibration.timing = takes_turns_ ? Timing::turns : Timing::library;
-    cost_ns_ = calibration.pace.cost_ns;
 
-    std::optional<Pace> pace;
+    std::optional<PerArm<Pace>> paces;
     if (takes_turns_) {
-      pace = pace_of_restarts(runners, arms);
-    } else if ((calibration.threads > 1 || is_manual_) && is_comparison_ && !fixes_length &&
-               !needs_fixed_counts) {
-      pace = pace_by_library(runners, arms, *calibration.threads);
+      paces = paces_of_restarts(runners, arms, first_paces);
+    } else if (needs_library && workload_.is_comparison() && !fixes_length && !needs_fixed_counts) {
+      paces = paces_by_library(runners, arms);
     }
-
-    if (!pace) steering_ = Steering::none;
-    if (pace) calibration.pace = *pace;
-    if (pace && needs_fixed_counts) calibration.pace.calls_per_process = own_iterations(runners, arms);
-    calibration.pace.takes_counts = pace.has_value();
+    if (!paces) steering_ = Steering::none;
+    set_paces(paces.value_or(first_paces), arms, calibration);
+    if (paces && needs_fixed_counts) fix_own_iterations(runners, arms, calibration);
+    calibration.pace.takes_counts = paces.has_value();
     return calibration;
   }
 
@@ -126,24 +136,29 @@ class GbenchAdapter final : public Adapter {
     return true;
   }
 
-  void configure(Launch& launch, const Shape& shape, const fs::path& results) const override {
-    add_flags(launch, results, flags_for(shape, launch));
+  void configure(Launch& launch, const Shape& shape, const ArmRunner& runner) const override {
+    add_flags(launch, runner, flags_for(shape, launch, runner.arm()));
   }
 
   void collect(ArmRunner& runner, const Shape& shape, Process& process) const override {
-    const GbenchCase result = result_in(take_gbench_report(runner, case_, process), runner, process);
+    const GbenchReport report = take_gbench_report(runner, cases_[runner.arm()], process);
+    const GbenchCase result = result_in(report, runner, process);
     if (result.skipped)
       runner.fail(FailureKind::nothing_measured, "The benchmark ran at first, then skipped itself.");
     process.label = result.label;
     if (shape.as_written) process.turns = reported_loops(process.turns, result);
     const bool has_own_times = !process.turns.empty();
-    const auto runs = runs_of(result);
+    auto runs = runs_of(result);
+    // Alternatives may differ in their threads, so they are compared by the work that all of them get done.
+    if (workload_.alternatives == true && reports_time_within_thread(report.context)) {
+      for (GbenchRun& run : runs) run.real_ns /= std::max(result.threads, 1);
+    }
     double real_ns = 0;
     for (const GbenchRun& run : runs) {
       const double share = 1.0 / runs.size();
       for (const auto& [name, value] : run.counters)
         process.values[std::string(kCounterPrefix) + name] += value * share;
-      if (is_manual_) process.values[std::string(kManualTime)] += run.real_ns * share;
+      if (is_manual(runner.arm())) process.values[std::string(kManualTime)] += run.real_ns * share;
       real_ns += std::min(run.real_ns, shape.shares_core ? run.cpu_ns : run.real_ns) * share;
       const auto total = [&](double each_ns) { return std::llround(each_ns * run.iterations); };
       if (!has_own_times) process.turns.push_back({run.iterations, total(run.real_ns), total(run.cpu_ns)});
@@ -159,29 +174,30 @@ class GbenchAdapter final : public Adapter {
     std::vector<protocol::Report> loops;  // if it took turns
   };
 
-  LoopFlags flags_for(const Shape& shape, const Launch& launch) const {
+  LoopFlags flags_for(const Shape& shape, const Launch& launch, Arm arm) const {
     if (shape.as_written) {
-      return {.min_time = shape.shares_core ? min_time_on_shared_core(launch) : std::nullopt,
+      return {.min_time = shape.shares_core ? min_time_on_shared_core(launch, arm) : std::nullopt,
               .hooked_iterations = takes_turns_ ? -last_step_of_calibration(shape, launch) : 0};
     }
     const std::int64_t repetitions = shape.warmup_turns + shape.turns();
     if (steering_ != Steering::none) return steered(steering_, shape.calls_per_turn, repetitions);
-    return {fmt::format("{:.6f}", shape.calls_per_turn * cost_ns_ / 1e9), repetitions};
+    return {fmt::format("{:.6f}", shape.calls_per_turn * shape.cost_ns * counted_threads_[arm] / 1e9),
+            repetitions};
   }
 
   // A case that calibrates by real time would run half of its loop with a partner on its core.
-  std::optional<std::string> min_time_on_shared_core(const Launch& launch) const {
+  std::optional<std::string> min_time_on_shared_core(const Launch& launch, Arm arm) const {
     const auto seconds = min_time_of(launch);
-    if (!seconds || !has_name_part(case_.name, "real_time")) return std::nullopt;
+    if (!seconds || !has_name_part(cases_[arm].name, "real_time")) return std::nullopt;
     return fmt::format("{:.6f}", 2 * *seconds);
   }
 
-  void add_flags(Launch& launch, const fs::path& results, const LoopFlags& flags) const {
+  void add_flags(Launch& launch, const ArmRunner& runner, const LoopFlags& flags) const {
     static const fs::path hooks = companion_file("libassay_gbench_preload.so");
     Command& words = launch.arguments;
-    words.insert(words.end(),
-                 {"--benchmark_filter=" + filter_for_exactly(case_.name), "--benchmark_out_format=json",
-                  "--benchmark_out=" + (results / kGbenchResultsFile).string()});
+    words.insert(words.end(), {"--benchmark_filter=" + filter_for_exactly(cases_[runner.arm()].name),
+                               "--benchmark_out_format=json",
+                               "--benchmark_out=" + (runner.results() / kGbenchResultsFile).string()});
     if (flags.min_time) words.push_back("--benchmark_min_time=" + *flags.min_time);
     if (flags.repetitions) words.push_back(fmt::format("--benchmark_repetitions={}", *flags.repetitions));
     if (!has_hooks_) return;
@@ -194,7 +210,7 @@ class GbenchAdapter final : public Adapter {
   Trial run_and_watch(ArmRunner& runner, const LoopFlags& flags, protocol::Action action,
                       std::int64_t most_loops = std::numeric_limits<std::int64_t>::max()) const {
     Launch launch = runner.launch();
-    add_flags(launch, runner.results(), flags);
+    add_flags(launch, runner, flags);
     Trial trial;
     const Process process = run_trial(runner, launch, [&] {
       std::vector<std::int64_t> no_batches;
@@ -211,7 +227,7 @@ class GbenchAdapter final : public Adapter {
           runner.fail(FailureKind::nothing_measured, "The library went on beyond its repetitions.");
       }
     });
-    trial.report = take_gbench_report(runner, case_, process);
+    trial.report = take_gbench_report(runner, cases_[runner.arm()], process);
     return trial;
   }
 
@@ -219,7 +235,7 @@ class GbenchAdapter final : public Adapter {
                        const std::optional<Process>& process = {}) const {
     if (!report.result)
       runner.fail(FailureKind::nothing_measured,
-                  fmt::format("The program wrote no result for {}.", case_.name), process);
+                  fmt::format("The program wrote no result for {}.", cases_[runner.arm()].name), process);
     return *report.result;
   }
 
@@ -237,8 +253,10 @@ class GbenchAdapter final : public Adapter {
       has_hooks_ = false;
       trial = run();
     }
-    if (const auto twin = twin_named(case_.name); twin && !trial.report.result && case_.occurrence == 0) {
-      case_ = *twin;
+    const GbenchName& wanted = cases_[runner.arm()];
+    if (const auto twin = twin_named(wanted.name); twin && !trial.report.result && wanted.occurrence == 0) {
+      if (!workload_.baseline.case_name) cases_[other(runner.arm())] = *twin;
+      cases_[runner.arm()] = *twin;
       trial = run();
     }
     if (result_in(trial.report, runner).skipped) throw CaseSkipped(runner.arm());
@@ -253,28 +271,30 @@ class GbenchAdapter final : public Adapter {
 
   // Absent unless, in every arm, the hooks see just the loops that were asked for and that the library
   // reports. Settings in the source beat flags, and managers and warm-ups add loops of their own.
-  std::optional<Pace> pace_of_restarts(ArmRunners& runners, std::span<const Arm> arms) const {
+  std::optional<PerArm<Pace>> paces_of_restarts(ArmRunners& runners, std::span<const Arm> arms,
+                                                const PerArm<Pace>& first) const {
     if (steering_ == Steering::none) return std::nullopt;
-    std::optional<Pace> slowest;
+    PerArm<Pace> paces;
     for (const Arm arm : arms) {
-      const auto pace = pace_of_restarts(runners[arm]);
-      if (!pace || (slowest && pace->turns != slowest->turns)) return std::nullopt;
-      slowest = slower_pace(slowest.value_or(Pace{}), *pace);
+      const double partner_ns = workload_.alternatives == true ? 0 : first[other(arm)].cost_ns;
+      const auto pace = pace_of_restarts(runners[arm], std::max(first[arm].cost_ns, partner_ns));
+      if (!pace || (arm != arms.front() && pace->turns != paces[arms.front()].turns)) return std::nullopt;
+      paces[arm] = *pace;
     }
-    return slowest;
+    return paces;
   }
 
-  std::optional<Pace> pace_of_restarts(ArmRunner& runner) const {
+  std::optional<Pace> pace_of_restarts(ArmRunner& runner, double cost_ns) const {
     constexpr std::int64_t kRepetitions = 7;  // a number that no source is likely to have fixed
     constexpr std::int64_t kRepetitionsOfLongCalls = 2;
     constexpr double kLongCallNs = 3e6;
     constexpr double kLoopNs = 200e3;
-    const std::int64_t repetitions = cost_ns_ > kLongCallNs ? kRepetitionsOfLongCalls : kRepetitions;
-    const std::int64_t iterations = std::llround(std::clamp(kLoopNs / std::max(cost_ns_, 0.1), 1.0, 1e6));
+    const std::int64_t repetitions = cost_ns > kLongCallNs ? kRepetitionsOfLongCalls : kRepetitions;
+    const std::int64_t iterations = std::llround(std::clamp(kLoopNs / std::max(cost_ns, 0.1), 1.0, 1e6));
     Trial trial;
     try {
       trial = run_and_watch(runner, steered(steering_, iterations, repetitions), protocol::Action::turn,
-                            std::max(repetitions, own_repetitions_));
+                            std::max({repetitions, own_repetitions_.reference, own_repetitions_.subject}));
     } catch (const WorkloadFailure&) {
       runner.abandon();
       return std::nullopt;
@@ -301,20 +321,23 @@ class GbenchAdapter final : public Adapter {
 
   // For a case that takes no turns: what an iteration counts for when the library calibrates. Unless it goes
   // by real time, it adds up the threads' CPU time.
-  std::optional<Pace> pace_by_library(ArmRunners& runners, std::span<const Arm> arms, int threads) {
+  std::optional<PerArm<Pace>> paces_by_library(ArmRunners& runners, std::span<const Arm> arms) {
     constexpr double kLoopNs = 10e6;
-    const int counted_threads = is_manual_ || has_name_part(case_.name, "real_time") ? 1 : threads;
-    const LoopFlags flags{fmt::format("{:.6f}", kLoopNs * counted_threads / 1e9), 1};
-    Pace pace{.turns = own_repetitions_};
+    PerArm<Pace> paces;
+    PerArm<int> counted;
     for (const Arm arm : arms) {
+      const bool is_real = is_manual(arm) || has_name_part(cases_[arm].name, "real_time");
+      counted[arm] = is_real ? 1 : threads_[arm];
+      const LoopFlags flags{fmt::format("{:.6f}", kLoopNs * counted[arm] / 1e9), 1};
       const Trial trial = run_and_watch(runners[arm], flags, protocol::Action::finish);
       if (!trial.report.result || trial.report.result->runs.empty()) return std::nullopt;
       const double call_ns =
-          kLoopNs * threads / std::max<std::int64_t>(trial.report.result->runs[0].iterations, 1);
-      pace = slower_pace(pace, {call_ns, call_ns, trial.setup_ns});
+          kLoopNs * threads_[arm] / std::max<std::int64_t>(trial.report.result->runs[0].iterations, 1);
+      paces[arm] = {call_ns, call_ns, trial.setup_ns};
+      paces[arm].turns = std::max(own_repetitions_.reference, own_repetitions_.subject);
     }
-    cost_ns_ = pace.cost_ns * counted_threads;
-    return pace;
+    counted_threads_ = counted;
+    return paces;
   }
 
   // Finds a count sooner than the library, whose earlier loops take a third of its time. Returns whether a
@@ -324,15 +347,16 @@ class GbenchAdapter final : public Adapter {
     constexpr double kLongestFirstNs = 20e6;  // or else main() has set a time of its own
     constexpr double kProbeNs = 6e6;          // shorter loops are slower than long ones
     constexpr std::int64_t kProbes = 3;
+    const std::string& name = cases_[runner.arm()].name;
     const auto loop_ns = [&](const GbenchRun& run) {
       return run.iterations *
-             (has_name_part(case_.name, "real_time") ? run.real_ns : std::max(run.cpu_ns, run.real_ns / 5));
+             (has_name_part(name, "real_time") ? run.real_ns : std::max(run.cpu_ns, run.real_ns / 5));
     };
     const auto seconds = min_time_of(runner.launch());
     const GbenchCase& first = *trial.report.result;
     const bool is_plain = first.threads == 1 && !first.runs.empty() &&
                           std::ranges::none_of(std::array{"/iterations:", "/min_", "/manual_time"},
-                                               [&](const char* part) { return contains(case_.name, part); });
+                                               [&](const char* part) { return contains(name, part); });
     if (!seconds || !is_plain || loop_ns(first.runs[0]) > kLongestFirstNs) return false;
     const Steering steering = steering_of(runner, trial);
     GbenchRun quickest = first.runs[0];
@@ -353,26 +377,29 @@ class GbenchAdapter final : public Adapter {
     return false;
   }
 
-  // The length of the loops of the library's own run, in the slower arm.
-  std::optional<std::int64_t> own_iterations(ArmRunners& runners, std::span<const Arm> arms) const {
-    std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
+  // To the length of the loops of the library's own run. What the arms share is the slower one's.
+  void fix_own_iterations(ArmRunners& runners, std::span<const Arm> arms, Calibration& calibration) const {
+    PerArm<std::int64_t> counts;
     for (const Arm arm : arms) {
       const Trial trial = run_and_watch(runners[arm], {}, protocol::Action::turn);
-      if (trial.loops.empty()) return std::nullopt;
-      fewest = std::min(fewest, trial.loops.back().calls);
+      if (trial.loops.empty()) return;
+      counts[arm] = rounded_count(trial.loops.back().calls);
     }
-    return rounded_count(fewest);
+    calibration.pace.calls_per_process = std::min(counts[arms.front()], counts[arms.back()]);
+    if (!calibration.own_paces) return;
+    for (const Arm arm : kArms) (*calibration.own_paces)[arm].calls_per_process = counts[arm];
   }
 
-  GbenchName case_;
-  bool is_comparison_;
+  bool is_manual(Arm arm) const { return has_name_part(cases_[arm].name, "manual_time"); }
+
+  const WorkloadFacts& workload_;
+  PerArm<GbenchName> cases_;
+  PerArm<int> threads_{1, 1};
+  PerArm<int> counted_threads_{1, 1};  // whose time the library adds up when it calibrates
+  PerArm<std::int64_t> own_repetitions_{1, 1};
   Steering steering_ = Steering::none;
   bool has_hooks_ = true;  // until a trial shows otherwise
-  bool is_manual_ = false;
   bool takes_turns_ = false;
-  std::int64_t own_repetitions_ = 1;
-
-  double cost_ns_ = 0;
 };
 
 }  // namespace

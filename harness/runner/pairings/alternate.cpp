@@ -8,7 +8,7 @@ void drive_alternate(PendingPair& pair) {
   for (ArmProcess& process : pair.processes) {
     process.set_up();
     process.start();
-    for (auto turn = -pair.shape.warmup_turns; pair.takes_orders && process.has_turn(turn); ++turn)
+    for (auto turn = process.first_turn(); pair.takes_orders && process.has_turn(turn); ++turn)
       process.take_turn(turn, -1);
     process.release();
     pair.finish(process);

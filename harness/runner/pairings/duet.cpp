@@ -8,8 +8,8 @@ namespace {
 
 // The timed parts of benchmarks or callables start together, however long each took to set up.
 void take_turns_together(PendingPair& pair, int cpu) {
-  for (auto turn = -pair.shape.warmup_turns; pair.has_turn(turn); ++turn) {
-    for (ArmProcess& process : pair.processes) process.order_turn(turn, cpu);
+  for (auto turn = pair.first_turn(); pair.has_turn(turn); ++turn) {
+    for (ArmProcess& process : pair.processes) pair.order_turn(process, turn, cpu);
     for (ArmProcess& process : pair.processes) process.await_turn();
   }
 }

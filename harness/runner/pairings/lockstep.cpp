@@ -10,7 +10,7 @@ namespace {
 void take_turns(PendingPair& pair) {
   const PairOrder& order = pair.order;
   const CpuPin pin;
-  for (auto turn = -pair.shape.warmup_turns; pair.has_turn(turn); ++turn) {
+  for (auto turn = pair.first_turn(); pair.has_turn(turn); ++turn) {
     const Arm first = turn < 0 ? order.first : first_in_round(order.seed, order.index, turn);
     pair[first].take_turn(turn, pin.cpu());
     pair[other(first)].take_turn(turn, pin.cpu());

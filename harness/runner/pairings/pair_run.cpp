@@ -27,13 +27,16 @@ void run_pair(ArmRunners& runners, const CaseSetup& setup, const PairOrder& orde
   // Each arm's launcher would otherwise keep to a core of its own, and that core's moods would be the arm's.
   const int first_cpu = ::sched_getcpu();
 
-  PendingPair pending{order, shape_for(setup.calibration, order.pairing, order.length),
+  PerArm<Shape> shapes = shapes_for(setup.calibration, order.pairing, order.length);
+  const bool has_own_paces = setup.calibration.own_paces.has_value();
+  const bool as_written = shapes.reference.as_written && shapes.subject.as_written;
+  PendingPair pending{order, !has_own_paces && !as_written, has_own_paces && as_written,
                       setup.calibration.timing == Timing::turns};
-  if (order.two_cores) pending.shape.shares_core = false;
   for (const Arm arm : {order.first, other(order.first)}) {
     if (std::find(order.arms.begin(), order.arms.end(), arm) == order.arms.end()) continue;
-    ArmProcess& process = pending.processes.emplace_back(runners[arm], setup, pending.shape, order.pairing,
-                                                         order.profilers[arm]);
+    if (order.two_cores) shapes[arm].shares_core = false;
+    ArmProcess& process =
+        pending.processes.emplace_back(runners[arm], setup, shapes[arm], order.pairing, order.profilers[arm]);
     process.launch().first_cpu = first_cpu;
     if (order.layout) shift_memory(process.launch(), offsets.stack, offsets.heap);
     if (order.audit != nullptr && order.audit->asks_loader)

@@ -39,18 +39,36 @@ struct PairOrder {
 // What a driver is given: one pair's processes, ready to be set up. It takes each to `finish`.
 struct PendingPair {
   const PairOrder& order;
-  Shape shape;
+  bool has_one_shape = true;         // with the same calls in both arms, and so no point in going on alone
+  bool lets_arms_catch_up = false;   // alternatives that run as written
   bool takes_orders = false;         // its processes wait for each turn; others run to their end once started
   std::deque<ArmProcess> processes;  // in the order in which they start
   // Waits for the process to end, and keeps what was observed.
   std::function<void(ArmProcess&)> finish;
 
-  // Whether processes that take their turns together have another. Both arms make the same calls, unless each
-  // runs as written.
+  // The number of the first turn that any process has.
+  std::int64_t first_turn() const {
+    std::int64_t first = 0;
+    for (const ArmProcess& process : processes) first = std::min(first, process.first_turn());
+    return first;
+  }
+
+  // Whether processes that take their turns together have another.
   bool has_turn(std::int64_t turn) const {
     const auto wants_it = [&](const ArmProcess& process) { return process.has_turn(turn); };
-    return shape.as_written ? std::ranges::any_of(processes, wants_it)
-                            : std::ranges::all_of(processes, wants_it);
+    return has_one_shape ? std::ranges::all_of(processes, wants_it)
+                         : std::ranges::any_of(processes, wants_it);
+  }
+
+  // Orders a turn that the processes take together. A library's loops grow until one is long enough, which
+  // takes a quicker call more steps. An arm that is that far ahead waits, so that the last loops meet.
+  void order_turn(ArmProcess& process, std::int64_t turn, int cpu) {
+    constexpr double kStepAhead = 3;
+    const bool is_ahead =
+        lets_arms_catch_up && std::ranges::any_of(processes, [&](const ArmProcess& partner) {
+          return partner.has_turn(turn) && process.last_turn_ns() > kStepAhead * partner.last_turn_ns();
+        });
+    is_ahead ? process.sit_out_turn() : process.order_turn(turn, cpu);
   }
 
   // For a pair that has both arms.

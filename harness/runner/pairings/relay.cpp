@@ -33,8 +33,8 @@ class Relay {
     const auto await_turns = [&] {
       for (ArmProcess& process : pair_.processes) process.await_turn();
     };
-    for (auto turn = -pair_.shape.warmup_turns; pair_.takes_orders && pair_.has_turn(turn); ++turn) {
-      run_leg([&](ArmProcess& process, int cpu) { process.order_turn(turn, cpu); });
+    for (auto turn = pair_.first_turn(); pair_.takes_orders && pair_.has_turn(turn); ++turn) {
+      run_leg([&](ArmProcess& process, int cpu) { pair_.order_turn(process, turn, cpu); });
       await_turns();
     }
     while (!pair_.takes_orders && !std::ranges::all_of(pair_.processes, &ArmProcess::has_ended)) {

@@ -18,10 +18,7 @@ void run_candidate(ArmRunners& runners, const CaseRequest& request,
   if (kind != WorkloadKind::catch2 && kind != WorkloadKind::nanobench) begin_tracing();
   if (!request.plan.calls && adapter->run_uncalibrated(runners.subject)) return;
   CaseSetup setup{adapter.get(), adapter->calibrate(runners, std::array{Arm::subject}, false)};
-  if (request.plan.calls) {
-    setup.calibration.pace.calls_per_process = request.plan.calls;
-    setup.calibration.pace.makes_first_call_apart = false;
-  }
+  if (request.plan.calls) setup.calibration.fix_calls(*request.plan.calls);
   begin_tracing();
   Pair unused;
   run_pair(runners, setup, {.first = Arm::subject, .length = Length::unbroken, .arms = {Arm::subject}},

@@ -27,46 +27,54 @@ class LibraryAdapter final : public Adapter {
     for (const Arm arm : {arms.front(), other(arms.front())}) {
       ArmRunner& runner = runners[arm];
       const bool is_calibrated = std::ranges::count(arms, arm) > 0;
-      if (is_calibrated) {
-        cases_.insert_or_assign(runner.results(), LibraryCase(runner, workload_));
-      } else {
-        cases_.insert_or_assign(runner.results(), case_of(runners[arms.front()]).moved_to(runner));
-      }
+      cases_[arm] = is_calibrated ? LibraryCase(runner, workload_) : cases_[other(arm)]->moved_to(runner);
       is_hooked_ &= case_of(runner).takes_hooks();
     }
     if (!is_hooked_)
       return {.timing = Timing::library, .pace = {.takes_counts = false}, .has_cpu_time = false};
     require_same_unit(runners);
 
-    Calibration calibration{Timing::turns, {}, true, true};
-    // Both arms take only the short cuts that each can.
+    PerArm<Pace> paces;
     for (const Arm arm : arms) {
       const CasePace found = find_case_pace(runners[arm], case_of(runners[arm]));
-      calibration.pace = slower_pace(calibration.pace, found.pace);
-      siblings_ = std::max(siblings_, found.siblings);
-      exits_early_ &= found.exits_early;
+      paces[arm] = found.pace;
+      // Two arms of one case take only the short cuts that each can.
+      for (const Arm each : kArms) {
+        if (each != arm && workload_.baseline.case_name) continue;
+        siblings_[each] = std::max(siblings_[each], found.siblings);
+        exits_early_[each] &= found.exits_early;
+      }
     }
-    settle_calls(runners, needs_fixed_counts, calibration.pace);
+    Calibration calibration{Timing::turns, {}, true, true};
+    set_paces(paces, arms, calibration);
+    settle_calls(kArms, needs_fixed_counts, calibration.pace);
+    if (!calibration.own_paces || workload_.alternatives != true) return calibration;
+    for (const Arm arm : kArms)
+      settle_calls(std::array{arm}, needs_fixed_counts, (*calibration.own_paces)[arm]);
+    const auto& [baseline, candidate] = *calibration.own_paces;
+    if (!can_share_shape(*calibration.own_paces))
+      calibration.pace.takes_counts = baseline.takes_counts && candidate.takes_counts;
     return calibration;
   }
 
-  void configure(Launch& launch, const Shape& shape, const fs::path& results) const override {
-    cases_.at(results).configure(launch, manner_for(shape));
+  void configure(Launch& launch, const Shape& shape, const ArmRunner& runner) const override {
+    case_of(runner).configure(launch, manner_for(shape, runner.arm()));
   }
 
   void collect(ArmRunner& runner, const Shape& shape, Process& process) const override {
-    case_of(runner).collect(runner, manner_for(shape), process);
+    case_of(runner).collect(runner, manner_for(shape, runner.arm()), process);
   }
 
   void explain(const ArmRunner& runner, Failure& failure) const override { case_of(runner).explain(failure); }
 
  private:
-  const LibraryCase& case_of(const ArmRunner& runner) const { return cases_.at(runner.results()); }
+  const LibraryCase& case_of(const ArmRunner& runner) const { return cases_[runner.arm()].value(); }
 
   // Only restarted loops take short cuts, and unbroken ones check them.
-  CaseManner manner_for(const Shape& shape) const {
-    if (!shape.is_unbroken && !shape.as_written) return {siblings_, false, exits_early_, is_hooked_};
-    return {std::max(siblings_, Siblings::shared_time), shape.as_written, false, is_hooked_};
+  CaseManner manner_for(const Shape& shape, Arm arm) const {
+    if (!shape.is_unbroken && !shape.as_written)
+      return {siblings_[arm], false, exits_early_[arm], is_hooked_};
+    return {std::max(siblings_[arm], Siblings::shared_time), shape.as_written, false, is_hooked_};
   }
 
   void require_same_unit(ArmRunners& runners) const {
@@ -80,7 +88,7 @@ class LibraryAdapter final : public Adapter {
     }
   }
 
-  void settle_calls(ArmRunners& runners, bool needs_fixed_counts, Pace& pace) const {
+  void settle_calls(std::span<const Arm> arms, bool needs_fixed_counts, Pace& pace) const {
     // A run that is shorter than this is not worth restarting.
     constexpr double kShortestRestartedNs = 60e6;
     constexpr std::int64_t kFewestRestartedCalls = 32;
@@ -88,8 +96,8 @@ class LibraryAdapter final : public Adapter {
     std::int64_t own_loop_calls = pace.loop_calls = kAny;
     std::int64_t own_loops = kAny;
     bool is_limited = false;
-    for (const Arm arm : kArms) {
-      const library::OwnRun& own = case_of(runners[arm]).benchmark().own;
+    for (const Arm arm : arms) {
+      const library::OwnRun& own = cases_[arm]->benchmark().own;
       pace.loop_calls = std::min(pace.loop_calls, calls_in_brief_loop(own, pace.call_ns));
       own_loop_calls = std::min(own_loop_calls, calls_in_own_loop(own, pace.call_ns));
       own_loops = std::min(own_loops, own.loops);
@@ -107,10 +115,10 @@ class LibraryAdapter final : public Adapter {
   }
 
   const WorkloadFacts& workload_;
-  std::map<fs::path, LibraryCase> cases_;  // by the arm's folder of results
+  PerArm<std::optional<LibraryCase>> cases_;
   bool is_hooked_ = true;
-  Siblings siblings_ = Siblings::earlier_skipped;  // of restarted loops
-  bool exits_early_ = true;
+  PerArm<Siblings> siblings_{Siblings::earlier_skipped, Siblings::earlier_skipped};  // of restarted loops
+  PerArm<bool> exits_early_{true, true};
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ std::vector<std::string> possible_tests(const std::string& case_name) {
 }  // namespace
 
 LibraryCase::LibraryCase(ArmRunner& runner, const WorkloadFacts& workload)
-    : name_(workload.case_name.value_or("")), program_(runner, workload.kind) {
+    : name_(workload.case_of(runner.arm())), program_(runner, workload.kind) {
   selection_.tests = possible_tests(name_);
   std::int64_t sibling_ns = 0;
   LibrarySurvey survey = program_.survey(runner, selection_, sibling_ns);
