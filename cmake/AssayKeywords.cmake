@@ -8,8 +8,8 @@ macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   set(flag_keywords CONCURRENT EXCLUSIVE HEAP_COST HIGHER_IS_BETTER LOWER_IS_BETTER NO_DELAYS NO_FREE_STACKS
                     ONLY_AFFECTED REQUIRE_SAME_OUTPUT SHELL)
   set(single_keywords ${own_single_keywords} CAUSAL_PROGRESS DESCRIPTION ENGINE EVENT HEAP_SAMPLE ISSUE LAYOUTS
-                      MAX_SLOWDOWN METRIC ON_INCONCLUSIVE PAIRING PAIRS RATE SEED STDIN TIME TIMEOUT WARMUPS
-                      WORKING_DIRECTORY)
+                      MAX_SLOWDOWN METRIC MIN_SPEEDUP ON_INCONCLUSIVE PAIRING PAIRS PRECISION RATE SEED STDIN TIME
+                      TIMEOUT WARMUPS WORKING_DIRECTORY)
   set(list_keywords ${own_list_keywords} BUDGET CAUSAL_SPEEDUP CAUSAL_TARGET CLEANUP ENVIRONMENT EXIT_CODES HARNESS
                     INPUTS LABELS OUTPUTS PROFILE SECRET_ENVIRONMENT SETUP)
   set(keywords ${flag_keywords} ${single_keywords} ${list_keywords})
@@ -46,6 +46,14 @@ macro(_assay_read_keywords first own_single_keywords own_list_keywords)
   endwhile()
   if(awaits_value AND keyword IN_LIST single_keywords)
     message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION}: ${keyword} needs a value")
+  endif()
+  _assay_refuse_together(MIN_SPEEDUP MAX_SLOWDOWN)
+  _assay_refuse_together(PRECISION PAIRS)
+endmacro()
+
+macro(_assay_refuse_together one other)
+  if("${one}" IN_LIST given_keywords AND "${other}" IN_LIST given_keywords)
+    message(FATAL_ERROR "${CMAKE_CURRENT_FUNCTION}: ${one} and ${other} exclude each other")
   endif()
 endmacro()
 

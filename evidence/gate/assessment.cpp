@@ -8,6 +8,7 @@
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing.hpp"
 #include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/precision.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/solo_witness.hpp"
@@ -118,7 +119,7 @@ Worsening worsening_of(const Experiment& experiment) {
   const Ratio& ratio = *experiment.ratio;
   const bool is_ratio = ratio.scale == Scale::ratio;
   // A difference has no baseline to take a percentage of, so any worsening counts.
-  const double limit = is_ratio ? 1 + experiment.max_slowdown.value_or(0) : 0;
+  const double limit = is_ratio ? 1 + experiment.allowed_worsening() : 0;
   Worsening worsening{ratio, ratio.of_totals.value_or(ratio.estimate), is_ratio ? 1.0 : 0.0, limit};
   if (!experiment.higher_is_better) return worsening;
 
@@ -133,11 +134,16 @@ Worsening worsening_of(const Experiment& experiment) {
 Verdict verdict_of_interval(const Experiment& comparison, const Edition& edition) {
   const Worsening worsening = worsening_of(comparison);
   const double limit = worsening.limit + kRoundingSlack;
+  // A difference is no percentage of anything, so it can only rule a gain out.
+  if (comparison.min_speedup && comparison.ratio->scale == Scale::difference)
+    return worsening.value.at_least(worsening.none) ? Verdict::regression : Verdict::inconclusive;
   if (worsening.value.at_most(limit) && worsening.totals_within_limit()) return Verdict::pass;
   // Work that was done in rare, long bursts may now be spread over every call, and be less in all.
   const bool is_better_in_total =
-      !edition.former.slow_processes_are_discounted &&
-      worsening.of_totals < worsening.none * (1 - edition.gate.gain_in_totals_that_forbids_alarm);
+      comparison.min_speedup
+          ? worsening.totals_within_limit()
+          : !edition.former.slow_processes_are_discounted &&
+                worsening.of_totals < worsening.none * (1 - edition.gate.gain_in_totals_that_forbids_alarm);
   return worsening.value.above(limit) && !is_better_in_total ? Verdict::regression : Verdict::inconclusive;
 }
 
@@ -177,6 +183,8 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
   experiment.pairs = std::ssize(experiment.order);
   experiment.solo_pairs = std::ssize(solo_processes(log.pairs, observations.main_arm()));
   if (observations.comparison) experiment.max_slowdown = observations.plan.max_slowdown;
+  experiment.min_speedup = observations.plan.min_speedup;
+  experiment.precision = observations.plan.precision;
   const stats::ErrorRates errors = experiment_error_rates(observations, edition, choice);
   experiment.ratio = estimate_ratio(log, metric, choice.pairing, errors, edition);
   if (observations.comparison && experiment.ratio &&
@@ -187,6 +195,8 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
       experiment = std::move(early);
   }
 
+  if (experiment.precision)
+    experiment.reached_precision = precision_reached(observations, experiment, metric);
   if (experiment.ratio) {
     experiment.change = change_of(worsening_of(experiment));
     experiment.assessment = observations.comparison ? assess_gate(observations, edition, experiment, metric)

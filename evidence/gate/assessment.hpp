@@ -12,7 +12,7 @@ struct Worsening {
   Estimate value;
   double of_totals = 0;
   double none = 1;   // no change
-  double limit = 1;  // the tolerance
+  double limit = 1;  // the tolerance or, below `none`, the claimed gain
 
   bool totals_within_limit() const;
 };

@@ -44,6 +44,8 @@ struct GateThresholds {
   std::size_t as_built_checks = 6;  // so many in a row beyond the tolerance are put down to placement
   double slow_process_factor = 1.5;
   double gain_in_totals_that_forbids_alarm = 0.02;
+  // What a check lets pass unseen is at most this part of a claimed gain, so it cannot make up the gain.
+  double most_hidden_part_of_gain = 0.25;
   double widest_agreeing_instructions = 0.005;
   double instructions_clip = 0.005;
   double widest_useful_overhead = 0.10;

@@ -117,6 +117,9 @@ struct Experiment {
   std::int64_t seed = 0;
   std::vector<std::string> order;
   std::optional<double> max_slowdown;
+  std::optional<double> min_speedup;
+  std::optional<double> precision;
+  std::optional<double> reached_precision;
   std::optional<Ratio> ratio;
   Change change = Change::none_shown;
   Verdict assessment = Verdict::inconclusive;
@@ -127,6 +130,8 @@ struct Experiment {
   std::optional<ArmSummary> subject;
 
   bool is_of_wall_time() const { return metric == kWallTime; }
+  // As the plan's.
+  double allowed_worsening() const { return min_speedup ? -*min_speedup : max_slowdown.value_or(0); }
 
   void describe(auto& field, const char* reference_name, const char* subject_name) {
     field("pairing", pairing, "How the pairs behind the ratio shared the machine.");
@@ -141,6 +146,13 @@ struct Experiment {
     field("order", order, "For each pair behind the ratio, the name of the arm that went first.");
     field("max_slowdown", max_slowdown,
           "The gate's tolerance, as a fraction; absent where nothing is gated.");
+    field("min_speedup", min_speedup,
+          "The claimed gain, as the fraction of the baseline's time that is to be saved. The verdict is "
+          "then about it, and not about the tolerance.");
+    field("precision", precision,
+          "How near to the estimate the user asked each bound to come, as a fraction of it. Without a "
+          "baseline, the estimate is the median of the solo processes.");
+    field("reached_precision", reached_precision, "How near the further bound came, if there are two.");
     field("ratio", ratio, "Candidate over baseline, or profiled over unprofiled.");
     field("change", change, "What the interval shows. `slower` means worse, whatever the metric.");
     field("assessment", assessment,

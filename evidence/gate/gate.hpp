@@ -22,4 +22,10 @@ inline stats::ErrorRates gate_error_rates(const Observations& observations, cons
   return higher_is_better ? stats::ErrorRates{pass, alarm} : stats::ErrorRates{alarm, pass};
 }
 
+// How far beyond the limit the truth may lie unseen by a check that usually allows `usual`.
+inline double most_hidden_beyond_limit(double usual, const Plan& plan, const Edition& edition) {
+  return plan.min_speedup ? std::min(usual, *plan.min_speedup * edition.gate.most_hidden_part_of_gain)
+                          : usual;
+}
+
 }  // namespace assay

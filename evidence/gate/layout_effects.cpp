@@ -17,8 +17,8 @@ std::optional<stats::Values> as_built_ratios(const Observations& observations) {
   if (values.pairs.size() < checks->size()) return std::nullopt;
   stats::Values ratios;
   for (const double log : logs_of_totals(values)) {
-    if (!std::isfinite(log) || (plan.metric.higher_is_better() ? -log : log) <= std::log1p(plan.max_slowdown))
-      return std::nullopt;
+    const double worsening = plan.metric.higher_is_better() ? -log : log;
+    if (!std::isfinite(log) || worsening <= std::log1p(plan.allowed_worsening())) return std::nullopt;
     ratios.push_back(std::exp(log));
   }
   return ratios;

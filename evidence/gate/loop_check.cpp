@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/gate.hpp"
 #include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
@@ -134,8 +135,9 @@ void check_ratio(const Observations& observations, const Edition& edition, const
   // The change that unbroken loops would give, beyond the tolerance.
   const double sign = experiment.higher_is_better ? -1 : 1;
   const double excess =
-      sign * (std::log(experiment.ratio->estimate) + gap) - std::log1p(experiment.max_slowdown.value_or(0));
-  result.backs_pass = excess <= 0 && excess + doubt <= limits.most_hidden;
+      sign * (std::log(experiment.ratio->estimate) + gap) - std::log1p(experiment.allowed_worsening());
+  result.backs_pass = excess <= 0 && excess + doubt <= most_hidden_beyond_limit(limits.most_hidden,
+                                                                                observations.plan, edition);
   result.backs_regression = excess > 0 && excess - doubt >= -limits.most_hidden;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "evidence/gate/gate.hpp"
 #include "evidence/gate/measure.hpp"
 
 namespace assay {
@@ -102,8 +103,8 @@ std::optional<Limitation> slow_mode_of_both(const Observations& observations, co
     }
   }
   const double most_cost = (added + kNormalQuantile * std::sqrt(variance)) / slow.pairs;
-  if (comparison.ratio->estimate * (1 + most_cost) <=
-      1 + observations.plan.max_slowdown + edition.loops.most_hidden)
+  const double hidden = most_hidden_beyond_limit(edition.loops.most_hidden, observations.plan, edition);
+  if (comparison.ratio->estimate * (1 + most_cost) <= 1 + observations.plan.allowed_worsening() + hidden)
     return {};
   return slow.limitation();
 }
@@ -118,7 +119,7 @@ std::optional<Limitation> slow_mode_of_candidate(const Observations& observation
 
   const double most_cost =
       most_expected(slow.candidate.size()) / slow.pairs * (stats::mean(slow.candidate) - 1);
-  if (comparison.ratio->estimate * (1 + most_cost) <= 1 + observations.plan.max_slowdown) return {};
+  if (comparison.ratio->estimate * (1 + most_cost) <= 1 + observations.plan.allowed_worsening()) return {};
   return slow.limitation();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/gate.hpp"
 #include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/pairing.hpp"
 #include "evidence/gate/ratio.hpp"
@@ -25,14 +26,20 @@ SoloRatios solo_ratios(std::span<const Pair> pairs, const Metric& metric, Pairin
   return {logs_of(Pairing::alternate), stats::median(paired)};
 }
 
+bool needs_solo_witness(const Observations& observations, Pairing pairing) {
+  return observations.comparison &&
+         (traits_of(pairing).checks.solo_witness || (observations.plan.min_speedup && !is_solo(pairing)));
+}
+
 SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing,
                             std::span<const Pair> pairs) {
-  if (!traits_of(pairing).checks.solo_witness || !observations.comparison)
-    return {.backs_pass = true, .backs_regression = true};
+  if (!needs_solo_witness(observations, pairing)) return {.backs_pass = true, .backs_regression = true};
   const Plan& plan = observations.plan;
   const RelayThresholds& limits = edition.relay;
   const SoloRatios ratios = solo_ratios(pairs, plan.metric, pairing);
-  SoloWitness witness{.figures = {{"solo_pairs", ratios.solo.size()}}};
+  const bool is_for_claim_alone = !traits_of(pairing).checks.solo_witness;
+  SoloWitness witness{.backs_regression = is_for_claim_alone,
+                      .figures = {{"solo_pairs", ratios.solo.size()}}};
   if (ratios.solo.size() < edition.checks.solo_pairs_to_clear) return witness;
 
   const double centre = stats::trimmed_mean(ratios.solo, limits.trim);
@@ -46,20 +53,20 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   const double sign = plan.metric.higher_is_better() ? -1 : 1;
   const double solo = sign * centre;
   const double paired = sign * ratios.paired;
-  const double tolerance = std::log1p(plan.max_slowdown);
+  const double tolerance = std::log1p(plan.allowed_worsening());
+  const double most_allowed = tolerance + most_hidden_beyond_limit(limits.most_hidden, plan, edition);
 
   witness.refutes = std::abs(solo - paired) >
                     limits.least_difference + edition.checks.most_part_of_ratio * std::abs(paired) + doubt;
-  witness.suggests_slowdown = solo > tolerance + limits.most_hidden;
-  witness.disputes =
-      witness.suggests_slowdown && paired <= tolerance + limits.most_hidden && solo - paired > 2 * error;
-  witness.backs_pass = solo + doubt <= tolerance + limits.most_hidden;
+  witness.suggests_slowdown = solo > most_allowed;
+  witness.disputes = witness.suggests_slowdown && paired <= most_allowed && solo - paired > 2 * error;
+  witness.backs_pass = solo + doubt <= most_allowed;
   // More work is there whether or not an arm is stopped. Any other cause, solo pairs have to show by
   // themselves.
   const double half_of_excess = (paired - tolerance) / 2;
   const bool is_more_work = solo_ratios(pairs, cpu_time_metric(), pairing).paired >= paired / 2;
-  witness.backs_regression = is_more_work ? paired - solo <= std::max(error, half_of_excess)
-                                          : solo - doubt_at(edition.gate.error_rate) > tolerance;
+  witness.backs_regression |= is_more_work ? paired - solo <= std::max(error, half_of_excess)
+                                           : solo - doubt_at(edition.gate.error_rate) > tolerance;
   witness.figures.add({"solo_ratio", std::exp(centre)}).add({"paired_ratio", std::exp(ratios.paired)});
   return witness;
 }

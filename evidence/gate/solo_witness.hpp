@@ -1,5 +1,8 @@
 // A relay cannot see what goes on while an arm is stopped: a device, a timer, another program. Solo pairs see
 // it all, but are noisy. So a relay's verdict stands only as far as they bear it out.
+//
+// So does a claimed gain in any fine pairing. The other checks allow for a part of the change, which is
+// little when there is none, but could be all that a gain lacks.
 #pragma once
 
 #include "evidence/gate/edition.hpp"
@@ -18,7 +21,7 @@ struct SoloRatios {
 };
 SoloRatios solo_ratios(std::span<const Pair> pairs, const Metric& metric, Pairing pairing);
 
-// What the solo pairs among `pairs` say of the relay pairs among them.
+// What the solo pairs among `pairs` say of the finely paired ones among them.
 struct SoloWitness {
   bool backs_pass = false;
   bool backs_regression = false;
@@ -30,7 +33,9 @@ struct SoloWitness {
   bool backs(Verdict verdict) const { return verdict == Verdict::pass ? backs_pass : backs_regression; }
 };
 
-// Other pairings need no witness, so all is backed.
+bool needs_solo_witness(const Observations& observations, Pairing pairing);
+
+// Where no witness is needed, all is backed.
 SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing,
                             std::span<const Pair> pairs);
 SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing);

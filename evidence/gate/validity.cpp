@@ -173,7 +173,9 @@ std::optional<Limitation> check_ratio_against_solo(const Checked& checked) {
 std::optional<Limitation> check_solo_witness(const Checked& checked) {
   const SoloWitness witness =
       hear_solo_pairs(checked.observations, checked.edition, checked.pairing, checked.pairs);
-  return witness.refutes ? std::optional(Limitation("relay_distorts", witness.figures)) : std::nullopt;
+  if (!witness.refutes) return std::nullopt;
+  return checked.pairing == Pairing::relay ? Limitation("relay_distorts", witness.figures)
+                                           : Limitation("solo_ratio_differs", witness.figures);
 }
 
 // A program that times itself by a clock that Assay cannot reach counts its partner's turns too.
@@ -236,6 +238,7 @@ std::optional<Limitation> check_validity(const Observations& observations, const
                         std::span(log.pairs).first(std::min(pair_count, log.pairs.size()))};
   PairingTraits::Checks checks = traits_of(pairing).checks;
   checks.parallelism |= pairing == Pairing::relay && relays_on_one_core(observations, edition);
+  checks.solo_witness = needs_solo_witness(observations, pairing);
   for (const auto& [applies, check] :
        {std::pair(checks.parallelism, &check_parallelism),
         std::pair(checks.parallelism, &check_threads_are_known), std::pair(checks.waiting, &check_waiting),

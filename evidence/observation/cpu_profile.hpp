@@ -105,18 +105,41 @@ struct ProcessSamples {
   }
 };
 
+// Why it is not known which version of a source file a program was built from.
+enum class SourceDoubt { unreadable, newer_than_program, shared_by_arms };
+constexpr auto names_of(SourceDoubt) {
+  return enum_names("unreadable", "newer_than_program", "shared_by_arms");
+}
+
+// A file that a profile's frames name, as it was when they were sampled.
+struct SourceFile {
+  std::string path;
+  std::optional<std::string> sha256;
+  std::optional<SourceDoubt> doubt;
+  std::optional<std::string> text;
+
+  void describe(auto& field) {
+    field("path", path, "As the frames have it.");
+    field("sha256", sha256, generated_text("SHA-256 of its text, with each CRLF read as LF."));
+    field("doubt", doubt, "Why it has no digest: the file may not be what the program was built from.");
+    field("text", text, TypedText{TextKind::source, "Its text, redacted, if the user asked to store it."});
+  }
+};
+
 // One arm's samples, with their stacks resolved to names. evidence/sections/cpu/weights.hpp checks and sums
 // them.
 struct CpuProfile : CallStacks {
   std::string schema = "assay.cpu-profile/1";
   SamplerFacts sampler;
   std::vector<ProcessSamples> processes;
+  std::optional<std::vector<SourceFile>> sources;
 
   void describe(auto& field) {
     field("schema", schema, generated_text("The format and its version."));
     field("sampler", sampler, "How the samples were taken.");
     CallStacks::describe(field);
     field("processes", processes, "The samples of each repetition.");
+    field("sources", sources, "The most sampled of the project's own source files.");
   }
 };
 

@@ -35,6 +35,8 @@ struct SamplerRequest {
 struct Plan {
   Metric metric;
   double max_slowdown = 0.02;
+  std::optional<double> min_speedup;
+  std::optional<double> precision;
   std::vector<Budget> budgets;
   bool require_same_output = false;
   std::optional<Pairing> pairing;
@@ -53,6 +55,9 @@ struct Plan {
   std::optional<LayoutMode> layouts;
 
   bool inserts_delays() const { return profile == ProfileKind::causal && (!causal || causal->delays); }
+
+  // How much worse the candidate may be, as a fraction. It is negative where a gain is claimed.
+  double allowed_worsening() const { return min_speedup ? -*min_speedup : max_slowdown; }
 
   // The plan's metric, then that of each budget.
   std::vector<Metric> metrics() const;
@@ -77,6 +82,10 @@ struct Plan {
     field("metric", gates.metric, TypedText{TextKind::metric, "What the arms are compared by."});
     field("higher_is_better", gates.higher_is_better, "The metric's direction, if the user gave it.");
     field("max_slowdown", max_slowdown, "The gate's tolerance, as a fraction: 0.02 is 2%.");
+    field("min_speedup", min_speedup,
+          "The claimed gain, as the fraction of the baseline's time that is to be saved. It replaces the "
+          "tolerance.");
+    field("precision", precision, "How near to the estimate each bound is to come, as a fraction of it.");
     field("budgets", gates.budgets, TypedText{TextKind::budget, "Absolute limits, as written: median<5ms."});
     field("require_same_output", require_same_output,
           "Whether differing output between arms fails the case.");

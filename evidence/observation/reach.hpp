@@ -22,10 +22,11 @@ enum class DoubtKind {
   not_comparable,  // why the code cannot be compared function by function
   placement,       // none: the layouts are as built, and addresses differ
   trace_failed,    // why the case's run tells nothing
+  claim,           // none: a gain is claimed, which only a measurement can show
 };
 constexpr auto names_of(DoubtKind) {
   return enum_names("no_baseline", "budget", "invocation", "file", "flags", "libraries", "loader",
-                    "not_comparable", "placement", "trace_failed");
+                    "not_comparable", "placement", "trace_failed", "claim");
 }
 
 struct Doubt {

@@ -1,6 +1,7 @@
 #include "evidence/record/conclusion.hpp"
 
 #include "evidence/base/text.hpp"
+#include "evidence/gate/precision.hpp"
 #include "evidence/record/profile_conclusions.hpp"
 #include "evidence/record/readings.hpp"
 
@@ -24,6 +25,7 @@ Figures figures_of_comparison(const Experiment& comparison) {
                   {"pairs", comparison.pairs},
                   {"pairing", comparison.pairing}};
   if (comparison.ratio) figures.add({"change", reading_of(comparison)});
+  if (comparison.min_speedup) figures.add({"claim", figures_of_claim(comparison)});
   return figures;
 }
 
@@ -41,6 +43,7 @@ class Conclusion {
     } else if (record.paired_execution) {
       say_run(*record.paired_execution);
     }
+    if (record.experiment() != nullptr) say_precision(*record.experiment(), record.comparison.has_value());
     for (const BudgetResult& budget : record.budgets) say_budget(budget);
     for (std::string& sentence : conclude_profiles(record, wording_))
       sentences_.push_back(std::move(sentence));
@@ -70,11 +73,24 @@ class Conclusion {
   void say_comparison(const Experiment& comparison) {
     if (!comparison.ratio) return say("no_pair");
     const Figures figures = figures_of_comparison(comparison);
-    say("gate", figures);
+    say(comparison.min_speedup ? "claim_judged" : "gate", figures);
     say("change", figures);
+    if (comparison.min_speedup) {
+      if (comparison.assessment == Verdict::regression && comparison.change == Change::faster)
+        say("short_but_better", figures);
+      return;
+    }
     if (comparison.assessment != Verdict::pass) return;
     if (comparison.change == Change::faster) say("passed_and_better", figures);
     if (comparison.change == Change::slower) say("passed_and_worse", figures);
+  }
+
+  // A limitation says it if the precision was missed.
+  void say_precision(const Experiment& experiment, bool is_comparison) {
+    if (!experiment.precision || lacks_precision(experiment)) return;
+    say("precision_reached", {{"is_comparison", is_comparison},
+                              {"reached_percent", *experiment.reached_precision * 100},
+                              {"asked_percent", *experiment.precision * 100}});
   }
 
   void say_run(const Experiment& run) {
@@ -108,6 +124,12 @@ class Conclusion {
 }  // namespace
 
 std::string write_purpose(const Observations& observations, const Wording& wording) {
+  if (const Plan& plan = observations.plan; plan.min_speedup) {
+    return wording.say(
+        "purpose_of_claim",
+        {{"name", observations.workload.name},
+         {"claim", figures_of_claim(*plan.min_speedup, plan.metric.unit, plan.metric.higher_is_better())}});
+  }
   return wording.say(observations.workload.is_comparison() ? "purpose_of_comparison" : "purpose_of_run",
                      {{"name", observations.workload.name},
                       {"tolerance_percent", observations.plan.max_slowdown * 100},

@@ -8,6 +8,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/gate/arm_summary.hpp"
 #include "evidence/gate/assessment.hpp"
+#include "evidence/gate/gate.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
@@ -101,7 +102,16 @@ Finding coarse_figure(const Facts& facts) {
                                                      : 0;
     finest = std::min(finest.value_or(share), share);
   }
-  if (finest <= plan.max_slowdown + facts.edition.notable.most_hidden_by_rounding) return {};
+  // Rounding may add a whole step to a gain, so the gain must have that much to spare.
+  double spare = plan.max_slowdown;
+  if (plan.min_speedup) {
+    if (facts.experiment.assessment != Verdict::pass) return {};
+    const Worsening worsening = worsening_of(facts.experiment);
+    spare = worsening.limit - *worsening.value.high;
+  }
+  if (finest <=
+      spare + most_hidden_beyond_limit(facts.edition.notable.most_hidden_by_rounding, plan, facts.edition))
+    return {};
   return Limitation("coarse_figure", {{"step_percent", std::min(*finest, 1.0) * 100}});
 }
 

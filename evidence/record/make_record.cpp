@@ -7,6 +7,7 @@
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/schedule.hpp"
 #include "evidence/record/change_sections.hpp"
+#include "evidence/record/claim_limitations.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/experiment_limitations.hpp"
 #include "evidence/record/figure.hpp"
@@ -45,6 +46,14 @@ WorkloadSummary summarise_workload(const Observations& observations) {
   summary.successes = clamped_count(successes);
   summary.failures = clamped_count(observations.failure ? std::max(failures, 1.0) : failures);
   return summary;
+}
+
+void check_claims(const Plan& plan) {
+  for (const auto& [name, fraction] :
+       {std::pair("min_speedup", plan.min_speedup), std::pair("precision", plan.precision)}) {
+    if (fraction && (*fraction <= 0 || *fraction >= 1))
+      throw Error("observations.json: plan.{} is not between 0 and 1", name);
+  }
 }
 
 Experiment assess_own(const Observations& observations, const Edition& edition) {
@@ -101,7 +110,8 @@ Verdict verdict_of(const Observations& observations, const Record& record) {
   const ExperimentLog* log = observations.experiment();
   if (observations.failure || log == nullptr) return Verdict::failed;
   Verdict verdict = record.comparison ? record.comparison->assessment : Verdict::measured;
-  if (!record.comparison && log->ending == Ending::interrupted) verdict = Verdict::inconclusive;
+  if (!record.comparison && (log->ending == Ending::interrupted || observations.plan.min_speedup))
+    verdict = Verdict::inconclusive;
   for (const auto& budget : record.budgets) verdict = std::max(verdict, budget.assessment);
   return verdict;
 }
@@ -136,6 +146,7 @@ void put_into_words(const Observations& observations, const Edition& edition, Re
 
 Record make_record(const Observations& observations, const Edition& edition,
                    std::vector<HashedFile> artifacts) {
+  check_claims(observations.plan);
   Record record;
   record.methods = edition.methods();
   record.failure = observations.failure;
@@ -174,6 +185,7 @@ Record make_record(const Observations& observations, const Edition& edition,
     add_cpu_profile(*observations.arms.subject.cpu_profile, edition, record);
   if (observations.arms.subject.heap_profile) add_heap_profile(observations, edition, record);
   if (observations.arms.subject.causal_profile) add_causal_profile(observations, edition, record);
+  add_claim_limitations(observations, edition, record);
   withhold_forbidden_pass(record);
   put_into_words(observations, edition, record);
   return record;

@@ -22,4 +22,16 @@ inline Figures reading_of(const Experiment& experiment) {
   return reading_of(*experiment.ratio, name_of(experiment.unit)).add({"signed", true});
 }
 
+// For the sentence `claim`. A rate rises by more than the time that it saves.
+inline Figures figures_of_claim(double min_speedup, Unit unit, bool higher_is_better) {
+  Figures figures{{"gain_percent", min_speedup * 100}, {"is_time", unit == Unit::nanoseconds}};
+  if (higher_is_better) figures.add({"higher_percent", min_speedup / (1 - min_speedup) * 100});
+  return figures;
+}
+
+// Needs `experiment.min_speedup`.
+inline Figures figures_of_claim(const Experiment& experiment) {
+  return figures_of_claim(*experiment.min_speedup, experiment.unit, experiment.higher_is_better);
+}
+
 }  // namespace assay

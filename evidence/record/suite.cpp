@@ -10,6 +10,23 @@
 
 namespace assay {
 
+std::optional<Gain> gain_of(const Record& record) {
+  if (record.verdict != Verdict::pass || !record.comparison || !record.comparison->ratio) return std::nullopt;
+  const Experiment& comparison = *record.comparison;
+  const Worsening worsening = worsening_of(comparison);
+  if (comparison.change != Change::faster || worsening.of_totals >= worsening.none) return std::nullopt;
+  const bool is_speed = comparison.higher_is_better ? comparison.metric.ends_with("_per_second")
+                                                    : comparison.unit == Unit::nanoseconds;
+  return is_speed ? Gain::faster : Gain::better;
+}
+
+std::optional<Gain> gain_of(const Suite& suite) {
+  if (suite.verdict != Verdict::pass || suite.cases.empty()) return std::nullopt;
+  const auto gain = suite.cases.front().gain;
+  return std::ranges::count(suite.cases, gain, &SuiteCase::gain) == std::ssize(suite.cases) ? gain
+                                                                                            : std::nullopt;
+}
+
 SuiteCase suite_case_of(const Record& record, std::string folder) {
   SuiteCase row{record.workload.name, record.verdict, std::move(folder)};
   for (const auto& artifact : record.artifacts) {
@@ -17,6 +34,8 @@ SuiteCase suite_case_of(const Record& record, std::string folder) {
   }
   if (record.experiment() == nullptr || record.verdict == Verdict::failed) return row;
   if (const auto& arm = record.main_arm(); arm && arm->per_call) row.median_ns = arm->per_call->median_ns;
+  row.min_speedup = record.experiment()->min_speedup;
+  row.gain = gain_of(record);
   if (record.comparison) row.ratio = record.comparison->ratio;
   if (row.ratio && row.ratio->scale == Scale::ratio)
     row.worsening = worsening_of(*record.comparison).value.estimate;

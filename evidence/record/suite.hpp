@@ -98,6 +98,13 @@ struct SuiteListing {
   }
 };
 
+// What a case that passed is shown to be. It is `better` in a metric that is no time and no rate.
+enum class Gain { faster, better };
+constexpr auto names_of(Gain) { return enum_names("faster", "better"); }
+
+// Absent unless the case passed, and both its interval and its totals are on the better side.
+std::optional<Gain> gain_of(const Record& record);
+
 struct SuiteCase {
   std::string name;
   Verdict verdict = Verdict::failed;
@@ -106,6 +113,8 @@ struct SuiteCase {
   std::optional<Ratio> ratio;
   std::optional<double> worsening;
   std::optional<double> median_ns;
+  std::optional<double> min_speedup;
+  std::optional<Gain> gain;  // not stored
 
   void describe(auto& field) {
     field("name", name, "The case's name.");
@@ -115,6 +124,7 @@ struct SuiteCase {
     field("ratio", ratio, "Candidate over baseline.");
     field("worsening", worsening, "The ratio's estimate, inverted where higher is better.");
     field("median_ns", median_ns, "The median time of a call, in nanoseconds.");
+    field("min_speedup", min_speedup, "The claimed gain that the verdict is about, as a fraction.");
   }
 };
 
@@ -138,6 +148,9 @@ struct Suite : SuiteListing {
           "The rules that derived this file; each record names its own. Absent before paired/2.");
   }
 };
+
+// Absent unless the suite passed, and every one of its records has that gain.
+std::optional<Gain> gain_of(const Suite& suite);
 
 // `folder` is the name of the record's folder.
 SuiteCase suite_case_of(const Record& record, std::string folder);

@@ -23,7 +23,8 @@ constexpr std::array kCsvColumns{
     "change",      "max_slowdown",   "pairing",         "pairs",        "baseline_median_ns",
     "median_ns",   "mean_ns",        "min_ns",          "max_ns",       "p99_ns",
     "calls",       "peak_rss_bytes", "overhead",        "overhead_low", "overhead_high",
-    "limitations", "source_commit",  "baseline_commit", "started_at",   "run_id"};
+    "limitations", "source_commit",  "baseline_commit", "started_at",   "run_id",
+    "min_speedup"};
 
 // What was not measured stays an empty cell.
 class CsvRow {
@@ -63,6 +64,7 @@ void add_main_arm(const ArmSummary& arm, CsvRow& row) {
 
 void add_comparison(const Experiment& comparison, CsvRow& row) {
   row.number("max_slowdown", comparison.max_slowdown);
+  row.number("min_speedup", comparison.min_speedup);
   if (const auto& baseline = comparison.reference) {
     row.number("baseline_value", baseline->metric_median);
     if (baseline->per_call) row.number("baseline_median_ns", baseline->per_call->median_ns);

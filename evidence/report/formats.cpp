@@ -11,6 +11,7 @@ void write_html_report(const Report&, const ReportOptions&, std::ostream&);
 void write_csv_report(const Report&, const ReportOptions&, std::ostream&);
 void write_bmf_report(const Report&, const ReportOptions&, std::ostream&);
 void write_text_report(const Report&, const ReportOptions&, std::ostream&);
+void write_annotate_report(const Report&, const ReportOptions&, std::ostream&);
 void write_folded_report(const Report&, const ReportOptions&, std::ostream&);
 void write_pprof_report(const Report&, const ReportOptions&, std::ostream&);
 void write_speedscope_report(const Report&, const ReportOptions&, std::ostream&);
@@ -21,9 +22,10 @@ const std::vector<ReportFormat>& report_formats() {
   static const std::vector<ReportFormat> formats{
       {.name = "text", .write = write_text_report, .selects_heap = true, .needs_records = false},
       {.name = "markdown", .write = write_markdown_report, .needs_records = false},
-      {.name = "html", .write = write_html_report, .needs_records = false},
+      {.name = "html", .write = write_html_report, .needs_records = false, .annotates = true},
       {.name = "csv", .write = write_csv_report, .needs_records = false},
       {.name = "bmf", .write = write_bmf_report, .needs_records = false},
+      {.name = "annotate", .write = write_annotate_report, .annotates = true},
       {.name = "folded", .write = write_folded_report, .selects_heap = true},
       {.name = "pprof", .write = write_pprof_report, .binary = true, .selects_heap = true},
       {.name = "speedscope", .write = write_speedscope_report, .selects_heap = true},

@@ -82,9 +82,10 @@ void add_pairs_over_time(CasePage& page) {
       {"arms", json::Array{arm_label(record, Arm::reference), arm_label(record, Arm::subject)}}};
   if (experiment.ratio->low) members.emplace_back("low", percent(*experiment.ratio->low));
   if (experiment.ratio->high) members.emplace_back("high", percent(*experiment.ratio->high));
-  if (const auto tolerance = experiment.max_slowdown) {
-    members.emplace_back("tolerance",
-                         percent(experiment.higher_is_better ? 1 / (1 + *tolerance) : 1 + *tolerance));
+  if (experiment.max_slowdown) {
+    const double limit = 1 + experiment.allowed_worsening();
+    members.emplace_back("tolerance", percent(experiment.higher_is_better ? 1 / limit : limit));
+    members.emplace_back("claimed", experiment.min_speedup.has_value());
   }
   page.add("pairs", "Pairs over time",
            fmt::format("Each dot is one pair of fresh processes, {} against {}. The band is the interval.",

@@ -32,9 +32,11 @@ class SectionStore {
   std::string html_;
 };
 
-json::Value case_entry(const Evidence& evidence, const Overview& overview, SectionStore& store) {
+json::Value case_entry(const Evidence& evidence, const Overview& overview, const ReportOptions& options,
+                       SectionStore& store) {
   constexpr std::size_t kFlameNodesInAll = 200'000;
   CasePage page{evidence, std::clamp<std::size_t>(kFlameNodesInAll / overview.cases.size(), 200, 20'000)};
+  page.annotation = &options.annotation;
   fill_case_page(page);
   json::Array sections;
   for (auto& section : page.sections) sections.emplace_back(store.add(std::move(section)));
@@ -44,6 +46,7 @@ json::Value case_entry(const Evidence& evidence, const Overview& overview, Secti
   if (overview.compares && !record.comparison) cells = {.value = cells.value};
   return json::Object{{"name", record.workload.name},
                       {"verdict", std::string(name_of(record.verdict))},
+                      {"heading", std::string(heading_of(record))},
                       {"baseline", cells.baseline},
                       {"value", cells.value},
                       {"change", cells.change},
@@ -53,9 +56,11 @@ json::Value case_entry(const Evidence& evidence, const Overview& overview, Secti
                       {"sections", std::move(sections)}};
 }
 
-json::Value index_of_report(const Report& report, const Overview& overview, SectionStore& store) {
+json::Value index_of_report(const Report& report, const Overview& overview, const ReportOptions& options,
+                            SectionStore& store) {
   json::Array cases;
-  for (const Evidence* evidence : overview.cases) cases.push_back(case_entry(*evidence, overview, store));
+  for (const Evidence* evidence : overview.cases)
+    cases.push_back(case_entry(*evidence, overview, options, store));
   const auto list = [](const std::vector<std::string>& names) {
     return json::Array(names.begin(), names.end());
   };
@@ -94,10 +99,10 @@ std::string header_html(const Report& report, const Overview& overview) {
       "below.</p>";
   return fmt::format(
       "<header class=\"{0}\"><p class=\"masthead\"><span class=\"brand\">Assay</span><span "
-      "class=\"badge\">{0}</span></p>"
+      "class=\"badge\">{4}</span></p>"
       "<h1>{1}</h1>{2}<dl>{3}</dl></header>\n",
       name_of(overview.verdict), html_text(headline), report.verifies ? "" : warning,
-      header_facts(report, overview));
+      header_facts(report, overview), heading_of(overview.verdict, overview.gain));
 }
 
 std::string reach_table_html(const std::vector<std::array<std::string, 2>>& rows) {
@@ -139,7 +144,7 @@ std::string scriptless_html(const Overview& overview) {
   for (const Evidence* evidence : overview.cases) {
     const Record& record = evidence->record;
     html += fmt::format("<dt><code>{}</code>: {}</dt><dd>{}</dd>", html_text(record.workload.name),
-                        name_of(record.verdict), html_text(shown_conclusion(record)));
+                        heading_of(record), html_text(shown_conclusion(record)));
   }
   return html + "</dl></noscript>\n";
 }
@@ -156,10 +161,10 @@ std::string footer_html(const Report& report) {
 
 }  // namespace
 
-void write_html_report(const Report& report, const ReportOptions& /*options*/, std::ostream& out) {
+void write_html_report(const Report& report, const ReportOptions& options, std::ostream& out) {
   const Overview overview = overview_of(report);
   SectionStore store;
-  const json::Value index = index_of_report(report, overview, store);
+  const json::Value index = index_of_report(report, overview, options, store);
   const std::string body = header_html(report, overview) + reach_html(report) + "<main></main>\n" +
                            scriptless_html(overview) + footer_html(report) +
                            html_data("report-index", index) + store.html();
@@ -168,7 +173,8 @@ void write_html_report(const Report& report, const ReportOptions& /*options*/, s
                   report_assets_ending("_view.js"), report_asset("suite.js"), report_asset("report.js"));
   const std::string subject =
       overview.cases.size() == 1 ? abbreviate(report.cases[0].record.workload.name, 80) : overview.headline;
-  out << html_page(fmt::format("Assay: {}: {}", name_of(overview.verdict), subject), body, script);
+  out << html_page(fmt::format("Assay: {}: {}", heading_of(overview.verdict, overview.gain), subject), body,
+                   script);
 }
 
 }  // namespace assay

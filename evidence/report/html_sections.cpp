@@ -41,6 +41,8 @@ json::Array key_figures(const Record& record) {
   if (experiment == nullptr || record.failure) return figures;
   if (record.comparison) {
     add("Change", cells.change, cells.interval);
+    if (const std::string factor = speed_factor_text(record); !factor.empty())
+      add("Gain", factor.substr(0, factor.find(' ')) + "×", factor.substr(factor.find(' ') + 1));
     add("Baseline", cells.baseline, experiment->metric);
     add("Candidate", cells.value, experiment->metric);
   } else {
@@ -93,9 +95,9 @@ void add_provenance(CasePage& page) {
 }
 
 // A new kind of section is one more entry.
-constexpr std::array kSectionWriters{add_summary,           add_causal_curves,   add_findings,
-                                     add_timeline_lanes,    add_plots,           add_cpu_flame_graphs,
-                                     add_heap_flame_graphs, add_limitation_list, add_provenance};
+constexpr std::array kSectionWriters{
+    add_summary, add_causal_curves,    add_findings,          add_source_lines,    add_timeline_lanes,
+    add_plots,   add_cpu_flame_graphs, add_heap_flame_graphs, add_limitation_list, add_provenance};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 // that view draws. A view is a file assets/<name>_view.js that adds one function to `views`.
 
 #include "evidence/archive/store.hpp"
+#include "evidence/report/annotate/annotation_options.hpp"
 #include "evidence/report/tables.hpp"
 
 namespace assay {
@@ -12,6 +13,7 @@ struct CasePage {
   const Evidence& evidence;
   std::size_t most_flame_nodes = 0;  // fewer in a large suite, to keep the file small
   std::vector<json::Object> sections;
+  const AnnotationOptions* annotation = nullptr;  // null shows no source
 
   // `members` are what the view reads besides the title and the note under it.
   void add(std::string view, std::string title, std::string note, json::Object members);
@@ -31,6 +33,7 @@ json::Value gate_position(const Record& record);
 // Each adds nothing to a case that lacks what it shows.
 void add_causal_curves(CasePage& page);
 void add_plots(CasePage& page);
+void add_source_lines(CasePage& page);
 void add_cpu_flame_graphs(CasePage& page);
 
 }  // namespace assay

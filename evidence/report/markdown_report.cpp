@@ -24,7 +24,8 @@ constexpr std::size_t kMostListed = 30;
 std::string short_code(std::string_view text) { return markdown_code(abbreviate(text, 160)); }
 std::string short_prose(std::string_view text) { return markdown_prose(abbreviate(text, 1500)); }
 
-std::string verdict_word(Verdict verdict) {
+std::string verdict_word(Verdict verdict, std::optional<Gain> gain) {
+  if (gain) return gain == Gain::faster ? "🚀 Faster" : "🚀 Better";
   constexpr std::array kWords{"⏱️ Measured", "✅ Pass", "⚠️ Inconclusive", "❌ Regression", "💥 Failed"};
   return kWords[static_cast<std::size_t>(verdict)];
 }
@@ -63,7 +64,8 @@ Table cases_table(const Overview& overview) {
     const Record& record = evidence->record;
     CaseCells cells = cells_of(record);
     if (overview.compares && !record.comparison) cells = {.value = cells.value};
-    auto& row = table.rows.emplace_back(std::vector{record.workload.name, verdict_word(record.verdict)});
+    auto& row = table.rows.emplace_back(
+        std::vector{record.workload.name, verdict_word(record.verdict, gain_of(record))});
     if (overview.compares) row.push_back(cells.baseline);
     row.insert(row.end(), {cells.value, cells.change, cells.interval});
     if (!overview.compares) row.push_back(abbreviate(cells.hottest_function, 60));
@@ -103,7 +105,7 @@ class CommentWriter {
   bool alone() const { return overview_.cases.size() == 1; }
 
   void verdict() {
-    paragraph(fmt::format("## {}: {}", verdict_word(overview_.verdict), overview_.headline));
+    paragraph(fmt::format("## {}: {}", verdict_word(overview_.verdict, overview_.gain), overview_.headline));
     if (!report_.verifies)
       paragraph("> **This evidence does not verify.** Do not rely on the figures below.");
     if (alone()) paragraph(short_prose(shown_conclusion(overview_.cases[0]->record)));
@@ -156,8 +158,15 @@ class CommentWriter {
   }
 
   void details() {
+    // What did not pass comes first, then the largest gains.
+    std::vector<const Evidence*> cases = overview_.cases;
+    const auto interest = [](const Evidence* evidence) {
+      const SuiteCase row = suite_case_of(evidence->record, "");
+      return std::pair(row.verdict <= Verdict::pass, row.gain ? row.worsening.value_or(0) : 1);
+    };
+    std::stable_sort(cases.begin(), cases.end(), [&](auto* a, auto* b) { return interest(a) < interest(b); });
     std::size_t detailed = 0;
-    for (const Evidence* evidence : overview_.cases) {
+    for (const Evidence* evidence : cases) {
       const std::size_t before = text_.size();
       case_details(evidence->record);
       if (text_.size() > before && ++detailed == std::min(extent_, kMostDetailedCases)) return;

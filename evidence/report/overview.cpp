@@ -16,8 +16,17 @@
 namespace assay {
 namespace {
 
+std::string claim_headline(const Experiment& comparison) {
+  const char* outcome = comparison.assessment == Verdict::pass         ? "has"
+                        : comparison.assessment == Verdict::regression ? "falls short of"
+                                                                       : "is not shown to have";
+  return fmt::format("the candidate ({}) {} the claimed gain, {}",
+                     format_ratio(comparison, comparison.ratio->estimate), outcome, claim_text(comparison));
+}
+
 std::string comparison_headline(const Experiment& comparison) {
   if (!comparison.ratio) return "nothing could be compared";
+  if (comparison.min_speedup) return claim_headline(comparison);
   const char* worse = comparison.unit == Unit::nanoseconds ? "slower" : "worse";
   const char* better = comparison.unit == Unit::nanoseconds ? "faster" : "better";
   const std::string reading = format_ratio(comparison, comparison.ratio->estimate);
@@ -36,7 +45,9 @@ std::string comparison_headline(const Experiment& comparison) {
 std::string case_headline(const Record& record) {
   if (record.verdict == Verdict::failed) return "the workload could not be measured";
   if (record.verdict == Verdict::inconclusive && forbids_pass(record.limitations))
-    return "the change may be hidden, so the case cannot pass";
+    return record.experiment() != nullptr && record.experiment()->min_speedup
+               ? "the claimed gain cannot be shown"
+               : "the change may be hidden, so the case cannot pass";
   if (record.comparison && record.comparison->assessment == record.verdict)
     return comparison_headline(*record.comparison);
   if (record.verdict == Verdict::regression) return "a budget is exceeded";
@@ -48,17 +59,24 @@ std::string case_headline(const Record& record) {
                : "no call was timed by itself";
 }
 
-std::string suite_headline(const Report& report) {
+std::string_view outcome_of(const Record& record) {
   constexpr std::array kOutcomes{"measured", "passed", "undecided", "regressed", "failed"};
+  if (const auto gain = gain_of(record)) return name_of(*gain);
+  const auto& comparison = record.comparison;
+  if (record.verdict == Verdict::regression && comparison && comparison->min_speedup &&
+      comparison->assessment == Verdict::regression)
+    return "short of the claimed gain";
+  return kOutcomes[static_cast<std::size_t>(record.verdict)];
+}
+
+std::string suite_headline(const Report& report) {
   std::vector<std::string> parts;
-  for (std::size_t i = kOutcomes.size(); i-- > 0;) {
-    const auto count = std::count_if(report.cases.begin(), report.cases.end(), [&](const Evidence& evidence) {
-      return static_cast<std::size_t>(evidence.record.verdict) == i;
-    });
-    if (count > 0)
-      parts.push_back(
-          fmt::format("{} {}", parts.empty() ? counted(count, "case") : std::to_string(count), kOutcomes[i]));
-  }
+  std::map<std::pair<Verdict, std::string_view>, std::int64_t, std::greater<>> counts;
+  for (const Evidence& evidence : report.cases)
+    ++counts[{evidence.record.verdict, outcome_of(evidence.record)}];
+  for (const auto& [outcome, count] : counts)
+    parts.push_back(
+        fmt::format("{} {}", parts.empty() ? counted(count, "case") : std::to_string(count), outcome.second));
   if (const auto count = std::ssize(report.unaffected); count > 0)
     parts.push_back((parts.empty() ? counted(count, "case") : std::to_string(count)) + " unaffected");
   if (!report.removed.empty()) parts.push_back(fmt::format("{} removed", report.removed.size()));
@@ -97,7 +115,7 @@ Overview overview_of(const Report& report) {
     rows.push_back(suite_case_of(evidence.record, std::to_string(rows.size())));
   const Suite suite = make_suite(report.listing(), std::move(rows));
 
-  Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean};
+  Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean, .gain = gain_of(suite)};
   for (const auto& row : suite.cases) {
     overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
     overview.compares |= overview.cases.back()->record.workload.is_comparison();

@@ -14,6 +14,7 @@ struct Overview {
   bool compares = false;            // whether any case has a baseline
   Identity identity;                // of the worst case; with no record, what the survey has of one
   const HostFacts* host = nullptr;  // of the worst case
+  std::optional<Gain> gain;         // if every case has it
 };
 
 Overview overview_of(const Report& report);

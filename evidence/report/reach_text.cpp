@@ -19,7 +19,8 @@ std::string doubt_phrase(const Doubt& doubt) {
                                 "what is loaded at the start differs",
                                 "the code cannot be compared",
                                 "the code lies at other addresses",
-                                "the run could not be traced"};
+                                "the run could not be traced",
+                                "a gain is claimed"};
   static_assert(kPhrases.size() == names_of(DoubtKind{}).size());
   const std::string phrase = kPhrases[static_cast<std::size_t>(doubt.kind)];
   return doubt.subject.empty() ? phrase : phrase + ": " + abbreviate(doubt.subject, 160);

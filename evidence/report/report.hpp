@@ -4,6 +4,7 @@
 
 #include "evidence/archive/store.hpp"
 #include "evidence/record/suite.hpp"
+#include "evidence/report/annotate/annotation_options.hpp"
 #include "evidence/report/heap_selection.hpp"
 
 namespace assay {
@@ -49,6 +50,7 @@ struct ReportOptions {
   bool colour = false;     // for terminals
   int width = 100;
   HeapSelection heap;
+  AnnotationOptions annotation;
 };
 
 // A format is a file <name>_report.cpp that defines one such function, and a row in formats.cpp. The function
@@ -61,6 +63,7 @@ struct ReportFormat {
   bool binary = false;        // never written to a terminal
   bool selects_heap = false;  // heeds ReportOptions::heap
   bool needs_records = true;  // if not, it can show a suite whose cases are all unaffected
+  bool annotates = false;     // heeds ReportOptions::annotation
 };
 
 const std::vector<ReportFormat>& report_formats();

@@ -7,6 +7,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/gate/precision.hpp"
 #include "evidence/observation/metric.hpp"
 #include "evidence/report/causal_lines.hpp"
 #include "evidence/report/change_text.hpp"
@@ -70,14 +71,45 @@ std::string ratio_text(const Experiment& experiment) {
                      format_interval(experiment));
 }
 
+void add_gain(const Record& record, Sheet& sheet) {
+  constexpr double kWidestWithoutHint = 0.02;
+  const std::string factor = speed_factor_text(record);
+  if (factor.empty()) return;
+  const Experiment& comparison = *record.comparison;
+  const bool is_rough = !comparison.precision && precision_of(*comparison.ratio) > kWidestWithoutHint;
+  sheet.paragraph("gain", factor + (is_rough ? "; --precision 1% narrows that" : ""));
+}
+
+void add_claim(const Experiment& comparison, Sheet& sheet) {
+  if (!comparison.min_speedup) return;
+  const char* outcome = comparison.assessment == Verdict::pass         ? "shown"
+                        : comparison.assessment == Verdict::regression ? "shown not to hold"
+                                                                       : "not shown";
+  sheet.paragraph("claim", fmt::format("{}: {}", claim_text(comparison), outcome));
+}
+
+void add_precision(const Record& record, Sheet& sheet) {
+  const Experiment& experiment = *record.experiment();
+  if (!experiment.precision) return;
+  const auto reached = experiment.reached_precision;
+  sheet.paragraph("precision",
+                  fmt::format("{}{}; {} {:g}% that was asked for", record.comparison ? "" : "median process ",
+                              reached ? fmt::format("±{:.2f}%", *reached * 100) : "without an interval",
+                              lacks_precision(experiment) ? "time ran out before the" : "within the",
+                              *experiment.precision * 100));
+}
+
 void add_comparison(const Record& record, Detail detail, Sheet& sheet) {
   const Experiment& comparison = *record.comparison;
   if (comparison.ratio) {
-    sheet.paragraph("change",
-                    fmt::format("{} in {}{}; tolerance {:g}%", ratio_text(comparison), comparison.metric,
-                                comparison.higher_is_better ? ", where higher is better" : "",
-                                comparison.max_slowdown.value_or(0) * 100));
+    const std::string tolerance = fmt::format("; tolerance {:g}%", comparison.max_slowdown.value_or(0) * 100);
+    sheet.paragraph("change", fmt::format("{} in {}{}{}", ratio_text(comparison), comparison.metric,
+                                          comparison.higher_is_better ? ", where higher is better" : "",
+                                          comparison.min_speedup ? "" : tolerance));
   }
+  add_gain(record, sheet);
+  add_claim(comparison, sheet);
+  add_precision(record, sheet);
   if (record.change_attribution) {
     for (const auto& line : change_lines(*record.change_attribution, by_detail(detail, 2, 4, 15)))
       sheet.line("where", line);
@@ -174,8 +206,34 @@ std::string suite_row(const SuiteCase& row, const ReportOptions& options) {
                                  : "";
   const std::string figures =
       fmt::format("{:>9}  {}", row.median_ns ? format_ns(*row.median_ns) : "", change);
-  return fmt::format("  {}{}{}\n", verdict_text(row.verdict, 13, options), figures,
+  return fmt::format("  {}{}{}\n", verdict_text(row.verdict, row.gain, 13, options), figures,
                      abbreviate(printable(row.name), std::max<int>(options.width - 15 - figures.size(), 20)));
+}
+
+// The worst and, below them, the largest gains.
+std::string suite_rows(const std::vector<SuiteCase>& rows, std::size_t most_worst,
+                       const ReportOptions& options) {
+  constexpr std::size_t kMostGains = 5;
+  const std::size_t worst = std::min(rows.size(), most_worst);
+  std::vector<std::string> gains;
+  for (std::size_t i = rows.size(); i-- > worst && gains.size() < kMostGains;) {
+    if (rows[i].gain) gains.insert(gains.begin(), suite_row(rows[i], options));
+  }
+  std::string text;
+  for (std::size_t i = 0; i < worst; ++i) text += suite_row(rows[i], options);
+  if (const std::size_t rest = rows.size() - worst - gains.size(); rest > 0)
+    text += fmt::format("  and {} more, none of them worse\n", rest);
+  return text + join(gains, "");
+}
+
+// A row with a gain may be a regression.
+void add_claim_of_suite(const Suite& suite, Sheet& sheet) {
+  const auto missed = std::ranges::count_if(suite.cases, [](const SuiteCase& row) {
+    return row.min_speedup && (row.verdict == Verdict::regression || row.verdict == Verdict::inconclusive);
+  });
+  if (missed > 0)
+    sheet.paragraph("claim", counted(missed, "case") +
+                                 " with a claimed gain did not pass. Less of a gain is a regression there.");
 }
 
 void add_names(std::string_view label, std::vector<std::string> names, Detail detail, Sheet& sheet) {
@@ -213,6 +271,7 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
   } else if (record.paired_execution) {
     add_run(*record.paired_execution, sheet);
     if (!record.main_arm() && record.imported) add_reported_mean("time", record.imported->main, sheet);
+    add_precision(record, sheet);
   }
   if (!record.failure) {
     if (record.experiment() != nullptr && record.main_arm() && detail != Detail::glance)
@@ -230,30 +289,30 @@ std::string case_text(const Record& record, Detail detail, const ReportOptions& 
   }
   if (!record.failure || detail == Detail::full) add_limitations(record, detail, sheet);
   if (detail == Detail::full || record.replay) sheet.paragraph("in short", shown_conclusion(record));
-  return fmt::format("{}  {}\n{}", verdict_text(record.verdict, 10, options),
+  return fmt::format("{}  {}\n{}", verdict_text(record.verdict, gain_of(record), 10, options),
                      styled(printable(record.workload.name), "1", options), sheet.text());
 }
 
 std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& options) {
-  std::map<Verdict, std::int64_t, std::greater<>> counts;
-  for (const SuiteCase& row : suite.cases) ++counts[row.verdict];
+  std::map<std::pair<Verdict, std::optional<Gain>>, std::int64_t, std::greater<>> counts;
+  for (const SuiteCase& row : suite.cases) ++counts[{row.verdict, row.gain}];
   std::vector<std::string> tally;
-  for (const auto& [verdict, count] : counts) tally.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  for (const auto& [outcome, count] : counts)
+    tally.push_back(fmt::format("{} {}", count, heading_of(outcome.first, outcome.second)));
   const auto unaffected = std::ssize(suite.unaffected_rows());
   if (unaffected > 0) tally.push_back(fmt::format("{} unaffected", unaffected));
-  std::string text = fmt::format("{}  suite of {}: {}", verdict_text(suite.verdict, 10, options),
-                                 counted(std::ssize(suite.cases) + unaffected, "case"),
-                                 tally.empty() ? "nothing was measured" : join(tally, ", "));
+  std::string text =
+      fmt::format("{}  suite of {}: {}", verdict_text(suite.verdict, gain_of(suite), 10, options),
+                  counted(std::ssize(suite.cases) + unaffected, "case"),
+                  tally.empty() ? "nothing was measured" : join(tally, ", "));
   if (!suite.skipped.empty()) text += fmt::format("; {} more skipped", suite.skipped.size());
   if (suite.is_open()) text += "; the suite is incomplete";
   if (suite.geometric_mean) text += "; geometric mean " + format_change(*suite.geometric_mean);
   text += "\n";
 
-  const std::size_t shown = std::min(suite.cases.size(), by_detail(detail, 12, 12, suite.cases.size()));
-  for (std::size_t i = 0; i < shown; ++i) text += suite_row(suite.cases[i], options);
-  if (shown < suite.cases.size())
-    text += fmt::format("  and {} more, none of them worse\n", suite.cases.size() - shown);
+  text += suite_rows(suite.cases, by_detail(detail, 12, 12, suite.cases.size()), options);
   Sheet sheet(options);
+  add_claim_of_suite(suite, sheet);
   if (suite.reach) add_reach_lines(suite, detail, sheet);
   add_names("removed", suite.removed, detail, sheet);
   add_names("added", suite.added, detail, sheet);

@@ -2,6 +2,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/gate/assessment.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/readings.hpp"
 
@@ -59,6 +60,27 @@ std::string format_interval(const Experiment& experiment) {
 
 std::string format_interval(const Estimate& value, Unit unit) {
   return report_wording().say("interval", reading_of(value, name_of(unit)));
+}
+
+std::string_view heading_of(Verdict verdict, std::optional<Gain> gain) {
+  return gain ? name_of(*gain) : name_of(verdict);
+}
+
+std::string_view heading_of(const Record& record) { return heading_of(record.verdict, gain_of(record)); }
+
+std::string claim_text(const Experiment& experiment) {
+  return report_wording().say("claim", figures_of_claim(experiment));
+}
+
+std::string speed_factor_text(const Record& record) {
+  if (gain_of(record) != Gain::faster || record.comparison->ratio->scale != Scale::ratio) return "";
+  const Estimate time = worsening_of(*record.comparison).value;
+  if (time.estimate <= 0 || !time.high) return "";
+  const int decimals = time.estimate > 0.95 ? 3 : time.estimate > 0.1 ? 2 : 1;
+  const auto factor = [&](double ratio) { return fmt::format("{:.{}f}", 1 / ratio, decimals); };
+  const std::string interval =
+      time.above(0) ? factor(*time.high) + " to " + factor(*time.low) : "at least " + factor(*time.high);
+  return fmt::format("{} times as fast ({})", factor(time.estimate), interval);
 }
 
 std::string budget_text(const BudgetResult& budget) {

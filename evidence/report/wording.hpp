@@ -4,7 +4,7 @@
 
 #include "evidence/archive/store.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
-#include "evidence/record/record.hpp"
+#include "evidence/record/suite.hpp"
 
 namespace assay {
 
@@ -20,6 +20,16 @@ std::optional<Limitation> corrected_faults_limitation(const Evidence& evidence);
 
 // That one first, and then the record's own.
 Limitations shown_limitations(const Evidence& evidence);
+
+// The word that heads a case: its verdict or, for a pass with a gain, "faster" or "better".
+std::string_view heading_of(Verdict verdict, std::optional<Gain> gain);
+std::string_view heading_of(const Record& record);
+
+// "at least 10% less time". Needs `experiment.min_speedup`.
+std::string claim_text(const Experiment& experiment);
+
+// "1.33 times as fast (1.31 to 1.35)". Empty unless the record shows the candidate to be faster.
+std::string speed_factor_text(const Record& record);
 
 // "median<5ms holds: 3.20 ms (3.10 ms to 3.30 ms)".
 std::string budget_text(const BudgetResult& budget);

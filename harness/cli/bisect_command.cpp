@@ -48,40 +48,64 @@ void print_bisect_record(const Evidence& evidence) {
              location_line(evidence.folder.string(), options));
 }
 
-// Commits that each stay within the tolerance can cross it together.
-void note_other_slowdowns(const Record& whole, const Record& culprit, const std::string& commit) {
+// What is looked for, and its words.
+struct SoughtChange {
+  Change change;
+  const char* speed;
+  const char* noun;
+  const char* option;
+  const char* not_shown;
+  const char* first_seen;
+};
+constexpr SoughtChange kSoughtSlowdown{
+    Change::slower,
+    "slow",
+    "slowdown",
+    "--max-slowdown",
+    "The bad revision is not shown to be slower than the good one beyond the tolerance.",
+    "The tolerance is first exceeded"};
+constexpr SoughtChange kSoughtGain{Change::faster,
+                                   "fast",
+                                   "gain",
+                                   "--min-speedup",
+                                   "The newer revision is not shown to have the claimed gain.",
+                                   "The claimed gain is first reached"};
+
+// Commits that each stay within the limit can cross it together.
+void note_rest_of_change(const Record& whole, const Record& culprit, const std::string& commit,
+                         const SoughtChange& sought) {
   const Worsening total = worsening_of(*whole.comparison);
-  if (!worsening_of(*culprit.comparison).value.below((total.none + total.value.estimate) / 2)) return;
+  const Estimate own = worsening_of(*culprit.comparison).value;
+  const double halfway = (total.none + total.value.estimate) / 2;
+  if (sought.change == Change::slower ? !own.below(halfway) : !own.above(halfway)) return;
   fmt::print(
-      "It accounts for less than half of the slowdown. Bisect from {} on, or with a larger "
-      "--max-slowdown, for the rest.\n",
-      commit.substr(0, 10));
+      "It accounts for less than half of the {}. Bisect from {} on, or with a larger {}, for the rest.\n",
+      sought.noun, commit.substr(0, 10), sought.option);
 }
 
 // Returns the exit code.
-int print_bisection(const Bisection& result) {
+int print_bisection(const Bisection& result, const SoughtChange& sought) {
   const int undecided = exit_code_of(Verdict::inconclusive);
   print_bisect_record(result.confirmation.value_or(result.whole));
   if (result.suspects.empty()) {
-    fmt::print("\nThe bad revision is not shown to be slower than the good one beyond the tolerance.\n");
+    fmt::print("\n{}\n", sought.not_shown);
     return result.whole.record.failure ? exit_code_of(Verdict::failed) : undecided;
   }
   if (result.suspects.size() > 1) {
-    fmt::print("\nCommits were skipped, so the first slow commit is one of:\n");
+    fmt::print("\nCommits were skipped, so the first {} commit is one of:\n", sought.speed);
     for (const Suspect& suspect : result.suspects) fmt::print("  {}\n", suspect.title);
     return undecided;
   }
   const Suspect& culprit = result.suspects.front();
   const Record& alone = result.confirmation->record;
-  if (alone.failure || !alone.comparison || alone.comparison->change != Change::slower) {
-    fmt::print(
-        "\nThe tolerance is first exceeded at {}, which is not shown to be slower than the commit before "
-        "it. The slowdown may be gradual.\n",
-        culprit.title);
+  if (alone.failure || !alone.comparison || alone.comparison->change != sought.change) {
+    fmt::print("\n{} at {}, which is not shown to be {} than the commit before it. The {} may be gradual.\n",
+               sought.first_seen, culprit.title, name_of(sought.change), sought.noun);
     return undecided;
   }
-  fmt::print("\nfirst slow commit: {}{}\n", culprit.commit, culprit.title.substr(culprit.title.find(' ')));
-  note_other_slowdowns(result.whole.record, alone, culprit.commit);
+  fmt::print("\nfirst {} commit: {}{}\n", sought.speed, culprit.commit,
+             culprit.title.substr(culprit.title.find(' ')));
+  note_rest_of_change(result.whole.record, alone, culprit.commit, sought);
   return 0;
 }
 
@@ -89,7 +113,8 @@ int bisect_revisions(const Arguments& given) {
   Arguments arguments = given;
   const RedirectedInput input(arguments, true);
   try {
-    return print_bisection(bisect(bisect_request_of(arguments)));
+    return print_bisection(bisect(bisect_request_of(arguments)),
+                           arguments.has("--min-speedup") ? kSoughtGain : kSoughtSlowdown);
   } catch (const Interrupted&) {
     throw Error("interrupted; the steps so far are recorded");
   }
@@ -98,7 +123,7 @@ int bisect_revisions(const Arguments& given) {
 }  // namespace
 
 Subcommand bisect_command() {
-  return {"bisect", "Find the commit that brought a slowdown",
+  return {"bisect", "Find the commit that brought a slowdown or, with --min-speedup, a gain",
           "GOOD BAD -B BUILD --target TARGET [-- ARGUMENT...]\n       assay bisect [options] GOOD BAD -B "
           "BUILD --tests RE",
           with_measure_options(with_test_options({

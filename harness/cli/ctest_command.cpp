@@ -41,6 +41,18 @@ void read_commands(const Arguments& arguments, ProgramRequest& program) {
   workload.kind = benchmark_library_of(benchmarks).value_or(WorkloadKind::gbench);
 }
 
+// Where a keyword and ASSAY_OPTIONS exclude each other, the variable holds. But it never switches off a
+// claim.
+void settle_overridden(const Arguments& registered, const Arguments& overrides, Arguments& all) {
+  const auto yield = [&](const Arguments& source, const char* kept, const char* dropped) {
+    if (source.has(kept) && !source.has(dropped)) all.options.erase(dropped);
+  };
+  yield(overrides, "--precision", "--pairs");
+  yield(overrides, "--pairs", "--precision");
+  yield(overrides, "--min-speedup", "--max-slowdown");
+  yield(registered, "--min-speedup", "--max-slowdown");
+}
+
 // ASSAY_OPTIONS comes after the manifest's own options, so it overrides them for one run.
 Registration read_registration(const fs::path& manifest) {
   const Subcommand grammar{"ctest", "", "COMMAND",
@@ -55,10 +67,14 @@ Registration read_registration(const fs::path& manifest) {
                                                                    {"--cleanup-word", "WORD", "", true},
                                                                    {"--on-inconclusive", "POLICY", ""}}))};
   auto words = read_manifest(manifest);
-  const auto registered_filter = parse_arguments(grammar, words).value().value("--filter");
+  const Arguments registered = parse_arguments(grammar, words).value();
   const auto overrides = split_shell_words(environment_variable("ASSAY_OPTIONS").value_or(""));
   words.insert(std::find(words.begin(), words.end(), "--"), overrides.begin(), overrides.end());
-  const Arguments arguments = parse_arguments(grammar, words).value();
+  Arguments arguments = parse_arguments(grammar, words).value();
+  const Arguments overriding = parse_arguments(grammar, overrides).value();
+  settle_overridden(registered, overriding, arguments);
+  if (overriding.has("--min-speedup") && !environment_variable("ASSAY_BASELINE"))
+    throw Error("--min-speedup needs a baseline; set ASSAY_BASELINE");
 
   Registration registration{suite_request_of(arguments), arguments.values("--target"),
                             arguments.values("--labels")};
@@ -71,7 +87,7 @@ Registration read_registration(const fs::path& manifest) {
   read_commands(arguments, registration.suite.program);
   shared.workload.name = arguments.value("--name").value();
   registration.suite.program.prefix_names = true;
-  registration.suite.program.registered_filter = registered_filter;
+  registration.suite.program.registered_filter = registered.value("--filter");
   registration.suite.program.shard = shard_from_environment();
   registration.suite.program.only_affected = wants_only_affected(arguments);
   return registration;
@@ -153,6 +169,8 @@ int case_step(const std::vector<std::string>& operands, const std::string& run_i
                location_line(evidence.folder.string(), {}), ctest_measurements(evidence));
   });
   if (outcome.earlier) fmt::print("{}", retry_text(*outcome.earlier));
+  if (outcome.has_unchecked_claim)
+    fmt::print("MIN_SPEEDUP was not checked, since ASSAY_BASELINE is not set.\n");
   if (!outcome.verdict) {
     fmt::print("The benchmark skipped itself{}.\n",
                outcome.is_removed ? " in the candidate alone, so it counts as removed" : "");

@@ -86,6 +86,10 @@ The file by which measurements on one machine wait for each other.
 1 stands for
 .BR \-\-store\-patch .
 .TP
+.B ASSAY_STORE_SOURCE
+1 stands for
+.BR \-\-store\-source .
+.TP
 .B NO_COLOR
 If set, reports have no colour.
 .SH EXAMPLES

@@ -41,6 +41,14 @@ double positive_seconds(const std::string& text) {
   return seconds;
 }
 
+// `hint` says what the user may have meant.
+double part_of_whole(const std::string& text, const char* hint) {
+  const double fraction = parse_percent(text);
+  if (fraction <= 0 || fraction >= 1)
+    throw Error("'{}' is not between 0% and 100%; {}", printable(text), hint);
+  return fraction;
+}
+
 constexpr const char* kPairingChoices = "auto, lockstep, duet, relay, alternate";
 
 std::optional<Pairing> parse_pairing(const std::string& text) {
@@ -123,6 +131,12 @@ Plan plan_of(const Arguments& arguments) {
   Plan::Gates gates{.budgets = arguments.values("--budget")};
   with("--metric", [&](const auto& text) { gates.metric = text; });
   with("--max-slowdown", [&](const auto& text) { plan.max_slowdown = parse_percent(text); });
+  with("--min-speedup", [&](const auto& text) {
+    plan.min_speedup = part_of_whole(text, "it is the time to be saved, so twice as fast is 50%");
+  });
+  with("--precision", [&](const auto& text) {
+    plan.precision = part_of_whole(text, "it is how far each bound may be from the estimate, such as 0.5%");
+  });
   with("--pairing", [&](const auto& text) { plan.pairing = parse_pairing(text); });
   with("--layouts", [&](const auto& text) {
     plan.layouts = enum_named<LayoutMode>(text);
@@ -256,7 +270,7 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--nanobench", "", "The program uses nanobench: one record per benchmark"},
           {"--callables", "", "The program holds Assay callables; needed only behind a wrapper"},
           {"--filter", "RE", "Only the cases that match this POSIX extended regex; a leading - negates"},
-          {"--time", "10s", "Measuring time per case; stops sooner once decided"},
+          {"--time", "10s", "Measuring time per case; stops once decided, and a gain is known to 0.5%"},
           {"--suite-time", "5m", "Measuring time for all cases together, spent on the undecided"},
           {"--jobs", "N",
            "Measure N single-threaded cases at once, each on a core of its own (ASSAY_JOBS, or 1)"},
@@ -265,6 +279,8 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--warmups", "N", "Pairs that run first and do not count (1)"},
           {"--timeout", "5m", "The limit for one process"},
           {"--max-slowdown", "2%", "The gate's tolerance; 0% asks for any slowdown"},
+          {"--min-speedup", "10%", "Pass only if the candidate is shown to take that much less time"},
+          {"--precision", "0.5%", "Measure until the interval is that narrow on each side"},
           {"--budget", "LIMIT", "An absolute limit, such as median<5ms, p99<20ms or peak_rss<200MiB", true},
           with_choices(
               {"--metric", "NAME",
@@ -315,6 +331,7 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--issue", "REF", "The number or URL of the issue that the evidence is for"},
           {"--store-patch", "",
            "Store uncommitted changes, so that replay can rebuild them (ASSAY_STORE_PATCH=1)"},
+          {"--store-source", "", "Store the sampled source files with a CPU profile (ASSAY_STORE_SOURCE=1)"},
           {"--seed", "N", "The seed of the schedule and the layouts (random)"},
       });
   return own;
@@ -353,6 +370,8 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   refuse_together(arguments, "--higher-is-better", "--lower-is-better");
   refuse_together(arguments, "--suite-time", "--time");
   refuse_together(arguments, "--suite-time", "--pairs");
+  refuse_together(arguments, "--min-speedup", "--max-slowdown");
+  refuse_together(arguments, "--precision", "--pairs");
   if (arguments.value("--layouts") == name_of(LayoutMode::matched) && arguments.has("--stable-layout"))
     throw Error("--stable-layout fixes one layout, so it excludes --layouts matched");
 
@@ -367,6 +386,7 @@ SuiteRequest suite_request_of(const Arguments& arguments) {
   shared.plan = plan_of(arguments);
   refuse_idle_heap_options(arguments, request.program);
   shared.store_patch = arguments.has("--store-patch") || environment_variable("ASSAY_STORE_PATCH") == "1";
+  shared.store_source = arguments.has("--store-source") || environment_variable("ASSAY_STORE_SOURCE") == "1";
   shared.issue = arguments.value("--issue");
   for (const auto& path : arguments.values("--harness")) shared.harness.push_back(fs::absolute(path));
   return request;

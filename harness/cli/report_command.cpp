@@ -1,16 +1,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 #include <sstream>
 
 #include "evidence/archive/digest.hpp"
 #include "evidence/archive/output_file.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/report/annotate/annotation.hpp"
 #include "evidence/report/heap_text.hpp"
 #include "evidence/report/report.hpp"
 #include "harness/cli/evidence_operand.hpp"
 #include "harness/cli/report_listings.hpp"
 #include "harness/cli/run_summary.hpp"
+#include "harness/provenance/source_finder.hpp"
 
 namespace assay {
 namespace {
@@ -20,7 +23,8 @@ const ReportFormat& chosen_format(const Arguments& arguments) {
   const std::map<fs::path, std::string> by_extension{
       {".html", "html"}, {".md", "markdown"}, {".csv", "csv"}, {".coz", "coz"}};
   const auto implied = by_extension.find(fs::path(arguments.value("--output").value_or("")).extension());
-  return report_format_named(implied == by_extension.end() ? "text" : implied->second);
+  if (implied != by_extension.end()) return report_format_named(implied->second);
+  return report_format_named(arguments.has("--function") ? "annotate" : "text");
 }
 
 ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
@@ -31,7 +35,22 @@ ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
   options.arm = arm == "baseline" ? Arm::reference : Arm::subject;
   options.heap = parse_heap_selection(arguments.value("--view"), arguments.value("--quantity"),
                                       arguments.value("--region"), arguments.value("--top"));
+  options.annotation = {.functions = arguments.values("--function"),
+                        .only_arm = arguments.has("--arm") ? std::optional(options.arm) : std::nullopt,
+                        .shows_source = !arguments.has("--no-source")};
   return options;
+}
+
+// Only the user says where source is read: never the evidence, which may be a stranger's.
+SourceLookup source_lookup(const Arguments& arguments, const ReportFormat& format) {
+  const auto named = arguments.value("--source");
+  std::error_code ignored;
+  if (named && !fs::is_directory(*named, ignored))
+    throw Error("--source: '{}' is no folder", printable(*named));
+  const fs::path folder = named ? fs::path(*named) : Git(".").top().value_or(".");
+  // A page is made to be passed on.
+  const auto finder = std::make_shared<SourceFinder>(folder, format.name == "html");
+  return [finder](const SourceFile& file, const SourceFacts& source) { return finder->find(file, source); };
 }
 
 void warn_of_partial_evidence(const Collection& collection, const Audit& audit) {
@@ -67,6 +86,12 @@ void refuse_unheeded_options(const Arguments& arguments, const ReportFormat& for
                              const ReportOptions& options) {
   if (options.heap.is_asked_for() && !format.selects_heap)
     throw Error("--view, --quantity, --region and --top do not apply to the {} format", format.name);
+  for (const char* option : {"--function", "--source", "--no-source"}) {
+    if (arguments.has(option) && !format.annotates)
+      throw Error("{} goes with the formats annotate and html, not with {}", option, format.name);
+  }
+  if (arguments.has("--source") && arguments.has("--no-source"))
+    throw Error("--source and --no-source exclude each other");
   if (arguments.has("--output-dir") && (format.name != "text" || arguments.has("--output")))
     throw Error("--output-dir writes heap views as text; it takes no other format, and no --output");
 }
@@ -87,8 +112,9 @@ int run_report(const Arguments& arguments) {
   const std::string output = arguments.value("--output").value_or("-");
   const bool to_terminal = output == "-" && ::isatty(STDOUT_FILENO) != 0;
   if (format.binary && to_terminal) throw Error("{} is a binary format; give --output FILE", format.name);
-  const ReportOptions options = report_options(arguments, to_terminal);
+  ReportOptions options = report_options(arguments, to_terminal);
   refuse_unheeded_options(arguments, format, options);
+  if (format.annotates) options.annotation.find_source = source_lookup(arguments, format);
 
   const Collection collection = open_evidence_operand(arguments);
   Audit audit = audit_collection(collection, Scope::newest_per_workload, Keep::observations);
@@ -102,6 +128,7 @@ int run_report(const Arguments& arguments) {
     write_heap_views(report, options, *folder, collection);
     return 0;
   }
+  require_named_functions(report.cases, options.annotation);
   std::ostringstream text;
   format.write(report, options, text);
 
@@ -128,6 +155,9 @@ Subcommand report_command() {
            join(names, ", ")),
        {"--output", "FILE", "Write there, not to standard output"},
        {"--case", "NAME", "Report on this case alone"},
+       {"--function", "NAME", "Show this function line by line; a part of its name will do", true},
+       {"--source", "DIR", "The project whose files and git history hold the source (the current one)"},
+       {"--no-source", "", "Leave the text of the source out of the report"},
        with_choices({"--view", "NAME", "A heap view: " + all_names<HeapViewKind>() + "; in text also all"},
                     all_names<HeapViewKind>()),
        with_choices({"--quantity", "NAME", "What weighs a heap view's stacks: " + all_names<HeapQuantity>()},

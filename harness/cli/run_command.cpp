@@ -25,6 +25,7 @@ void choose_command(const Arguments& arguments, ProgramRequest& program) {
 }
 
 int run_workload(const Arguments& given) {
+  if (given.has("--min-speedup")) throw Error("--min-speedup needs a baseline; use `assay compare`");
   Arguments arguments = given;
   const RedirectedInput input(arguments, arguments.has("--budget"));
   SuiteRequest request = suite_request_of(arguments);

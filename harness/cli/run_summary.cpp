@@ -4,6 +4,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/text_report.hpp"
+#include "evidence/report/wording.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/progress_line.hpp"
 
@@ -29,6 +30,8 @@ void RunSummary::add(const Evidence& evidence) {
   };
   std::stable_sort(notable_.begin(), notable_.end(),
                    [&](const auto& a, const auto& b) { return rank(a) > rank(b); });
+  if (gain_of(evidence.record) && (!largest_gain_ || rank(evidence) < rank(*largest_gain_)))
+    largest_gain_ = Evidence{evidence.folder, evidence.record};
   if (notable_.size() > kMostCasesInDetail) notable_.pop_back();
 }
 
@@ -46,6 +49,8 @@ std::string RunSummary::text(const Suite& suite, const fs::path& out, const Repo
     const bool is_small_run = !evidence.record.comparison && suite.cases.size() <= kMostCasesInDetail;
     if (needs_a_look || is_small_run) text += case_text(evidence.record, Detail::glance, options) + "\n";
   }
+  if (largest_gain_ && suite.verdict <= Verdict::inconclusive)
+    text += case_text(largest_gain_->record, Detail::glance, options) + "\n";
   return text + suite_text(suite, Detail::screen, options) +
          location_line((out / safe_folder_name(suite.run_id)).string(), options);
 }
@@ -61,7 +66,7 @@ int run_and_summarise(SuiteRequest request) {
       summary.add(evidence);
       const Record& record = evidence.record;
       if (expected == 1) return;
-      fmt::print(stderr, "[{}/{}] {} {}\n", ++finished, expected, name_of(record.verdict),
+      fmt::print(stderr, "[{}/{}] {} {}\n", ++finished, expected, heading_of(record),
                  printable(record.workload.name));
     });
     fmt::print("{}{}", summary.text(suite, request.out, terminal_options()), shard_note(suite, request.out));

@@ -16,6 +16,7 @@ class RunSummary {
 
  private:
   std::vector<Evidence> notable_;  // without their observations
+  std::optional<Evidence> largest_gain_;
 };
 
 // Runs the suite, or the share of it that ASSAY_SHARD names, prints its summary, and returns the exit code.

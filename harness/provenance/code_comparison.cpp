@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/base/function_text.hpp"
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/sections/change/charging.hpp"
 #include "evidence/sections/cpu/weights.hpp"
 #include "harness/provenance/build.hpp"
-#include "harness/provenance/function_text.hpp"
 #include "harness/provenance/machine_code.hpp"
 
 namespace assay {

@@ -137,6 +137,25 @@ std::string hide_named_secrets(std::string_view text, TextKind kind, std::vector
   return result.append(text.substr(copied));
 }
 
+std::string hide_named_literals(std::string_view line) {
+  std::string result;
+  std::size_t copied = 0;
+  for (auto open = line.find('"'); open != std::string_view::npos;) {
+    std::size_t close = open + 1;
+    while (close < line.size() && line[close] != '"') close += line[close] == '\\' ? 2 : 1;
+    close = std::min(close, line.size());
+    // The name may itself be a literal, as in {"password", "..."}.
+    const std::size_t name_end = line.substr(0, open).find_last_not_of(" \t=({[]:,\"") + 1;
+    if (names_a_secret(name_before(line, name_end)) &&
+        must_hide("", line.substr(open + 1, close - open - 1))) {
+      result.append(line.substr(copied, open + 1 - copied)).append(kHiddenSecret);
+      copied = close;
+    }
+    open = line.find('"', close + 1);
+  }
+  return result.append(line.substr(copied));
+}
+
 std::vector<std::string> hide_named_secrets(std::vector<std::string> words, std::vector<std::string>* found) {
   std::string previous;
   for (auto& word : words) {

@@ -196,8 +196,8 @@ bool holds_secret(std::string_view text, const Redaction& redaction) {
   return known_secrets(redaction).hide(text) != text;
 }
 
-std::string redact(std::string_view text, const Redaction& redaction) {
-  return redact_text(text, private_facts(redaction));
+std::string redact(std::string_view text, const Redaction& redaction, TextKind kind) {
+  return redact_text(text, private_facts(redaction), kind);
 }
 
 std::string restore_paths(std::string_view text, const Redaction& redaction) {

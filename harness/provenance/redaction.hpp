@@ -36,7 +36,7 @@ void redact(Observations& observations, const Redaction& redaction);
 
 // The same for the facts of reach, and for one text.
 void redact(ReachFacts& reach, const Redaction& redaction);
-std::string redact(std::string_view text, const Redaction& redaction);
+std::string redact(std::string_view text, const Redaction& redaction, TextKind kind = TextKind::free_text);
 
 // Puts this machine's folders, home and user name back into a stored path or argument. The name of a folder
 // that `redaction` does not give stays as it is.

@@ -29,6 +29,9 @@ std::string hide_named_secrets(std::string_view text, TextKind kind = TextKind::
 std::vector<std::string> hide_named_secrets(std::vector<std::string> words,
                                             std::vector<std::string>* found = nullptr);
 
+// The same for a line of C or C++, in which a string literal follows the name: kApiKey = "...".
+std::string hide_named_literals(std::string_view line);
+
 // Values that are never stored. Each is also recognised without its outer blanks, line by line, and whatever
 // quotes and backslashes were added to it.
 class KnownSecrets {

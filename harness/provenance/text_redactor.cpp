@@ -107,11 +107,19 @@ std::string redact_gate(std::string_view text, const PrivateFacts& facts, std::s
   return std::string(text.substr(0, colon + 1)).append(name).append(text.substr(std::min(end, text.size())));
 }
 
+// Line by line, so that none is lost or joined to the next.
+std::string redact_source(std::string_view text, const PrivateFacts& facts) {
+  std::vector<std::string> lines = split(text, '\n');
+  for (std::string& line : lines) line = redact_text(hide_named_literals(line), facts);
+  return join(lines, "\n");
+}
+
 }  // namespace
 
 std::string redact_text(std::string_view text, const PrivateFacts& facts, TextKind kind) {
   if (kind == TextKind::generated) return std::string(text);
   if (kind == TextKind::stream_end) return redact_stream_end(text, facts);
+  if (kind == TextKind::source) return redact_source(text, facts);
   if (kind == TextKind::metric) return redact_gate(text, facts, text.size());
   if (kind == TextKind::budget) return redact_gate(text, facts, text.find_last_of("<>"));
   return hide_the_rest(facts.secrets.hide(text, kind), facts, kind);

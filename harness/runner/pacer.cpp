@@ -7,6 +7,7 @@
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
+#include "evidence/gate/precision.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/solo_witness.hpp"
@@ -38,6 +39,21 @@ bool time_is_known(const Observations& observations) {
   if (times.empty()) return false;
   const Estimate median = stats::quantile_interval(times, 0.5, {});
   return median.low && median.at_most(*median.low * kWidest);
+}
+
+// A gate passes as soon as a slowdown is ruled out, which may be just before a gain shows.
+bool gain_is_likely(const Experiment& comparison) {
+  if (comparison.assessment != Verdict::pass || comparison.ratio->scale != Scale::ratio) return false;
+  const Worsening worsening = worsening_of(comparison);
+  const double gain = worsening.none - worsening.value.estimate;
+  return comparison.change == Change::faster ||
+         (gain > comparison.max_slowdown && gain > *worsening.value.high - worsening.none);
+}
+
+bool precision_is_within_reach(const Experiment& experiment) {
+  const Seconds spent(experiment.duration_s);
+  const auto more_s = more_time_for_precision(experiment);
+  return spent < kTimeWorthAnAnswer || (more_s && spent + Seconds(*more_s) < kLongestTime);
 }
 
 }  // namespace
@@ -105,10 +121,10 @@ void Pacer::assess() {
   awaits_solo_pairs_ =
       !is_invalid_ && (verdict == Verdict::inconclusive ? witness.disputes : !witness.backs(verdict));
   verdict_is_near_ = observations_.comparison && verdict_is_near();
-  // More time does not mend a failed check.
+  // More time does not mend a failed check, and a gain that is not shown hides no slowdown: it fails anyway.
+  const bool may_worry = observations_.comparison && !is_invalid_ && !observations_.plan.min_speedup;
   is_worrying_ =
-      is_worrying_undecided(observations_, kNewestEdition,
-                            observations_.comparison && !is_invalid_ ? &standing_ : nullptr, budgets_);
+      is_worrying_undecided(observations_, kNewestEdition, may_worry ? &standing_ : nullptr, budgets_);
   time_is_known_ = !standing_.ratio && !observations_.comparison && time_is_known(observations_);
 }
 
@@ -120,8 +136,7 @@ bool Pacer::lacks_heap_figures() const {
   return std::any_of(budgets_.begin(), budgets_.end(), [](const BudgetResult& each) { return !each.value; });
 }
 
-bool Pacer::is_decided(bool profile_has_enough) const {
-  if (lacks_heap_figures()) return true;
+bool Pacer::has_verdict(bool profile_has_enough) const {
   if (pairs_of(Pairing::alternate) >= 2 * fewest_pairs_ &&
       std::ranges::any_of(budgets_, &BudgetResult::needs_single_calls))
     return true;
@@ -140,7 +155,21 @@ bool Pacer::is_decided(bool profile_has_enough) const {
   if (!budget_exceeded && !(budgets_hold && (budgets_.empty() || has_seen_enough_processes()))) return false;
   if (standing_.ratio && !observations_.profiling_failure)
     return profile_has_enough && standing_.assessment == Verdict::measured;
-  return !budgets_.empty() || time_is_known_ || observations_.profiling_failure;
+  return !budgets_.empty() || time_is_known_ || observations_.plan.precision ||
+         observations_.profiling_failure;
+}
+
+// Whoever names a time and gets a gain wants its size. Without one, a gate ends at its verdict.
+bool Pacer::interval_is_too_wide() const {
+  constexpr double kPrecisionOfGain = 0.005;
+  if (is_invalid_) return false;
+  if (observations_.plan.precision) return !standing_.precision || lacks_precision(standing_);
+  if (!observations_.plan.time_s || !observations_.comparison || !gain_is_likely(standing_)) return false;
+  return precision_of(*standing_.ratio).value_or(1) > kPrecisionOfGain;
+}
+
+bool Pacer::is_decided(bool profile_has_enough) const {
+  return lacks_heap_figures() || (has_verdict(profile_has_enough) && !interval_is_too_wide());
 }
 
 // A hiccup of the machine reads as a slow mode, until enough pairs have shown it to be rare.
@@ -153,6 +182,7 @@ bool Pacer::verdict_is_near() const {
 
 bool Pacer::needs_more_time() const {
   if (pairs() < fewest_pairs_) return true;
+  if (!is_invalid_ && lacks_precision(standing_) && precision_is_within_reach(standing_)) return true;
   // Unbroken loops fit few pairs into the usual time, and the fewest give only a wide interval.
   constexpr double kUsualTimeOfUnbrokenNs = 45e9;
   const bool is_gate = observations_.comparison || !budgets_.empty();
@@ -214,7 +244,8 @@ NextPair Pacer::routine_pair() const {
   if (awaits_solo_pairs_ &&
       (follows(pairing_) || has_enough_solo_pairs(observations_, kNewestEdition, pairing_)))
     return {};
-  const bool only_budgets_are_open = observations_.comparison && standing_.assessment == Verdict::pass;
+  const bool only_budgets_are_open =
+      observations_.comparison && standing_.assessment == Verdict::pass && !interval_is_too_wide();
   return {solo_pair_is_due() || only_budgets_are_open ? Pairing::alternate : pairing_,
           driver_of(pairing_).usual_length};
 }

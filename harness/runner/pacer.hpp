@@ -66,6 +66,8 @@ class Pacer {
   [[nodiscard]] std::optional<FallBack> look();
   void assess();
   bool lacks_heap_figures() const;
+  bool has_verdict(bool profile_has_enough) const;
+  bool interval_is_too_wide() const;
   bool is_decided(bool profile_has_enough) const;
   bool verdict_is_near() const;
   bool needs_more_time() const;

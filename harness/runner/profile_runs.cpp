@@ -103,7 +103,9 @@ void ExperimentRun::profile_comparison() {
   }
   const Experiment result = assess_experiment(so_far_, kNewestEdition);
   if (!plan_.profile && (result.change == Change::none_shown || result.unit != Unit::nanoseconds)) return;
-  const bool is_wanted = plan_.profile || result.assessment != Verdict::pass;
+  // A gain is worth as long a look as a slowdown of its size.
+  const bool is_wanted = plan_.profile || plan_.min_speedup || result.assessment != Verdict::pass ||
+                         worsening_of(result).value.below(1 - plan_.max_slowdown);
   // A sampler's timers would run on while a relay stops it.
   profile_afterwards(arms_, result.pairing == Pairing::relay ? Pairing::alternate : result.pairing,
                      std::min(Seconds(is_wanted ? 5 : 1), time));

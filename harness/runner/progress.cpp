@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evidence/base/text.hpp"
+#include "evidence/gate/precision.hpp"
 
 namespace assay {
 namespace {
@@ -61,9 +62,15 @@ void Progress::announce_extension(const Pacer& pacer, const Allowance& allowance
   if (!are_pairs_slow && !is_overtime) return;
   has_announced_extension_ = true;
   line_.clear();
-  const double more_s = std::max((least - spent).count(), pacer.standing().more_time_to_decide_s.value_or(0));
+  const Experiment& standing = pacer.standing();
+  const double more_s =
+      std::max({(least - spent).count(), standing.more_time_to_decide_s.value_or(0),
+                std::min(more_time_for_precision(standing).value_or(0), (kLongestTime - spent).count())});
+  const char* cause = are_pairs_slow              ? "pairs are slow"
+                      : lacks_precision(standing) ? "not yet precise enough"
+                                                  : "still undecided";
   fmt::print(stderr, "assay: {}: {}; expect about {} more. --time sets a limit.\n", printable(case_name_),
-             are_pairs_slow ? "pairs are slow" : "still undecided", format_ns(std::max(more_s, 1.0) * 1e9));
+             cause, format_ns(std::max(more_s, 1.0) * 1e9));
 }
 
 }  // namespace assay

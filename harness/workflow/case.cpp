@@ -22,6 +22,7 @@
 #include "harness/provenance/code_comparison.hpp"
 #include "harness/provenance/file_facts.hpp"
 #include "harness/provenance/source.hpp"
+#include "harness/provenance/source_files.hpp"
 #include "harness/workflow/against.hpp"
 #include "harness/workflow/declared_outputs.hpp"
 #include "harness/workflow/self_calibration.hpp"
@@ -361,6 +362,7 @@ Observations CaseRun::finish() {
   take_turn_unless_interrupted(Need::core);
   observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
+  describe_sampled_sources(observations_, request_.store_source);
   if (const auto& build = observations_.baseline().build; build && request_.baseline)
     observations_.identity.shared_files =
         files_shared_by_case(*request_.baseline, build->libraries, opened_by_baseline_);

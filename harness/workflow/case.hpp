@@ -20,6 +20,7 @@ struct CaseRequest {
   bool store_patch = false;          // keeps uncommitted changes with the evidence
   std::optional<ReplayFacts> replay;
   RunNotes notes;
+  bool store_source = false;  // keeps the text of the sampled source files with a CPU profile
 };
 
 // What no stored file may hold for this case.

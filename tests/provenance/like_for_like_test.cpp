@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include "evidence/base/function_text.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/sections/provenance/differences.hpp"
 #include "evidence/sections/provenance/flags.hpp"
 #include "evidence/sections/provenance/limitations.hpp"
 #include "harness/project/arms/mirrored_options.hpp"
-#include "harness/provenance/function_text.hpp"
 #include "harness/provenance/machine_code.hpp"
 
 namespace assay {

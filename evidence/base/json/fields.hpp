@@ -36,6 +36,7 @@ enum class TextKind {
   metric,      // KIND or KIND:SYMBOL; of a map, its keys
   budget,      // METRIC<LIMIT
   stream_end,  // the last bytes that a process wrote, just as they came
+  source,      // a source file, whose lines must keep their numbers
   generated    // a digest, an id, a date or a fixed word: no user's text, and a chance match would corrupt it
 };
 

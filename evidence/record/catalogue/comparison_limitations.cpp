@@ -8,12 +8,14 @@ LimitationTopic comparison_limitations() {
       "the pairing auto or alternate, which runs each process alone.}";
   static constexpr LimitationRow kRows[] = {
       {.code = "wide_interval",
+       .traits = {.speaks_of_limit = true},
        .meaning = "the interval reaches to both sides of the tolerance",
        .advice = "the time that it names",
-       .text = {"The interval includes both changes within the tolerance and changes beyond it.",
+       .text = {"The interval includes both {claimed?the claimed gain and less|changes within the tolerance "
+                "and changes beyond it}.",
                 was(1, "The interval reaches to both sides of the tolerance.")},
-       .remedy = "{more_ns?Measure for about {more_ns|ns} more.|The estimate is so near the tolerance that "
-                 "more time is unlikely to decide.}"},
+       .remedy = "{more_ns?Measure for about {more_ns|ns} more.|The estimate is so near the "
+                 "{claimed?claimed gain|tolerance} that more time is unlikely to decide.}"},
       {.code = "not_concurrent",
        .meaning = "a duet or a relay would be more precise",
        .advice = "`--concurrent`",
@@ -78,12 +80,15 @@ LimitationTopic comparison_limitations() {
                "a clock that Assay cannot stop, as static programs and the processor's cycle counter do.",
        .remedy = kRunAlone},
       {.code = "solo_pairs_undecided",
-       .meaning =
-           "the relay's interval gives a verdict, but the solo pairs are too few or too noisy to bear it out",
+       .traits = {.speaks_of_limit = true},
+       .meaning = "the interval gives a relay's verdict or a claimed gain, but the solo pairs are too few or "
+                  "too noisy to bear it out",
        .advice = "more time, or a quieter machine",
-       .text = "A relay cannot see what goes on while an arm is stopped, so its verdict needs the support of "
-               "solo runs. {solo_pairs|of pair} did not give that{solo_ratio?; they differ by "
-               "{solo_ratio|change}}.",
+       .text =
+           "{claimed?Pairing can distort a gain, so this verdict|A relay cannot see what goes on while an "
+           "arm is stopped, so its verdict} needs the support of solo runs. {solo_pairs|of pair} did not "
+           "give that{solo_ratio?; they differ by "
+           "{solo_ratio|change}}.",
        .remedy = "Allow more time, or measure on a quieter machine."},
       {.code = "relay_failed",
        .meaning = "the workload failed when it was stopped and continued, so Assay did without a relay",
@@ -94,20 +99,21 @@ LimitationTopic comparison_limitations() {
                  "fail with EINTR. If it fails "
                  "now and then by itself, find out why."},
       {.code = "coarse_figure",
-       .traits = {.forbids_pass = true},
+       .traits = {.forbids_pass = true, .speaks_of_limit = true},
        .meaning = "the printed figure has too few decimals to show a change of the tolerance's size; there "
                   "is then no pass",
        .advice = "print more decimals",
        .text = "The last decimal of the printed figure is worth {step_percent|.0f}% of it, so rounding could "
-               "hide a slowdown beyond the tolerance.",
+               "{claimed?make up the gain|hide a slowdown beyond the tolerance}.",
        .remedy = "Print more decimals, or give the workload more to do."},
       {.code = "slow_mode",
+       .traits = {.speaks_of_limit = true},
        .meaning = "some processes of the candidate took much longer than its others, and may be too "
                   "frequent for the tolerance; there is then no pass",
        .advice = "more time",
        .text = "{slow} of the candidate's {processes|of process} took {factor|.1f} times as long as the "
                "others, against {slow_in_baseline} of the baseline's. It is not shown that this is rare "
-               "enough to stay within the tolerance.",
+               "enough to {claimed?leave the claimed gain|stay within the tolerance}.",
        .remedy = "Allow more time, and look for what differs between runs: seeds, addresses, races."},
       {.code = "stalls",
        .meaning = "the totals are worse than the typical pair",

@@ -11,6 +11,9 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"reading", "{estimate|value} ({|say interval})"},
       {"reading_with_both_bounds", "{estimate|value} ({bounded?{low|value} to {high|value}|no interval})"},
       {"tolerance", "the tolerance of {tolerance_percent|g}%"},
+      {"claim",
+       "{higher_percent?a value at least {higher_percent|.1f}% higher|{is_time?at least {gain_percent|g}% "
+       "less time|a value at least {gain_percent|g}% lower}}"},
       {"worse", "{is_time?slower|worse}"},
       {"tool",
        "{tool=google_benchmark:Google Benchmark|hyperfine:hyperfine|timeline_marks:The program's own "
@@ -28,6 +31,7 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"purpose_of_comparison",
        "Whether the candidate does worse than the baseline on \"{name}\", by more than "
        "{tolerance_percent|g}%."},
+      {"purpose_of_claim", "Whether the candidate has a claimed gain on \"{name}\": {claim|say claim}."},
       {"purpose_of_run",
        "How long \"{name}\" takes{profile=none:|heap:, what it allocates, and what profiling costs|causal:, "
        "what would make it faster, and what profiling costs|*:, where the time goes, and what profiling "
@@ -63,6 +67,13 @@ std::span<const SentenceRow> conclusion_sentences() {
        "{verdict=regression:The candidate is {|say worse} than the baseline by more than|pass:The candidate "
        "is not {|say worse} than the baseline by more than|*:It is not shown whether the candidate stays "
        "within} {|say tolerance}."},
+      {"claim_judged",
+       "{verdict=pass:The candidate is shown to have the claimed gain|regression:The candidate is shown to "
+       "fall short of the claimed gain|*:The claimed gain is not shown}: {claim|say claim}."},
+      {"short_but_better", "It is {is_time?faster|better}, but by less."},
+      {"precision_reached",
+       "The {is_comparison?ratio|median process} is known to within {reached_percent|.2f}%, where "
+       "{asked_percent|g}% was asked for."},
       {"change",
        {"Its {metric} changed by {change|say reading}, over {pairs|of pair} with {pairing} pairing.",
         was(1, "Its {metric} reads {change|say reading} over {pairs|of pair}, with {pairing} pairing.")}},

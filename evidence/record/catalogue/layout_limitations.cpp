@@ -14,10 +14,12 @@ LimitationTopic layout_limitations() {
                "cliff that under {rarest_percent|.0f}% of layouts have need not be seen.",
        .remedy = "To gate the binaries that you ship, use --layouts as-built."},
       {.code = "placement",
+       .traits = {.speaks_of_limit = true},
        .meaning = "the programs as built differ beyond the tolerance, and their matched layouts do not",
        .advice = "nothing, unless you tune the shipped binary's layout",
-       .text = "As their build links them, the programs differ by {ratio|change}, beyond the tolerance in "
-               "each of {pairs|of pair}. In matched layouts they do not, so that difference is placement.",
+       .text = "As their build links them, the programs differ by {ratio|change}, {claimed?short of "
+               "the claimed gain|beyond the tolerance} in each of {pairs|of pair}. In matched layouts they "
+               "{claimed?have it|do not}, so that difference is placement.",
        .remedy = "Any other edit may undo it. To hold on to a lucky layout, align the hot loop."},
       {.code = "layouts_partly_matched",
        .meaning = "some code or data could not be given the same addresses in both arms",

@@ -43,6 +43,7 @@ struct LimitationTraits {
   bool cuts_short = false;       // the record holds less than was asked for
   bool shares_cores = false;     // other work had part of the cores
   bool forbids_pass = false;     // the change may be hidden, however long the case is measured
+  bool speaks_of_limit = false;  // it gets the figure `claimed` where a gain stands in for the tolerance
 };
 
 struct LimitationRow {
@@ -70,6 +71,7 @@ struct SentenceRow {
 // Each is defined in the file of its name.
 LimitationTopic measurement_limitations();
 LimitationTopic comparison_limitations();
+LimitationTopic claim_limitations();
 LimitationTopic loop_limitations();
 LimitationTopic layout_limitations();
 LimitationTopic machine_limitations();

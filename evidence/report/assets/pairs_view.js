@@ -3,7 +3,7 @@
 /**
  * Changes are in percent. A point is a pair's number, its change, and the index of the arm that went first.
  * @typedef {{points: [number, number, number][], arms: string[], estimate: number, low?: number, high?: number,
- *            tolerance?: number}} PairsSection
+ *            tolerance?: number, claimed?: boolean}} PairsSection
  */
 
 const PAIRS = {width: 520, height: 230, left: 46, top: 24, bottom: 208};
@@ -30,7 +30,7 @@ function pairsLegend(section) {
   if (section.tolerance === undefined) return entries;
   const x = PAIRS.left + 264;
   const dash = shape("line", {class: "limit", x1: x, x2: x + 18, y1: 8, y2: 8});
-  return [...entries, dash, shape("text", {x: x + 24, y: 12}, "tolerance")];
+  return [...entries, dash, shape("text", {x: x + 24, y: 12}, section.claimed ? "claimed gain" : "tolerance")];
 }
 
 /**

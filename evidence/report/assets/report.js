@@ -18,7 +18,7 @@ function sectionCard(section) {
  * @returns {HTMLElement[]}
  */
 function casePage(entry) {
-  const badge = element("span", "badge", entry.verdict);
+  const badge = element("span", "badge", entry.heading);
   const title = element("h2", `case-title ${entry.verdict}`, element("span", "", entry.name), badge);
   return [title, element("div", "sections", ...entry.sections.map((id) => sectionCard(embedded(`section-${id}`))))];
 }

@@ -1,7 +1,7 @@
 // Numbers as text, axes, and an interval drawn against its tolerance.
 
 /**
- * A change in percent, in which more is worse.
+ * A change in percent, in which more is worse. A negative tolerance is a claimed gain.
  * @typedef {{estimate: number, tolerance: number, low?: number, high?: number}} Gate
  */
 
@@ -83,7 +83,7 @@ function changeScale(gates) {
   /** @param {number} percent */
   const squeeze = (percent) => Math.asinh(percent / 3);
   const marks = gates.flatMap(
-    ({estimate, low = 0, high = 0, tolerance}) => [estimate, low, high, tolerance, -tolerance]);
+    ({estimate, low = 0, high = 0, tolerance}) => [estimate, low, high, tolerance, Math.min(-tolerance, 0)]);
   const position = linearScale(...paddedRange(marks.map(squeeze)), 0, 100);
   return (percent) => position(squeeze(percent));
 }

@@ -2,8 +2,8 @@
 
 /**
  * `sections` are the numbers of the embedded sections of its page.
- * @typedef {{name: string, verdict: string, baseline: string, value: string, change: string, interval: string,
- *            hottest: string, gate: ?Gate, sections: number[]}} Case
+ * @typedef {{name: string, verdict: string, heading: string, baseline: string, value: string, change: string,
+ *            interval: string, hottest: string, gate: ?Gate, sections: number[]}} Case
  * @typedef {{compares: boolean, cases: Case[], added: string[], removed: string[], skipped: string[],
  *            unmeasured: string[]}} Index
  * @typedef {{title: Node|string, classes: string, width: string,
@@ -33,7 +33,7 @@ function suiteColumns(report) {
   /** @type {(title: Node|string, classes: string, width: string, cell: SuiteColumn["cell"]) => SuiteColumn} */
   const column = (title, classes, width, cell) => ({title, classes, width, cell});
   const name = column("Case", "", "auto", caseLink);
-  const verdict = column("Verdict", "verdict", "104px", (entry) => entry.verdict);
+  const verdict = column("Verdict", "verdict", "104px", (entry) => entry.heading);
   const interval = column("Interval", "number interval", "152px", (entry) => entry.interval);
   if (!report.compares) {
     return [name, verdict,
@@ -72,7 +72,7 @@ class SuiteTable {
       if (scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight) this.addRows(ROWS_AT_A_TIME);
     });
     addEventListener("beforeprint", () => this.addRows(this.cases.length));
-    const legend = report.compares ? "Shaded: within the tolerance. Right is worse." : "";
+    const legend = report.compares ? "Shaded: what passes. Right is worse." : "";
     const search = searchBox("Filter cases", (query) => this.filter(query));
     const toolbar = element("div", "toolbar", search, this.count, element("span", "legend", legend));
     this.card = element("section", "card suite", toolbar, scroller);
@@ -81,7 +81,8 @@ class SuiteTable {
 
   /** @param {string} query matched against names and verdicts */
   filter(query) {
-    const matches = (/** @type {Case} */ entry) => entry.name.toLowerCase().includes(query) || entry.verdict === query;
+    const matches = (/** @type {Case} */ entry) =>
+      entry.name.toLowerCase().includes(query) || entry.verdict === query || entry.heading === query;
     this.waiting = [...this.cases.keys()].filter((index) => matches(this.cases[index]));
     this.count.textContent = `${query ? `${this.waiting.length} of ` : ""}${this.cases.length} cases, worst first`;
     this.body.replaceChildren();

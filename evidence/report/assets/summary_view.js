@@ -12,7 +12,9 @@ views.summary = (section) => {
   }
   if (section.gate) {
     const scale = changeScale([section.gate]);
-    const caption = element("p", "note", `Shaded: within the ${section.gate.tolerance}% tolerance. Right is worse.`);
+    const {tolerance} = section.gate;
+    const shaded = tolerance < 0 ? `a gain of ${-tolerance}% or more` : `within the ${tolerance}% tolerance`;
+    const caption = element("p", "note", `Shaded: ${shaded}. Right is worse.`);
     figures.append(element("div", "gauge", changeTicks(scale), intervalTrack(section.gate, scale), caption));
   }
   figures.hidden = section.figures.length === 0;

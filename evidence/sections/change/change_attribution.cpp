@@ -33,26 +33,6 @@ struct ScaledArm {
 
 double length_of(double x, double y, double z) { return std::sqrt(x * x + y * y + z * z); }
 
-// ratio * after - before, times the baseline's call.
-Estimate change_interval(const Estimate& before, const Estimate& after, const CallTime& time) {
-  const Estimate& ratio = time.ratio;
-  const double change = ratio.estimate * after.estimate - before.estimate;
-  Estimate result{time.baseline_ns * change};
-  if (ratio.low && after.low && before.high) {
-    const double error =
-        length_of(ratio.estimate * (after.estimate - *after.low), *before.high - before.estimate,
-                  after.estimate * (ratio.estimate - *ratio.low));
-    result.low = time.baseline_ns * (change - error);
-  }
-  if (ratio.high && after.high && before.low) {
-    const double error =
-        length_of(ratio.estimate * (*after.high - after.estimate), before.estimate - *before.low,
-                  after.estimate * (*ratio.high - ratio.estimate));
-    result.high = time.baseline_ns * (change + error);
-  }
-  return result;
-}
-
 std::optional<std::string> heaviest_key(const std::map<std::string, double>& weights) {
   const auto heaviest = std::max_element(weights.begin(), weights.end(),
                                          [](const auto& a, const auto& b) { return a.second < b.second; });
@@ -145,6 +125,26 @@ std::vector<FunctionChange> rank_changes(std::vector<FunctionChange> rows, doubl
 }
 
 }  // namespace
+
+// ratio * after - before, times the baseline's call.
+Estimate change_interval(const Estimate& before, const Estimate& after, const CallTime& time) {
+  const Estimate& ratio = time.ratio;
+  const double change = ratio.estimate * after.estimate - before.estimate;
+  Estimate result{time.baseline_ns * change};
+  if (ratio.low && after.low && before.high) {
+    const double error =
+        length_of(ratio.estimate * (after.estimate - *after.low), *before.high - before.estimate,
+                  after.estimate * (ratio.estimate - *ratio.low));
+    result.low = time.baseline_ns * (change - error);
+  }
+  if (ratio.high && after.high && before.low) {
+    const double error =
+        length_of(ratio.estimate * (*after.high - after.estimate), before.estimate - *before.low,
+                  after.estimate * (*ratio.high - ratio.estimate));
+    result.high = time.baseline_ns * (change + error);
+  }
+  return result;
+}
 
 std::optional<ChangeAttribution> attribute_change(const CpuProfile& baseline, const CpuProfile& candidate,
                                                   const CallTime& time,

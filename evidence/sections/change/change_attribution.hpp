@@ -76,6 +76,9 @@ struct CallTime {
   Estimate ratio;  // with a 95% interval
 };
 
+// The change in nanoseconds a call of something that had these shares, from 0 to 1, of the two arms' time.
+Estimate change_interval(const Estimate& before, const Estimate& after, const CallTime& time);
+
 // A function's time is its share of its arm's samples times that arm's time per call. The second factor comes
 // from the pairs, which are far more precise than two profiles taken one after the other. The errors of the
 // two shares and of the ratio are combined in quadrature, side by side (Zou and Donner's MOVER).

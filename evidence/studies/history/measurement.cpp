@@ -51,7 +51,9 @@ std::optional<Unchained> obstacle_to_chaining(const Record& record) {
 void add_step(const Record& record, Measurement& measurement) {
   const Experiment& comparison = *record.comparison;
   measurement.max_slowdown = comparison.max_slowdown;
-  measurement.is_caught = comparison.assessment == Verdict::regression;
+  // Falling short of a claimed gain says nothing of a slowdown.
+  measurement.is_caught = comparison.assessment == Verdict::regression &&
+                          (!comparison.min_speedup || comparison.change == Change::slower);
   if (comparison.ratio && comparison.ratio->scale == Scale::ratio) measurement.point.step = *comparison.ratio;
   measurement.point.unchained = obstacle_to_chaining(record);
   if (measurement.point.unchained) return;

@@ -79,6 +79,7 @@ std::optional<std::string> differing_aspect(const WorkloadFacts& workload, const
 std::optional<Doubt> doubt_of_request(const CaseRequest& request, const ArmFolders& folders) {
   const WorkloadFacts& workload = request.workload;
   if (!request.baseline || !workload.is_comparison()) return Doubt{DoubtKind::no_baseline};
+  if (request.plan.min_speedup) return Doubt{DoubtKind::claim};
   if (!request.plan.budgets.empty())
     return Doubt{DoubtKind::budget, request.plan.written_gates().budgets.at(0)};
   if (auto aspect = differing_aspect(workload, folders))

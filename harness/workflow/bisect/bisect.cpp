@@ -22,14 +22,19 @@ std::optional<Worsening> step_worsening(const Record& record) {
   return worsening_of(*record.comparison);
 }
 
-// Not the record's verdict, which a budget may have decided.
-bool shows_regression(const Record& record) {
-  return !record.failure && record.comparison && record.comparison->assessment == Verdict::regression;
+bool seeks_gain(const Record& record) { return record.comparison && record.comparison->min_speedup; }
+
+// Whether it has the regression, or the gain. Not the record's verdict, which a budget may have decided.
+bool shows_change(const Record& record) {
+  return !record.failure && record.comparison &&
+         record.comparison->assessment == (seeks_gain(record) ? Verdict::pass : Verdict::regression);
 }
 
 auto step_severity(const Record& record) {
   const auto worsening = step_worsening(record);
-  return std::tuple(shows_regression(record), record.verdict, worsening ? worsening->value.estimate : 0);
+  const double estimate = worsening ? worsening->value.estimate : 0;
+  return seeks_gain(record) ? std::tuple(shows_change(record), Verdict::measured, -estimate)
+                            : std::tuple(shows_change(record), record.verdict, estimate);
 }
 
 std::string step_outcome(const Record& record) {
@@ -45,11 +50,17 @@ std::string step_outcome(const Record& record) {
 Speed speed_of(const Record& step, const Record& whole) {
   const auto worsening = step_worsening(step);
   if (step.failure || !worsening) return Speed::unknown;
-  if (shows_regression(step)) return Speed::slow;
+  if (step.comparison->assessment == Verdict::regression) return Speed::slow;
   if (step.comparison->assessment == Verdict::pass) return Speed::fast;
   const double halfway = (worsening->none + step_worsening(whole)->value.estimate) / 2;
   if (worsening->value.below(halfway)) return Speed::fast;
   return worsening->value.above(halfway) ? Speed::slow : Speed::unknown;
+}
+
+// The search looks for the first slow commit, so for a gain the two speeds change places.
+Speed as_searched(Speed speed, const Record& whole) {
+  if (speed == Speed::unknown || !seeks_gain(whole)) return speed;
+  return speed == Speed::slow ? Speed::fast : Speed::slow;
 }
 
 class Bisector {
@@ -60,21 +71,23 @@ class Bisector {
     const std::string good = resolve_revision(git_, request_.builds.against);
     const std::string bad = resolve_revision(git_, request_.bad);
     if (good == bad || !git_.run({"merge-base", "--is-ancestor", good, bad}).ok()) {
-      throw Error("{} is not an ancestor of {}. Give the older, fast revision first.",
+      throw Error("{} is not an ancestor of {}. Give the older revision first.",
                   printable(request_.builds.against), printable(request_.bad));
     }
     series_ = good + ".." + bad;
     const bool neighbours = git_.commit_of(bad + "^") == good;
     Bisection result{gate(good, bad, neighbours ? StepProfile::wanted : StepProfile::skipped)};
     const Record& whole = result.whole.record;
-    report(bad, shows_regression(whole) ? "slow" : name_of(whole.verdict), step_outcome(whole));
-    if (!shows_regression(whole)) return result;
+    const std::string_view sought = seeks_gain(whole) ? "fast" : "slow";
+    report(bad, shows_change(whole) ? sought : name_of(whole.verdict), step_outcome(whole));
+    if (!shows_change(whole)) return result;
 
     if (whole.workload.case_name)
       request_.suite.program.filter = filter_for_exactly(*whole.workload.case_name);
     if (whole.workload.test) request_.suite.program.filter = filter_for_exactly(whole.workload.test->name);
     const auto [before, suspects] = search(good, bad, whole);
     for (const auto& commit : suspects) result.suspects.push_back({commit, commit_title(git_, commit)});
+    is_confirming_ = true;
     result.confirmation = neighbours && suspects.back() == bad
                               ? result.whole
                               : gate(before, suspects.back(), StepProfile::wanted);
@@ -94,6 +107,8 @@ class Bisector {
     const Baseline arms = prepare_commits(builds, commit, series_);
     SuiteRequest suite = request_.suite;
     suite.program.shared.harness.clear();  // the arms already describe it
+    // The last step asks whether one commit gained anything, since several may have made the gain together.
+    if (is_confirming_) suite.program.shared.plan.min_speedup.reset();
     if (profile == StepProfile::skipped) suite.program.profiles = {ProfileKind::none};
     if (suite.program.tests) {
       compare_with(arms, suite.program);
@@ -124,7 +139,7 @@ class Bisector {
              : speed == Speed::slow  ? "slow"
                                      : "fast",
              step_outcome(record));
-      return speed;
+      return as_searched(speed, whole);
     } catch (const BuildFailure& failure) {
       const auto cause = first_error_in(failure.what());
       report(commit, "skipped", cause ? "it does not build: " + *cause : split_lines(failure.what()).at(0));
@@ -160,6 +175,7 @@ class Bisector {
   BisectRequest request_;
   Git git_;
   std::string series_;
+  bool is_confirming_ = false;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ struct Suspect {
 struct Bisection {
   // The worst case of the bad revision against the good one.
   Evidence whole;
-  // The first slow commit, or each that it may be. Empty unless `whole` is a regression.
+  // The first slow commit, or each that it may be. Empty unless `whole` shows the change.
   std::vector<Suspect> suspects;
   // The last suspect against the commit before the first.
   std::optional<Evidence> confirmation;
@@ -31,6 +31,7 @@ struct Bisection {
 
 // Gates commits against the good revision, along first parents and then into a merged branch. A commit that
 // does not build, fails or stays undecided is skipped. Each gate is a run of its own in the output folder.
+// With a claimed gain in the plan, it looks for the first commit that has the gain instead.
 // Throws Error if an end is unknown or does not build, and Interrupted.
 Bisection bisect(const BisectRequest& request);
 

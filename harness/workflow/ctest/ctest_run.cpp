@@ -129,7 +129,7 @@ void add_undiscovered(const std::set<std::string>& discovered, CtestRun& run) {
 }
 
 bool may_skip(const Evidence& evidence, OnInconclusive policy) {
-  if (forbids_pass(evidence.record.limitations)) return false;
+  if (forbids_pass(evidence.record.limitations) || evidence.observations.plan.min_speedup) return false;
   if (policy != OnInconclusive::automatic) return policy == OnInconclusive::skip;
   const Record& record = evidence.record;
   return !is_worrying_undecided(evidence.observations, kNewestEdition,
@@ -235,6 +235,9 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   ProgramRequest& program = registration.suite.program;
   program.shared.notes = RunNotes(state);
   if (run.baseline) compare_with(*run.baseline_for(registration), program);
+  // A run without a baseline is no gate. It measures the case, and shows the test as skipped.
+  const bool has_unchecked_claim = !run.baseline && program.shared.plan.min_speedup;
+  if (has_unchecked_claim) program.shared.plan.min_speedup.reset();
 
   note_begun(run, registration);
 
@@ -269,7 +272,9 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   if (interrupt_signal() == 0) fs::remove(note(kUnfinishedNote));
   if (!tally.removed.empty()) return {.is_tolerated = are_removed_cases_allowed(), .is_removed = true};
   if (tally.rows.empty()) return {.is_tolerated = true};
-  return {verdict, is_tolerated};
+  return {.verdict = verdict,
+          .is_tolerated = is_tolerated || (has_unchecked_claim && verdict <= Verdict::pass),
+          .has_unchecked_claim = has_unchecked_claim};
 }
 
 std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& registrations,

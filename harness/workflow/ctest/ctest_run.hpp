@@ -44,6 +44,7 @@ struct CaseOutcome {
   bool is_tolerated = false;       // undecided, but CTest may show it as skipped, which counts as a success
   bool is_removed = false;         // only the candidate skipped it
   std::optional<EarlierFailure> earlier;  // if so, nothing was measured
+  bool has_unchecked_claim = false;       // the run has no baseline at all
 };
 
 // For the test of an unaffected case, which passes without `run_ctest_case`: why. Absent for any other.

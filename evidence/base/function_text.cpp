@@ -1,4 +1,4 @@
-#include "harness/provenance/function_text.hpp"
+#include "evidence/base/function_text.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,0 +1,44 @@
+// The part of a case's HTML page that shows its functions line by line.
+#include <algorithm>
+
+#include "evidence/base/text.hpp"
+#include "evidence/report/annotate/annotation.hpp"
+#include "evidence/report/html_sections.hpp"
+
+namespace assay {
+namespace {
+
+json::Array strings_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
+
+json::Value function_entry(const Annotation& annotation) {
+  json::Array rows;
+  for (const AnnotatedRow& row : annotation.rows) {
+    rows.emplace_back(json::Array{std::string(name_of(row.kind)), strings_of(row.figures),
+                                  strings_of(row.numbers), row.text, abbreviate(row.callee, 200),
+                                  plotted(row.heat)});
+  }
+  return json::Object{{"name", annotation.function},
+                      {"file", annotation.file},
+                      {"summary", annotation.summary},
+                      {"notes", strings_of(annotation.notes)},
+                      {"legend", annotation.rows.empty() ? "" : legend_of(annotation)},
+                      {"columns", strings_of(annotation.columns)},
+                      {"compares", annotation.compares},
+                      {"rows", std::move(rows)}};
+}
+
+}  // namespace
+
+void add_source_lines(CasePage& page) {
+  constexpr std::size_t kFlameNodesPerFunction = 500;  // both shrink as the suite grows
+  const auto& profile = page.evidence.observations.arms.subject.cpu_profile;
+  if (page.annotation == nullptr || !page.annotation->shows_source || !profile) return;
+  if (!profile->sources && page.annotation->functions.empty()) return;
+  const std::size_t most = std::clamp<std::size_t>(page.most_flame_nodes / kFlameNodesPerFunction, 1, 6);
+  json::Array functions;
+  for (const Annotation& annotation : annotate(page.evidence, *page.annotation, most))
+    functions.push_back(function_entry(annotation));
+  if (!functions.empty()) page.add("source", "Line by line", "", {{"functions", std::move(functions)}});
+}
+
+}  // namespace assay
