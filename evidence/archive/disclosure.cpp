@@ -133,6 +133,8 @@ Disclosure raw_file_disclosure(const Packing& packing) {
       names.insert(name + " (your uncommitted changes, as source code)");
     } else if (is_trace_file(name)) {
       names.insert(name + " (a whole trace, with every name and source line in it)");
+      if (name.ends_with("cpu-profile.json") && contains(file.second, R"("text":)"))
+        names.insert(name + " (the sampled source files, whole, as source code)");
     }
   }
   return {"Traces and patches", {names.begin(), names.end()}};

@@ -9,6 +9,7 @@
 #include "evidence/gate/pairing.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/precision.hpp"
+#include "evidence/gate/ranked_experiment.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/solo_witness.hpp"
@@ -205,6 +206,7 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
       experiment.more_time_to_decide_s = more_time_to_decide(experiment, fewest_pairs(observations, edition));
     }
   }
+  if (is_ranked_comparison(observations)) assess_for_ranking(observations, edition, experiment);
   if (observations.failure) experiment.assessment = Verdict::failed;
   return experiment;
 }

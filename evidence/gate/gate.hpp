@@ -1,6 +1,10 @@
 #pragma once
 
-// How the chance of a wrong verdict is shared out.
+// How the chance of a wrong verdict is shared out, and how much the checks allow.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "evidence/gate/edition.hpp"
 #include "evidence/observation/observations.hpp"
@@ -19,7 +23,15 @@ inline stats::ErrorRates gate_error_rates(const Observations& observations, cons
       std::max<std::size_t>(gates, 1);
   const double pass = edition.gate.error_rate * share;
   const double alarm = pass / suite_gates;
+  if (observations.identity.ranking) return {alarm / 2, alarm / 2};  // either bound can put two in order
   return higher_is_better ? stats::ErrorRates{pass, alarm} : stats::ErrorRates{alarm, pass};
+}
+
+// The size of a log ratio, for the checks that allow for a part of it. Alternatives may be a thousand times
+// apart, and a part of that would be too much.
+inline double size_of_change(double log_ratio, const Observations& observations) {
+  const double size = std::abs(log_ratio);
+  return observations.workload.alternatives == true ? std::min(size, std::numbers::ln2) : size;
 }
 
 // How far beyond the limit the truth may lie unseen by a check that usually allows `usual`.

@@ -57,7 +57,8 @@ SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edi
   const double most_allowed = tolerance + most_hidden_beyond_limit(limits.most_hidden, plan, edition);
 
   witness.refutes = std::abs(solo - paired) >
-                    limits.least_difference + edition.checks.most_part_of_ratio * std::abs(paired) + doubt;
+                    limits.least_difference +
+                        edition.checks.most_part_of_ratio * size_of_change(paired, observations) + doubt;
   witness.suggests_slowdown = solo > most_allowed;
   witness.disputes = witness.suggests_slowdown && paired <= most_allowed && solo - paired > 2 * error;
   witness.backs_pass = solo + doubt <= most_allowed;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "evidence/gate/gate.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/solo_witness.hpp"
 #include "evidence/gate/turn_order.hpp"
@@ -154,7 +155,8 @@ JudgedSoloRatios judged_solo_ratios(const Checked& checked) {
   if (checked.edition.former.solo_ratio_is_unchecked || !checked.observations.comparison) return {};
   const SoloRatios ratios = solo_ratios(checked.pairs, checked.observations.plan.metric, checked.pairing);
   const CheckThresholds& limits = checked.edition.checks;
-  return {ratios, limits.most_ratio_difference + limits.most_part_of_ratio * std::abs(ratios.paired)};
+  return {ratios, limits.most_ratio_difference +
+                      limits.most_part_of_ratio * size_of_change(ratios.paired, checked.observations)};
 }
 
 std::optional<Limitation> check_ratio_against_solo(const Checked& checked) {

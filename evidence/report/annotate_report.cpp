@@ -9,6 +9,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/report/annotate/annotation.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/text_sheet.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -39,7 +40,7 @@ class AnnotationPrinter {
 
  private:
   std::string in_style(const std::string& text, std::string_view code) const {
-    return options_.colour && !code.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : text;
+    return code.empty() ? text : styled(text, code, options_);
   }
 
   void add_function(const Annotation& annotation) {

@@ -11,10 +11,6 @@
 namespace assay {
 namespace {
 
-std::string signed_ns(double nanoseconds) {
-  return (nanoseconds < 0 ? "-" : "+") + format_ns(std::abs(nanoseconds));
-}
-
 std::string signed_ns_with_interval(const Estimate& change) {
   if (!change.is_bounded()) return signed_ns(change.estimate) + " (no interval)";
   return fmt::format("{} ({} to {})", signed_ns(change.estimate), signed_ns(*change.low),
@@ -26,6 +22,10 @@ const char* kind_of_time(const ChangeAttribution& attribution) {
 }
 
 }  // namespace
+
+std::string signed_ns(double nanoseconds) {
+  return (nanoseconds < 0 ? "-" : "+") + format_ns(std::abs(nanoseconds));
+}
 
 std::string change_notes(const FunctionChange& row) {
   std::vector<std::string> notes;

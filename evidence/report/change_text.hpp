@@ -4,6 +4,9 @@
 
 namespace assay {
 
+// "+1.20 ms"
+std::string signed_ns(double nanoseconds);
+
 // A heading and the top few functions, safe for a terminal, to stand under the verdict.
 std::vector<std::string> change_lines(const ChangeAttribution& attribution, std::size_t most_functions = 3);
 

@@ -13,8 +13,6 @@
 namespace assay {
 namespace {
 
-std::string signed_time(double nanoseconds) { return (nanoseconds >= 0 ? "+" : "") + format_ns(nanoseconds); }
-
 Table replay_table(const Record& record) {
   Table table{"How the replay's circumstances differ",
               "",
@@ -55,8 +53,8 @@ Table time_moved_table(const Record& record) {
     const Estimate& change = row.change_ns;
     table.rows.push_back(
         {row.symbol, short_source(row.source), format_ns(row.baseline_ns), format_ns(row.candidate_ns),
-         signed_time(change.estimate),
-         change.is_bounded() ? signed_time(*change.low) + " to " + signed_time(*change.high) : "",
+         signed_ns(change.estimate),
+         change.is_bounded() ? signed_ns(*change.low) + " to " + signed_ns(*change.high) : "",
          change_notes(row)});
   }
   return table;

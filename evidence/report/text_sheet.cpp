@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evidence/base/text.hpp"
+#include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
@@ -22,9 +23,14 @@ std::string styled(std::string_view text, std::string_view code, const ReportOpt
 }
 
 std::string verdict_text(Verdict verdict, std::size_t width, const ReportOptions& options) {
+  return verdict_text(verdict, std::nullopt, width, options);
+}
+
+std::string verdict_text(Verdict verdict, std::optional<Gain> gain, std::size_t width,
+                         const ReportOptions& options) {
   constexpr std::array kColours{"1;36", "1;32", "1;33", "1;31", "1;31"};
-  return styled(fmt::format("{:<{}}", name_of(verdict), width), kColours[static_cast<std::size_t>(verdict)],
-                options);
+  return styled(fmt::format("{:<{}}", heading_of(verdict, gain), width),
+                kColours[static_cast<std::size_t>(verdict)], options);
 }
 
 std::size_t Sheet::room() const { return std::max<int>(options_.width - kLabelWidth, 20); }

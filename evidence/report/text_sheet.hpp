@@ -15,6 +15,9 @@ std::size_t by_detail(Detail detail, std::size_t glance, std::size_t screen, std
 std::string styled(std::string_view text, std::string_view code, const ReportOptions& options);
 
 std::string verdict_text(Verdict verdict, std::size_t width, const ReportOptions& options);
+// The same, with the gain in place of a pass.
+std::string verdict_text(Verdict verdict, std::optional<Gain> gain, std::size_t width,
+                         const ReportOptions& options);
 
 // Lines under a label in the margin. Users' text passes through `printable`.
 class Sheet {

@@ -8,6 +8,7 @@
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/precision.hpp"
+#include "evidence/gate/ranked_experiment.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
 #include "evidence/gate/solo_witness.hpp"
@@ -235,6 +236,7 @@ bool Pacer::follows(Pairing pairing) const {
 
 bool Pacer::solo_pair_is_due() const {
   constexpr std::int64_t kFinePairsPerSoloPair = 8;
+  if (ranking_needs_solo_pair(observations_, kNewestEdition, pairing_)) return true;
   return pairs() >= kFinePairsPerSoloPair / 2 + pairs_of(Pairing::alternate) * kFinePairsPerSoloPair;
 }
 

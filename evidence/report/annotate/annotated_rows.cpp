@@ -8,6 +8,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/report/annotate/line_matching.hpp"
+#include "evidence/report/change_text.hpp"
 
 namespace assay {
 namespace {
@@ -129,7 +130,7 @@ class ChangeRowWriter {
     const Estimate change = change_interval(profiles_.reference->lines.share_of(weights.reference),
                                             profiles_.subject->lines.share_of(weights.subject), time_);
     const bool is_shown = change.above(0) || change.below(0);
-    row.figures.push_back(is_shown ? signed_duration(change.estimate) : "~");
+    row.figures.push_back(is_shown ? signed_ns(change.estimate) : "~");
     row.heat = is_shown ? change.estimate : 0;
     row.callee = main_callee(weights[times.subject >= times.reference ? Arm::subject : Arm::reference]);
     return row;
@@ -144,10 +145,6 @@ class ChangeRowWriter {
 };
 
 }  // namespace
-
-std::string signed_duration(double nanoseconds) {
-  return (nanoseconds < 0 ? "-" : "+") + format_ns(std::abs(nanoseconds));
-}
 
 std::vector<AnnotatedRow> rows_of_shares(const FunctionInArm& function, const LineProfile& profile) {
   std::vector<AnnotatedRow> rows;

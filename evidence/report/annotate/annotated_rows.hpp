@@ -25,7 +25,4 @@ std::vector<AnnotatedRow> rows_of_changes(const PerArm<FunctionInArm>& function,
 // Leaves out, if there are many rows, those that are far from any figure or edit.
 std::vector<AnnotatedRow> without_cold_rows(std::vector<AnnotatedRow> rows);
 
-// "+1.20 ms"
-std::string signed_duration(double nanoseconds);
-
 }  // namespace assay

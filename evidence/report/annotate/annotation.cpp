@@ -9,6 +9,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/report/annotate/annotated_rows.hpp"
+#include "evidence/report/change_text.hpp"
 
 namespace assay {
 namespace {
@@ -106,7 +107,7 @@ class Annotator {
     for (const Arm arm : kArms)
       times[arm] = function[arm] == nullptr ? 0 : function[arm]->total * profiles_[arm]->scale;
     return fmt::format("{} to {} a call ({})", format_ns(times.reference), format_ns(times.subject),
-                       signed_duration(times.subject - times.reference));
+                       signed_ns(times.subject - times.reference));
   }
 
   // Lines can be matched only by their text, so without both texts one arm is shown by itself.

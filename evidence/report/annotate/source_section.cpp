@@ -8,7 +8,10 @@
 namespace assay {
 namespace {
 
-json::Array strings_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
+json::Array strings_of(const std::vector<std::string>& texts) {
+  json::Array items(texts.begin(), texts.end());
+  return items;
+}
 
 json::Value function_entry(const Annotation& annotation) {
   json::Array rows;
