@@ -9,6 +9,7 @@
 #include "evidence/record/catalogue/reference_page.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/studies/history/history.hpp"
+#include "evidence/studies/ranking/ranking.hpp"
 #include "evidence/studies/validation/validation.hpp"
 
 namespace assay {
@@ -29,6 +30,7 @@ int write_schemas(const fs::path& folder, bool check_only) {
   add<Record>(schemas);
   add<Suite>(schemas);
   add<ReachLog>(schemas);
+  add<Ranking>(schemas);
   add<History>(schemas);
   add<Observations>(schemas);
   add<TimelineLog>(schemas);

@@ -38,6 +38,8 @@ class Conclusion {
     if (record.replay) sentences_.push_back(conclude_replay(record, wording_));
     if (record.imported) {
       say_import(record);
+    } else if (record.comparison && record.identity.ranking) {
+      say_ranked(*record.comparison);
     } else if (record.comparison) {
       say_comparison(*record.comparison);
     } else if (record.paired_execution) {
@@ -93,6 +95,12 @@ class Conclusion {
                               {"asked_percent", *experiment.precision * 100}});
   }
 
+  void say_ranked(const Experiment& comparison) {
+    if (!comparison.ratio) return say("no_pair");
+    say("ranked", figures_of_comparison(comparison));
+    say("change", figures_of_comparison(comparison));
+  }
+
   void say_run(const Experiment& run) {
     if (run.reference && run.reference->per_call) {
       const PerCall& calls = *run.reference->per_call;
@@ -130,6 +138,8 @@ std::string write_purpose(const Observations& observations, const Wording& wordi
         {{"name", observations.workload.name},
          {"claim", figures_of_claim(*plan.min_speedup, plan.metric.unit, plan.metric.higher_is_better())}});
   }
+  if (observations.identity.ranking && observations.workload.is_comparison())
+    return wording.say("purpose_in_ranking", {{"name", observations.workload.name}});
   return wording.say(observations.workload.is_comparison() ? "purpose_of_comparison" : "purpose_of_run",
                      {{"name", observations.workload.name},
                       {"tolerance_percent", observations.plan.max_slowdown * 100},

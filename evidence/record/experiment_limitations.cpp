@@ -54,6 +54,7 @@ Finding wide_interval(const Facts& facts) {
   if (!facts.observations.comparison) {
     return Limitation("overhead_unknown");
   }
+  if (facts.observations.identity.ranking) return {};  // it has no tolerance
   const Worsening worsening = worsening_of(facts.experiment);
   if (worsening.value.above(worsening.limit) || worsening.value.at_most(worsening.limit)) return {};
   const auto more = facts.experiment.more_time_to_decide_s;
@@ -118,7 +119,8 @@ Finding coarse_figure(const Facts& facts) {
 Finding stalls(const Facts& facts) {
   if (!facts.observations.comparison || !facts.experiment.ratio) return {};
   const Worsening worsening = worsening_of(facts.experiment);
-  const bool blocks_pass = worsening.value.at_most(worsening.limit) && !worsening.totals_within_limit();
+  const bool blocks_pass = !facts.observations.identity.ranking && worsening.value.at_most(worsening.limit) &&
+                           !worsening.totals_within_limit();
   const bool is_ratio = facts.experiment.ratio->scale == Scale::ratio;
   const bool stands_out =
       is_ratio && worsening.of_totals > worsening.value.estimate + facts.edition.notable.notable_stalls &&
@@ -218,7 +220,7 @@ Finding batched_calls(const Facts& facts) {
 }
 
 Finding concurrency_unused(const Facts& facts) {
-  if (facts.experiment.assessment != Verdict::inconclusive) return {};
+  if (facts.experiment.assessment != Verdict::inconclusive && !facts.observations.identity.ranking) return {};
   if (!choose_pairing(facts.observations, facts.edition).concurrency_would_help) return {};
   return Limitation("not_concurrent");
 }

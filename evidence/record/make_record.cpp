@@ -109,8 +109,9 @@ void add_timelines(const Observations& observations, const Edition& edition, Rec
 Verdict verdict_of(const Observations& observations, const Record& record) {
   const ExperimentLog* log = observations.experiment();
   if (observations.failure || log == nullptr) return Verdict::failed;
-  Verdict verdict = record.comparison ? record.comparison->assessment : Verdict::measured;
-  if (!record.comparison && (log->ending == Ending::interrupted || observations.plan.min_speedup))
+  const bool is_gate = record.comparison && !record.identity.ranking;
+  Verdict verdict = is_gate ? record.comparison->assessment : Verdict::measured;
+  if (!is_gate && (log->ending == Ending::interrupted || observations.plan.min_speedup))
     verdict = Verdict::inconclusive;
   for (const auto& budget : record.budgets) verdict = std::max(verdict, budget.assessment);
   return verdict;
@@ -119,7 +120,8 @@ Verdict verdict_of(const Observations& observations, const Record& record) {
 void withhold_forbidden_pass(Record& record) {
   if (!forbids_pass(record.limitations)) return;
   if (record.verdict == Verdict::pass) record.verdict = Verdict::inconclusive;
-  if (record.comparison && record.comparison->assessment == Verdict::pass)
+  // A ranking's experiment is `measured` where a gate's would pass.
+  if (record.comparison && record.comparison->assessment <= Verdict::pass)
     record.comparison->assessment = Verdict::inconclusive;
 }
 

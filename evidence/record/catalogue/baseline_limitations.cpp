@@ -5,12 +5,14 @@ namespace assay {
 LimitationTopic baseline_limitations() {
   static constexpr LimitationRow kRows[] = {
       {.code = "builds_differ",
+       .traits = {.arms_differ = true},
        .meaning = "`build_differences` is not empty, so a change need not come from the source",
        .advice = "configure both alike, unless that is the change under test",
        .text = "The arms were not built alike, so a change need not come from the source: {differences|say "
                "build_difference|cut 200|most 4|join ; }.",
        .remedy = "Unless that is the change under test, configure both builds with the same options."},
       {.code = "flags_not_compared",
+       .traits = {.arms_differ = true},
        .meaning = "the flags of the two programs are not both known",
        .advice = "use `--against`, or compile with `-g -grecord-gcc-switches`",
        .text = "The compile flags of the two programs are not both known, so a change may come from how they "
@@ -48,6 +50,7 @@ LimitationTopic baseline_limitations() {
        .remedy = "If a change was expected, check that its code is compiled in and that the baseline is the "
                  "right one."},
       {.code = "inputs_differ",
+       .traits = {.arms_differ = true},
        .meaning = "the arms read different versions of an input",
        .advice = "declare the input as `HARNESS` too",
        .text = "The arms read different input files, so they did not do the same work.",

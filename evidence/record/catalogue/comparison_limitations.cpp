@@ -136,6 +136,7 @@ LimitationTopic comparison_limitations() {
                     "process. Stalls that are rarer, or come later, would not be seen.")},
        .remedy = "Set the number of calls or pairs to cover the period that matters."},
       {.code = "setup_differs",
+       .traits = {.arms_differ = true},
        .meaning = "untimed set-up differs twofold between the arms",
        .advice = "time it in a case of its own",
        .text = "Untimed set-up takes {baseline_ns|ns} in the baseline and {candidate_ns|ns} in the "

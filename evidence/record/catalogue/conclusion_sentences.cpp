@@ -32,6 +32,7 @@ std::span<const SentenceRow> conclusion_sentences() {
        "Whether the candidate does worse than the baseline on \"{name}\", by more than "
        "{tolerance_percent|g}%."},
       {"purpose_of_claim", "Whether the candidate has a claimed gain on \"{name}\": {claim|say claim}."},
+      {"purpose_in_ranking", "How the two arms of \"{name}\" compare, as one experiment of a ranking."},
       {"purpose_of_run",
        "How long \"{name}\" takes{profile=none:|heap:, what it allocates, and what profiling costs|causal:, "
        "what would make it faster, and what profiling costs|*:, where the time goes, and what profiling "
@@ -74,6 +75,9 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"precision_reached",
        "The {is_comparison?ratio|median process} is known to within {reached_percent|.2f}%, where "
        "{asked_percent|g}% was asked for."},
+      {"ranked",
+       "{verdict=measured:The ranking takes this interval for the candidate against the baseline|*:The ranking "
+       "takes no interval from this experiment, only a rough place for the candidate}. It gates nothing."},
       {"change",
        {"Its {metric} changed by {change|say reading}, over {pairs|of pair} with {pairing} pairing.",
         was(1, "Its {metric} reads {change|say reading} over {pairs|of pair}, with {pairing} pairing.")}},

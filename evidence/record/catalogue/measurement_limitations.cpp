@@ -31,6 +31,7 @@ LimitationTopic measurement_limitations() {
                "ends: {last_error_line|printable|cut 200}}",
        .remedy = "See `assay doctor`, or measure with --profile none."},
       {.code = "outputs_differ",
+       .traits = {.arms_differ = true},
        .meaning = "the arms printed different standard output, or wrote different `--outputs`",
        .advice = "check that it is intended; `--require-same-output` fails it",
        .text = "{varies?Standard output differs from run to run, so it cannot show that the arms did the "

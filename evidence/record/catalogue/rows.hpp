@@ -44,6 +44,7 @@ struct LimitationTraits {
   bool shares_cores = false;     // other work had part of the cores
   bool forbids_pass = false;     // the change may be hidden, however long the case is measured
   bool speaks_of_limit = false;  // it gets the figure `claimed` where a gain stands in for the tolerance
+  bool arms_differ = false;      // only says that the arms are unlike, as a ranking's alternatives are meant to be
 };
 
 struct LimitationRow {
@@ -77,6 +78,7 @@ LimitationTopic layout_limitations();
 LimitationTopic machine_limitations();
 LimitationTopic baseline_limitations();
 LimitationTopic reach_limitations();
+LimitationTopic ranking_limitations();
 LimitationTopic cpu_profile_limitations();
 LimitationTopic heap_profile_limitations();
 LimitationTopic causal_profile_limitations();

@@ -1,0 +1,111 @@
+#include "evidence/studies/ranking/ranking_limitations.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evidence/record/catalogue/catalogue.hpp"
+
+namespace assay {
+namespace {
+
+using RankingFinding = std::optional<Limitation>;
+
+// As a fraction of the ratio, or of the row's value where there is no ratio. Needs bounds.
+double precision_of_row(const Ranking& ranking, const RankingRow& row) {
+  const Estimate& value = ranking.scale == Scale::ratio ? row.ratio : row.value;
+  const double widest = std::max(*value.high - value.estimate, value.estimate - *value.low);
+  return widest > 0 ? widest / std::max(std::abs(value.estimate), widest * 1e-6) : 0;
+}
+
+RankingFinding rows_without_interval(const Ranking& ranking) {
+  std::vector<std::string> names;
+  for (const RankingRow& row : ranking.ranking) {
+    if (!row.has_interval) names.push_back(row.name);
+  }
+  if (names.empty() || ranking.ranking.size() < 2) return {};
+  return Limitation("order_is_rough", {{"names", names}});
+}
+
+RankingFinding precision_missed(const Ranking& ranking) {
+  const auto rows = imprecise_rows(ranking);
+  if (rows.empty()) return {};
+  double widest = 0;
+  for (const RankingRow* row : rows) widest = std::max(widest, precision_of_row(ranking, *row));
+  return Limitation("rows_imprecise",
+                    {{"rows", rows.size()}, {"asked_percent", *ranking.precision * 100}, {"percent", widest * 100}});
+}
+
+Figures names_of_arms(const Ranking& ranking, const Meeting& meeting) {
+  return {{"baseline", ranking.alternatives[meeting.baseline].name},
+          {"candidate", ranking.alternatives[meeting.candidate].name}};
+}
+
+RankingFinding disagreement(const Ranking& ranking, std::span<const Meeting> meetings, const Standings& standings) {
+  for (const Meeting& meeting : meetings) {
+    if (!meeting.is_borne_out) continue;
+    const Estimate own = standings.own_gap(meeting);
+    const double fitted = standings.gap(meeting.baseline, meeting.candidate).estimate;
+    const double rounding = 1e-9 * std::max(std::abs(fitted), 1.0);
+    if (own.above(fitted + rounding) || own.below(fitted - rounding))
+      return Limitation("experiments_disagree", names_of_arms(ranking, meeting));
+  }
+  return {};
+}
+
+RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> meetings, const Edition& edition) {
+  for (const Meeting& meeting : meetings) {
+    if (!meeting.is_borne_out || meeting.ratio->scale != Scale::ratio) continue;
+    const Ratio& ratio = *meeting.ratio;
+    const double totals = ratio.of_totals.value_or(ratio.estimate);
+    const double notable = 1 + edition.notable.notable_stalls;
+    if (ratio.below(totals / notable) || ratio.above(totals * notable)) {
+      return Limitation("totals_differ",
+                        names_of_arms(ranking, meeting).add({"typical", ratio.estimate}).add({"totals", totals}));
+    }
+  }
+  return {};
+}
+
+// An experiment that only placed an alternative roughly matters only if no other has done better.
+bool bears_on_ranking(const RankingExperiment& experiment, const Standings& standings) {
+  if (experiment.verdict == Verdict::failed) return false;
+  if (!experiment.baseline || experiment.verdict == Verdict::measured) return true;
+  return experiment.ratio && !standings.gap(*experiment.baseline, experiment.candidate).is_bounded();
+}
+
+}  // namespace
+
+std::vector<const RankingRow*> imprecise_rows(const Ranking& ranking) {
+  std::vector<const RankingRow*> rows;
+  for (const RankingRow& row : ranking.ranking) {
+    const bool is_wanted = !ranking.top || row.place <= *ranking.top;
+    if (ranking.precision && is_wanted && row.ratio.is_bounded() && precision_of_row(ranking, row) > *ranking.precision)
+      rows.push_back(&row);
+  }
+  return rows;
+}
+
+std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
+                                                      const std::vector<const Record*>& records,
+                                                      std::span<const Meeting> meetings, const Standings& standings,
+                                                      const Edition& edition) {
+  std::vector<RankingLimitation> all;
+  const Wording wording(edition);
+  for (const RankingFinding& own : {rows_without_interval(ranking), precision_missed(ranking),
+                                    disagreement(ranking, meetings, standings), uneven_times(ranking, meetings, edition)}) {
+    if (own) wording.word(all.emplace_back(RankingLimitation{*own}));
+  }
+  for (std::int64_t number = 0; number < std::ssize(records); ++number) {
+    const bool bears = bears_on_ranking(ranking.experiments[number], standings);
+    for (const Limitation& limitation : records[number]->limitations) {
+      const LimitationTraits traits = traits_of(limitation.code);
+      if (traits.arms_differ || traits.is_about_ratio || !(bears || traits.cuts_short)) continue;
+      auto same = std::ranges::find(all, limitation.code, &Limitation::code);
+      if (same == all.end()) same = all.insert(same, RankingLimitation{limitation});
+      if (same->experiments.empty() || same->experiments.back() != number) same->experiments.push_back(number);
+    }
+  }
+  return all;
+}
+
+}  // namespace assay

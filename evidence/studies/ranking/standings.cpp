@@ -1,0 +1,104 @@
+#include "evidence/studies/ranking/standings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace assay {
+namespace {
+
+// Equal counts must stay equal through logarithms and sums.
+constexpr double kLeastGap = 1e-11;
+// A stranger's records may hold any number, and a ranking only finite ones.
+constexpr double kLargestLog = 600;
+constexpr double kLargestDifference = 1e100;
+
+Scale common_scale(std::span<const Meeting> meetings) {
+  const bool has_no_logarithm = std::ranges::any_of(meetings, [](const Meeting& each) {
+    return each.ratio && (each.ratio->scale == Scale::difference || each.ratio->estimate <= 0);
+  });
+  return has_no_logarithm ? Scale::difference : Scale::ratio;
+}
+
+// `function` is monotonic, in either direction.
+Estimate through(const Estimate& value, auto function) {
+  if (!value.is_bounded()) return {function(value.estimate)};
+  const double one = function(*value.low);
+  const double other = function(*value.high);
+  return {function(value.estimate), std::min(one, other), std::max(one, other)};
+}
+
+void reach_to(double value, Estimate& interval) {
+  interval.low = std::min(*interval.low, value);
+  interval.high = std::max(*interval.high, value);
+}
+
+}  // namespace
+
+Meeting meeting_of(const RankedArms& arms, const Experiment& comparison, std::optional<double> baseline_value) {
+  if (!baseline_value && comparison.reference) baseline_value = comparison.reference->metric_median;
+  return {static_cast<std::size_t>(arms.baseline.value()),
+          static_cast<std::size_t>(arms.candidate),
+          comparison.ratio,
+          comparison.pairs,
+          comparison.assessment == Verdict::measured && comparison.ratio && comparison.ratio->is_bounded(),
+          comparison.change != Change::none_shown,
+          baseline_value.value_or(1)};
+}
+
+Standings::Standings(std::size_t alternatives, std::span<const Meeting> meetings, bool higher_is_better)
+    : scale_(common_scale(meetings)),
+      sign_(higher_is_better ? -1 : 1),
+      fit_(alternatives, differences_of(meetings)) {}
+
+Estimate Standings::own_gap(const Meeting& meeting) const {
+  const Ratio& ratio = *meeting.ratio;
+  const auto gap_of = [&](double value) {
+    if (scale_ == Scale::ratio)
+      return sign_ * (value > 0 ? std::clamp(std::log(value), -kLargestLog, kLargestLog) : -kLargestLog);
+    const double difference = ratio.scale == Scale::ratio ? (value - 1) * meeting.baseline_value : value;
+    return sign_ * std::clamp(difference, -kLargestDifference, kLargestDifference);
+  };
+  if (!meeting.is_borne_out) return {gap_of(ratio.estimate)};
+  Estimate own = through(ratio, gap_of);
+  // The interval is for the typical pair. One that leads there, and trails in all, is not the better one.
+  reach_to(gap_of(ratio.of_totals.value_or(ratio.estimate)), own);
+  if (!meeting.shows_a_lead) reach_to(0, own);
+  return own;
+}
+
+// A meeting without bounds may rest on a hiccup, or on a pairing that misleads. It only places what no other does.
+std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const Meeting> meetings) const {
+  constexpr double kDistrust = 1000;
+  std::vector<stats::MeasuredDifference> differences;
+  for (const Meeting& meeting : meetings) {
+    if (!meeting.ratio) continue;
+    const Estimate own = own_gap(meeting);
+    const bool is_relative = scale_ == Scale::ratio;
+    const double size = is_relative ? 1 : std::max(std::abs(meeting.baseline_value), std::abs(own.estimate));
+    const double rough_error = size * meeting.ratio->clip.value_or(1) / std::sqrt(std::max<double>(meeting.pairs, 1));
+    differences.push_back({meeting.baseline, meeting.candidate, own,
+                           own.is_bounded() ? *own.high - *own.low : kDistrust * rough_error});
+  }
+  return differences;
+}
+
+std::vector<std::size_t> Standings::best_first(std::vector<std::size_t> alternatives) const {
+  const auto key = [&](std::size_t each) { return std::pair(std::round(fit_.position(each) / kLeastGap * 2), each); };
+  std::sort(alternatives.begin(), alternatives.end(), [&](auto a, auto b) { return key(a) < key(b); });
+  return alternatives;
+}
+
+bool Standings::is_shown_better(std::size_t one, std::size_t other) const {
+  const double size = std::max({1.0, std::abs(fit_.position(one)), std::abs(fit_.position(other))});
+  return gap(one, other).above(kLeastGap * size);
+}
+
+Estimate Standings::ratio_of_gap(const Estimate& gap) const {
+  return through(gap, [&](double value) {
+    // Adding 0 turns -0 into 0.
+    return scale_ == Scale::ratio ? std::exp(std::clamp(sign_ * value, -kLargestLog, kLargestLog))
+                                  : sign_ * value + 0.0;
+  });
+}
+
+}  // namespace assay
