@@ -13,6 +13,13 @@ bool started_later(const CaseAudit& a, const CaseAudit& b) {
   return std::tie(a.record->identity.started_at, a.path) > std::tie(b.record->identity.started_at, b.path);
 }
 
+// What a later run has to measure to supersede the record. A ranking's experiments stay or go together, and have
+// nothing to do with a gate of the same name.
+std::pair<bool, std::string_view> subject_of(const Record& record) {
+  const auto& ranking = record.identity.ranking;
+  return {ranking.has_value(), ranking ? ranking->alternatives_sha256 : record.workload.name};
+}
+
 // All of each workload's records from its newest run, so that no attempt hides another. Of copies, one.
 std::set<std::string> newest_records(const std::vector<CaseAudit>& cases) {
   std::vector<const CaseAudit*> newest_first;
@@ -21,17 +28,19 @@ std::set<std::string> newest_records(const std::vector<CaseAudit>& cases) {
   }
   std::sort(newest_first.begin(), newest_first.end(), [](auto* a, auto* b) { return started_later(*a, *b); });
 
-  std::map<std::string_view, std::string_view> run_of_workload;
+  std::map<std::pair<bool, std::string_view>, std::string_view> run_of_workload;
   std::set<std::string_view> digests;
   std::set<std::string> paths;
   for (const CaseAudit* audit : newest_first) {
     const Record& record = *audit->record;
-    const auto run = run_of_workload.emplace(record.workload.name, record.identity.run_id).first->second;
+    const auto run = run_of_workload.emplace(subject_of(record), record.identity.run_id).first->second;
     const bool is_newest = run == record.identity.run_id && digests.insert(audit->digest).second;
     if (is_newest) paths.insert(audit->path);
   }
   return paths;
 }
+
+bool is_own_case(const CaseAudit& audit) { return audit.record && !audit.record->identity.ranking; }
 
 using SuitesByCase = std::map<std::string, const SuiteAudit*>;
 
@@ -47,7 +56,7 @@ SuitesByCase last_found_unaffected(const Audit& audit) {
     }
   }
   for (const CaseAudit& each : audit.cases) {
-    const auto found = each.record ? suites.find(each.record->workload.name) : suites.end();
+    const auto found = is_own_case(each) ? suites.find(each.record->workload.name) : suites.end();
     if (found != suites.end() && each.record->identity.started_at >= found->second->suite->reach->started_at)
       suites.erase(found);
   }
@@ -67,7 +76,7 @@ bool is_overtaken(const Suite& suite, const std::vector<CaseAudit>& newest, cons
   for (const auto& each : newest) {
     if (!each.record) continue;
     if (each.record->identity.run_id == suite.run_id) return false;
-    settle(each.record->workload.name, each.record->identity);
+    if (is_own_case(each)) settle(each.record->workload.name, each.record->identity);
   }
   for (const auto& [name, by] : unaffected) settle(name, identity_of_survey(*by->suite));
   return is_taken_up;
@@ -79,7 +88,7 @@ void drop_superseded(Audit& audit) {
   const SuitesByCase unaffected = last_found_unaffected(audit);
   std::set<std::string> superseded;
   for (const auto& each : audit.cases) {
-    if (each.record && (!newest.contains(each.path) || unaffected.contains(each.record->workload.name)))
+    if (each.record && (!newest.contains(each.path) || (is_own_case(each) && unaffected.contains(each.record->workload.name))))
       superseded.insert(each.path);
   }
   std::erase_if(audit.cases, [&](const CaseAudit& each) { return superseded.contains(each.path); });
@@ -144,6 +153,7 @@ Verdict Audit::verdict() const {
   Verdict worst = Verdict::measured;
   for (const auto& each : cases) worst = each.record ? std::max(worst, each.record->verdict) : worst;
   for (const auto& each : suites) worst = each.suite ? std::max(worst, each.suite->verdict) : worst;
+  for (const auto& each : suites) worst = each.ranking ? std::max(worst, each.ranking->verdict) : worst;
   return worst;
 }
 

@@ -22,7 +22,7 @@ struct Audit {
 
   std::int64_t unaffected_cases() const;
 
-  // The worst verdict of the records and suites that could be read.
+  // The worst verdict of the records, suites and rankings that could be read.
   Verdict verdict() const;
 };
 

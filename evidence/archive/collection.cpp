@@ -9,6 +9,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/record/record.hpp"
 #include "evidence/record/suite.hpp"
+#include "evidence/studies/ranking/ranking.hpp"
 
 namespace assay {
 namespace {
@@ -61,7 +62,7 @@ Collection open_evidence_file(const fs::path& path) {
                 printable(path.string()));
   }
   if (fs::is_symlink(path)) return open_evidence_file(fs::canonical(path));
-  if (path.filename() == kSuiteFile)
+  if (path.filename() == kSuiteFile || path.filename() == kRankingFile)
     return open_collection(path.has_parent_path() ? path.parent_path() : ".");
   return open_lone_record(path);
 }

@@ -46,7 +46,8 @@ std::vector<IncompleteRun> find_incomplete_runs(const Collection& collection,
     const auto has = [&](std::string_view name) {
       return collection.files->has(*folder + std::string(name));
     };
-    if (!has(kSuiteFile) && !has(kExcerptFile))
+    // Only its suite has a ranking checked, and an excerpt never holds one.
+    if (!has(kSuiteFile) && (!has(kExcerptFile) || has(kRankingFile)))
       runs.push_back({*folder, IncompleteRun::Cause::suite_is_missing});
   }
   return runs;

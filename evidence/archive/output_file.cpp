@@ -7,6 +7,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/observation/raw_files.hpp"
 #include "evidence/record/survey.hpp"
+#include "evidence/studies/ranking/ranking.hpp"
 
 namespace assay {
 namespace {
@@ -20,7 +21,7 @@ std::vector<fs::path> files_of_evidence(const Collection& source) {
   for (const auto& file : source.files->sizes()) {
     const std::string name = file_name_of(file.first);
     const bool is_raw = name == kObservationsFile || name == kCallsFile || name == kPatchFile ||
-                        name == kReachFile || is_trace_file(name);
+                        name == kReachFile || name == kRankingFile || is_trace_file(name);
     if (is_raw) paths.push_back(source.root / file.first);
   }
   return paths;

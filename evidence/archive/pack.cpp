@@ -23,6 +23,8 @@ class Packer {
     if (audit.reach)
       packing_.content[run_folder + std::string(kReachFile)] =
           files_.read(audit.reach_path(), kMaxDocumentBytes);
+    if (audit.ranking)
+      packing_.content[run_folder + std::string(kRankingFile)] = json::write(to_json(*audit.ranking));
     for (const auto& row : audit.suite->cases) {
       folder_of_record_[audit.record_path(row)] = reserve(run_folder + row.folder);
     }

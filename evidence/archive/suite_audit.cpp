@@ -4,6 +4,7 @@
 
 #include "evidence/archive/difference.hpp"
 #include "evidence/archive/incomplete_runs.hpp"
+#include "evidence/archive/ranking_audit.hpp"
 #include "evidence/archive/reach_audit.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
@@ -150,7 +151,9 @@ void recompute_suite(const FileTree& files, SuiteAudit& audit, const CasesByPath
   try {
     check_edition(audit, cases);
     const auto rows = recompute_rows(audit, cases);
-    if (!check_reach(files, audit, cases) || !rows) return;
+    if (!check_reach(files, audit, cases)) return;
+    check_ranking(files, audit, cases);
+    if (!rows) return;
     for (const auto& difference :
          differences_between(to_json(*audit.suite), to_json(derive_suite(audit, *rows))))
       audit.findings.disagreements.push_back(difference.message());

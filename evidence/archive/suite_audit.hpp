@@ -28,7 +28,7 @@ SuiteAudit read_suite(const FileTree& files, const std::string& path);
 using CasesByPath = std::map<std::string, const CaseAudit*>;
 
 // Derives the suite again from the records and the reach.json that it names, and checks that it leaves out
-// none of its run.
+// none of its run. The same for the ranking.json of a ranking's run.
 void recompute_suite(const FileTree& files, SuiteAudit& audit, const CasesByPath& cases);
 
 }  // namespace assay

@@ -21,7 +21,11 @@ std::string indented_lines(const std::vector<std::string>& lines) {
 
 std::string documents_counted(const Audit& audit) {
   const std::string records = counted(std::ssize(audit.cases), "record");
-  return audit.suites.empty() ? records : records + " and " + counted(std::ssize(audit.suites), "suite");
+  const auto rankings =
+      std::ranges::count_if(audit.suites, [](const SuiteAudit& each) { return each.ranking.has_value(); });
+  const auto suites = std::ssize(audit.suites) - rankings;
+  if (rankings == 0) return suites == 0 ? records : records + " and " + counted(suites, "suite");
+  return records + (suites == 0 ? "" : ", " + counted(suites, "suite")) + " and " + counted(rankings, "ranking");
 }
 
 std::string names_line(std::string_view lead, const std::vector<std::string>& names) {
@@ -129,6 +133,7 @@ std::vector<std::string> unaccounted_files(const Collection& collection, const A
   for (const auto* document : audit.documents()) accounted.insert(document->path);
   for (const auto& each : audit.suites) {
     if (each.reach) accounted.insert(each.reach_path());
+    if (each.ranking) accounted.insert(each.ranking_path());
   }
   for (const auto& each : audit.cases) {
     if (!each.record) continue;

@@ -5,6 +5,7 @@ namespace assay {
 // Each is defined in <name>_command.cpp.
 Subcommand run_command();
 Subcommand compare_command();
+Subcommand rank_command();
 Subcommand bisect_command();
 Subcommand verify_command();
 Subcommand replay_command();
@@ -26,6 +27,7 @@ std::vector<Subcommand> subcommands() {
   return {
       run_command(),
       compare_command(),
+      rank_command(),
       bisect_command(),
       verify_command(),
       replay_command(),

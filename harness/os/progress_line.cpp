@@ -18,7 +18,8 @@ int terminal_width(int descriptor) {
   return size.ws_col > 0 ? size.ws_col : 80;
 }
 
-ProgressLine::ProgressLine() : width_(Job::current() == nullptr ? terminal_width(STDERR_FILENO) : 0) {}
+ProgressLine::ProgressLine(bool is_silent)
+    : width_(!is_silent && Job::current() == nullptr ? terminal_width(STDERR_FILENO) : 0) {}
 
 bool ProgressLine::is_due() const {
   return width_ > 0 && std::chrono::steady_clock::now() - shown_at_ >= std::chrono::milliseconds(100);

@@ -12,7 +12,7 @@ int terminal_width(int descriptor);
 // Destruction wipes it.
 class ProgressLine {
  public:
-  ProgressLine();
+  explicit ProgressLine(bool is_silent = false);
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { clear(); }

@@ -105,7 +105,7 @@ ExperimentRun::ExperimentRun(Workspace& workspace, Instruments instruments, Obse
       setup_(setup_for(so_far_, *adapter_, instruments_)),
       arms_{Arm::reference},
       layouts_(std::move(layouts)),
-      progress_(so_far_.workload.name) {
+      progress_(so_far_.workload.name, so_far_.identity.ranking && so_far_.comparison) {
   if (so_far_.comparison || plan_.profile != ProfileKind::none) arms_.push_back(Arm::subject);
 }
 
@@ -283,13 +283,22 @@ void ExperimentRun::note_failure(const WorkloadFailure& failure) {
 
 // The pairs of a causal profile run without delays. They show what the probe costs, and where to experiment.
 void ExperimentRun::measure(const Allowance& allowance, const PairListener& listener) {
-  if (!plan_.inserts_delays() || so_far_.comparison) return measure_pairs(allowance, listener);
+  if (!plan_.inserts_delays() || so_far_.comparison) {
+    measure_pairs(allowance, listener);
+    return;
+  }
   const CausalTimes times = split_causal_time(allowance.time.value_or(kUsualTime));
   measure_pairs({plan_.budgets.empty() ? times.undelayed : allowance.time, allowance.pairs}, listener);
   run_causal_experiments(times.experiments, allowance.pairs, listener);
 }
 
-void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener& listener) {
+bool ExperimentRun::measure_while(const std::function<bool()>& goes_on, const PairListener& listener) {
+  return measure_pairs({Seconds::max(), plan_.pairs}, listener, goes_on);
+}
+
+bool ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener& listener,
+                                  const std::function<bool()>& goes_on) {
+  bool is_paused = false;
   const auto resumed_at = working_time();
   const std::int64_t earlier_ns = log_.duration_ns + linking_ns_;
   const auto note_time = [&] {
@@ -302,7 +311,7 @@ void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
       prepare();
       begin_with(may_restart(plan_, setup_.calibration.pace) ? Loops::restarted : Loops::unbroken);
     }
-    for (;;) {
+    while (!is_paused) {
       note_time();
       const Decision decision = pacer_->next(allowance, profiles_have_enough());
       if (const auto* ending = std::get_if<Ending>(&decision)) {
@@ -311,7 +320,9 @@ void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
       }
       follow(decision, allowance);
       listener(workload_cpu_ns());
+      is_paused = goes_on && !goes_on();
     }
+    if (is_paused) log_.ending = Ending::time_up;
   } catch (const WorkloadFailure& failure) {
     note_failure(failure);
   } catch (const Interrupted&) {
@@ -320,6 +331,7 @@ void ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
   }
   note_time();
   progress_.clear();
+  return is_paused;
 }
 
 void ExperimentRun::follow(const Decision& decision, const Allowance& allowance) try {

@@ -57,6 +57,10 @@ class ExperimentRun {
   // not suit the workload, and CaseSkipped.
   void measure(const Allowance& allowance, const PairListener& listener);
 
+  // For a caller that paces a comparison: runs a pair or a check, and more while `goes_on` says so. A pause ends
+  // the log as `time_up`. Returns false once the experiment can go no further. Throws as `measure` does.
+  bool measure_while(const std::function<bool()>& goes_on, const PairListener& listener);
+
   // The facts with the pairs so far, for the gate to assess.
   const Observations& so_far() const { return so_far_; }
   std::int64_t workload_cpu_ns() const {
@@ -73,7 +77,9 @@ class ExperimentRun {
   ExperimentResult finish();
 
  private:
-  void measure_pairs(const Allowance& allowance, const PairListener& listener);
+  // True if `goes_on` paused it.
+  bool measure_pairs(const Allowance& allowance, const PairListener& listener,
+                     const std::function<bool()>& goes_on = {});
   void prepare();
   void warm_up();
   void begin_with(Loops loops);

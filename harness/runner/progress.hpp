@@ -8,7 +8,9 @@ namespace assay {
 // Tells the user, on standard error, how an experiment is getting on.
 class Progress {
  public:
-  explicit Progress(std::string case_name) : case_name_(std::move(case_name)) {}
+  // A silent one leaves the line to its caller.
+  explicit Progress(std::string case_name, bool is_silent = false)
+      : case_name_(std::move(case_name)), line_(is_silent) {}
 
   void warming_up();
   void measuring(const Pacer& pacer, Seconds spent);

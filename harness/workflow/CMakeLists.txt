@@ -1,5 +1,6 @@
-# Many cases: the suite loop, with ctest, shards, replay, bisect, validate and doctor on top.
+# Many cases: the suite loop, with ctest, shards, rank, replay, bisect, validate and doctor on top.
 assay_part(workflow LINKS assay_archive assay_base assay_gate assay_observation assay_os assay_profilers
                           assay_project_arms assay_project_changes assay_project_layouts assay_project_model
-                          assay_provenance assay_record assay_report assay_runner assay_symbols
+                          assay_provenance assay_ranking assay_record assay_report assay_runner assay_stats
+                          assay_sweeps assay_symbols
                           assay_validation assay_wire)

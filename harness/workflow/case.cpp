@@ -97,6 +97,10 @@ CaseRequest with_outputs_unshared(CaseRequest request) {
   return request;
 }
 
+Error error_of(const Obstructed& refusal) {
+  return Error("{}{}", refusal.lead, Wording(kNewestEdition).say("obstacle", {{"obstacle", refusal.obstacle}}));
+}
+
 }  // namespace
 
 Redaction redaction_of(const CaseRequest& request) {
@@ -133,6 +137,7 @@ Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
   identity.run_id = request.run_id;
   identity.case_id = sha256(redact(request.workload.name, redaction)).substr(0, 16);
   identity.suite_size = request.suite_size;
+  identity.ranking = request.ranking;
   identity.assay_version = assay_version();
   return identity;
 }
@@ -287,6 +292,13 @@ void CaseRun::note_self_calibration() {
   }
 }
 
+void CaseRun::note_pair() {
+  add_opened_files();
+  note_self_calibration();
+  if (Job* job = Job::current(); job != nullptr && job->has_had_company())
+    observations_.host->jobs = job->at_once();
+}
+
 void CaseRun::fail(const WorkloadFailure& failure) {
   experiment_.reset();
   observations_.failure = failure.failure;
@@ -308,15 +320,11 @@ void CaseRun::measure(std::optional<Seconds> time) {
   LoadMonitor load;
   try {
     experiment_->measure({time, pairs_}, [&](std::int64_t workload_cpu_ns) {
-      add_opened_files();
-      note_self_calibration();
-      if (Job* job = Job::current(); job != nullptr && job->has_had_company())
-        observations_.host->jobs = job->at_once();
+      note_pair();
       load.sample(own_cpu_ns(workload_cpu_ns));
     });
   } catch (const Obstructed& refusal) {
-    throw Error("{}{}", refusal.lead,
-                Wording(kNewestEdition).say("obstacle", {{"obstacle", refusal.obstacle}}));
+    throw error_of(refusal);
   }
   load.finish(*observations_.host, own_cpu_ns(experiment_->workload_cpu_ns()));
 }
@@ -324,6 +332,12 @@ void CaseRun::measure(std::optional<Seconds> time) {
 void CaseRun::measure_more_pairs(std::int64_t pairs) {
   pairs_ = pairs_.value_or(0) + pairs;
   measure(Seconds::max());  // with a time, no estimate of the time to come is printed
+}
+
+bool CaseRun::measure_while(const std::function<bool()>& goes_on) try {
+  return experiment_ && experiment_->measure_while(goes_on, [&](std::int64_t) { note_pair(); });
+} catch (const Obstructed& refusal) {
+  throw error_of(refusal);
 }
 
 Seconds CaseRun::time_spent() const {

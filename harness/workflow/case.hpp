@@ -21,6 +21,7 @@ struct CaseRequest {
   std::optional<ReplayFacts> replay;
   RunNotes notes;
   bool store_source = false;  // keeps the text of the sampled source files with a CPU profile
+  std::optional<RankedArms> ranking;
 };
 
 // What no stored file may hold for this case.
@@ -56,12 +57,16 @@ class CaseRun {
   void measure(std::optional<Seconds> time);
   // For a case that the caller paces: runs that many more pairs, which the stored plan counts as asked for.
   void measure_more_pairs(std::int64_t pairs);
+  // The same in sittings of any length, as ExperimentRun's has it. They are too short to show the machine's
+  // load, which is left to the caller.
+  bool measure_while(const std::function<bool()>& goes_on);
   // For a case that could not even be listed.
   void fail(const WorkloadFailure& failure);
 
   // What was measured so far, for the gate to assess. It is not redacted.
   const Observations& so_far() const { return experiment_ ? experiment_->so_far() : observations_; }
   Seconds time_spent() const;
+  std::int64_t workload_cpu_ns() const { return experiment_ ? experiment_->workload_cpu_ns() : 0; }
   // Whether only time kept it from a verdict.
   bool is_out_of_time() const;
 
@@ -74,6 +79,7 @@ class CaseRun {
   void describe_programs();
   void add_opened_files();
   void note_self_calibration();
+  void note_pair();
   void add_result(ExperimentResult result);
   std::int64_t own_cpu_ns(std::int64_t workload_cpu_ns) const;
 

@@ -43,4 +43,8 @@ struct RankResult {
 // After an interruption or an Error it returns what was measured. If that is nothing, it throws them.
 RankResult run_ranking(Workspace& workspace, const RankRequest& request);
 
+// Derives the ranking from all records of a run, and writes it into the run's folder. Throws Error.
+Ranking store_ranking(std::vector<AlternativeFacts> alternatives, const std::vector<Evidence>& records,
+                      const fs::path& run_folder);
+
 }  // namespace assay

@@ -1,0 +1,313 @@
+#include "harness/workflow/rank/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "evidence/stats/descriptive.hpp"
+
+namespace assay {
+namespace {
+
+// Their median drops a hiccup, and they end before a benchmark's first unbroken check.
+constexpr std::int64_t kPairsToPlace = 3;
+
+// Sets of alternatives that are linked to each other.
+class LinkedSets {
+ public:
+  explicit LinkedSets(std::size_t count) : leaders_(count) { std::iota(leaders_.begin(), leaders_.end(), 0); }
+
+  bool are_linked(std::size_t one, std::size_t other) const { return leaders_[one] == leaders_[other]; }
+
+  // False if they were already.
+  bool link(Matchup two) {
+    const std::size_t kept = leaders_[two.baseline];
+    const std::size_t dropped = leaders_[two.candidate];
+    std::replace(leaders_.begin(), leaders_.end(), dropped, kept);
+    return kept != dropped;
+  }
+
+ private:
+  std::vector<std::size_t> leaders_;
+};
+
+std::vector<Meeting> meetings_in(std::span<const Bout> bouts) { return {bouts.begin(), bouts.end()}; }
+
+class RoundPlanner {
+ public:
+  RoundPlanner(const RankGoals& goals, const std::vector<bool>& running, std::span<const Bout> bouts)
+      : goals_(goals),
+        running_(running),
+        standings_(running.size(), meetings_in(bouts), goals.higher_is_better),
+        bout_between_(running.size() * running.size()) {
+    stats::Values scatters;
+    for (const Bout& bout : bouts) {
+      bouts_.push_back(&bout);
+      bout_between_[index_of(bout.baseline, bout.candidate)] = &bout;
+      if (bout.pairs >= kPairsToPlace) scatters.push_back(bout.scatter);
+      if (standings_.scale() == Scale::difference && bout.ratio)
+        unit_ = std::max({unit_, std::abs(bout.baseline_value), std::abs(standings_.own_gap(bout).estimate)});
+    }
+    if (unit_ == 0) unit_ = 1;
+    if (!scatters.empty()) scatter_ = stats::median(scatters);
+  }
+
+  std::vector<Matchup> plan(Aim aim) {
+    place_next();
+    if (!round_.empty() || (aim == Aim::places && !goals_.has_fixed_pairs)) return round_;
+    for (const Bout* bout : bouts_) {
+      if (goals_.has_fixed_pairs || (bout->pairs < kPairsToPlace && !bout->is_borne_out)) add(bout->matchup());
+    }
+    if (!round_.empty() || goals_.has_fixed_pairs) return round_;
+
+    // From here on, an experiment that has come far is preferred to one that has not.
+    std::stable_sort(bouts_.begin(), bouts_.end(), [](const Bout* a, const Bout* b) { return a->pairs > b->pairs; });
+    if (aim == Aim::goals) pursue_goals();
+    bound_everything();
+    return round_;
+  }
+
+ private:
+  std::size_t index_of(std::size_t one, std::size_t other) const {
+    return std::min(one, other) * running_.size() + std::max(one, other);
+  }
+  const Bout* bout_between(std::size_t one, std::size_t other) const { return bout_between_[index_of(one, other)]; }
+  bool may_meet(std::size_t one, std::size_t other) const {
+    const Bout* bout = bout_between(one, other);
+    return bout == nullptr || bout->can_go_on;
+  }
+
+  void add(Matchup two) {
+    const auto is_it = [&](Matchup each) { return each.is_of(two.baseline, two.candidate); };
+    if (!may_meet(two.baseline, two.candidate) || std::ranges::any_of(round_, is_it)) return;
+    const Bout* begun = bout_between(two.baseline, two.candidate);
+    round_.push_back(begun != nullptr ? begun->matchup() : two);
+  }
+
+  double gap(std::size_t from, std::size_t to) const { return standings_.gap(from, to).estimate / unit_; }
+
+  double width_of(const Estimate& value) const {
+    if (!value.is_bounded()) return std::numeric_limits<double>::infinity();
+    return std::max(*value.high - value.estimate, value.estimate - *value.low) / unit_;
+  }
+  double width(std::size_t one, std::size_t other) const { return width_of(standings_.gap(one, other)); }
+
+  bool are_told_apart(std::size_t one, std::size_t other) const {
+    return standings_.is_shown_better(one, other) || standings_.is_shown_better(other, one);
+  }
+
+  // Alternatives that are alike all meet the best of them, so that their noise does not add up. Otherwise each
+  // meets the one before it, which is likely to be its neighbour.
+  std::size_t first_partner_after(std::size_t previous) const {
+    constexpr double kFar = 0.25;
+    for (const Bout* bout : bouts_) {
+      if (bout->candidate != previous || !bout->ratio) continue;
+      const double behind = standings_.own_gap(*bout).estimate / unit_;
+      return behind >= -bout->ratio->clip.value_or(0) && behind < kFar ? bout->baseline : previous;
+    }
+    return previous;
+  }
+
+  // Every alternative needs a pair with another, and every experiment a solo pair.
+  void place_next() {
+    LinkedSets linked(running_.size());
+    for (const Bout* bout : bouts_) {
+      linked.link(bout->matchup());
+      if (bout->pairs == 0 || !bout->has_solo_pair) add(bout->matchup());
+    }
+    std::optional<std::size_t> previous;
+    for (std::size_t each = 0; each < running_.size() && round_.empty(); ++each) {
+      if (!running_[each]) continue;
+      if (previous && !linked.are_linked(*previous, each)) add({first_partner_after(*previous), each});
+      previous = each;
+    }
+  }
+
+  void bound_everything() {
+    LinkedSets bounded(running_.size());
+    for (const Matchup planned : round_) bounded.link(planned);
+    for (const Bout* bout : bouts_) {
+      if (bout->is_borne_out) bounded.link(bout->matchup());
+    }
+    for (const Bout* bout : bouts_) {
+      if (bout->can_go_on && bounded.link(bout->matchup())) add(bout->matchup());
+    }
+  }
+
+  // Best first: those that run and have a place, unless `top` of them are shown to be better.
+  std::vector<std::size_t> contenders_in(std::vector<std::size_t> contest) const {
+    std::erase_if(contest, [&](std::size_t each) { return !running_[each]; });
+    if (contest.empty()) return {};
+    std::erase_if(contest, [&, first = contest[0]](std::size_t each) { return !standings_.are_connected(first, each); });
+    std::vector<std::size_t> contenders;
+    for (const std::size_t each : standings_.best_first(contest)) {
+      const auto is_better = [&](std::size_t other) { return standings_.is_shown_better(other, each); };
+      if (std::cmp_less(std::ranges::count_if(contest, is_better), goals_.top)) contenders.push_back(each);
+    }
+    return contenders;
+  }
+
+  // Its `high` between two alternatives is the variance of their gap, along the best path.
+  stats::FittedDifferences variances() const {
+    constexpr std::int64_t kPairsForOwnScatter = 8;
+    std::vector<stats::MeasuredDifference> each;
+    for (const Bout* bout : bouts_) {
+      if (!bout->ratio) continue;
+      const double scatter = bout->pairs < kPairsForOwnScatter ? std::max(bout->scatter, scatter_) : bout->scatter;
+      const double variance = scatter * scatter / std::max<double>(bout->pairs, 1);
+      each.push_back({bout->baseline, bout->candidate, {0, -variance, variance}, 1});
+    }
+    return {running_.size(), each};
+  }
+
+  // About how many more pairs would tell two apart, in an experiment between them.
+  double pairs_to_tell_apart(std::size_t better, std::size_t worse) const {
+    constexpr double kFewestPairs = 16;
+    constexpr double kStandardErrors = 5;
+    const Bout* begun = bout_between(better, worse);
+    const double needed = kFewestPairs + std::pow(kStandardErrors * scatter_ / gap(better, worse), 2);
+    return std::max(needed - (begun != nullptr ? begun->pairs : 0), 1.0);
+  }
+
+  // Of those that seem to lead a contender, the nearest that is about as quickly told from it as any. Whoever is
+  // shown to lead that one then leads the contender too.
+  std::optional<std::size_t> rival_of(std::size_t position, const std::vector<std::size_t>& contenders,
+                                      const stats::FittedDifferences& variance) const {
+    const std::size_t own = contenders[position];
+    // Among many that are alike, the luckiest leads by about so many standard errors.
+    const double by_chance = std::sqrt(2 * std::log(std::max<double>(contenders.size(), 8)));
+    std::vector<std::pair<std::size_t, double>> costs;
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t ahead = std::min(position, goals_.top); ahead-- > 0;) {
+      const std::size_t other = contenders[ahead];
+      if (standings_.is_shown_better(other, own) || !may_meet(other, own) ||
+          width(other, own) <= goals_.width_of_tie / 2 ||
+          gap(other, own) <= by_chance * std::sqrt(variance.between(other, own).high.value_or(0)))
+        continue;
+      least = std::min(least, costs.emplace_back(other, pairs_to_tell_apart(other, own)).second);
+    }
+    for (const auto& [other, cost] : costs) {
+      if (cost <= 1.5 * least + kPairsToPlace) return other;
+    }
+    return std::nullopt;
+  }
+
+  // Ties are narrowed along one tree, which keeps its experiments while chance reorders the estimates.
+  void narrow_ties(const std::vector<std::size_t>& contenders, const std::vector<bool>& has_rival) {
+    LinkedSets tied(running_.size());
+    const auto narrow = [&](Matchup two) {
+      if (are_told_apart(two.baseline, two.candidate) || !tied.link(two)) return;
+      const std::size_t worse = gap(two.baseline, two.candidate) > 0 ? two.candidate : two.baseline;
+      if (!has_rival[worse] && width(two.baseline, two.candidate) > goals_.width_of_tie) add(two);
+    };
+    const auto contends = [&](std::size_t each) { return std::ranges::count(contenders, each) > 0; };
+    for (const Bout* bout : bouts_) {
+      if (contends(bout->baseline) && contends(bout->candidate)) narrow(bout->matchup());
+    }
+    for (std::size_t i = 1; i < contenders.size(); ++i) narrow({contenders[i - 1], contenders[i]});
+  }
+
+  // The fewest pairs that give an interval can miss a slow mode of every third process, which would undo a lead.
+  // Where commands are quick, a leader runs as often as a gate's candidate.
+  void look_for_slow_modes() {
+    constexpr std::int64_t kEnoughProcesses = 44;
+    constexpr Seconds kLongestWait{3};
+    std::vector<std::int64_t> processes(running_.size());
+    std::vector<Seconds> spent(running_.size());
+    for (const Bout* bout : bouts_) {
+      for (const std::size_t arm : {bout->baseline, bout->candidate}) {
+        processes[arm] += bout->pairs;
+        spent[arm] += bout->spent;
+      }
+    }
+    for (const Bout* bout : bouts_) {
+      if (!bout->is_borne_out || !bout->times_whole_processes || !bout->ratio->clip) continue;
+      const double behind = gap(bout->baseline, bout->candidate);
+      const std::size_t leader = behind > 0 ? bout->baseline : bout->candidate;
+      if (std::abs(behind) < std::log(2) && processes[leader] < kEnoughProcesses && spent[leader] < kLongestWait)
+        add(bout->matchup());
+    }
+  }
+
+  // A process of a far slower alternative says little about the quicker one, so those in between are asked.
+  Matchup way_to_narrow(std::size_t better, std::size_t worse) const {
+    Matchup way{better, worse};
+    if (gap(better, worse) < std::log(4) && may_meet(better, worse)) return way;
+    const auto lies_between = [&](std::size_t each) { return gap(better, each) >= 0 && gap(each, worse) >= 0; };
+    double widest = 0;
+    for (const Bout* bout : bouts_) {
+      if (!bout->is_borne_out || !bout->can_go_on || !lies_between(bout->baseline) || !lies_between(bout->candidate))
+        continue;
+      const double own = width_of(standings_.own_gap(*bout));
+      if (own > widest) way = bout->matchup();
+      widest = std::max(widest, own);
+    }
+    return way;
+  }
+
+  // Only the widest few at a time, so that the experiments that they begin also get their bounds.
+  void narrow_ratios() {
+    constexpr double kWidthOnCurve = 0.05;
+    constexpr std::size_t kAlternativesForEach = 8;
+    std::vector<std::pair<double, Matchup>> too_wide;
+    const auto consider = [&](std::size_t better, std::size_t worse, double wanted, bool is_direct) {
+      const double own = width(better, worse);
+      if (own <= wanted || std::isinf(own)) return;
+      const Matchup way = is_direct ? Matchup{better, worse} : way_to_narrow(better, worse);
+      if (may_meet(way.baseline, way.candidate)) too_wide.emplace_back(own / wanted, way);
+    };
+    const auto wanted_for = [&](std::size_t better, std::size_t worse) {
+      return std::max(goals_.width_of_ratio, goals_.part_of_ratio * std::abs(gap(better, worse)));
+    };
+    std::vector<std::size_t> all(goals_.narrows_rows ? running_.size() : 0);
+    std::iota(all.begin(), all.end(), 0);
+    const std::vector<std::size_t> rows = contenders_in(std::move(all));
+    for (std::size_t i = 1; i < rows.size(); ++i) consider(rows[0], rows[i], wanted_for(rows[0], rows[i]), false);
+    for (const auto& [smaller, larger] : goals_.neighbours) {
+      if (running_[smaller] && running_[larger] && standings_.are_connected(smaller, larger))
+        consider(smaller, larger, std::max(wanted_for(smaller, larger), kWidthOnCurve), true);
+    }
+    std::stable_sort(too_wide.begin(), too_wide.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+    too_wide.resize(std::min(too_wide.size(), 1 + running_.size() / kAlternativesForEach));
+    for (const auto& each : too_wide) add(each.second);
+  }
+
+  void pursue_goals() {
+    const stats::FittedDifferences variance = variances();
+    bool has_open_leads = false;
+    for (const std::vector<std::size_t>& contest : goals_.contests) {
+      const std::vector<std::size_t> contenders = contenders_in(contest);
+      std::vector<bool> has_rival(running_.size());
+      for (std::size_t position = 1; position < contenders.size(); ++position) {
+        const auto rival = rival_of(position, contenders, variance);
+        if (!rival) continue;
+        add({*rival, contenders[position]});
+        has_open_leads = has_rival[contenders[position]] = true;
+      }
+      narrow_ties(contenders, has_rival);
+    }
+    if (has_open_leads) return;
+    look_for_slow_modes();
+    narrow_ratios();
+  }
+
+  const RankGoals& goals_;
+  const std::vector<bool>& running_;
+  Standings standings_;
+  std::vector<const Bout*> bouts_;
+  std::vector<const Bout*> bout_between_;
+  double unit_ = 0;     // what makes a gap a fraction
+  double scatter_ = 0;  // of a typical experiment
+  std::vector<Matchup> round_;
+};
+
+}  // namespace
+
+std::vector<Matchup> next_round(const RankGoals& goals, Aim aim, const std::vector<bool>& running,
+                                std::span<const Bout> bouts) {
+  return RoundPlanner(goals, running, bouts).plan(aim);
+}
+
+}  // namespace assay
