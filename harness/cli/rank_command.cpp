@@ -98,8 +98,6 @@ int rank_alternatives(const Arguments& given) try {
   Arguments arguments = given;
   const RedirectedInput input(arguments, true);
   const auto top = top_of(arguments);
-  if (arguments.has("--pairs") && (top || arguments.has("--time")))
-    throw Error("--pairs fixes how much is measured, so it excludes --time and --top");
   const auto rank = [&](Workspace& workspace, RankRequest request) {
     request.top = top;
     const RankResult result = run_ranking(workspace, request);

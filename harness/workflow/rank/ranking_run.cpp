@@ -15,7 +15,7 @@ namespace {
 Seconds usual_time_of_ranking(const Plan& plan, std::size_t alternatives) {
   constexpr Seconds kForEach{3};
   constexpr Seconds kMostUsual{60};
-  if (plan.precision || plan.pairs) return kLongestTime;
+  if (plan.precision) return kLongestTime;
   return std::clamp(kForEach * static_cast<double>(alternatives), kUsualTime, kMostUsual);
 }
 
@@ -115,7 +115,8 @@ void RankingRun::take_further(Matchup matchup) {
   Begun& begun = found != begun_.end() ? *found : begin(matchup.baseline, matchup.candidate);
   std::optional<bool> can_go_on;
   attend(begun, [&] {
-    const Seconds left = request_.shared.plan.time_s ? Seconds(*request_.shared.plan.time_s) - spent() : kLongestTime;
+    const Plan& plan = request_.shared.plan;
+    const Seconds left = plan.time_s && !plan.pairs ? Seconds(*plan.time_s) - spent() : kLongestTime;
     const Seconds length = std::min(length_of_sitting(begun.run), left);
     const auto began_at = Clock::now();
     can_go_on = begun.run.measure_while([&] { return Clock::now() - began_at < length; });
