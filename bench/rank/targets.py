@@ -9,12 +9,14 @@ import json
 import random
 import shlex
 import statistics
+import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gate import measure
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from gate import measure  # noqa: E402
 
 KERNELS = ["sort", "sha256", "json", "inflate"]
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/precision.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 
 namespace assay {
@@ -12,9 +13,7 @@ using RankingFinding = std::optional<Limitation>;
 
 // As a fraction of the ratio, or of the row's value where there is no ratio. Needs bounds.
 double precision_of_row(const Ranking& ranking, const RankingRow& row) {
-  const Estimate& value = ranking.scale == Scale::ratio ? row.ratio : row.value;
-  const double widest = std::max(*value.high - value.estimate, value.estimate - *value.low);
-  return widest > 0 ? widest / std::max(std::abs(value.estimate), widest * 1e-6) : 0;
+  return precision_of(ranking.scale == Scale::ratio ? row.ratio : row.value).value_or(1);
 }
 
 RankingFinding rows_without_interval(const Ranking& ranking) {
