@@ -36,7 +36,7 @@ struct Growth {
   void describe(auto& field) {
     field("exponent", exponent,
           "B in the closest curve A * size^B, plus `fixed_cost` if that is present. The bounds are those of "
-          "the steepest and flattest such fit to values within the band.");
+          "the steepest and flattest such fit to values within the band, with a fixed cost or without.");
     field("fixed_cost", fixed_cost, "Present if a part that does not grow bends the curve; in the metric's unit.");
     field("plain_exponent", plain_exponent, "The slope of the line through the logarithms, with no fixed cost.");
     field("is_power_law", is_power_law, "False if that curve misses the band somewhere by more than a tenth.");

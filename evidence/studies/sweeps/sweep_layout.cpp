@@ -4,6 +4,7 @@
 #include <set>
 
 #include "evidence/base/text.hpp"
+#include "evidence/studies/sweeps/placeholders.hpp"
 #include "evidence/studies/sweeps/size.hpp"
 
 namespace assay {
@@ -33,16 +34,6 @@ std::vector<std::string> axes_of(std::span<const SweepMember> members) {
   return axes;
 }
 
-std::string name_with(std::string series, const ParameterValues& settings) {
-  ParameterValues unseen;
-  for (const ParameterValue& setting : settings) {
-    const std::string mark = "{" + setting.name + "}";
-    if (!contains(series, mark)) unseen.push_back(setting);
-    series = replace_all(series, mark, setting.value);
-  }
-  return unseen.empty() ? series : series + " (" + describe_parameters(unseen) + ")";
-}
-
 // A member as one axis sees it.
 struct AxisEntry {
   PointLayout point;
@@ -64,7 +55,7 @@ std::vector<AxisEntry> entries_along(const std::string& axis, const std::vector<
         (std::ranges::count(axes, each.name) > 0 ? on_other_axes : others).push_back(each);
       }
     }
-    if (point) entries.push_back({*point, on_other_axes, name_with(members[index].series, others)});
+    if (point) entries.push_back({*point, on_other_axes, series_name(members[index].series, others)});
   }
   return entries;
 }
@@ -84,7 +75,7 @@ std::vector<SweepLayout> sweeps_along(const std::string& axis, const std::vector
   for (const AxisEntry& entry : entries) {
     const ParameterValues fixed = has_rivals ? entry.on_other_axes : ParameterValues{};
     SweepLayout& sweep = found_or_added(sweeps, &SweepLayout::fixed, {axis, fixed});
-    const std::string name = name_with(entry.rival, entry.on_other_axes);
+    const std::string name = series_name(entry.rival, entry.on_other_axes);
     auto& points = found_or_added(sweep.curves, &CurveLayout::name, {name}).points;
     const auto later = std::ranges::lower_bound(points, entry.point.size, {}, &PointLayout::size);
     if (later == points.end() || later->size != entry.point.size) points.insert(later, entry.point);
