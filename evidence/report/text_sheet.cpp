@@ -43,8 +43,8 @@ void Sheet::styled_line(std::string_view label, std::string_view text) {
   label_ = label;
 }
 
-void Sheet::paragraph(std::string_view label, std::string_view text) {
-  for (std::string_view indent; !text.empty(); indent = "  ") {
+void Sheet::paragraph(std::string_view label, std::string_view text, std::string_view first_indent) {
+  for (std::string_view indent = first_indent; !text.empty(); indent = "  ") {
     const std::size_t fits = room() - indent.size();
     const std::size_t end =
         text.size() <= fits ? text.size() : std::min(text.rfind(' ', fits), text.find(' ', fits));

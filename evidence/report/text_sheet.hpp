@@ -32,7 +32,8 @@ class Sheet {
   // The same for text that is printable already, and may be styled.
   void styled_line(std::string_view label, std::string_view text);
 
-  void paragraph(std::string_view label, std::string_view text);
+  // Wraps at spaces. Further lines are indented by two.
+  void paragraph(std::string_view label, std::string_view text, std::string_view first_indent = "");
 
   const std::string& text() const { return text_; }
 
