@@ -40,6 +40,14 @@ json::Object bencher_measures(const Record& record) {
   return measures;
 }
 
+// The band of a row's value is relative to the best, so it is no bound for a figure by itself.
+json::Object bencher_measures(const Ranking& ranking, const RankingRow& row) {
+  const bool is_latency = ranking.metric == kWallTime;
+  json::Object measures{{is_latency ? "latency" : "value", bencher_metric({row.value.estimate})}};
+  if (ranking.scale == Scale::ratio) measures.emplace_back("ratio-to-best", bencher_metric(row.ratio));
+  return measures;
+}
+
 }  // namespace
 
 void write_bmf_report(const Report& report, const ReportOptions& /*options*/, std::ostream& out) {
@@ -47,6 +55,9 @@ void write_bmf_report(const Report& report, const ReportOptions& /*options*/, st
   for (const auto& evidence : report.cases) {
     json::Object measures = bencher_measures(evidence.record);
     if (!measures.empty()) benchmarks.emplace(evidence.record.workload.name, std::move(measures));
+  }
+  for (const ReportedRanking& each : report.rankings) {
+    for (const RankingRow& row : each.ranking.ranking) benchmarks.emplace(row.name, bencher_measures(each.ranking, row));
   }
   if (benchmarks.empty() && report.unaffected.empty())
     throw Error("no case measured anything that Bencher could track");

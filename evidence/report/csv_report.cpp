@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "evidence/base/text.hpp"
@@ -26,6 +27,10 @@ constexpr std::array kCsvColumns{
     "limitations", "source_commit",  "baseline_commit", "started_at",   "run_id",
     "min_speedup"};
 
+// Only a report with a ranking has these, and then a column for each parameter.
+constexpr std::array kCsvRankingColumns{"place", "series", "value_low", "value_high"};
+constexpr const char* kCsvParameterPrefix = "parameter_";
+
 // What was not measured stays an empty cell.
 class CsvRow {
  public:
@@ -39,10 +44,10 @@ class CsvRow {
     number(column + "_high", value.high);
   }
 
-  std::string line() {
+  std::string line(const std::vector<std::string>& columns) {
     std::vector<std::string> cells;
-    cells.reserve(kCsvColumns.size());
-    for (const char* column : kCsvColumns) cells.push_back(cells_[column]);
+    cells.reserve(columns.size());
+    for (const std::string& column : columns) cells.push_back(cells_[column]);
     return join(cells, ",") + "\n";
   }
 
@@ -90,6 +95,13 @@ void add_measurements(const Record& record, CsvRow& row) {
   }
 }
 
+void add_identity(const Identity& identity, CsvRow& row) {
+  row.text("source_commit", identity.source_commit.value_or(""));
+  row.text("baseline_commit", identity.baseline_commit.value_or(""));
+  row.text("started_at", identity.started_at);
+  row.text("run_id", identity.run_id);
+}
+
 CsvRow row_of_record(const Record& record) {
   CsvRow row;
   row.text("name", record.workload.name);
@@ -99,33 +111,84 @@ CsvRow row_of_record(const Record& record) {
   codes.reserve(record.limitations.size());
   for (const auto& limitation : record.limitations) codes.push_back(limitation.code);
   row.text("limitations", join(codes, " "));
-  row.text("source_commit", record.identity.source_commit.value_or(""));
-  row.text("baseline_commit", record.identity.baseline_commit.value_or(""));
-  row.text("started_at", record.identity.started_at);
-  row.text("run_id", record.identity.run_id);
+  add_identity(record.identity, row);
   return row;
 }
 
-void write_unmeasured(const std::vector<std::string>& names, std::string_view why, std::ostream& out) {
+void add_unmeasured(const std::vector<std::string>& names, std::string_view why, std::vector<CsvRow>& rows) {
   for (const auto& name : names) {
-    CsvRow row;
-    row.text("name", name);
-    row.text("verdict", why);
-    out << row.line();
+    rows.emplace_back().text("name", name);
+    rows.back().text("verdict", why);
   }
+}
+
+CsvRow row_of_alternative(const AlternativeFacts& facts, std::string_view verdict, const Identity& identity) {
+  CsvRow row;
+  row.text("name", facts.name);
+  row.text("verdict", verdict);
+  row.text("series", facts.series.value_or(""));
+  for (const auto& [name, value] : facts.parameters.value_or(ParameterValues{})) {
+    row.text(kCsvParameterPrefix + name, value);
+    if (value.starts_with('-')) row.number(kCsvParameterPrefix + name, parse_number(value));
+  }
+  add_identity(identity, row);
+  return row;
+}
+
+void add_alternatives(const ReportedRanking& reported, std::vector<CsvRow>& rows) {
+  const Ranking& ranking = reported.ranking;
+  std::vector<std::string> codes;
+  codes.reserve(ranking.limitations.size());
+  for (const auto& limitation : ranking.limitations) codes.push_back(limitation.code);
+  for (const RankingRow& ranked : ranking.ranking) {
+    CsvRow& row = rows.emplace_back(
+        row_of_alternative(ranked, ranked.has_interval ? "measured" : "inconclusive", reported.identity));
+    row.text("metric", ranking.metric);
+    row.text("unit", name_of(ranking.unit));
+    row.estimate("value", ranked.value);
+    row.text("scale", name_of(ranking.scale));
+    row.estimate("ratio", ranked.ratio);
+    row.number("pairs", ranked.pairs);
+    row.number("place", ranked.place);
+    row.text("limitations", join(codes, " "));
+  }
+  for (const FailedAlternative& failed : ranking.failed)
+    rows.push_back(row_of_alternative(failed, "failed", reported.identity));
+  add_unmeasured(ranking.unmeasured, "unmeasured", rows);
+}
+
+std::vector<std::string> csv_columns(const Report& report) {
+  std::vector<std::string> columns(kCsvColumns.begin(), kCsvColumns.end());
+  if (!report.rankings.empty()) columns.insert(columns.end(), kCsvRankingColumns.begin(), kCsvRankingColumns.end());
+  for (const ReportedRanking& each : report.rankings) {
+    for (const AlternativeFacts& facts : each.ranking.alternatives) {
+      for (const ParameterValue& parameter : facts.parameters.value_or(ParameterValues{})) {
+        const std::string column = kCsvParameterPrefix + parameter.name;
+        if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+      }
+    }
+  }
+  return columns;
 }
 
 }  // namespace
 
 void write_csv_report(const Report& report, const ReportOptions& /*options*/, std::ostream& out) {
   const Overview overview = overview_of(report);
-  out << join({kCsvColumns.begin(), kCsvColumns.end()}, ",") << "\n";
-  for (const Evidence* evidence : overview.cases) out << row_of_record(evidence->record).line();
-  for (const UnaffectedRow& each : report.unaffected) write_unmeasured({each.name}, "unaffected", out);
-  write_unmeasured(report.removed, "removed", out);
-  write_unmeasured(report.skipped, "skipped", out);
-  write_unmeasured(report.unmeasured, "unmeasured", out);
-  if (report.is_incomplete) write_unmeasured({""}, "incomplete", out);
+  std::vector<CsvRow> rows;
+  for (const Evidence* evidence : overview.cases) rows.push_back(row_of_record(evidence->record));
+  for (const UnaffectedRow& each : report.unaffected) add_unmeasured({each.name}, "unaffected", rows);
+  add_unmeasured(report.removed, "removed", rows);
+  add_unmeasured(report.skipped, "skipped", rows);
+  add_unmeasured(report.unmeasured, "unmeasured", rows);
+  if (report.is_incomplete) add_unmeasured({""}, "incomplete", rows);
+  for (const ReportedRanking& each : report.rankings) add_alternatives(each, rows);
+
+  const std::vector<std::string> columns = csv_columns(report);
+  CsvRow titles;
+  for (const std::string& column : columns) titles.text(column, column);
+  out << titles.line(columns);
+  for (CsvRow& row : rows) out << row.line(columns);
 }
 
 }  // namespace assay

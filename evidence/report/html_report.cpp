@@ -6,9 +6,11 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/report/family_view.hpp"
 #include "evidence/report/html_page.hpp"
 #include "evidence/report/html_sections.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/ranking_reports.hpp"
 #include "evidence/report/reach_text.hpp"
 #include "evidence/report/wording.hpp"
 
@@ -79,7 +81,7 @@ std::string header_facts(const Report& report, const Overview& overview) {
   add("Source", html_text(revisions_of(overview.identity)));
   if (const HostFacts* host = overview.host)
     add("Machine", html_text(host->cpu + ", " + counted(host->usable_cores, "core")));
-  add(overview.cases.empty()               ? "Surveyed"
+  add(overview.cases.empty()               ? (report.reach ? "Surveyed" : "Measured")
       : overview.cases[0]->record.imported ? "Imported"
                                            : "Measured",
       html_text(replace_all(overview.identity.started_at.substr(0, 16), "T", " ") + " UTC"));
@@ -140,6 +142,7 @@ std::string reach_html(const Report& report) {
 
 // Mail programs and previews run no script, and still show this.
 std::string scriptless_html(const Overview& overview) {
+  if (overview.cases.empty()) return "";
   std::string html = "<noscript><dl class=\"card\">";
   for (const Evidence* evidence : overview.cases) {
     const Record& record = evidence->record;
@@ -165,8 +168,10 @@ void write_html_report(const Report& report, const ReportOptions& options, std::
   const Overview overview = overview_of(report);
   SectionStore store;
   const json::Value index = index_of_report(report, overview, options, store);
-  const std::string body = header_html(report, overview) + reach_html(report) + "<main></main>\n" +
-                           scriptless_html(overview) + footer_html(report) +
+  std::string rankings;
+  for (const ReportedRanking& each : report.rankings) rankings += ranking_html(each.ranking);
+  const std::string body = header_html(report, overview) + reach_html(report) + "<main>" +
+                           families_html(overview.families) + "</main>\n" + scriptless_html(overview) + rankings + footer_html(report) +
                            html_data("report-index", index) + store.html();
   const std::string script =
       fmt::format("{}{}{}{}{}", report_asset("elements.js"), report_asset("scales.js"),

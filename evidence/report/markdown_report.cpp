@@ -5,8 +5,10 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/report/family_view.hpp"
 #include "evidence/report/markdown_text.hpp"
 #include "evidence/report/overview.hpp"
+#include "evidence/report/ranking_reports.hpp"
 #include "evidence/report/reach_text.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/wording.hpp"
@@ -21,34 +23,10 @@ constexpr std::size_t kMostDetailedCases = 3;
 constexpr std::size_t kMostDetailRows = 5;
 constexpr std::size_t kMostListed = 30;
 
-std::string short_code(std::string_view text) { return markdown_code(abbreviate(text, 160)); }
-std::string short_prose(std::string_view text) { return markdown_prose(abbreviate(text, 1500)); }
-
 std::string verdict_word(Verdict verdict, std::optional<Gain> gain) {
   if (gain) return gain == Gain::faster ? "🚀 Faster" : "🚀 Better";
   constexpr std::array kWords{"⏱️ Measured", "✅ Pass", "⚠️ Inconclusive", "❌ Regression", "💥 Failed"};
   return kWords[static_cast<std::size_t>(verdict)];
-}
-
-std::string table_markdown(const Table& table, std::size_t begin, std::size_t end) {
-  std::string titles = "|";
-  std::string rule = "|";
-  for (const auto& column : table.columns) {
-    titles += " " + markdown_cell(short_prose(column.title)) + " |";
-    rule += column.style == CellStyle::number ? "--:|" : "---|";
-  }
-  std::string text = titles + "\n" + rule + "\n";
-  for (std::size_t row = begin; row < std::min(end, table.rows.size()); ++row) {
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      const std::string& cell = table.rows[row][i];
-      text +=
-          "| " +
-          markdown_cell(table.columns[i].style == CellStyle::code ? short_code(cell) : short_prose(cell)) +
-          " ";
-    }
-    text += "|\n";
-  }
-  return text + "\n";
 }
 
 Table cases_table(const Overview& overview) {
@@ -89,6 +67,7 @@ class CommentWriter {
   std::string write() {
     verdict();
     if (!overview_.cases.empty()) cases();
+    text_ += families_markdown(overview_.families, std::min(extent_, kMostListed));
     if (report_.reach) reach(*report_.reach);
     unmeasured("Only in the candidate", report_.added);
     unmeasured("Removed", report_.removed);
@@ -96,6 +75,7 @@ class CommentWriter {
     unmeasured("Left out", report_.unmeasured);
     details();
     limitations();
+    rankings();
     how_to_check();
     return std::move(text_);
   }
@@ -218,6 +198,13 @@ class CommentWriter {
                            short_prose(limitation.text), short_prose(limitation.remedy));
     }
     text_ += shown < firsts.size() ? fmt::format("- and {} more\n\n", firsts.size() - shown) : "\n";
+  }
+
+  void rankings() {
+    const std::size_t shown = std::min(report_.rankings.size(), extent_);
+    for (std::size_t i = 0; i < shown; ++i) text_ += ranking_markdown(report_.rankings[i].ranking, extent_);
+    if (shown < report_.rankings.size())
+      paragraph(counted(report_.rankings.size() - shown, "earlier ranking") + " did not fit.");
   }
 
   void how_to_check() {

@@ -80,4 +80,28 @@ std::string markdown_prose(std::string_view text) {
 
 std::string markdown_cell(std::string_view markdown) { return replace_all(markdown, "|", "\\|"); }
 
+std::string short_code(std::string_view text) { return markdown_code(abbreviate(text, 160)); }
+std::string short_prose(std::string_view text) { return markdown_prose(abbreviate(text, 1500)); }
+
+std::string table_markdown(const Table& table, std::size_t begin, std::size_t end) {
+  std::string titles = "|";
+  std::string rule = "|";
+  for (const auto& column : table.columns) {
+    titles += " " + markdown_cell(short_prose(column.title)) + " |";
+    rule += column.style == CellStyle::number ? "--:|" : "---|";
+  }
+  std::string text = titles + "\n" + rule + "\n";
+  for (std::size_t row = begin; row < std::min(end, table.rows.size()); ++row) {
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      const std::string& cell = table.rows[row][i];
+      text +=
+          "| " +
+          markdown_cell(table.columns[i].style == CellStyle::code ? short_code(cell) : short_prose(cell)) +
+          " ";
+    }
+    text += "|\n";
+  }
+  return text + "\n";
+}
+
 }  // namespace assay

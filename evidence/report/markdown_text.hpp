@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "evidence/report/tables.hpp"
+
 namespace assay {
 
 // A code span that shows exactly `text`, with control characters spelled out. Empty for empty text.
@@ -16,5 +18,12 @@ std::string markdown_prose(std::string_view text);
 
 // Makes the result of either fit to stand in a table.
 std::string markdown_cell(std::string_view markdown);
+
+// The first two, cut to a length that suits a comment.
+std::string short_code(std::string_view text);
+std::string short_prose(std::string_view text);
+
+// The rows from `begin` up to `end`, under the columns' titles, and then an empty line.
+std::string table_markdown(const Table& table, std::size_t begin, std::size_t end);
 
 }  // namespace assay

@@ -105,6 +105,33 @@ void add_change(const Record& record, CaseCells& cells) {
   cells.interval = format_interval(experiment);
 }
 
+std::string rankings_headline(const std::vector<ReportedRanking>& rankings) {
+  std::int64_t ranked = 0;
+  std::int64_t failed = 0;
+  std::int64_t unmeasured = 0;
+  for (const ReportedRanking& each : rankings) {
+    ranked += std::ssize(each.ranking.ranking);
+    failed += std::ssize(each.ranking.failed);
+    unmeasured += std::ssize(each.ranking.unmeasured);
+  }
+  std::string text = counted(ranked, "alternative");
+  text += rankings.size() == 1 ? " ranked" : " in " + counted(std::ssize(rankings), "ranking");
+  if (failed > 0) text += fmt::format(", {} failed", failed);
+  return unmeasured > 0 ? fmt::format("{}, {} left out", text, unmeasured) : text;
+}
+
+void add_rankings(const Report& report, Overview& overview) {
+  if (report.rankings.empty()) return;
+  const bool are_alone = report.is_of_rankings_alone();
+  if (are_alone) overview.verdict = Verdict::measured;
+  for (const ReportedRanking& each : report.rankings)
+    overview.verdict = std::max(overview.verdict, each.ranking.verdict);
+  overview.headline = (are_alone ? "" : overview.headline + "; ") + rankings_headline(report.rankings);
+  if (!overview.cases.empty() || report.reach) return;
+  overview.identity = report.rankings[0].identity;
+  if (report.rankings[0].host) overview.host = &*report.rankings[0].host;
+}
+
 }  // namespace
 
 Overview overview_of(const Report& report) {
@@ -121,11 +148,13 @@ Overview overview_of(const Report& report) {
     overview.compares |= overview.cases.back()->record.workload.is_comparison();
   }
   const Record* worst = overview.cases.empty() ? nullptr : &overview.cases[0]->record;
-  overview.identity = worst != nullptr ? worst->identity : identity_of_survey(suite);
+  if (worst != nullptr || suite.reach) overview.identity = worst != nullptr ? worst->identity : identity_of_survey(suite);
   if (worst != nullptr && worst->host) overview.host = &*worst->host;
   overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
   if (report.is_one_case() && !report.skipped.empty())
     overview.headline += fmt::format("; {} skipped", counted(std::ssize(report.skipped), "other case"));
+  overview.families = family_curves(suite.cases);
+  add_rankings(report, overview);
   return overview;
 }
 
@@ -162,6 +191,9 @@ std::vector<std::string> issues_of(const Report& report) {
   std::set<std::string> issues;
   for (const auto& evidence : report.cases) {
     if (evidence.record.identity.issue) issues.insert(*evidence.record.identity.issue);
+  }
+  for (const ReportedRanking& each : report.rankings) {
+    if (each.identity.issue) issues.insert(*each.identity.issue);
   }
   return {issues.begin(), issues.end()};
 }

@@ -3,6 +3,7 @@
 // What every format says first.
 
 #include "evidence/report/report.hpp"
+#include "evidence/studies/sweeps/family_curves.hpp"
 
 namespace assay {
 
@@ -11,6 +12,7 @@ struct Overview {
   std::string headline;  // "1 of 12 cases is slower than the 2% tolerance allows"; it holds no user's text
   std::vector<const Evidence*> cases;  // worst first
   std::optional<double> geometric_mean;
+  std::vector<FamilyCurve> families;
   bool compares = false;            // whether any case has a baseline
   Identity identity;                // of the worst case; with no record, what the survey has of one
   const HostFacts* host = nullptr;  // of the worst case

@@ -6,13 +6,22 @@
 #include "evidence/record/suite.hpp"
 #include "evidence/report/annotate/annotation_options.hpp"
 #include "evidence/report/heap_selection.hpp"
+#include "evidence/studies/ranking/ranking.hpp"
 
 namespace assay {
 
-// What a report is about: one case or many.
+struct ReportedRanking {
+  Ranking ranking;
+  Identity identity;  // these two are its first record's
+  std::optional<HostFacts> host;
+};
+
+// What a report is about: cases, rankings or both.
 struct Report {
-  // Empty only if some are unaffected. A trace that was withheld is absent from the observations.
+  // Empty only if some are unaffected, or beside a ranking, whose own records are not among them. A trace that
+  // was withheld is absent from the observations.
   std::vector<Evidence> cases;
+  std::vector<ReportedRanking> rankings;  // the newest first
 
   // Cases that the run lists but holds no comparison of.
   std::vector<std::string> added;
@@ -32,6 +41,11 @@ struct Report {
   // Whether one case says it all. A case that is missing changes the verdict.
   bool is_one_case() const {
     return cases.size() == 1 && removed.empty() && unmeasured.empty() && unaffected.empty() && !is_incomplete;
+  }
+
+  bool is_of_rankings_alone() const {
+    return !rankings.empty() && cases.empty() && removed.empty() && unmeasured.empty() && unaffected.empty() &&
+           !is_incomplete;
   }
 
   SuiteListing listing() const {
@@ -62,7 +76,7 @@ struct ReportFormat {
   ReportWriter write = nullptr;
   bool binary = false;        // never written to a terminal
   bool selects_heap = false;  // heeds ReportOptions::heap
-  bool needs_records = true;  // if not, it can show a suite whose cases are all unaffected
+  bool needs_records = true;  // if not, it can show a ranking, or a suite whose cases are all unaffected
   bool annotates = false;     // heeds ReportOptions::annotation
 };
 

@@ -11,7 +11,9 @@
 #include "evidence/observation/metric.hpp"
 #include "evidence/report/causal_lines.hpp"
 #include "evidence/report/change_text.hpp"
+#include "evidence/report/family_view.hpp"
 #include "evidence/report/heap_text.hpp"
+#include "evidence/report/ranking_text.hpp"
 #include "evidence/report/reach_text.hpp"
 #include "evidence/report/timeline_text.hpp"
 #include "evidence/report/wording.hpp"
@@ -311,6 +313,7 @@ std::string suite_text(const Suite& suite, Detail detail, const ReportOptions& o
   text += "\n";
 
   text += suite_rows(suite.cases, by_detail(detail, 12, 12, suite.cases.size()), options);
+  text += families_text(family_curves(suite.cases), detail, options);
   Sheet sheet(options);
   add_claim_of_suite(suite, sheet);
   if (suite.reach) add_reach_lines(suite, detail, sheet);
@@ -332,6 +335,12 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
     out << heap_views_text(report, options);
     return;
   }
+  // The newest comes last, so that it stays on the screen.
+  for (std::size_t i = report.rankings.size(); i-- > 0;) {
+    out << ranking_text(report.rankings[i].ranking, Detail::full, options);
+    if (i > 0 || !report.is_of_rankings_alone()) out << "\n";
+  }
+  if (report.is_of_rankings_alone()) return;
   std::vector<SuiteCase> rows;
   for (const Evidence& evidence : report.cases) {
     if (!rows.empty()) out << "\n";

@@ -62,13 +62,43 @@ void warn_of_partial_evidence(const Collection& collection, const Audit& audit) 
   }
 }
 
+// Moves the rankings into the report, and takes their records out of the audit's cases.
+void take_rankings(Audit& audit, Report& report) {
+  for (SuiteAudit& suite : audit.suites) {
+    if (!suite.ranking) continue;
+    ReportedRanking& reported = report.rankings.emplace_back(ReportedRanking{std::move(*suite.ranking)});
+    std::erase_if(audit.cases, [&](const CaseAudit& each) {
+      if (!each.record || !each.record->identity.ranking || !each.path.starts_with(folder_of(suite.path)))
+        return false;
+      const Identity& identity = each.record->identity;
+      if (!reported.identity.ranking || identity.ranking->number < reported.identity.ranking->number) {
+        reported.identity = identity;
+        reported.host = each.record->host;
+      }
+      return true;
+    });
+  }
+  std::stable_sort(report.rankings.begin(), report.rankings.end(),
+                   [](const auto& a, const auto& b) { return a.identity.started_at > b.identity.started_at; });
+}
+
+void refuse_alternative(const Audit& audit, const std::string& name) {
+  for (const SuiteAudit& suite : audit.suites) {
+    if (suite.ranking && std::ranges::count(suite.ranking->alternatives, name, &AlternativeFacts::name) > 0)
+      throw Error("'{}' is an alternative of a ranking, which is reported whole; leave out --case", printable(name));
+  }
+}
+
 // The report names the bundle, never a folder of this machine.
 Report report_of(const Collection& collection, Audit audit, const std::optional<std::string>& only_case,
                  bool needs_records) {
   Report report{.digest = audit.digest(), .verifies = audit.standing() < Standing::disagrees};
   const bool is_whole_bundle = collection.is_bundle && audit.cases.size() == collection.records.size();
   report.path = is_whole_bundle ? collection.root.filename().string() : default_bundle_name(report.digest);
-  if (!only_case) add_listings(audit, report);
+  if (!only_case) {
+    add_listings(audit, report);
+    take_rankings(audit, report);
+  }
   for (auto& each : audit.cases) {
     if (!each.record)
       throw Error("no report was written, since {} is no valid record", collection.location(each.path));
@@ -77,7 +107,13 @@ Report report_of(const Collection& collection, Audit audit, const std::optional<
     report.cases.push_back({collection.root / folder_of(each.path), std::move(*each.record),
                             trusted ? std::move(*each.observations) : Observations{}, each.corrected_faults});
   }
-  if (!report.cases.empty() || (!needs_records && !report.unaffected.empty())) return report;
+  if (!report.cases.empty() || (!needs_records && !(report.unaffected.empty() && report.rankings.empty()))) return report;
+  if (!report.rankings.empty()) {
+    throw Error(
+        "a ranking has no profile or timeline. Show it as text, markdown, html, csv or bmf, or profile an "
+        "alternative with `assay run`");
+  }
+  if (only_case) refuse_alternative(audit, *only_case);
   refuse_unaffected(audit, only_case);
   throw Error("there is no case{} to report on", only_case ? " named '" + printable(*only_case) + "'" : "");
 }

@@ -108,7 +108,7 @@ void add_listings(const Audit& audit, Report& report) {
   add_reach_of_runs(audit, report);
   ListingMerger merger(audit, report);
   for (const SuiteAudit& each : audit.suites) {
-    if (each.suite) merger.add(each);
+    if (each.suite && !each.ranking) merger.add(each);
     report.is_incomplete |= !each.suite;
   }
 }

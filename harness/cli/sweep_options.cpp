@@ -15,8 +15,8 @@ namespace {
 
 constexpr const char* kParameterOption = "--parameter";
 constexpr std::array<std::string_view, 2> kSweptLineOptions{"--setup", "--cleanup"};
-constexpr std::array<std::string_view, 5> kSweptWordOptions{"--environment", "--inputs", "--stdin",
-                                                            "--working-directory", "--filter"};
+constexpr std::array<std::string_view, 9> kSweptWordOptions{"--environment", "--inputs", "--stdin",
+    "--working-directory", "--filter", "--compiler", "--flags", "--define", "--revision"};
 
 // The parameters of a command line, and the options that use them.
 class ParameterGrid {

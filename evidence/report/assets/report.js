@@ -39,7 +39,7 @@ function showReport() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const suite = report.cases.length > 1 ? new SuiteTable(report) : null;
   const page = element("article", "");
-  if (suite) main.append(suite.card);
+  if (suite) main.prepend(suite.card);
   main.append(...unmeasuredCases("Only in the candidate", report.added), ...unmeasuredCases("Removed", report.removed),
     ...unmeasuredCases("Skipped", report.skipped), ...unmeasuredCases("Left out", report.unmeasured), page);
 
