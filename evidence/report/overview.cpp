@@ -126,6 +126,7 @@ void add_rankings(const Report& report, Overview& overview) {
   if (are_alone) overview.verdict = Verdict::measured;
   for (const ReportedRanking& each : report.rankings)
     overview.verdict = std::max(overview.verdict, each.ranking.verdict);
+  if (overview.verdict != Verdict::pass) overview.gain.reset();
   overview.headline = (are_alone ? "" : overview.headline + "; ") + rankings_headline(report.rankings);
   if (!overview.cases.empty() || report.reach) return;
   overview.identity = report.rankings[0].identity;

@@ -82,4 +82,17 @@ std::string sweeps_text(const std::vector<Sweep>& sweeps, Unit unit, Detail deta
   return text + fmt::format("\n`assay report` shows all {} sweeps of the grid.\n", sweeps.size());
 }
 
+std::string sweeps_heading(const std::vector<Sweep>& sweeps) {
+  std::vector<std::string> parameters;
+  std::int64_t curves = 0;
+  std::int64_t crossovers = 0;
+  for (const Sweep& sweep : sweeps) {
+    if (std::ranges::count(parameters, sweep.parameter) == 0) parameters.push_back(sweep.parameter);
+    curves += std::ssize(sweep.curves);
+    crossovers += std::ssize(sweep.crossovers);
+  }
+  return fmt::format("{} along {}{}", counted(curves, "curve"), join(parameters, " and "),
+                     crossovers > 0 ? ", with " + counted(crossovers, "change") + " of winner" : "");
+}
+
 }  // namespace assay

@@ -9,4 +9,7 @@ namespace assay {
 std::string sweeps_text(const std::vector<Sweep>& sweeps, Unit unit, Detail detail,
                         const ReportOptions& options);
 
+// "3 curves along n, with 1 change of winner". The parameters' names are users' text, as it is.
+std::string sweeps_heading(const std::vector<Sweep>& sweeps);
+
 }  // namespace assay

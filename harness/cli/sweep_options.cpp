@@ -24,6 +24,7 @@ class ParameterGrid {
   ParameterGrid(const Arguments& arguments, std::size_t most) : arguments_(arguments), most_(most) {
     for (const std::string& text : arguments.values(kParameterOption)) declare(text);
     arguments_.options.erase(kParameterOption);
+    arguments_.operands.clear();
     for (const auto& option : arguments_.options) read_option(option.first, option.second);
   }
 
@@ -38,10 +39,9 @@ class ParameterGrid {
       if (is_used_by(source.operands, parameter.name) || is_used_by_options(parameter.name))
         source.parameters.push_back(&parameter);
     }
-    const TextTemplate title =
-        name.empty() ? TextTemplate(default_name, TextSyntax::plain, names_) : read(name, TextSyntax::plain);
+    const TextTemplate title = read(name, TextSyntax::plain);
     for (const Parameter& parameter : parameters_) {
-      if (!name.empty() && title.uses(parameter.name) && std::ranges::count(source.parameters, &parameter) == 0)
+      if (title.uses(parameter.name) && std::ranges::count(source.parameters, &parameter) == 0)
         throw Error("the name '{}' has {{{}}}, but its command does not", printable(name), parameter.name);
     }
     source.series = name.empty() ? default_name : title.filled({});
@@ -157,7 +157,7 @@ class ParameterGrid {
   }
 
   SweptCommand command_at(const Source& source, const ParameterValues& point) const {
-    SweptCommand command{{arguments_.options}, series_name(source.series, point), source.series, point};
+    SweptCommand command{arguments_, series_name(source.series, point), source.series, point};
     for (const auto& [option, texts] : options_) {
       std::vector<std::string>& values = command.arguments.options[option];
       for (std::size_t i = 0; i < texts.size(); ++i) values[i] = texts[i].filled(point);
