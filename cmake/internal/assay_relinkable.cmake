@@ -9,6 +9,16 @@ if(_ASSAY_OWN_PROJECT_INCLUDE)
 endif()
 include_guard(GLOBAL)
 
+# A variant's flags have to beat the build type's, a target's own and those that it inherits. Only the options of its
+# last library come after all of these. As one group they are not dropped as duplicates.
+if(ASSAY_LAST_FLAGS AND NOT TARGET _assay_last_flags)
+  add_library(_assay_last_flags INTERFACE IMPORTED GLOBAL)
+  string(REGEX REPLACE "-std=[^ +]*[+][^ ]*" "" _assay_last_C "${ASSAY_LAST_FLAGS}")
+  string(REGEX REPLACE "-std=[^ +]*( |$)" "" _assay_last_CXX "${ASSAY_LAST_FLAGS}")
+  set_property(TARGET _assay_last_flags PROPERTY INTERFACE_COMPILE_OPTIONS
+               "$<$<COMPILE_LANGUAGE:C>:SHELL:${_assay_last_C}>" "$<$<COMPILE_LANGUAGE:CXX>:SHELL:${_assay_last_CXX}>")
+endif()
+
 function(_assay_put_launcher_first target property)
   get_property(own TARGET ${target} PROPERTY ${property})
   set_property(TARGET ${target} PROPERTY ${property} "${_ASSAY_PROGRAM}" build-step ${ARGN} -- ${own})
@@ -32,6 +42,8 @@ function(_assay_make_target_relinkable target)
   # The hooks cannot get between a benchmark and a library that is optimised together with it.
   if(target STREQUAL "benchmark")
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-lto>")
+  elseif(TARGET _assay_last_flags)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES _assay_last_flags)
   endif()
   set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE)
   set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK)

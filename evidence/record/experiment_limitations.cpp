@@ -176,6 +176,7 @@ Finding setup_differs(const Facts& facts) {
   const auto reference = setup_ns_of(facts.log, Arm::reference);
   const auto subject = setup_ns_of(facts.log, Arm::subject);
   if (!facts.observations.comparison || !reference || !subject) return {};
+  if (facts.observations.workload.baseline.case_name) return {};  // each case has a set-up of its own
   const auto [shorter, longer] = std::minmax(*reference, *subject);
   if (longer - shorter < facts.edition.notable.least_setup_difference_ns ||
       longer < shorter * facts.edition.notable.least_setup_factor)
@@ -186,6 +187,7 @@ Finding setup_differs(const Facts& facts) {
 Finding unequal_iterations(const Facts& facts) {
   if (facts.log.loops == Loops::unbroken) return {};  // each arm is meant to run its own length
   if (facts.observations.workload.kind == WorkloadKind::nanobench) return {};  // its batches may differ
+  if (facts.observations.workload.alternatives == true) return {};
   const auto& pairs = facts.log.pairs;
   const bool unequal = std::any_of(pairs.begin(), pairs.end(), [](const Pair& pair) {
     return is_usable(pair.reference) && is_usable(pair.subject) &&

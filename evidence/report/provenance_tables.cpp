@@ -40,6 +40,7 @@ Table workload_table(const Record& record) {
   facts.add("Kind", std::string(name_of(workload.kind)));
   facts.add_command("Command", workload.main.command);
   facts.add_command("Baseline command", workload.baseline.command);
+  facts.add("Baseline case", workload.baseline.case_name);
   facts.add_command("Set-up", workload.setup);
   facts.add_command("Clean-up", workload.cleanup);
   if (workload.test) {

@@ -14,10 +14,16 @@ void compare_command_lines(const Arguments& arguments, ProgramRequest& program) 
   }
   if (program.shared.plan.layouts == LayoutMode::matched)
     throw Error("two finished programs are compared as they are; --layouts matched goes with --against");
-  if (arguments.operands.size() != 2) {
+  WorkloadFacts& workload = program.shared.workload;
+  const Command& words = arguments.operands;
+  if (program.paired_cases && !words.empty() && (arguments.has_separator || words.size() == 1)) {
+    workload.main.command = arguments.has_separator ? words : command_of_line(words[0], workload);
+    workload.baseline.command = workload.main.command;
+    return complete_workload(arguments, workload.main.command, program);
+  }
+  if (words.size() != 2) {
     throw Error("give two commands, each in quotes: assay compare [options] 'BASELINE' 'CANDIDATE'");
   }
-  WorkloadFacts& workload = program.shared.workload;
   workload.baseline.command = command_of_line(arguments.operands[0], workload);
   workload.main.command = command_of_line(arguments.operands[1], workload);
   complete_workload(arguments, workload.shell ? Command{arguments.operands[1]} : workload.main.command,
@@ -53,12 +59,26 @@ void compare_with_baseline(const Arguments& arguments, ProgramRequest& program) 
   complete_workload(arguments, named, program);
 }
 
+void pair_cases(const Arguments& arguments, ProgramRequest& program) {
+  const auto baseline = arguments.value("--baseline-case");
+  const auto candidate = arguments.value("--candidate-case");
+  if (!baseline && !candidate) return;
+  if (!baseline || !candidate) throw Error("--baseline-case and --candidate-case go together");
+  if (arguments.has("--tests")) throw Error("two tests are compared by `assay rank --tests RE`");
+  if (arguments.has("--only-affected")) throw Error("two cases always differ, so --only-affected has no use");
+  program.only_affected = false;
+  program.paired_cases = {*baseline, *candidate};
+}
+
 int compare_workloads(const Arguments& given) {
   Arguments arguments = given;
   const RedirectedInput input(arguments, true);
   SuiteRequest request = suite_request_of(arguments);
   request.program.only_affected = wants_only_affected(arguments);
+  pair_cases(arguments, request.program);
   (arguments.has("--against") ? compare_with_baseline : compare_command_lines)(arguments, request.program);
+  if (request.program.paired_cases && request.program.shared.workload.kind == WorkloadKind::command)
+    throw Error("a command has no cases; add --gbench, --catch2 or --nanobench");
   return run_and_summarise(request);
 }
 
@@ -68,7 +88,7 @@ Subcommand compare_command() {
   return {
       "compare", "Say whether a candidate is slower than a baseline, and where",
       "'BASELINE' 'CANDIDATE'\n       assay compare [options] --against REV -B BUILD --target TARGET [-- "
-      "ARGUMENT...]\n       assay compare [options] --against REV -B BUILD --tests RE",
+      "ARGUMENT...]\n       assay compare [options] --against REV -B BUILD --tests RE\n       assay compare [options] --baseline-case A --candidate-case B -- PROGRAM...",
       with_measure_options(with_test_options({
           {"--against", "REV", "The baseline: a git revision, a merge base (main...) or a build folder"},
           {"--build", "BUILD", "The candidate's build folder (build)", false, "-B"},
@@ -76,6 +96,8 @@ Subcommand compare_command() {
            "The CMake target to build and run in both; with --tests, one to build in place of the default",
            true},
           {"--config", "NAME", "The configuration of a multi-config build (Release)"},
+          {"--baseline-case", "NAME", "The case or family that the baseline runs, if the arms are two cases"},
+          {"--candidate-case", "NAME", "The one that the candidate runs; families are paired by their arguments"},
           {"--stable-layout", "",
            "Align functions and object files in both builds, so that moving code matters less"},
           {"--only-affected", "",

@@ -140,8 +140,9 @@ bool is_recorded_option(const std::string& name, const CacheEntry& entry) {
 
 std::map<std::string, std::string> recorded_options(const CMakeCache& cache) {
   std::map<std::string, std::string> options;
+  const auto varied = split(cache.value(kVariedOptions), ';');
   for (const auto& [name, entry] : cache.entries) {
-    if (!is_recorded_option(name, entry)) continue;
+    if (!is_recorded_option(name, entry) && std::ranges::count(varied, name) == 0) continue;
     const bool secret = entry.type != "BOOL" && names_a_secret(name);
     options[name] =
         secret ? std::string(kHiddenSecret) : rename_folders(entry.value, own_folder_names(cache));

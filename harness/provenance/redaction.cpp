@@ -77,6 +77,8 @@ PrivateFacts private_facts(const Redaction& redaction) {
   add_private_folder(redaction.baseline.build, "${BASELINE_BUILD}", facts);
   add_private_folder(redaction.also_main.source, "${SOURCE}", facts);
   add_private_folder(redaction.also_main.build, "${BUILD}", facts);
+  add_private_folder(redaction.also_baseline.source, "${BASELINE_SOURCE}", facts);
+  add_private_folder(redaction.also_baseline.build, "${BASELINE_BUILD}", facts);
   add_account(facts);
   if (utsname system{}; ::uname(&system) == 0) {
     const std::string host = system.nodename;

@@ -18,6 +18,7 @@ struct Redaction {
   Folders baseline;  // ${BASELINE_SOURCE} and ${BASELINE_BUILD}
   std::vector<std::string> secret_values;
   Folders also_main = {};  // where a copy of the project was built, the other of each
+  Folders also_baseline = {};
 };
 
 // Adds the values of the variables that the workload declares secret, and those whose names give them away in

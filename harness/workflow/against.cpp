@@ -13,7 +13,14 @@
 namespace assay {
 namespace {
 
-// Whether the workload names the folder, where building the target may make a file that it needs.
+Command emulator_for(const Baseline& baseline, const std::string& target) {
+  const CMakeCache cache = require_build_folder(baseline.folders.subject.build);
+  const auto model = BuildModel::read(cache.build_folder(), baseline.configuration);
+  return emulator_of(cache, (model ? model->target(target) : std::nullopt).value_or(ModelTarget{}));
+}
+
+}  // namespace
+
 bool reads_from(const fs::path& build_folder, const WorkloadFacts& workload) {
   Command words = workload.main.command;
   for (const auto& command : {workload.setup, workload.cleanup}) {
@@ -27,14 +34,6 @@ bool reads_from(const fs::path& build_folder, const WorkloadFacts& workload) {
            is_within(resolved(workload.main.working_directory / path), resolved(build_folder));
   });
 }
-
-Command emulator_for(const Baseline& baseline, const std::string& target) {
-  const CMakeCache cache = require_build_folder(baseline.folders.subject.build);
-  const auto model = BuildModel::read(cache.build_folder(), baseline.configuration);
-  return emulator_of(cache, (model ? model->target(target) : std::nullopt).value_or(ModelTarget{}));
-}
-
-}  // namespace
 
 void refuse_other_than_program(const BaselineRequest& request, const std::string& name) {
   const CMakeCache cache = require_build_folder(request.build_folder);

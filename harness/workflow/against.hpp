@@ -4,6 +4,9 @@
 
 namespace assay {
 
+// Whether the workload names the folder, where building the target may make a file that it needs.
+bool reads_from(const fs::path& build_folder, const WorkloadFacts& workload);
+
 // Throws Error if the target is not a program: a library often has the project's name, and its program
 // another. An unknown target is left for the build to report.
 void refuse_other_than_program(const BaselineRequest& request, const std::string& name);

@@ -51,10 +51,15 @@ void keep_profile(CpuProfile profile, ArmObservations& arm) { arm.cpu_profile = 
 void keep_profile(HeapProfile profile, ArmObservations& arm) { arm.heap_profile = std::move(profile); }
 void keep_profile(CausalProfile profile, ArmObservations& arm) { arm.causal_profile = std::move(profile); }
 
-// A patch is stored as it is, or it would not apply.
-std::optional<std::string> patch_to_store(const Identity& identity, const Redaction& redaction) {
-  if (identity.dirty != true) return std::nullopt;
-  auto patch = uncommitted_changes(*redaction.main.source, *identity.source_commit);
+// A patch is stored as it is, or it would not apply. Among variants the working tree may be the baseline.
+std::optional<std::string> patch_to_store(const Identity& identity, const std::optional<Baseline>& baseline,
+                                          const Redaction& redaction) {
+  std::optional<std::string> patch;
+  if (identity.dirty == true) {
+    patch = uncommitted_changes(*redaction.main.source, *identity.source_commit);
+  } else if (baseline && baseline->diff_sha256) {
+    patch = uncommitted_changes(baseline->user_folders->source, *baseline->commit);
+  }
   if (patch && holds_secret(*patch, redaction))
     throw Error("the uncommitted changes hold the value of a secret, so they cannot be stored");
   return patch;
@@ -206,7 +211,7 @@ CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
   observations_.workload = request_.workload;
   observations_.plan = request_.plan;
   observations_.replay = request_.replay;
-  if (request_.store_patch) observations_.source_patch = patch_to_store(observations_.identity, redaction_);
+  if (request_.store_patch) observations_.source_patch = patch_to_store(observations_.identity, request_.baseline, redaction_);
   observations_.host = describe_host();
   hash_inputs(observations_.workload.main.inputs);
   if (observations_.workload.baseline.inputs) hash_inputs(*observations_.workload.baseline.inputs);

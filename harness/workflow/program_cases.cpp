@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/gate/budget.hpp"
 #include "harness/profilers/symbols/object_file.hpp"
@@ -37,6 +38,30 @@ std::vector<ListedCase> matching(std::vector<ListedCase> cases, const ProgramReq
   return cases;
 }
 
+bool is_of_family(const std::string& name, const std::string& family) {
+  return name == family || name.starts_with(family + "/");
+}
+
+// The arm's own case or family, under the candidate's names.
+std::vector<ListedCase> paired_among(std::vector<ListedCase> cases, const PerArm<std::string>& wanted, Arm arm) {
+  const auto names = names_only_in(cases, {});
+  std::erase_if(cases, [&](const ListedCase& each) { return !is_of_family(each.name, wanted[arm]); });
+  if (cases.empty()) {
+    throw Error("the {} has no case or family named '{}'.{}", arm == Arm::reference ? "baseline" : "candidate",
+                printable(wanted[arm]), did_you_mean(wanted[arm], names));
+  }
+  for (ListedCase& each : cases) each.name.replace(0, wanted[arm].size(), wanted.subject);
+  return cases;
+}
+
+// Absent unless the baseline runs another case than the candidate's.
+std::optional<std::string> case_of_baseline(const ProgramRequest& program, const std::string& listed_name) {
+  const auto& paired = program.paired_cases;
+  if (!paired) return callable_in_place_of(listed_name, program.shared.workload);
+  if (paired->reference == paired->subject) return std::nullopt;
+  return paired->reference + listed_name.substr(paired->subject.size());
+}
+
 void keep_share(const ProgramRequest& program, ProgramCases& listed) {
   const Redaction redaction = redaction_of(program.shared);
   const auto is_elsewhere = [&](const std::string& name) {
@@ -66,7 +91,8 @@ ProgramCases list_program_cases(Workspace& workspace, const ProgramRequest& prog
   std::optional<TestCases> tests;
   if (program.tests) tests.emplace(program);
   const auto cases_of = [&](Arm arm) {
-    return tests ? tests->cases_of(arm) : adapter->list_cases(runners[arm], std::nullopt);
+    auto cases = tests ? tests->cases_of(arm) : adapter->list_cases(runners[arm], std::nullopt);
+    return program.paired_cases ? paired_among(std::move(cases), *program.paired_cases, arm) : cases;
   };
 
   const auto all = cases_of(workload.main_arm());
@@ -132,8 +158,9 @@ std::vector<std::string> record_names(const ProgramRequest& program, std::vector
 }
 
 std::string full_case_name(const ProgramRequest& program, const std::string& listed_name) {
-  return program.prefix_names && has_named_cases(program) ? program.shared.workload.name + "/" + listed_name
-                                                          : listed_name;
+  const auto rival = program.paired_cases ? case_of_baseline(program, listed_name) : std::nullopt;
+  const std::string name = rival ? listed_name + " against " + *rival : listed_name;
+  return program.prefix_names && has_named_cases(program) ? program.shared.workload.name + "/" + name : name;
 }
 
 std::vector<CaseRequest> whole_case_requests(const ProgramRequest& program,
@@ -147,6 +174,8 @@ std::vector<CaseRequest> whole_case_requests(const ProgramRequest& program,
     WorkloadFacts& workload = request.workload;
     workload.name = full_case_name(program, listed.name);
     if (workload.kind != WorkloadKind::command) workload.case_name = listed.name;
+    workload.baseline.case_name = case_of_baseline(program, listed.name);
+    if (workload.baseline.case_name) workload.alternatives = true;
     if (!listed.description.empty()) workload.description = listed.description;
     if (tests) tests->fill_in(listed.name, request);
     if (std::ranges::count(added, listed.name) > 0) {

@@ -13,38 +13,49 @@ InputSection function(const std::string& name, std::uint64_t size, const std::st
   return {.output = ".text", .file = file, .name = ".text." + name, .size = size, .alignment = 16};
 }
 
-std::vector<std::string> patterns(const std::vector<Slot>& slots, Arm arm) {
+std::vector<std::string> patterns(const std::vector<Slot>& slots, std::size_t build) {
   std::vector<std::string> all;
   all.reserve(slots.size());
-  for (const Slot& slot : slots) all.push_back(slot.pattern[arm]);
+  for (const Slot& slot : slots) all.push_back(slot.patterns[build]);
   return all;
 }
 
 TEST(Placement, KeepsTheOrderAndRoomForTheLargerArm) {
   const auto slots =
-      matched_slots({{"/old", {function("f", 40), function("gone", 8), function("g", 10, "b.o")}},
-                     {"/new", {function("added", 5), function("f", 24), function("g", 90)}}});
-  EXPECT_THAT(patterns(slots, Arm::reference),
+      matched_slots({{"/new", {function("added", 5), function("f", 24), function("g", 90)}},
+{"/old", {function("f", 40), function("gone", 8), function("g", 10, "b.o")}}}, Alignments::strictest);
+  EXPECT_THAT(patterns(slots, 1),
               testing::ElementsAre("", "*(.text.f)", "*(.text.gone)", "*(.text.g)"));
-  EXPECT_THAT(patterns(slots, Arm::subject),
+  EXPECT_THAT(patterns(slots, 0),
               testing::ElementsAre("*(.text.added)", "*(.text.f)", "", "*(.text.g)"));
   EXPECT_EQ(slots[1].size, 40);
   EXPECT_EQ(slots[3].size, 90);
 }
 
 TEST(Placement, TellsStaticFunctionsOfOneNameApartByTheirFiles) {
-  const auto slots = matched_slots({{"/old", {function("f", 8, "/old/b.o")}},
-                                    {"/new", {function("f", 8, "/new/a.o"), function("f", 8, "/new/b.o")}}});
-  EXPECT_THAT(patterns(slots, Arm::reference), testing::ElementsAre("", "?old/b.o(.text.f)"));
+  const auto slots = matched_slots({{"/new", {function("f", 8, "/new/a.o"), function("f", 8, "/new/b.o")}}, {"/old", {function("f", 8, "/old/b.o")}}}, Alignments::strictest);
+  EXPECT_THAT(patterns(slots, 1), testing::ElementsAre("", "?old/b.o(.text.f)"));
+}
+
+TEST(Placement, LeavesEachVariantItsOwnAlignmentAndRoomToReachIt) {
+  InputSection aligned = function("f", 40);
+  aligned.alignment = 64;
+  const std::vector<Survey> surveys{
+      {"/a", {aligned}}, {"/b", {function("f", 24)}}, {"/c", {function("f", 100), function("g", 8)}}};
+  EXPECT_EQ(matched_slots(surveys, Alignments::strictest)[0].alignment, 64);
+  const auto slots = matched_slots(surveys, Alignments::own);
+  EXPECT_EQ(slots[0].alignment, 16);
+  EXPECT_EQ(slots[0].size, 100 + 48);
+  EXPECT_THAT(slots[1].patterns, testing::ElementsAre("", "", "*(.text.g)"));
 }
 
 RC_GTEST_PROP(Placement, NoNameCanWriteToTheScript, (const std::string& name, const std::string& file)) {
   InputSection first = function(name, 8, "x" + file + "x.o");
   first.member = name;
   const Survey survey{"/root", {first, function(name, 8)}};
-  const auto slots = matched_slots({survey, survey});
+  const auto slots = matched_slots({survey, survey}, Alignments::strictest);
   const std::string script =
-      placement_script(slots, slot_offsets(slots, 1, 0), Arm::subject, Linker::gnu, true);
+      placement_script(slots, slot_offsets(slots, 1, 0), 0, Linker::gnu, true);
   static const std::regex kShape(R"(SECTIONS \{ \.text\.placed ALIGN\(0x10000\) : \{\n)"
                                  R"((  \. = 0x[0-9a-f]+; [\w./$?+-]+(:[\w./$?+-]+)?\([\w./$?+-]+\)\n){0,2})"
                                  R"(  \. = 0x[0-9a-f]+;\n\} \} INSERT BEFORE \.text;\n|)");

@@ -155,7 +155,31 @@ std::vector<std::string> comparable_arguments(const Command& command, const std:
   return arguments;
 }
 
+bool has_two_tests(const WorkloadFacts& workload) {
+  return workload.test && workload.baseline.test && workload.test->name != workload.baseline.test->name;
+}
+
+std::string value_of_option(const BuildFacts& build, const std::string& name) {
+  const auto found = build.configure_options.find(name);
+  return found == build.configure_options.end() ? "" : as_if_candidate(found->second);
+}
+
 }  // namespace
+
+bool are_variants(const BuildFacts& baseline, const BuildFacts& candidate) {
+  const auto names =
+      split(value_of_option(baseline, kVariedOptions) + ";" + value_of_option(candidate, kVariedOptions), ';');
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    const std::string value = value_of_option(candidate, name);
+    return value_of_option(baseline, name) != value || contains(value, "${SECRET}");
+  });
+}
+
+bool reads_other_files(const WorkloadFacts& workload) {
+  const auto name_of_input = [](const HashedFile& file) { return file_name_in(file.path); };
+  return workload.baseline.inputs &&
+         !std::ranges::equal(workload.main.inputs, *workload.baseline.inputs, {}, name_of_input, name_of_input);
+}
 
 Differences build_differences(const BuildFacts& baseline, const BuildFacts& candidate) {
   Differences differences;
@@ -198,6 +222,10 @@ bool inputs_differ(const WorkloadFacts& workload) {
 bool arms_are_identical(const Observations& observations) {
   const WorkloadFacts& workload = observations.workload;
   if (!observations.main().build || !observations.baseline().build || !workload.is_comparison()) return false;
+  const bool differs_in_setting =
+      workload.baseline.case_name || (workload.alternatives == true && !observations.identity.against &&
+                                      (workload.baseline.environment || workload.baseline.setup));
+  if (differs_in_setting || has_two_tests(workload)) return false;
   return code_hashes(*observations.main().build) == code_hashes(*observations.baseline().build) &&
          !inputs_differ(workload) &&
          comparable_arguments(workload.main.command, workload.main.inputs, workload.main.working_directory) ==

@@ -32,6 +32,12 @@ std::vector<BuildDifference> build_differences(const BuildFacts& baseline, const
 // The same for a comparison's two arms; none if there is no baseline.
 std::vector<BuildDifference> build_differences(const Observations& observations);
 
+// Whether Assay gave the two other settings, as it was asked to.
+bool are_variants(const BuildFacts& baseline, const BuildFacts& candidate);
+
+// Whether the arms' declared inputs differ in their names, and so are not two versions of the same.
+bool reads_other_files(const WorkloadFacts& workload);
+
 // Whether both arms have the same code, libraries, inputs and arguments.
 bool arms_are_identical(const Observations& observations);
 

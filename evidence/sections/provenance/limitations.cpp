@@ -126,7 +126,8 @@ ProvenanceFinding builds_differ(const Observations& observations) {
                            {"baseline", unless_empty(row.baseline)},
                            {"candidate", unless_empty(row.candidate)}});
   }
-  if (differences.empty()) return std::nullopt;
+  if (differences.empty() || are_variants(*observations.baseline().build, *observations.main().build))
+    return std::nullopt;
   return Limitation("builds_differ", {{"differences", differences}});
 }
 
@@ -149,7 +150,8 @@ ProvenanceFinding identical_arms(const Observations& observations) {
 }
 
 ProvenanceFinding different_inputs(const Observations& observations) {
-  if (!inputs_differ(observations.workload)) return std::nullopt;
+  const WorkloadFacts& workload = observations.workload;
+  if (!inputs_differ(workload) || (workload.alternatives == true && reads_other_files(workload))) return std::nullopt;
   return Limitation("inputs_differ");
 }
 

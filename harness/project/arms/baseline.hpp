@@ -81,6 +81,7 @@ struct Baseline {
   std::optional<std::string> copy_stamp;
   std::optional<LayoutRequest> layouts;
   std::optional<std::string> layout_obstacle;
+  bool is_of_working_tree = false;
 
   // Throws Error if the target was not in the request.
   const BaselineTarget& target(const std::string& name) const;
@@ -107,6 +108,7 @@ struct Baseline {
     field("copy_stamp", copy_stamp, "Changes when that copy is given other content.");
     field("layouts", layouts, "Present if both arms can be linked in matched layouts.");
     field("layout_obstacle", layout_obstacle, "Why they cannot, if that was tried.");
+    field("of_working_tree", is_of_working_tree, "Whether the baseline is a variant of the user's own tree.");
   }
 };
 

@@ -136,6 +136,12 @@ void CacheEntryLock::evict_others() const {
   }
 }
 
+// Should another run have taken it meanwhile, the entry's stamp will tell.
+CacheEntryHold::CacheEntryHold(const fs::path& entry)
+    : lock_(::open((entry / kEntryLockFile).c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (lock_) ::flock(lock_.get(), LOCK_SH | LOCK_NB);
+}
+
 void mark_entry_used(const fs::path& entry) {
   ::utimensat(AT_FDCWD, (entry / kEntryLockFile).c_str(), nullptr, 0);
 }

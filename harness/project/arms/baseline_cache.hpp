@@ -32,6 +32,16 @@ class CacheEntryLock {
   Descriptor lock_;
 };
 
+// Keeps an entry that is built from being evicted or built again, by this run too, for a run that needs more
+// entries than the cache always keeps.
+class CacheEntryHold {
+ public:
+  explicit CacheEntryHold(const fs::path& entry);
+
+ private:
+  Descriptor lock_;
+};
+
 // Puts an entry last in the line for eviction.
 void mark_entry_used(const fs::path& entry);
 

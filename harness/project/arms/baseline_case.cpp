@@ -357,6 +357,11 @@ Redaction redaction_for(const Baseline& baseline) {
   Redaction redaction{.main = {candidate.source, candidate.build}, .baseline = {own.source, own.build}};
   if (baseline.copied_tree)
     redaction.also_main = {baseline.copied_tree->source, baseline.user_folders->build};
+  if (own.build == candidate.build) {
+    redaction.baseline = {};
+  } else if (baseline.is_of_working_tree) {
+    redaction.also_baseline = {baseline.user_folders->source, baseline.user_folders->build};
+  }
   return redaction;
 }
 

@@ -82,6 +82,7 @@ std::string objects_key(const MirrorRequest& request) {
 }
 
 std::string mirror_name(const MirrorRequest& request) {
+  if (request.name) return *request.name;
   if (request.commit) return "commit " + request.commit->substr(0, 10);
   if (request.is_relinkable) return "the candidate";
   return request.stable_layout ? "an aligned copy of the candidate" : "a copy of the candidate with -g";
@@ -177,7 +178,7 @@ bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
   };
   if (has_source && has_options()) return false;
 
-  announce("building " + (request.commit ? commit_title(Git(request.candidate_top), *request.commit)
+  announce("building " + (request.commit && !request.name ? commit_title(Git(request.candidate_top), *request.commit)
                                          : mirror_name(request)));
   fs::remove(mirror.entry / kEntryStateFile);
   const bool is_edited =

@@ -59,6 +59,18 @@ void add_repository(const fs::path& top, const fs::path& below, TreeListing& lis
   }
 }
 
+void add_plain_folder(const fs::path& top, TreeListing& listing) {
+  for (fs::recursive_directory_iterator entry(top, fs::directory_options::skip_permission_denied), end;
+       entry != end; ++entry) {
+    const fs::path name = entry->path().lexically_relative(top);
+    if (is_output(top, name) || name.filename() == ".git") {
+      entry.disable_recursion_pending();
+    } else if (entry->is_symlink() || (entry->is_regular_file() && ::access(entry->path().c_str(), R_OK) == 0)) {
+      listing.tracked[name] = digest_of_tree_file(entry->path());
+    }
+  }
+}
+
 Digests all_files(const TreeListing& listing) {
   Digests files = listing.tracked;
   files.insert(listing.untracked.begin(), listing.untracked.end());
@@ -100,7 +112,7 @@ bool is_stray(const fs::path& file) {
 
 TreeListing list_work_tree(const fs::path& top, const std::optional<HarnessFacts>& harness) {
   TreeListing listing;
-  add_repository(top, "", listing);
+  Git(top).top() ? add_repository(top, "", listing) : add_plain_folder(top, listing);
   for (const auto& file : harness.value_or(HarnessFacts{}).files) {
     listing.untracked.erase(file.path);
     listing.tracked[file.path] = digest_of_tree_file(top / file.path);

@@ -11,7 +11,7 @@
 namespace assay {
 
 // What git tracks or does not ignore, and the harness, by their paths from the top. Build folders are left
-// out.
+// out. Outside a repository every other file counts as tracked.
 struct TreeListing {
   std::map<std::string, std::string> tracked;
   std::map<std::string, std::string> untracked;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "evidence/base/json/codec.hpp"
 #include "evidence/base/remove_tree.hpp"
@@ -21,14 +22,31 @@
 namespace assay {
 namespace {
 
-fs::path layouts_folder(const LayoutRequest& request, Arm arm) {
-  return resolved(request.builds[arm]) / "assay-layouts";
+fs::path layouts_folder(const std::string& build) { return resolved(build) / "assay-layouts"; }
+
+// Each once. The first gives the order of the sections.
+std::vector<std::string> all_builds(const LayoutRequest& request) {
+  if (!request.variants.empty()) return request.variants;
+  if (request.builds.subject == request.builds.reference) return {request.builds.subject};
+  return {request.builds.subject, request.builds.reference};
 }
 
-// A program or shared library, which either arm may lack.
+// A program or shared library, which any build may lack.
 struct Module {
-  PerArm<std::optional<Relinker>> arms;
-  std::optional<std::vector<Slot>> slots;  // once both are surveyed
+  std::vector<std::optional<Relinker>> builds;  // as in `all_builds`
+  PerArm<std::optional<std::size_t>> arms;      // which of them an arm runs, if it runs the module at all
+  std::optional<std::vector<Slot>> slots;       // once all are surveyed
+
+  const Relinker* of(Arm arm) const { return arms[arm] ? &*builds[*arms[arm]] : nullptr; }
+
+  // One, if the arms are two cases of one program.
+  std::set<std::size_t> builds_in_use() const {
+    std::set<std::size_t> used;
+    for (const Arm arm : kArms) {
+      if (arms[arm]) used.insert(*arms[arm]);
+    }
+    return used;
+  }
 };
 
 // What is kept beside a set of layouts, for the run's other cases.
@@ -54,37 +72,54 @@ bool loads(const BuildFacts& build, const std::string& library) {
   return std::ranges::count(build.libraries, library, &Library::path) > 0;
 }
 
-std::map<std::string, Module> modules_of(const LayoutRequest& request, const Observations& facts) {
-  std::map<std::string, Module> modules;
-  for (const Arm arm : kArms) {
-    const BuildFacts& build = *facts.arms[arm].build;
-    const ArmProgram program = resolve_arm(facts.workload, arm);
-    const fs::path root = resolved(request.builds[arm]).parent_path();
-    // A shared library of Google Benchmark gets the hooks by preloading.
-    const bool adds_hooks = facts.workload.kind == WorkloadKind::gbench &&
-                            std::ranges::none_of(build.libraries, [](const Library& library) {
-                              return fs::path(library.path).filename().string().starts_with("libbenchmark.");
-                            });
-    for (LinkRecipe& recipe : link_recipes(request.builds[arm])) {
-      Launch launch{program.program, program.command, program.directory};
-      const bool is_named = redirect(launch, {{recipe.output, "/"}});
+// A shared library of Google Benchmark gets the hooks by preloading.
+bool needs_hooks_linked(const Observations& facts, Arm arm) {
+  return facts.workload.kind == WorkloadKind::gbench &&
+         std::ranges::none_of(facts.arms[arm].build->libraries, [](const Library& library) {
+           return fs::path(library.path).filename().string().starts_with("libbenchmark.");
+         });
+}
 
-      if (!is_named && !loads(build, recipe.output)) continue;
+bool runs_output(const Observations& facts, Arm arm, const LinkRecipe& recipe) {
+  const ArmProgram program = resolve_arm(facts.workload, arm);
+  Launch launch{program.program, program.command, program.directory};
+  return redirect(launch, {{recipe.output, "/"}}) || loads(*facts.arms[arm].build, recipe.output);
+}
+
+// Those that an arm runs. A variant's others have a say in the slots too, since other experiments share them.
+std::map<std::string, Module> modules_of(const LayoutRequest& request, const Observations& facts) {
+  const std::vector<std::string> builds = all_builds(request);
+  std::map<std::string, Module> modules;
+  for (std::size_t index = 0; index < builds.size(); ++index) {
+    const fs::path root = resolved(builds[index]).parent_path();
+    const bool adds_hooks =
+        needs_hooks_linked(facts, builds[index] == request.builds.reference ? Arm::reference : Arm::subject);
+    for (LinkRecipe& recipe : link_recipes(builds[index])) {
       Module& module = modules[module_name(recipe.output, root)];
-      module.arms[arm].emplace(std::move(recipe), root, layouts_folder(request, arm) / request.name,
-                               adds_hooks);
+      module.builds.resize(builds.size());
+      bool is_run = false;
+      for (const Arm arm : kArms) {
+        if (builds[index] != request.builds[arm] || !runs_output(facts, arm, recipe)) continue;
+        module.arms[arm] = index;
+        is_run = true;
+      }
+      if (is_run || (!request.variants.empty() && !module.builds[index]))
+        module.builds[index].emplace(std::move(recipe), root, layouts_folder(builds[index]) / request.name,
+                                     adds_hooks);
     }
   }
+  std::erase_if(modules, [](const auto& entry) { return entry.second.builds_in_use().empty(); });
   return modules;
 }
 
-// Absent if all went well.
-std::optional<std::string> run_links(const std::vector<ToolCall>& calls) {
-  const auto results = run_tools(calls, usable_cores());
+std::vector<ToolResult> run_links(const std::vector<ToolCall>& calls) {
+  auto results = run_tools(calls, usable_cores());
   if (interrupt_signal() != 0) throw Interrupted{};
-  const auto failed = std::ranges::find_if_not(results, &ToolResult::ok);
-  if (failed == results.end()) return std::nullopt;
-  const auto lines = split_lines(trim(failed->err));
+  return results;
+}
+
+std::string cause_of_failed_link(const ToolResult& failed) {
+  const auto lines = split_lines(trim(failed.err));
   const auto cause =
       std::ranges::find_if(lines, [](const std::string& line) { return !contains(line, "warning"); });
   return fmt::format("linking again failed: {}", cause == lines.end() ? "the linker gave no reason" : *cause);
@@ -97,9 +132,10 @@ class MatchedLayouts final : public LayoutSource {
         candidate_(resolve_arm(facts.workload, Arm::subject)),
         modules_(modules_of(request, facts)),
         log_{.seed = request.seed} {
-    std::string names;
-    for (const auto& [name, module] : modules_) names += name + "\n";
-    notes_ = layouts_folder(request, Arm::subject) / request.name / "notes" / sha256(names).substr(0, 16);
+    std::string names = request.builds.reference;
+    for (const auto& [name, module] : modules_)
+      names += fmt::format("\n{} {} {}", name, module.arms.reference.has_value(), module.arms.subject.has_value());
+    notes_ = layouts_folder(request.builds.subject) / request.name / "notes" / sha256(names).substr(0, 16);
     for_each_relinker([&](const Relinker& relinker) {
       if (auto replaced = relinker.replaced_linker()) log_.replaced_linker = replaced;
       if (run_notes.answer<bool>({"rewritten", relinker.original()},
@@ -115,10 +151,7 @@ class MatchedLayouts final : public LayoutSource {
   void add_set() override {
     if (rewritten_)
       throw Unmatchable("the build changes the code or data of {} after linking it.", *rewritten_);
-    if (std::ranges::none_of(modules_, [](const auto& entry) {
-          return entry.second.arms.reference && entry.second.arms.subject;
-        }))
-      throw Unmatchable("the command names no program that both builds link.");
+    if (!has_programs_to_match()) throw Unmatchable("the command names no program that both builds link.");
     if (!is_present(next_note())) take_turn_among_jobs(Need::machine);  // another job may link it meanwhile
     const auto stored = try_read_file(next_note());
     const SetNote note = stored ? json::decode<SetNote>(json::parse(*stored)) : link_next_set();
@@ -142,7 +175,7 @@ class MatchedLayouts final : public LayoutSource {
     PerArm<std::vector<FolderRename>> programs;
     for (const auto& [name, module] : modules_) {
       for (const Arm arm : kArms) {
-        if (const auto& relinker = module.arms[arm])
+        if (const Relinker* relinker = module.of(arm))
           programs[arm].push_back({relinker->original(), relinker->file(variant)});
       }
     }
@@ -152,10 +185,19 @@ class MatchedLayouts final : public LayoutSource {
  private:
   void for_each_relinker(const std::function<void(const Relinker&)>& visit) const {
     for (const auto& [name, module] : modules_) {
-      for (const Arm arm : kArms) {
-        if (module.arms[arm]) visit(*module.arms[arm]);
-      }
+      for (const std::size_t build : module.builds_in_use()) visit(*module.builds[build]);
     }
+  }
+
+  // Alternatives may be two programs, which have only to be averaged over layouts of their own.
+  bool has_programs_to_match() const {
+    const auto is_run_by = [&](std::initializer_list<Arm> arms) {
+      return std::ranges::any_of(modules_, [&](const auto& entry) {
+        return std::ranges::all_of(arms, [&](Arm arm) { return entry.second.of(arm) != nullptr; });
+      });
+    };
+    return request_.variants.empty() ? is_run_by({Arm::reference, Arm::subject})
+                                     : is_run_by({Arm::reference}) && is_run_by({Arm::subject});
   }
 
   bool is_linked(Variant variant) const {
@@ -166,34 +208,45 @@ class MatchedLayouts final : public LayoutSource {
 
   fs::path next_note() const { return notes_ / fmt::format("{}.json", log_.linked.size()); }
 
+  // A variant that cannot be linked again has no say, and hinders only its own experiments.
   void survey() {
     std::vector<ToolCall> calls;
-    std::vector<const Relinker*> surveyed;
-    for_each_relinker([&](const Relinker& relinker) {
-      if (auto call = relinker.survey_call()) {
+    std::vector<std::pair<const Relinker*, bool>> surveyed;  // and whether an arm runs it
+    for (const auto& [name, module] : modules_) {
+      for (std::size_t build = 0; build < module.builds.size() && !module.slots; ++build) {
+        auto call = module.builds[build] ? module.builds[build]->survey_call() : std::nullopt;
+        if (!call) continue;
         calls.push_back(std::move(*call));
-        surveyed.push_back(&relinker);
+        surveyed.emplace_back(&*module.builds[build], module.builds_in_use().contains(build));
       }
-    });
-    if (const auto problem = run_links(calls)) throw Unmatchable("{}", *problem);
-    for (const Relinker* relinker : surveyed) relinker->keep_survey();
+    }
+    const auto results = run_links(calls);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const auto [relinker, is_run] = surveyed[i];
+      if (results[i].ok()) relinker->keep_survey();
+      if (!results[i].ok() && is_run) throw Unmatchable("{}", cause_of_failed_link(results[i]));
+    }
     for (auto& [name, module] : modules_) {
-      if (module.slots) continue;
-      PerArm<Survey> surveys;
-      for (const Arm arm : kArms) {
-        if (module.arms[arm]) surveys[arm] = module.arms[arm]->survey();
-      }
-      module.slots = matched_slots(surveys);
-      if (std::ranges::count(*module.slots, Region::code, &Slot::region) == 0)
-        throw Unmatchable("the linker's map of {} shows no code in .text.", name);
+      if (!module.slots) module.slots = slots_of(name, module);
     }
   }
 
-  std::string script_for(const std::string& name, const Module& module, Variant variant, Arm arm) const {
+  std::vector<Slot> slots_of(const std::string& name, const Module& module) const {
+    std::vector<Survey> surveys;
+    for (const auto& relinker : module.builds)
+      surveys.push_back(relinker && relinker->is_surveyed() ? relinker->survey() : Survey{});
+    auto slots = matched_slots(surveys, request_.variants.empty() ? Alignments::strictest : Alignments::own);
+    if (std::ranges::count(slots, Region::code, &Slot::region) == 0)
+      throw Unmatchable("the linker's map of {} shows no code in .text.", name);
+    return slots;
+  }
+
+  std::string script_for(const std::string& name, const Module& module, Variant variant,
+                         std::size_t build) const {
     if (!variant.layout) return {};
     const auto seed = stats::splitmix64(log_.seed, std::stoull(sha256(name).substr(0, 8), nullptr, 16));
-    return placement_script(*module.slots, slot_offsets(*module.slots, seed, *variant.layout), arm,
-                            module.arms[arm]->linker(), log_.places_data);
+    return placement_script(*module.slots, slot_offsets(*module.slots, seed, *variant.layout), build,
+                            module.builds[build]->linker(), log_.places_data);
   }
 
   // Keeps all of them or none, so that the arms are always placed alike.
@@ -202,15 +255,17 @@ class MatchedLayouts final : public LayoutSource {
     std::vector<std::pair<const Relinker*, Variant>> made;
     for (const auto& [name, module] : modules_) {
       for (const Variant variant : variants) {
-        for (const Arm arm : kArms) {
-          const auto& relinker = module.arms[arm];
-          if (!relinker || relinker->is_linked(variant)) continue;
-          calls.push_back(relinker->link_call(variant, script_for(name, module, variant, arm), reuses_code_));
-          made.emplace_back(&*relinker, variant);
+        for (const std::size_t build : module.builds_in_use()) {
+          const Relinker& relinker = *module.builds[build];
+          if (relinker.is_linked(variant)) continue;
+          calls.push_back(relinker.link_call(variant, script_for(name, module, variant, build), reuses_code_));
+          made.emplace_back(&relinker, variant);
         }
       }
     }
-    if (auto problem = run_links(calls)) return problem;
+    for (const ToolResult& result : run_links(calls)) {
+      if (!result.ok()) return cause_of_failed_link(result);
+    }
     for (const auto& [relinker, variant] : made) relinker->keep(variant);
     return std::nullopt;
   }
@@ -254,12 +309,14 @@ class MatchedLayouts final : public LayoutSource {
   LinkedLayout describe_layout(Variant variant) const {
     LinkedLayout layout;
     for (const auto& [name, module] : modules_) {
-      const auto& [baseline, candidate] = module.arms;
-      if (!baseline || !candidate) continue;
-      const PerArm<fs::path> files{baseline->file(variant), candidate->file(variant)};
-      check_addresses(files, layout);
-      if (layout.sha256.subject.empty() || !candidate->is_library())
-        layout.sha256 = {sha256_of_file(files.reference), sha256_of_file(files.subject)};
+      const PerArm<const Relinker*> relinkers{module.of(Arm::reference), module.of(Arm::subject)};
+      const bool is_in_both = relinkers.reference != nullptr && relinkers.subject != nullptr;
+      if (is_in_both) check_addresses({relinkers.reference->file(variant), relinkers.subject->file(variant)}, layout);
+      if (!is_in_both && request_.variants.empty()) continue;
+      for (const Arm arm : kArms) {
+        if (relinkers[arm] != nullptr && (layout.sha256[arm].empty() || !relinkers[arm]->is_library()))
+          layout.sha256[arm] = sha256_of_file(relinkers[arm]->file(variant));
+      }
     }
     return layout;
   }
@@ -280,13 +337,19 @@ LayoutRequest new_layout_request(PerArm<std::string> builds, std::int64_t seed) 
   return {std::move(builds), seed, fmt::format("{:08x}", std::random_device()())};
 }
 
+LayoutRequest new_layout_request_of_variants(std::vector<std::string> variants, std::int64_t seed) {
+  LayoutRequest request = new_layout_request({variants.at(0), variants.at(0)}, seed);
+  request.variants = std::move(variants);
+  return request;
+}
+
 std::unique_ptr<LayoutSource> match_layouts(const LayoutRequest& request, const Observations& facts,
                                             const RunNotes& run_notes) {
   return std::make_unique<MatchedLayouts>(request, facts, run_notes);
 }
 
 bool is_relinked(const fs::path& library, const LayoutRequest& request, Arm arm) {
-  return is_within(library, layouts_folder(request, arm));
+  return is_within(library, layouts_folder(request.builds[arm]));
 }
 
 bool is_left_as_built(const fs::path& library, const LayoutRequest& request, Arm arm) {
@@ -296,8 +359,8 @@ bool is_left_as_built(const fs::path& library, const LayoutRequest& request, Arm
 
 void discard_layouts(const LayoutRequest& request) {
   constexpr std::chrono::hours kLongestRun{24};
-  for (const Arm arm : kArms) {
-    for (const fs::path& folder : entries_of(layouts_folder(request, arm))) {
+  for (const std::string& build : all_builds(request)) {
+    for (const fs::path& folder : entries_of(layouts_folder(build))) {
       std::error_code gone;
       if (folder.filename() == request.name ||
           fs::file_time_type::clock::now() - fs::last_write_time(folder, gone) > kLongestRun)

@@ -56,13 +56,13 @@ std::string file_pattern(const InputSection& section) {
   return section.member.empty() ? file : file + ":" + as_pattern(section.member);
 }
 
-// The names that one arm or the other has in several files, as static functions may. Any other is the same
+// The names that some build has in several files, as static functions may. Any other is the same
 // section wherever it is, as an inline function is in whichever object came first.
-std::set<std::string> ambiguous_names(const PerArm<Survey>& surveys) {
+std::set<std::string> ambiguous_names(const std::vector<Survey>& surveys) {
   std::set<std::string> ambiguous;
-  for (const Arm arm : kArms) {
+  for (const Survey& survey : surveys) {
     std::set<std::string> seen;
-    for (const InputSection& section : surveys[arm].sections) {
+    for (const InputSection& section : survey.sections) {
       if (std::string name = as_pattern(section.name); !seen.insert(name).second) ambiguous.insert(name);
     }
   }
@@ -103,30 +103,39 @@ RegionSyntax syntax_of(Region region, Linker linker) {
 
 }  // namespace
 
-std::vector<Slot> matched_slots(const PerArm<Survey>& surveys) {
+std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, Alignments alignments) {
   const std::set<std::string> ambiguous = ambiguous_names(surveys);
   std::list<Slot> slots;
   std::map<std::string, std::list<Slot>::iterator> by_key;
-  for (const Arm arm : {Arm::subject, Arm::reference}) {
+  std::map<std::string, std::uint64_t> least_alignments;
+  for (std::size_t build = 0; build < surveys.size(); ++build) {
     std::map<std::string, std::uint64_t> sizes;  // one pattern may select several sections
     auto after_last = slots.begin();
-    for (const InputSection& section : surveys[arm].sections) {
+    for (const InputSection& section : surveys[build].sections) {
       const auto region = region_of(section);
       if (!region) continue;
       const std::string name = as_pattern(section.name);
       const bool needs_file = ambiguous.contains(name);
-      const std::string file = rename_folders(section.file, {{surveys[arm].root, ""}});
+      const std::string file = rename_folders(section.file, {{surveys[build].root, ""}});
       const std::string key =
           needs_file ? fmt::format("{}:{}:{}", as_pattern(file), as_pattern(section.member), name) : name;
       auto [entry, is_new] = by_key.try_emplace(key);
-      if (is_new) entry->second = slots.insert(after_last, {*region});
+      if (is_new) entry->second = slots.insert(after_last, {.region = *region, .patterns = std::vector<std::string>(surveys.size())});
       Slot& slot = *entry->second;
       after_last = std::next(entry->second);
       sizes[key] = rounded_up(sizes[key], section.alignment) + section.size;
       slot.size = std::max(slot.size, sizes[key]);
       slot.alignment = std::max(slot.alignment, section.alignment);
-      slot.pattern[arm] = fmt::format("{}({})", needs_file ? file_pattern(section) : "*", name);
+      slot.patterns[build] = fmt::format("{}({})", needs_file ? file_pattern(section) : "*", name);
+      least_alignments[key] = is_new ? section.alignment : std::min(least_alignments[key], section.alignment);
     }
+  }
+  if (alignments == Alignments::strictest) return {slots.begin(), slots.end()};
+  // The linker moves a section that needs more to the next place that suits it.
+  for (const auto& [key, least] : least_alignments) {
+    Slot& slot = *by_key.at(key);
+    slot.size += slot.alignment - least;
+    slot.alignment = least;
   }
   return {slots.begin(), slots.end()};
 }
@@ -151,7 +160,7 @@ std::vector<std::uint64_t> slot_offsets(const std::vector<Slot>& slots, std::uin
 }
 
 std::string placement_script(const std::vector<Slot>& slots, const std::vector<std::uint64_t>& offsets,
-                             Arm arm, Linker linker, bool with_data) {
+                             std::size_t build, Linker linker, bool with_data) {
   std::string script;
   for (const Region region : kRegions) {
     auto [name, insertion, alignment] = syntax_of(region, linker);
@@ -163,8 +172,8 @@ std::string placement_script(const std::vector<Slot>& slots, const std::vector<s
       if (slots[i].region != region) continue;
       alignment = std::max(alignment, slots[i].alignment);
       end = offsets[i] + slots[i].size;
-      if (!slots[i].pattern[arm].empty())
-        body += fmt::format("  . = {}{:#x}; {}\n", origin, offsets[i], slots[i].pattern[arm]);
+      if (!slots[i].patterns[build].empty())
+        body += fmt::format("  . = {}{:#x}; {}\n", origin, offsets[i], slots[i].patterns[build]);
     }
     if (body.empty() || (region != Region::code && !with_data)) continue;
     script += fmt::format("SECTIONS {{ {} ALIGN({:#x}) : {{\n{}  . = {}{:#x};\n}} }} INSERT {};\n", name,

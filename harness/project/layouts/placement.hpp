@@ -1,6 +1,6 @@
 #pragma once
 
-// Gives each section of a program the same address in both arms.
+// Gives each section of a program the same address in both arms, or in all variants.
 
 #include "evidence/observation/layouts.hpp"
 #include "harness/project/layouts/link_map.hpp"
@@ -9,29 +9,33 @@ namespace assay {
 
 enum class Region { code, constants, data, zeroes };
 
-// The room for one section, which either arm may lack.
+// The room for one section, which any build may lack.
 struct Slot {
   Region region = Region::code;
-  std::uint64_t size = 0;  // the larger arm's
+  std::uint64_t size = 0;  // the largest
   std::uint64_t alignment = 1;
-  PerArm<std::string> pattern;  // that selects it in a linker script; empty if the arm lacks it
+  std::vector<std::string> patterns;  // that select it in each build's linker script; empty if that lacks it
 };
 
-// One arm's link of a program. Files below `root` are the same files as those below the other arm's.
+// One build's link of a program. Files below `root` are the same files as those below another's.
 struct Survey {
   std::string root;
   std::vector<InputSection> sections;  // with their alignments
 };
 
-// In the candidate's order, since moving callers away from their callees would cost locality.
-std::vector<Slot> matched_slots(const PerArm<Survey>& surveys);
+// Where the builds align a section differently: whether all get the strictest alignment, or each its own.
+// Among variants, an alignment may be the very thing that is compared.
+enum class Alignments { strictest, own };
+
+// In the first build's order, since moving callers away from their callees would cost locality.
+std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, Alignments alignments);
 
 // Each slot's distance from the start of its region, which starts a page. Over a set of layouts, code that is
 // aligned to 16 bytes or less starts once in each quarter of a cache line.
 std::vector<std::uint64_t> slot_offsets(const std::vector<Slot>& slots, std::uint64_t seed, int layout);
 
-// The script that puts the arm's sections there, and leaves all else to the linker's own.
+// The script that puts one build's sections there, and leaves all else to the linker's own.
 std::string placement_script(const std::vector<Slot>& slots, const std::vector<std::uint64_t>& offsets,
-                             Arm arm, Linker linker, bool with_data);
+                             std::size_t build, Linker linker, bool with_data);
 
 }  // namespace assay

@@ -145,8 +145,10 @@ ToolCall Relinker::call_of(Command command) const {
   return call;
 }
 
+bool Relinker::is_surveyed() const { return is_present(work_file(".map")); }
+
 std::optional<ToolCall> Relinker::survey_call() const {
-  if (is_present(work_file(".map"))) return std::nullopt;
+  if (is_surveyed()) return std::nullopt;
   fs::create_directories(work_file("").parent_path());
   Command command = base_command(work_file(""), true);
   const auto is_intermediate = [&](const std::string& word) {

@@ -29,6 +29,7 @@ class Relinker {
   // The link whose map says what there is to place; absent once that is there. `keep_survey` follows it.
   std::optional<ToolCall> survey_call() const;
   void keep_survey() const;
+  bool is_surveyed() const;
   Survey survey() const;
 
   // Where the variant is, or will be.

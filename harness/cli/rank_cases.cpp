@@ -1,0 +1,272 @@
+#include "harness/cli/rank_cases.hpp"
+
+#include <algorithm>
+
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/text.hpp"
+#include "harness/cli/measure_options.hpp"
+#include "harness/cli/rank_variants.hpp"
+#include "harness/cli/sweep_options.hpp"
+#include "harness/cli/test_options.hpp"
+#include "harness/os/interrupt.hpp"
+#include "harness/os/machine_lock.hpp"
+#include "harness/runner/adapters/case_filter.hpp"
+#include "harness/workflow/against.hpp"
+#include "harness/workflow/variants/standings.hpp"
+
+namespace assay {
+namespace {
+
+bool has_any_of(const Arguments& arguments, std::initializer_list<const char*> options) {
+  return std::ranges::any_of(options, [&](const char* option) { return arguments.has(option); });
+}
+
+bool asks_for_build(const Arguments& arguments) {
+  return has_any_of(arguments, {"--build", "--target", "--config", "--tests"}) || asks_for_variants(arguments);
+}
+
+// A command as it was typed, without secrets.
+std::string typed_command(const Command& words, const WorkloadFacts& workload) {
+  Command shown = without_secrets(words, workload);
+  for (std::string& word : shown) {
+    if (word.empty() || contains(word, " ")) word = quote_shell_words({word});
+  }
+  return join(shown, " ");
+}
+
+// Programs that exist already: the words of one after `--`, or else a command line each.
+std::vector<Contender> given_programs(const Arguments& arguments) {
+  const bool is_one = arguments.has_separator;
+  const auto names = arguments.values("--name");
+  std::vector<Contender> contenders;
+  for (const SweptCommand& swept : is_one ? expand_command_words(arguments, "", kMostAlternatives)
+                                          : expand_command_lines(arguments, names, kMostAlternatives)) {
+    ProgramRequest program = suite_request_of(swept.arguments).program;
+    WorkloadFacts& workload = program.shared.workload;
+    const Command& words = swept.arguments.operands;
+    workload.main.command = !is_one          ? command_of_line(words.at(0), workload)
+                            : workload.shell ? shell_command_of(words, workload)
+                                             : words;
+    complete_workload(swept.arguments, workload.main.command, program);
+    const std::string command = is_one ? typed_command(arguments.operands, workload)
+                                       : without_secrets({swept.series}, workload).front();
+    // A parameter in the program's own name makes several programs.
+    const bool has_rivals = is_one ? words.at(0) != arguments.operands.at(0) : arguments.operands.size() > 1;
+    const std::string series = !has_rivals ? "" : is_one ? arguments.operands[0] : command;
+    contenders.push_back({series, command, swept.parameters, std::move(program)});
+  }
+  return contenders;
+}
+
+void check_given_programs(const Arguments& arguments, const std::vector<Contender>& contenders) {
+  if (contenders.empty())
+    throw Error("say which program's cases to rank: assay rank [options] -- PROGRAM..., or -B BUILD --target TARGET");
+  if (arguments.value("--layouts") == name_of(LayoutMode::matched))
+    throw Error("a finished program is ranked as it is; --layouts matched goes with -B BUILD --target TARGET");
+  for (const Contender& each : contenders) {
+    if (each.program.shared.workload.kind != contenders[0].program.shared.workload.kind)
+      throw Error("callables are timed by the call and commands whole, so they cannot be ranked together");
+  }
+}
+
+// A contender whose variant is yet to be built.
+struct PlannedContender {
+  Contender contender;
+  std::optional<std::string> target;  // absent for tests
+};
+
+// Variants and their programs, from the words to the contenders.
+class VariantPlan {
+ public:
+  // Builds nothing. Throws Error on bad input.
+  explicit VariantPlan(const Arguments& arguments) : arguments_(arguments) {
+    if (!arguments.has("--target") && !arguments.has("--tests"))
+      throw Error("say what to build and rank: --target NAME or --tests RE");
+    const auto points = expand_command_words(arguments, "", kMostAlternatives);
+    const BaselineRequest request = build_request(points);
+    if (!arguments.has("--tests")) {
+      for (const std::string& target : request.targets) refuse_other_than_program(request, target);
+    }
+    builds_.emplace(request);
+    for (const SweptCommand& point : points) {
+      for (const AskedVariant& variant : variants_at(arguments, point.parameters)) plan(point, variant);
+    }
+    if (planned_.size() > kMostAlternatives)
+      throw Error("these are {} programs, and a ranking has at most {}", planned_.size(), kMostAlternatives);
+  }
+
+  VariantBuilds& builds() { return *builds_; }
+
+  std::vector<Contender> build() {
+    builds_->build_all();
+    std::vector<Contender> contenders;
+    for (PlannedContender& each : planned_) {
+      use_build(each.target, each.contender);
+      if (each.contender.failure) each.contender.build.reset();
+      contenders.push_back(std::move(each.contender));
+    }
+    return contenders;
+  }
+
+ private:
+  static ProgramRequest program_at(const SweptCommand& point) {
+    ProgramRequest program = suite_request_of(point.arguments).program;
+    select_tests(point.arguments, point.arguments.operands, program);
+    Command& command = program.shared.workload.main.command;
+    if (program.tests) return program;
+    command = point.arguments.operands;
+    command.insert(command.begin(), *point.arguments.value("--target"));  // until its program is known
+    return program;
+  }
+
+  BaselineRequest build_request(const std::vector<SweptCommand>& points) const {
+    const ProgramRequest first = program_at(points.at(0));
+    BaselineRequest request{.build_folder = arguments_.value("--build").value_or("build"),
+                            .configuration = arguments_.value("--config").value_or(""),
+                            .targets = arguments_.values("--target"),
+                            .harness = first.shared.harness,
+                            .layouts = first.shared.plan.layouts,
+                            .seed = first.shared.plan.seed};
+    if (first.tests) request.tests = {*first.tests};
+    request.needs_own_targets = std::ranges::any_of(points, [&](const SweptCommand& point) {
+      return reads_from(request.build_folder, program_at(point).shared.workload);
+    });
+    return request;
+  }
+
+  void plan(const SweptCommand& point, const AskedVariant& variant) {
+    Contender contender{.series = variant.series, .parameters = variant.parameters, .program = program_at(point)};
+    const std::string name = contender.name();
+    contender.build = builds_->add(name.empty() ? "the project" : name, variant.revision, variant.settings);
+    if (contender.program.tests) return add_once({contender});
+    const auto targets = arguments_.values("--target");
+    for (const std::string& target : targets) {
+      Command words = arguments_.operands;
+      words.insert(words.begin(), target);
+      contender.command = typed_command(words, contender.program.shared.workload);
+      if (targets.size() > 1) contender.series = trim(variant.series + " " + target);
+      add_once({contender, target});
+    }
+  }
+
+  // A variant that uses no parameter is the same at every point.
+  void add_once(PlannedContender wanted) {
+    const auto is_same = [&](const PlannedContender& known) {
+      const auto key = [](const PlannedContender& each) {
+        return std::tie(each.target, each.contender.series, each.contender.parameters, each.contender.build);
+      };
+      return key(known) == key(wanted);
+    };
+    if (std::ranges::none_of(planned_, is_same)) planned_.push_back(std::move(wanted));
+  }
+
+  void use_build(const std::optional<std::string>& target, Contender& contender) {
+    const std::size_t build = contender.build.value();
+    CaseRequest& shared = contender.program.shared;
+    WorkloadFacts& workload = shared.workload;
+    contender.failure = builds_->failure(build);
+    if (contender.failure) return;
+    shared.baseline = builds_->arms(build, build);
+    shared.configuration = shared.baseline->configuration;
+    if (!target) return;
+    const auto start = builds_->start_of(build, *target);
+    if (!start) {
+      contender.failure = {FailureKind::not_started, fmt::format("It has no target {}.", *target)};
+      return;
+    }
+    builds_->move_workload(build, workload);
+    Command& command = workload.main.command;
+    command.insert(command.erase(command.begin()), start->begin(), start->end());
+    if (workload.kind == WorkloadKind::command && has_callables(start->back()))
+      workload.kind = WorkloadKind::callable;
+    complete_workload(arguments_, {*target}, contender.program);
+  }
+
+  const Arguments& arguments_;
+  std::optional<VariantBuilds> builds_;
+  std::vector<PlannedContender> planned_;
+};
+
+void check_heat(const Heat& heat) {
+  if (heat.entrants.size() > kMostAlternatives) {
+    throw Error("these are {} alternatives, and a ranking has at most {}; choose fewer cases with --filter",
+                heat.entrants.size(), kMostAlternatives);
+  }
+  if (heat.entrants.size() > 1) return;
+  const Alternative& only = heat.entrants.at(0).alternative;
+  if (only.failure) {
+    const std::string_view tail = trim(only.failure->stderr_tail);
+    throw Error("{}{}{}", printable(only.failure->message), tail.empty() ? "" : "\n", tail);
+  }
+  throw Error(
+      "{} is the only alternative. Select more cases, or build variants with --compiler, --flags, --define or "
+      "--revision",
+      printable(only.facts.name));
+}
+
+// Titles and standings are for people.
+std::FILE* stream_for_people(const Arguments& arguments) { return arguments.has("--json") ? stderr : stdout; }
+
+}  // namespace
+
+std::vector<Option> with_case_and_variant_options(std::vector<Option> own) {
+  own.insert(own.end(),
+             {{"--build", "BUILD", "The build folder that variants are configured like (build)", false, "-B"},
+              {"--target", "TARGET", "A CMake target to build and rank; with --tests, one that they need", true},
+              {"--config", "NAME", "The configuration of a multi-config build (Release)"},
+              {"--together", "", "One ranking of all cases of all variants, in place of one for each case"}});
+  return with_test_options(with_variant_options(std::move(own)));
+}
+
+bool ranks_cases_or_variants(const Arguments& arguments) {
+  test_selection_of(arguments);  // refuses the options that go with --tests
+  if (asks_for_build(arguments) || has_any_of(arguments, {"--gbench", "--catch2", "--nanobench", "--callables"}))
+    return true;
+  return !arguments.operands.empty() && std::ranges::any_of(given_programs(arguments), [](const Contender& each) {
+    return each.program.shared.workload.kind != WorkloadKind::command;
+  });
+}
+
+Verdict rank_cases_or_variants(const Arguments& arguments, const RankAndShow& rank_and_show) {
+  std::optional<VariantPlan> plan;
+  std::vector<Contender> contenders;
+  if (asks_for_build(arguments)) {
+    plan.emplace(arguments);
+  } else {
+    if (!arguments.operands.empty()) contenders = given_programs(arguments);
+    check_given_programs(arguments, contenders);
+  }
+  RankRequest request{.out = arguments.value("--out").value_or("assay-evidence")};
+  if (!arguments.has("--parameter")) CaseFilter{arguments.value("--filter").value_or("")};
+  prepare_output_folder(request.out);
+  catch_interrupts();
+  const MachineLock lock;
+  if (plan) contenders = plan->build();
+  request.shared = contenders.at(0).program.shared;
+  request.shared.baseline.reset();
+
+  Workspace workspace;
+  const std::vector<Heat> heats = heats_of(list_entrants(workspace, contenders), arguments.has("--together"));
+  std::ranges::for_each(heats, check_heat);
+  std::vector<Ranking> rankings;
+  Verdict worst = Verdict::measured;
+  for (const Heat& heat : heats) {
+    if (!rankings.empty() && interrupt_signal() != 0) {
+      announce(fmt::format("interrupted, so {} was not ranked", heat.family));
+      worst = std::max(worst, Verdict::inconclusive);
+      continue;
+    }
+    if (heats.size() > 1) {
+      fmt::print(stream_for_people(arguments), "{}[{}/{}] {}\n", rankings.empty() ? "" : "\n", rankings.size() + 1,
+                 heats.size(), printable(heat.family));
+      std::fflush(stdout);
+    }
+    enter_heat(heat, plan ? &plan->builds() : nullptr, request);
+    worst = std::max(worst, rankings.emplace_back(rank_and_show(workspace, request)).verdict);
+  }
+  if (const std::string text = standings_text(standings_of(heats, rankings)); !text.empty())
+    fmt::print(stream_for_people(arguments), "\n{}", text);
+  return worst;
+}
+
+}  // namespace assay
