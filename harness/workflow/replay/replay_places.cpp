@@ -48,31 +48,37 @@ void refuse_unknown_names(const std::string& text) {
   }
 }
 
-// The source as it was measured. Throws Error if the record does not hold it.
-Rebuild candidate_rebuild(const Observations& original, const fs::path& source) {
-  const Identity& identity = original.identity;
-  if (!identity.source_commit) throw Error("it names no commit to rebuild");
-  require_commit(source, *identity.source_commit);
-  Rebuild rebuild{.user_source = source, .commit = *identity.source_commit};
-  if (identity.dirty != true) return rebuild;
+// Throws Error if the record does not hold it.
+std::string stored_patch(const Observations& original, const std::optional<std::string>& digest) {
   if (!original.source_patch) {
     throw Error(
         "its tree had uncommitted changes, which were not stored, so it cannot be rebuilt; measure with "
         "--store-patch");
   }
-  if (sha256(*original.source_patch) != identity.diff_sha256)
+  if (sha256(*original.source_patch) != digest)
     throw Error("its patch is not the one that identity.diff_sha256 names");
-  rebuild.patch = original.source_patch;
+  return *original.source_patch;
+}
+
+// The source as it was measured.
+Rebuild candidate_rebuild(const Observations& original, const fs::path& source) {
+  const Identity& identity = original.identity;
+  if (!identity.source_commit) throw Error("it names no commit to rebuild");
+  require_commit(source, *identity.source_commit);
+  Rebuild rebuild{.user_source = source, .commit = *identity.source_commit};
+  if (identity.dirty == true) rebuild.patch = stored_patch(original, identity.diff_sha256);
   return rebuild;
 }
 
-Rebuild baseline_rebuild(const Identity& identity, const fs::path& source) {
-  if (!identity.baseline_commit || identity.baseline_dirty == true) {
+Rebuild baseline_rebuild(const Observations& original, const fs::path& source) {
+  const Identity& identity = original.identity;
+  if (!identity.baseline_commit || (identity.baseline_dirty == true && !identity.baseline_diff_sha256)) {
     throw Error(
         "its baseline was a build folder that no commit describes; name that folder with --build DIR");
   }
   require_commit(source, *identity.baseline_commit);
   Rebuild rebuild{.user_source = source, .commit = *identity.baseline_commit};
+  if (identity.baseline_diff_sha256) rebuild.patch = stored_patch(original, identity.baseline_diff_sha256);
   if (identity.harness && identity.harness->differs_between_arms == false) rebuild.harness = identity.harness;
   return rebuild;
 }
@@ -151,7 +157,9 @@ void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector
     for (const Program& program : programs) {
       if (!program.is_built() || program.in_baseline_tree() != of_baseline) continue;
       rebuild.recorded = *program.facts;
-      rebuild.is_relinkable = original.comparison && original.comparison->layouts;
+      rebuild.is_relinkable = (original.comparison && original.comparison->layouts) ||
+ program.facts->configure_options.contains(kVariedOptions);
+      require_varied_options(rebuild);
       rebuild.targets.insert(program.facts->target.value_or(""));
       if (original.workload.test) rebuild.targets.insert("all");  // its fixtures may need any
     }
@@ -162,8 +170,8 @@ void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector
   placed.folders = {.main = {candidate.source(), candidate.build()}};
   if (std::none_of(programs.begin(), programs.end(), std::mem_fn(&Program::in_baseline_tree))) return;
 
-  Rebuild wanted = with_programs(baseline_rebuild(original.identity, *hints_.source), true);
-  wanted.harness_top = candidate.top();
+  Rebuild wanted = with_programs(baseline_rebuild(original, *hints_.source), true);
+  if (wanted.harness) wanted.harness_top = candidate.top();
   const Rebuild& baseline = shared_rebuild(std::move(wanted));
   placed.folders.baseline = {baseline.source(), baseline.build()};
 }

@@ -35,6 +35,9 @@ class ReplayPlacer {
   // Throws Error, with the remedy, if a program can be neither found nor rebuilt.
   PlacedCase place(const Observations& original);
 
+  // From now on, as with `--rebuild`.
+  void rebuild_all() { hints_.rebuild = true; }
+
   // What the cases placed so far need, in the order in which to carry it out. Cases share them.
   const std::list<Rebuild>& rebuilds() const { return rebuilds_; }
 

@@ -28,6 +28,9 @@ struct Rebuild {
 // Throws Error, with the remedy, unless the user's repository has the commit.
 void require_commit(const fs::path& user_source, const std::string& commit);
 
+// Throws Error unless each option that made the recorded build a variant can be set here.
+void require_varied_options(const Rebuild& rebuild);
+
 // What `carry_out` will do, a step a line, for the user to approve.
 std::vector<std::string> steps_of(const Rebuild& rebuild);
 
