@@ -1,4 +1,5 @@
 #include <iostream>
+#include <set>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/text.hpp"
@@ -6,6 +7,7 @@
 #include "evidence/record/conclusion.hpp"
 #include "evidence/report/wording.hpp"
 #include "harness/cli/evidence_operand.hpp"
+#include "harness/cli/ranking_summary.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/provenance/build.hpp"
 #include "harness/workflow/replay/replay.hpp"
@@ -42,11 +44,48 @@ ReplayRequest replay_request_of(const Arguments& arguments, const Collection& co
   return request;
 }
 
+std::vector<const CaseAudit*> records_of_ranking(const Audit& audit, const SuiteAudit& suite) {
+  const fs::path folder = fs::path(suite.path).parent_path();
+  std::vector<const CaseAudit*> records;
+  for (const RankingExperiment& experiment : suite.ranking->experiments) {
+    const auto found = std::ranges::find_if(audit.cases, [&](const CaseAudit& each) {
+      return fs::path(each.path).parent_path() == folder / experiment.folder;
+    });
+    if (found == audit.cases.end()) throw Error("its record {} is missing", printable(experiment.folder));
+    records.push_back(&*found);
+  }
+  return records;
+}
+
+// Returns the runs that are rankings, chosen or not. --case chooses those with such an alternative.
+std::set<std::string> add_rankings(const Audit& audit, const std::optional<std::string>& only_case,
+                                   Replayer& replayer, bool& any) {
+  std::set<std::string> runs;
+  for (const SuiteAudit& suite : audit.suites) {
+    if (!suite.ranking) continue;
+    const Ranking& ranking = *suite.ranking;
+    runs.insert(ranking.run_id);
+    if (only_case && std::ranges::count(ranking.alternatives, *only_case, &AlternativeFacts::name) == 0) continue;
+    try {
+      replayer.add(ranking, records_of_ranking(audit, suite));
+    } catch (const Error& error) {
+      throw Error("cannot replay the ranking of '{}': {}", printable(ranking.alternatives.at(0).name), error.what());
+    }
+    for (const FailedAlternative& failed : ranking.failed)
+      fmt::print(stderr, "Not replayed, since it failed: {}\n", printable(failed.name));
+    any = true;
+  }
+  return runs;
+}
+
 void add_cases(const Audit& audit, const std::optional<std::string>& only_case, Replayer& replayer) {
   bool any = false;
+  const std::set<std::string> ranked_runs = add_rankings(audit, only_case, replayer, any);
   for (const CaseAudit& original : audit.cases) {
     const std::string& name = original.record->workload.name;
-    if (only_case && name != *only_case) continue;
+    if ((only_case && name != *only_case) || ranked_runs.contains(original.record->identity.run_id)) continue;
+    if (original.record->identity.ranking)
+      throw Error("'{}' is one experiment of a ranking; name the folder of its ranking.json", printable(name));
     try {
       replayer.add(original);
     } catch (const Error& error) {
@@ -116,12 +155,19 @@ int run_replay(const Arguments& arguments) {
   Reproduction outcome = Reproduction::reproduced;
   bool failed = false;
   try {
-    const Suite suite = replayer.run([&](const Evidence& evidence) {
+    const auto on_ranking = [&](const ReplayedRanking& replayed) {
+      print_ranking(replayed.result, false);
+      fmt::print("\n{}", reproduction_text(replayed.reproduction, replayed.result.ranking.scale));
+      outcome = std::max(outcome, replayed.reproduction.outcome());
+      failed |= !replayed.result.ranking.failed.empty();
+    };
+    const auto on_record = [&](const Evidence& evidence) {
       print_replay(evidence);
       print_changed_verdict(evidence.record, audit);
       outcome = std::max(outcome, evidence.record.replay->outcome);
       failed |= evidence.record.verdict == Verdict::failed;
-    });
+    };
+    const Suite suite = replayer.run(on_record, on_ranking).value_or(Suite{});
     for (const auto& name : suite.skipped) fmt::print("skipped: {}\n", printable(name));
     for (const auto& name : suite.unmeasured) fmt::print("left out: {}\n", printable(name));
     if (!suite.skipped.empty() || !suite.unmeasured.empty())
@@ -136,7 +182,7 @@ int run_replay(const Arguments& arguments) {
 
 Subcommand replay_command() {
   return {"replay",
-          "Measure recorded cases again, and say whether the result reproduces",
+          "Measure recorded cases or a ranking again, and say whether the result reproduces",
           "PATH",
           {{"--yes", "", "Run the recorded commands without asking"},
            {"--source", "DIR", "A clone of the project, to rebuild the recorded commits from"},
@@ -145,7 +191,7 @@ Subcommand replay_command() {
            {"--search", "DIR", "Look for the programs by hash anywhere below this folder", true},
            {"--other-programs", "", "Accept a program of the recorded name whose hash differs"},
            {"--working-directory", "DIR", "Stands for the folder that the workload ran in"},
-           {"--case", "NAME", "Replay this case alone"},
+           {"--case", "NAME", "Replay this case alone, or the ranking with this alternative"},
            {"--tolerance", "5%", "By how much the two ratios may differ"},
            {"--pairs", "N", "Measure this many pairs, not as many as the original"},
            {"--out", "DIR", "Where the new evidence goes (./assay-evidence)"}},

@@ -23,7 +23,11 @@ Plan repeated_plan(const CaseAudit& original, std::optional<std::int64_t> pairs)
 }
 
 // Lets the new record name the baseline's folders and commit as the original does.
-std::optional<Baseline> replayed_baseline(const Observations& original, const Redaction& folders) {
+std::optional<Baseline> replayed_baseline(const Observations& original, Redaction folders) {
+  // Two cases of one build.
+  if (original.identity.against && original.baseline().build &&
+      original.baseline().build->executable.starts_with("${BUILD}"))
+    folders.baseline = folders.main;
   if (!folders.main.source || !folders.main.build || !folders.baseline.source || !folders.baseline.build)
     return std::nullopt;
   std::optional<LayoutRequest> layouts;
@@ -33,6 +37,7 @@ std::optional<Baseline> replayed_baseline(const Observations& original, const Re
   return Baseline{.against = original.identity.against.value_or(""),
                   .commit = original.identity.baseline_commit,
                   .dirty = original.identity.baseline_dirty,
+                  .diff_sha256 = original.identity.baseline_diff_sha256,
                   .folders = {{*folders.baseline.source, *folders.baseline.build},
                               {*folders.main.source, *folders.main.build}},
                   .harness = original.identity.harness,
@@ -70,6 +75,9 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
   tests("set-up test", &ExistingTest::setup);
   command("baseline", workload.baseline.command);
   command(workload.is_comparison() ? "candidate" : "command", workload.main.command);
+  if (workload.baseline.case_name) {
+    line("cases", fmt::format("{}, and {} as the baseline", workload.case_of(Arm::subject), *workload.baseline.case_name));
+  }
   command("profiled", workload.profiled.command);
   if (workload.shell == true) line("through", "sh, which reads the words after each program");
   if (workload.standard_input) line("stdin", *workload.standard_input);
@@ -99,7 +107,9 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
 Replayer::Replayer(ReplayRequest request)
     : request_(std::move(request)), placer_(request_.hints, resolved(scratch_.path())) {}
 
-void Replayer::add(const CaseAudit& original) {
+void Replayer::add(const CaseAudit& original) { cases_.push_back(plan(original)); }
+
+Replayer::PlannedCase Replayer::plan(const CaseAudit& original) {
   const Record& record = *original.record;
   const Observations& observations = *original.observations;
   if (record.imported) throw Error("it was imported, so it does not say how to run the workload");
@@ -123,7 +133,7 @@ void Replayer::add(const CaseAudit& original) {
   }
   const ReplayFacts facts{original.digest, record.identity.run_id, request_.tolerance,
                           figure_of(observations, record), circumstances_of(observations)};
-  cases_.push_back({std::move(request), facts, std::move(placed.notes)});
+  return {std::move(request), facts, std::move(placed.notes)};
 }
 
 std::string Replayer::agenda() const {
@@ -133,40 +143,41 @@ std::string Replayer::agenda() const {
     for (const auto& step : steps_of(rebuild)) text += "  " + printable(step) + "\n";
   }
   for (const auto& planned : cases_) text += agenda_of(planned.request, planned.notes);
+  for (const PlannedRanking& ranking : rankings_) {
+    for (const auto& planned : ranking.experiments) text += agenda_of(planned.request, planned.notes);
+  }
   return text;
 }
 
 // A checkout lacks the data that git does not track; the user's own tree may have it.
-void Replayer::supply_inputs(const WorkloadFacts& workload) const {
+void Replayer::prepare(PlannedCase& planned) const {
+  planned.request.replay = std::move(planned.original);
+  const WorkloadFacts& workload = planned.request.workload;
   for (const Rebuild& rebuild : placer_.rebuilds()) {
-    for (const auto& input : workload.main.inputs) {
-      const fs::path wanted = resolved(input.path);
-      const fs::path own = rebuild.user_source / wanted.lexically_relative(rebuild.source());
-      if (is_present(wanted) || !is_within(wanted, rebuild.top()) || !fs::is_regular_file(own)) continue;
-      fs::create_directories(wanted.parent_path());
-      fs::copy_file(own, wanted);
+    for (const Arm arm : kArms) {
+      const Invocation invocation = workload.invocation(arm);
+      for (const auto& input : invocation.inputs) {
+        const fs::path wanted = resolved(input.path);
+        const fs::path own = rebuild.user_source / wanted.lexically_relative(rebuild.source());
+        if (is_present(wanted) || !is_within(wanted, rebuild.top()) || !fs::is_regular_file(own)) continue;
+        fs::create_directories(wanted.parent_path());
+        fs::copy_file(own, wanted);
+      }
+      if (is_within(resolved(invocation.working_directory), rebuild.folder))
+        fs::create_directories(invocation.working_directory);
     }
-    if (is_within(resolved(workload.main.working_directory), rebuild.folder))
-      fs::create_directories(workload.main.working_directory);
   }
 }
 
-Suite Replayer::run(const RecordListener& on_record) {
-  prepare_output_folder(request_.out);
-  catch_interrupts();
-  const MachineLock lock;
-  for (const Rebuild& rebuild : placer_.rebuilds()) carry_out(rebuild);
-
+Suite Replayer::run_cases(Workspace& workspace, const RecordListener& on_record) {
   OwedCases owed;  // with no suite size, so that each case keeps its original's
   for (PlannedCase& planned : cases_) {
-    supply_inputs(planned.request.workload);
-    planned.request.replay = std::move(planned.original);
+    prepare(planned);
     owed.names.push_back(record_name(planned.request));
   }
   const OpenRun run = open_run(request_.out, new_run_id(), std::move(owed));
   announce_run(run);
 
-  Workspace workspace;
   RunTally tally;
   for (const PlannedCase& planned : cases_) {
     RunTally own = measure_cases(workspace, run, {planned.request}, std::nullopt, on_record);
@@ -178,6 +189,21 @@ Suite Replayer::run(const RecordListener& on_record) {
     tally.add(std::move(own));
   }
   return close_run(run, std::move(tally));
+}
+
+std::optional<Suite> Replayer::run(const RecordListener& on_record, const RankingListener& on_ranking) {
+  prepare_output_folder(request_.out);
+  catch_interrupts();
+  const MachineLock lock;
+  for (const Rebuild& rebuild : placer_.rebuilds()) carry_out(rebuild);
+
+  Workspace workspace;
+  std::optional<Suite> suite;
+  if (!cases_.empty()) suite = run_cases(workspace, on_record);
+  const std::vector<LayoutRequest> layouts = share_layouts();
+  for (PlannedRanking& planned : rankings_) on_ranking(run_ranking(workspace, planned));
+  std::ranges::for_each(layouts, discard_layouts);
+  return suite;
 }
 
 }  // namespace assay
