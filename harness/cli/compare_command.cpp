@@ -88,7 +88,8 @@ Subcommand compare_command() {
   return {
       "compare", "Say whether a candidate is slower than a baseline, and where",
       "'BASELINE' 'CANDIDATE'\n       assay compare [options] --against REV -B BUILD --target TARGET [-- "
-      "ARGUMENT...]\n       assay compare [options] --against REV -B BUILD --tests RE\n       assay compare [options] --baseline-case A --candidate-case B -- PROGRAM...",
+      "ARGUMENT...]\n       assay compare [options] --against REV -B BUILD --tests RE\n       assay compare "
+      "[options] --baseline-case A --candidate-case B -- PROGRAM...",
       with_measure_options(with_test_options({
           {"--against", "REV", "The baseline: a git revision, a merge base (main...) or a build folder"},
           {"--build", "BUILD", "The candidate's build folder (build)", false, "-B"},
@@ -97,7 +98,8 @@ Subcommand compare_command() {
            true},
           {"--config", "NAME", "The configuration of a multi-config build (Release)"},
           {"--baseline-case", "NAME", "The case or family that the baseline runs, if the arms are two cases"},
-          {"--candidate-case", "NAME", "The one that the candidate runs; families are paired by their arguments"},
+          {"--candidate-case", "NAME",
+           "The one that the candidate runs; families are paired by their arguments"},
           {"--stable-layout", "",
            "Align functions and object files in both builds, so that moving code matters less"},
           {"--only-affected", "",

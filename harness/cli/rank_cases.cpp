@@ -5,8 +5,8 @@
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
 #include "harness/cli/measure_options.hpp"
+#include "harness/cli/rank_operands.hpp"
 #include "harness/cli/rank_variants.hpp"
-#include "harness/cli/sweep_options.hpp"
 #include "harness/cli/test_options.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
@@ -22,7 +22,8 @@ bool has_any_of(const Arguments& arguments, std::initializer_list<const char*> o
 }
 
 bool asks_for_build(const Arguments& arguments) {
-  return has_any_of(arguments, {"--build", "--target", "--config", "--tests"}) || asks_for_variants(arguments);
+  return has_any_of(arguments, {"--build", "--target", "--config", "--tests"}) ||
+         asks_for_variants(arguments);
 }
 
 // A command as it was typed, without secrets.
@@ -34,35 +35,27 @@ std::string typed_command(const Command& words, const WorkloadFacts& workload) {
   return join(shown, " ");
 }
 
-// Programs that exist already: the words of one after `--`, or else a command line each.
 std::vector<Contender> given_programs(const Arguments& arguments) {
-  const bool is_one = arguments.has_separator;
-  const auto names = arguments.values("--name");
+  const bool are_words = has_words_of_one_command(arguments);
   std::vector<Contender> contenders;
-  for (const SweptCommand& swept : is_one ? expand_command_words(arguments, "", kMostAlternatives)
-                                          : expand_command_lines(arguments, names, kMostAlternatives)) {
-    ProgramRequest program = suite_request_of(swept.arguments).program;
-    WorkloadFacts& workload = program.shared.workload;
-    const Command& words = swept.arguments.operands;
-    workload.main.command = !is_one          ? command_of_line(words.at(0), workload)
-                            : workload.shell ? shell_command_of(words, workload)
-                                             : words;
-    complete_workload(swept.arguments, workload.main.command, program);
-    const std::string command = is_one ? typed_command(arguments.operands, workload)
-                                       : without_secrets({swept.series}, workload).front();
+  for (const SweptCommand& swept : commands_to_rank(arguments)) {
     // A parameter in the program's own name makes several programs.
-    const bool has_rivals = is_one ? words.at(0) != arguments.operands.at(0) : arguments.operands.size() > 1;
-    const std::string series = !has_rivals ? "" : is_one ? arguments.operands[0] : command;
-    contenders.push_back({series, command, swept.parameters, std::move(program)});
+    const bool is_only_one = are_words ? swept.arguments.operands.at(0) == arguments.operands.at(0)
+                                       : arguments.operands.size() == 1;
+    const bool is_named = !is_only_one || arguments.has("--name");
+    contenders.push_back(
+        {is_named ? swept.series : "", swept.series, swept.parameters, program_of_command(swept, are_words)});
   }
   return contenders;
 }
 
 void check_given_programs(const Arguments& arguments, const std::vector<Contender>& contenders) {
   if (contenders.empty())
-    throw Error("say which program's cases to rank: assay rank [options] -- PROGRAM..., or -B BUILD --target TARGET");
+    throw Error(
+        "say which program's cases to rank: assay rank [options] -- PROGRAM..., or -B BUILD --target TARGET");
   if (arguments.value("--layouts") == name_of(LayoutMode::matched))
-    throw Error("a finished program is ranked as it is; --layouts matched goes with -B BUILD --target TARGET");
+    throw Error(
+        "a finished program is ranked as it is; --layouts matched goes with -B BUILD --target TARGET");
   for (const Contender& each : contenders) {
     if (each.program.shared.workload.kind != contenders[0].program.shared.workload.kind)
       throw Error("callables are timed by the call and commands whole, so they cannot be ranked together");
@@ -82,6 +75,7 @@ class VariantPlan {
   explicit VariantPlan(const Arguments& arguments) : arguments_(arguments) {
     if (!arguments.has("--target") && !arguments.has("--tests"))
       throw Error("say what to build and rank: --target NAME or --tests RE");
+    if (arguments.has("--name")) throw Error("variants are named after their settings, so --name has no use");
     const auto points = expand_command_words(arguments, "", kMostAlternatives);
     const BaselineRequest request = build_request(points);
     if (!arguments.has("--tests")) {
@@ -102,7 +96,11 @@ class VariantPlan {
     std::vector<Contender> contenders;
     for (PlannedContender& each : planned_) {
       use_build(each.target, each.contender);
-      if (each.contender.failure) each.contender.build.reset();
+      if (each.contender.failure) {
+        each.contender.build.reset();
+        // So that no record describes some other program of that name.
+        each.contender.program.shared.workload.main.command.at(0) = "<" + each.target.value_or("tests") + ">";
+      }
       contenders.push_back(std::move(each.contender));
     }
     return contenders;
@@ -135,7 +133,8 @@ class VariantPlan {
   }
 
   void plan(const SweptCommand& point, const AskedVariant& variant) {
-    Contender contender{.series = variant.series, .parameters = variant.parameters, .program = program_at(point)};
+    Contender contender{
+        .series = variant.series, .parameters = variant.parameters, .program = program_at(point)};
     const std::string name = contender.name();
     contender.build = builds_->add(name.empty() ? "the project" : name, variant.revision, variant.settings);
     if (contender.program.tests) return add_once({contender});
@@ -199,7 +198,8 @@ void check_heat(const Heat& heat) {
     throw Error("{}{}{}", printable(only.failure->message), tail.empty() ? "" : "\n", tail);
   }
   throw Error(
-      "{} is the only alternative. Select more cases, or build variants with --compiler, --flags, --define or "
+      "{} is the only alternative. Select more cases, or build variants with --compiler, --flags, --define "
+      "or "
       "--revision",
       printable(only.facts.name));
 }
@@ -210,21 +210,24 @@ std::FILE* stream_for_people(const Arguments& arguments) { return arguments.has(
 }  // namespace
 
 std::vector<Option> with_case_and_variant_options(std::vector<Option> own) {
-  own.insert(own.end(),
-             {{"--build", "BUILD", "The build folder that variants are configured like (build)", false, "-B"},
-              {"--target", "TARGET", "A CMake target to build and rank; with --tests, one that they need", true},
-              {"--config", "NAME", "The configuration of a multi-config build (Release)"},
-              {"--together", "", "One ranking of all cases of all variants, in place of one for each case"}});
+  own.insert(
+      own.end(),
+      {{"--build", "BUILD", "The build folder that variants are configured like (build)", false, "-B"},
+       {"--target", "TARGET", "A CMake target to build and rank; with --tests, one that they need", true},
+       {"--config", "NAME", "The configuration of a multi-config build (Release)"},
+       {"--together", "", "One ranking of all cases of all variants, in place of one for each case"}});
   return with_test_options(with_variant_options(std::move(own)));
 }
 
 bool ranks_cases_or_variants(const Arguments& arguments) {
   test_selection_of(arguments);  // refuses the options that go with --tests
-  if (asks_for_build(arguments) || has_any_of(arguments, {"--gbench", "--catch2", "--nanobench", "--callables"}))
+  if (asks_for_build(arguments) ||
+      has_any_of(arguments, {"--gbench", "--catch2", "--nanobench", "--callables"}))
     return true;
-  return !arguments.operands.empty() && std::ranges::any_of(given_programs(arguments), [](const Contender& each) {
-    return each.program.shared.workload.kind != WorkloadKind::command;
-  });
+  return !arguments.operands.empty() &&
+         std::ranges::any_of(given_programs(arguments), [](const Contender& each) {
+           return each.program.shared.workload.kind != WorkloadKind::command;
+         });
 }
 
 Verdict rank_cases_or_variants(const Arguments& arguments, const RankAndShow& rank_and_show) {
@@ -257,8 +260,8 @@ Verdict rank_cases_or_variants(const Arguments& arguments, const RankAndShow& ra
       continue;
     }
     if (heats.size() > 1) {
-      fmt::print(stream_for_people(arguments), "{}[{}/{}] {}\n", rankings.empty() ? "" : "\n", rankings.size() + 1,
-                 heats.size(), printable(heat.family));
+      fmt::print(stream_for_people(arguments), "{}[{}/{}] {}\n", rankings.empty() ? "" : "\n",
+                 rankings.size() + 1, heats.size(), printable(heat.family));
       std::fflush(stdout);
     }
     enter_heat(heat, plan ? &plan->builds() : nullptr, request);

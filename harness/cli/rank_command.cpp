@@ -3,6 +3,7 @@
 #include "evidence/base/text.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/rank_cases.hpp"
+#include "harness/cli/rank_operands.hpp"
 #include "harness/cli/ranking_summary.hpp"
 #include "harness/cli/redirected_input.hpp"
 #include "harness/cli/sweep_options.hpp"
@@ -50,22 +51,8 @@ std::optional<std::int64_t> top_of(const Arguments& arguments) {
   return top;
 }
 
-// After `--` the operands are the words of one command, unless the first is plainly a whole line.
-bool has_words_of_one_command(const Arguments& arguments) {
-  if (!arguments.has_separator || arguments.operands.empty()) return false;
-  const std::string& first = arguments.operands[0];
-  return !contains(first, " ") || find_program(first, arguments.value("--working-directory").value_or("."));
-}
-
 Alternative alternative_of_command(const SweptCommand& swept, bool are_words) {
-  ProgramRequest program = suite_request_of(swept.arguments).program;
-  WorkloadFacts& workload = program.shared.workload;
-  const Command& operands = swept.arguments.operands;
-  workload.main.command = !are_words       ? command_of_line(operands.at(0), workload)
-                          : workload.shell ? shell_command_of(operands, workload)
-                                           : operands;
-  complete_workload(swept.arguments, workload.main.command, program);
-  Alternative alternative{{swept.name}, std::move(workload)};
+  Alternative alternative{{swept.name}, program_of_command(swept, are_words).shared.workload};
   if (swept.parameters.empty()) return alternative;
   alternative.facts.series = swept.series;
   alternative.facts.parameters = swept.parameters;
@@ -73,15 +60,8 @@ Alternative alternative_of_command(const SweptCommand& swept, bool are_words) {
 }
 
 RankRequest request_for_commands(const Arguments& arguments) {
-  const std::vector<std::string> names = arguments.values("--name");
   const bool are_words = has_words_of_one_command(arguments);
-  if (const std::size_t commands = are_words ? 1 : arguments.operands.size(); !names.empty() && names.size() != commands) {
-    throw Error("give --name once for each command, or not at all: there are {} and {}", counted(std::ssize(names), "name"),
-                counted(static_cast<std::int64_t>(commands), "command"));
-  }
-  const std::vector<SweptCommand> commands =
-      are_words ? expand_command_words(arguments, arguments.value("--name").value_or(""), kMostAlternatives)
-                : expand_command_lines(arguments, names, kMostAlternatives);
+  const std::vector<SweptCommand> commands = commands_to_rank(arguments);
   if (commands.size() < 2) {
     throw Error("give two commands or more, each in quotes, or a --parameter with several values: assay rank 'A' 'B' 'C'{}",
                 are_words ? "\nWords after -- are one command. For its benchmarks, add --gbench, --catch2 or --nanobench." : "");

@@ -6,6 +6,7 @@
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/studies/ranking/ranking.hpp"
+#include "evidence/studies/sweeps/placeholders.hpp"
 #include "evidence/studies/sweeps/size.hpp"
 #include "harness/provenance/secrets.hpp"
 
@@ -24,7 +25,8 @@ struct VariantAxis {
   // As -D BLOCK=16,64,256 does.
   bool is_sweep() const {
     return !cmake_name.empty() && values.size() >= 3 &&
-           std::ranges::all_of(values, [](const std::string& value) { return parse_size(value).has_value(); });
+           std::ranges::all_of(values,
+                               [](const std::string& value) { return parse_size(value).has_value(); });
   }
 };
 
@@ -64,15 +66,16 @@ std::vector<VariantAxis> variant_axes_of(const Arguments& arguments) {
   return axes;
 }
 
-std::string placeholder_of(const std::string& name) { return "{" + name + "}"; }
-
-bool names_parameter(const std::string& text, const ParameterValues& point) {
-  return std::ranges::any_of(point, [&](const auto& each) { return contains(text, placeholder_of(each.name)); });
+std::string at_point(const std::string& text, const ParameterValues& point) {
+  std::vector<std::string> names;
+  for (const ParameterValue& each : point) names.push_back(each.name);
+  return TextTemplate(text, TextSyntax::plain, names).filled(point);
 }
 
-std::string at_point(std::string text, const ParameterValues& point) {
-  for (const ParameterValue& each : point) text = replace_all(text, placeholder_of(each.name), each.value);
-  return text;
+bool names_parameter(const std::string& text, const ParameterValues& point) {
+  return std::ranges::any_of(point, [&](const ParameterValue& each) {
+    return TextTemplate(text, TextSyntax::plain, {each.name}).uses(each.name);
+  });
 }
 
 std::string label_of_choice(const VariantAxis& axis, const std::string& value) {
@@ -116,14 +119,14 @@ AskedVariant variant_of(const Arguments& arguments, const std::vector<VariantAxi
     const VariantAxis& axis = axes[i];
     choose(axis, at_point(choices[i], point), variant);
     const std::string label = label_of_choice(axis, choices[i]);
-    const bool is_secret = hide_named_secrets(at_point(label, point), TextKind::free_text, &secrets) !=
-                           at_point(label, point);
+    const bool is_secret =
+        hide_named_secrets(at_point(label, point), TextKind::free_text, &secrets) != at_point(label, point);
     if (axis.values.size() == 1 && !names_parameter(label, point)) continue;
     if (is_secret) {  // the number tells it from the others
       labels.push_back(fmt::format("{} (#{})", hide_named_secrets(at_point(label, point)),
                                    std::ranges::find(axis.values, choices[i]) - axis.values.begin() + 1));
     } else if (axis.is_sweep() && std::ranges::count(point, axis.cmake_name, &ParameterValue::name) == 0) {
-      labels.push_back(label_of_choice(axis, placeholder_of(axis.cmake_name)));
+      labels.push_back(label_of_choice(axis, "{" + axis.cmake_name + "}"));
       variant.parameters.push_back({axis.cmake_name, choices[i]});
     } else {
       labels.push_back(label);
@@ -143,7 +146,8 @@ std::vector<Option> with_variant_options(std::vector<Option> own) {
       own.end(),
       {{"--revision", "REV,...", "Git revisions to build; `.` is the working tree, and the default", true},
        {"--compiler", "CXX,...", "Compilers to build with; C sources get each one's sibling", true},
-       {"--flags", "FLAGS", "Flags to build with, after the project's own; give it once for each variant", true},
+       {"--flags", "FLAGS", "Flags to build with, after the project's own; give it once for each variant",
+        true},
        {"--define", "NAME=A,...", "A CMake option and the values to build with", true, "-D"}});
   return own;
 }

@@ -15,7 +15,8 @@ bool asks_for_variants(const Arguments& arguments);
 
 struct AskedVariant {
   std::string series;  // the choices that differ between variants, with `{NAME}` for parameters
-  // Those of the point that it or the workload uses, and options that take several sizes. No secret is in them.
+  // Those of the point that it or the workload uses, and options that take several sizes. No secret is in
+  // them.
   ParameterValues parameters;
   std::optional<std::string> revision;  // absent for the working tree
   VariantSettings settings;

@@ -65,11 +65,13 @@ std::set<std::string> add_rankings(const Audit& audit, const std::optional<std::
     if (!suite.ranking) continue;
     const Ranking& ranking = *suite.ranking;
     runs.insert(ranking.run_id);
-    if (only_case && std::ranges::count(ranking.alternatives, *only_case, &AlternativeFacts::name) == 0) continue;
+    if (only_case && std::ranges::count(ranking.alternatives, *only_case, &AlternativeFacts::name) == 0)
+      continue;
     try {
       replayer.add(ranking, records_of_ranking(audit, suite));
     } catch (const Error& error) {
-      throw Error("cannot replay the ranking of '{}': {}", printable(ranking.alternatives.at(0).name), error.what());
+      throw Error("cannot replay the ranking of '{}': {}", printable(ranking.alternatives.at(0).name),
+                  error.what());
     }
     for (const FailedAlternative& failed : ranking.failed)
       fmt::print(stderr, "Not replayed, since it failed: {}\n", printable(failed.name));
@@ -85,7 +87,8 @@ void add_cases(const Audit& audit, const std::optional<std::string>& only_case, 
     const std::string& name = original.record->workload.name;
     if ((only_case && name != *only_case) || ranked_runs.contains(original.record->identity.run_id)) continue;
     if (original.record->identity.ranking)
-      throw Error("'{}' is one experiment of a ranking; name the folder of its ranking.json", printable(name));
+      throw Error("'{}' is one experiment of a ranking; name the folder of its ranking.json",
+                  printable(name));
     try {
       replayer.add(original);
     } catch (const Error& error) {

@@ -103,7 +103,8 @@ CaseRequest with_outputs_unshared(CaseRequest request) {
 }
 
 Error error_of(const Obstructed& refusal) {
-  return Error("{}{}", refusal.lead, Wording(kNewestEdition).say("obstacle", {{"obstacle", refusal.obstacle}}));
+  return Error("{}{}", refusal.lead,
+               Wording(kNewestEdition).say("obstacle", {{"obstacle", refusal.obstacle}}));
 }
 
 }  // namespace
@@ -211,7 +212,8 @@ CaseRun::CaseRun(Workspace& workspace, CaseRequest request)
   observations_.workload = request_.workload;
   observations_.plan = request_.plan;
   observations_.replay = request_.replay;
-  if (request_.store_patch) observations_.source_patch = patch_to_store(observations_.identity, request_.baseline, redaction_);
+  if (request_.store_patch)
+    observations_.source_patch = patch_to_store(observations_.identity, request_.baseline, redaction_);
   observations_.host = describe_host();
   hash_inputs(observations_.workload.main.inputs);
   if (observations_.workload.baseline.inputs) hash_inputs(*observations_.workload.baseline.inputs);

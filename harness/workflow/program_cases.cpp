@@ -43,12 +43,14 @@ bool is_of_family(const std::string& name, const std::string& family) {
 }
 
 // The arm's own case or family, under the candidate's names.
-std::vector<ListedCase> paired_among(std::vector<ListedCase> cases, const PerArm<std::string>& wanted, Arm arm) {
+std::vector<ListedCase> paired_among(std::vector<ListedCase> cases, const PerArm<std::string>& wanted,
+                                     Arm arm) {
   const auto names = names_only_in(cases, {});
   std::erase_if(cases, [&](const ListedCase& each) { return !is_of_family(each.name, wanted[arm]); });
   if (cases.empty()) {
-    throw Error("the {} has no case or family named '{}'.{}", arm == Arm::reference ? "baseline" : "candidate",
-                printable(wanted[arm]), did_you_mean(wanted[arm], names));
+    throw Error("the {} has no case or family named '{}'.{}",
+                arm == Arm::reference ? "baseline" : "candidate", printable(wanted[arm]),
+                did_you_mean(wanted[arm], names));
   }
   for (ListedCase& each : cases) each.name.replace(0, wanted[arm].size(), wanted.subject);
   return cases;

@@ -23,17 +23,18 @@ std::vector<std::string> patterns(const std::vector<Slot>& slots, std::size_t bu
 TEST(Placement, KeepsTheOrderAndRoomForTheLargerArm) {
   const auto slots =
       matched_slots({{"/new", {function("added", 5), function("f", 24), function("g", 90)}},
-{"/old", {function("f", 40), function("gone", 8), function("g", 10, "b.o")}}}, Alignments::strictest);
-  EXPECT_THAT(patterns(slots, 1),
-              testing::ElementsAre("", "*(.text.f)", "*(.text.gone)", "*(.text.g)"));
-  EXPECT_THAT(patterns(slots, 0),
-              testing::ElementsAre("*(.text.added)", "*(.text.f)", "", "*(.text.g)"));
+                     {"/old", {function("f", 40), function("gone", 8), function("g", 10, "b.o")}}},
+                    Alignments::strictest);
+  EXPECT_THAT(patterns(slots, 1), testing::ElementsAre("", "*(.text.f)", "*(.text.gone)", "*(.text.g)"));
+  EXPECT_THAT(patterns(slots, 0), testing::ElementsAre("*(.text.added)", "*(.text.f)", "", "*(.text.g)"));
   EXPECT_EQ(slots[1].size, 40);
   EXPECT_EQ(slots[3].size, 90);
 }
 
 TEST(Placement, TellsStaticFunctionsOfOneNameApartByTheirFiles) {
-  const auto slots = matched_slots({{"/new", {function("f", 8, "/new/a.o"), function("f", 8, "/new/b.o")}}, {"/old", {function("f", 8, "/old/b.o")}}}, Alignments::strictest);
+  const auto slots = matched_slots({{"/new", {function("f", 8, "/new/a.o"), function("f", 8, "/new/b.o")}},
+                                    {"/old", {function("f", 8, "/old/b.o")}}},
+                                   Alignments::strictest);
   EXPECT_THAT(patterns(slots, 1), testing::ElementsAre("", "?old/b.o(.text.f)"));
 }
 
@@ -54,8 +55,7 @@ RC_GTEST_PROP(Placement, NoNameCanWriteToTheScript, (const std::string& name, co
   first.member = name;
   const Survey survey{"/root", {first, function(name, 8)}};
   const auto slots = matched_slots({survey, survey}, Alignments::strictest);
-  const std::string script =
-      placement_script(slots, slot_offsets(slots, 1, 0), 0, Linker::gnu, true);
+  const std::string script = placement_script(slots, slot_offsets(slots, 1, 0), 0, Linker::gnu, true);
   static const std::regex kShape(R"(SECTIONS \{ \.text\.placed ALIGN\(0x10000\) : \{\n)"
                                  R"((  \. = 0x[0-9a-f]+; [\w./$?+-]+(:[\w./$?+-]+)?\([\w./$?+-]+\)\n){0,2})"
                                  R"(  \. = 0x[0-9a-f]+;\n\} \} INSERT BEFORE \.text;\n|)");

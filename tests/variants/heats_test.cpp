@@ -34,11 +34,12 @@ TEST(Heats, VariantsMeetOnceForEachFamilyAndWhatOneLacksIsAFailure) {
   Entrant unbuilt = entrant_of({.series = "icx", .command = "bench"}, {});
   unbuilt.alternative.failure.emplace();
   unbuilt.family.clear();
-  const std::vector entrants{entrant("gcc", "a/1"), entrant("gcc", "a/8"), entrant("gcc", "b"),
+  const std::vector entrants{entrant("gcc", "a/1"),   entrant("gcc", "a/8"),   entrant("gcc", "b"),
                              entrant("clang", "a/1"), entrant("clang", "a/8"), unbuilt};
   const auto heats = heats_of(entrants, false);
   ASSERT_EQ(heats.size(), 2);
-  EXPECT_THAT(names_in(heats[0]), ElementsAre("gcc: a/1", "gcc: a/8", "clang: a/1", "clang: a/8", "icx: bench!"));
+  EXPECT_THAT(names_in(heats[0]),
+              ElementsAre("gcc: a/1", "gcc: a/8", "clang: a/1", "clang: a/8", "icx: bench!"));
   EXPECT_THAT(names_in(heats[1]), ElementsAre("gcc: b", "clang: b!", "icx: bench!"));
   EXPECT_EQ(heats_of(entrants, true).at(0).entrants.size(), entrants.size());
 }
@@ -75,7 +76,8 @@ TEST(Standings, CompareContendersOnlyAtTheSameWork) {
   ASSERT_EQ(standings.rows.size(), 2);
   EXPECT_EQ(standings.rows[1].contender, "x");
   EXPECT_NEAR(standings.rows[1].worsening, std::cbrt(2), 1e-12);
-  for (const ContenderStanding& each : standings.rows) EXPECT_EQ(std::pair(each.wins, each.ties), std::pair(1, 1));
+  for (const ContenderStanding& each : standings.rows)
+    EXPECT_EQ(std::pair(each.wins, each.ties), std::pair(1, 1));
 }
 
 }  // namespace

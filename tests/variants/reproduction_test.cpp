@@ -35,7 +35,8 @@ TEST(RankingReproduction, NeedsEveryLeadShownAgain) {
   EXPECT_EQ(same.outcome(), Reproduction::reproduced);
   EXPECT_EQ(same.leads, 3);
 
-  const auto tied = judged(three_in_order(), ranking_with({{"a", 1}, {"b", 1.01}, {"c", 2}}, std::pair(0, 1)));
+  const auto tied =
+      judged(three_in_order(), ranking_with({{"a", 1}, {"b", 1.01}, {"c", 2}}, std::pair(0, 1)));
   EXPECT_EQ(tied.order, Reproduction::inconclusive);
   EXPECT_EQ(tied.ratios, Reproduction::reproduced);
 }
@@ -49,9 +50,10 @@ TEST(RankingReproduction, AReversalRefutesHoweverSmall) {
 }
 
 TEST(RankingReproduction, ThoseThatWereTiedMayChangePlaces) {
-  EXPECT_EQ(judged(ranking_with({{"a", 1}, {"b", 1.01}}, std::pair(0, 1)), ranking_with({{"b", 1}, {"a", 1.01}}))
-                .outcome(),
-            Reproduction::reproduced);
+  EXPECT_EQ(
+      judged(ranking_with({{"a", 1}, {"b", 1.01}}, std::pair(0, 1)), ranking_with({{"b", 1}, {"a", 1.01}}))
+          .outcome(),
+      Reproduction::reproduced);
 }
 
 TEST(RankingReproduction, RatiosNeedEveryExperimentAndEveryRow) {
@@ -59,8 +61,10 @@ TEST(RankingReproduction, RatiosNeedEveryExperimentAndEveryRow) {
             Reproduction::not_reproduced);
   EXPECT_EQ(judged(three_in_order(), ranking_with({{"a", 1}, {"b", 1.06}, {"c", 2.16}})).ratios,
             Reproduction::inconclusive);
-  EXPECT_EQ(judged(three_in_order(), ranking_with({{"a", 1}, {"b", 1.02}})).outcome(), Reproduction::inconclusive);
-  EXPECT_EQ(judge_reproduction(three_in_order(), three_in_order(), {}, 0.05).ratios, Reproduction::inconclusive);
+  EXPECT_EQ(judged(three_in_order(), ranking_with({{"a", 1}, {"b", 1.02}})).outcome(),
+            Reproduction::inconclusive);
+  EXPECT_EQ(judge_reproduction(three_in_order(), three_in_order(), {}, 0.05).ratios,
+            Reproduction::inconclusive);
 }
 
 TEST(RankingReproduction, OnlyANarrowLeadGetsMorePairs) {

@@ -20,9 +20,10 @@ TEST(VariantSettings, ACompilerKeepsItsFolderPrefixAndVersionInTheOtherLanguage)
 }
 
 TEST(VariantSettings, RepeatsOnlyFlagsThatStandAloneAndCanBeUndone) {
-  EXPECT_THAT(overridable_flags("-O2 -mllvm -foo -march=native -include a.h -Wl,-z,now -Xclang -fbar -UNDEBUG "
-                                "-D X '-DTEXT=a b' -fplugin=p.so -fno-inline"),
-              ElementsAre("-O2", "-march=native", "-UNDEBUG", "-fno-inline"));
+  EXPECT_THAT(
+      overridable_flags("-O2 -mllvm -foo -march=native -include a.h -Wl,-z,now -Xclang -fbar -UNDEBUG "
+                        "-D X '-DTEXT=a b' -fplugin=p.so -fno-inline"),
+      ElementsAre("-O2", "-march=native", "-UNDEBUG", "-fno-inline"));
 }
 
 TEST(VariantSettings, AnOptionKeepsItsTypeAndIsListedAsVaried) {

@@ -24,8 +24,8 @@ RC_GTEST_PROP(Shapes, TheQuickerArmFillsTheSlowerOnesTurns, (bool is_callable, b
   const Pairing pairing = *rc::gen::element(Pairing::lockstep, Pairing::duet, Pairing::alternate);
   const Pace quick = pace_of_call(quick_ns, is_callable);
   const Pace slow = pace_of_call(slow_ns, is_callable);
-  const auto [baseline, candidate] =
-      shapes_for(is_first ? of_alternatives(quick, slow) : of_alternatives(slow, quick), pairing, Length::brief);
+  const auto [baseline, candidate] = shapes_for(
+      is_first ? of_alternatives(quick, slow) : of_alternatives(slow, quick), pairing, Length::brief);
   RC_ASSERT(baseline.turns() == candidate.turns());
   RC_ASSERT(baseline.warmup_turns == candidate.warmup_turns);
   RC_ASSERT(baseline.calls_per_turn % baseline.batch_size == 0);
@@ -54,7 +54,8 @@ TEST(Shapes, ACallableThatFixesItsCallsFixesOnlyItsOwn) {
 TEST(Shapes, AQuickArmRunsNoLongerThanAsWrittenOrThanItHasInputFor) {
   Pace quick = pace_of_call(100);
   const auto calls_beside = [&](double slow_ns) {
-    return shapes_for(of_alternatives(quick, pace_of_call(slow_ns)), Pairing::duet, Length::brief).reference.calls;
+    return shapes_for(of_alternatives(quick, pace_of_call(slow_ns)), Pairing::duet, Length::brief)
+        .reference.calls;
   };
   EXPECT_EQ(calls_beside(5e9) * 100, kUnbrokenNs);
   quick.most_calls = 1000;

@@ -167,8 +167,8 @@ std::string value_of_option(const BuildFacts& build, const std::string& name) {
 }  // namespace
 
 bool are_variants(const BuildFacts& baseline, const BuildFacts& candidate) {
-  const auto names =
-      split(value_of_option(baseline, kVariedOptions) + ";" + value_of_option(candidate, kVariedOptions), ';');
+  const auto names = split(
+      value_of_option(baseline, kVariedOptions) + ";" + value_of_option(candidate, kVariedOptions), ';');
   return std::ranges::any_of(names, [&](const std::string& name) {
     const std::string value = value_of_option(candidate, name);
     return value_of_option(baseline, name) != value || contains(value, "${SECRET}");
@@ -177,8 +177,8 @@ bool are_variants(const BuildFacts& baseline, const BuildFacts& candidate) {
 
 bool reads_other_files(const WorkloadFacts& workload) {
   const auto name_of_input = [](const HashedFile& file) { return file_name_in(file.path); };
-  return workload.baseline.inputs &&
-         !std::ranges::equal(workload.main.inputs, *workload.baseline.inputs, {}, name_of_input, name_of_input);
+  return workload.baseline.inputs && !std::ranges::equal(workload.main.inputs, *workload.baseline.inputs, {},
+                                                         name_of_input, name_of_input);
 }
 
 Differences build_differences(const BuildFacts& baseline, const BuildFacts& candidate) {

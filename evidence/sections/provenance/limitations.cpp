@@ -151,7 +151,8 @@ ProvenanceFinding identical_arms(const Observations& observations) {
 
 ProvenanceFinding different_inputs(const Observations& observations) {
   const WorkloadFacts& workload = observations.workload;
-  if (!inputs_differ(workload) || (workload.alternatives == true && reads_other_files(workload))) return std::nullopt;
+  if (!inputs_differ(workload) || (workload.alternatives == true && reads_other_files(workload)))
+    return std::nullopt;
   return Limitation("inputs_differ");
 }
 

@@ -178,8 +178,9 @@ bool check_out_and_configure(const MirrorRequest& request, Mirror& mirror) {
   };
   if (has_source && has_options()) return false;
 
-  announce("building " + (request.commit && !request.name ? commit_title(Git(request.candidate_top), *request.commit)
-                                         : mirror_name(request)));
+  announce("building " + (request.commit && !request.name
+                              ? commit_title(Git(request.candidate_top), *request.commit)
+                              : mirror_name(request)));
   fs::remove(mirror.entry / kEntryStateFile);
   const bool is_edited =
       request.is_relinkable && state && !has_source && has_only_edits(request, *state, wanted);

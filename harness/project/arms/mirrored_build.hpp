@@ -21,7 +21,7 @@ struct MirrorRequest {
   // Requests with one lane share a folder whatever their commits, so that each builds only what changed.
   std::optional<std::string> lane;
   std::vector<TestSelection> tests;  // what they need is built too
-  std::optional<std::string> name;  // for messages, in place of the commit's
+  std::optional<std::string> name;   // for messages, in place of the commit's
 };
 
 struct Mirror {

@@ -65,7 +65,8 @@ void add_plain_folder(const fs::path& top, TreeListing& listing) {
     const fs::path name = entry->path().lexically_relative(top);
     if (is_output(top, name) || name.filename() == ".git") {
       entry.disable_recursion_pending();
-    } else if (entry->is_symlink() || (entry->is_regular_file() && ::access(entry->path().c_str(), R_OK) == 0)) {
+    } else if (entry->is_symlink() ||
+               (entry->is_regular_file() && ::access(entry->path().c_str(), R_OK) == 0)) {
       listing.tracked[name] = digest_of_tree_file(entry->path());
     }
   }

@@ -54,7 +54,8 @@ VariantBuilds::VariantBuilds(BaselineRequest request)
   const fs::path source = cache_.source_folder();
   user_ = {source, cache_.build_folder(), Git(source).top().value_or(resolved(source))};
   // Where each build has one type, a variant may change it.
-  request_.configuration = cache_.is_multi_config() ? choose_configuration(cache_, request_.configuration) : "";
+  request_.configuration =
+      cache_.is_multi_config() ? choose_configuration(cache_, request_.configuration) : "";
 }
 
 VariantBuilds::~VariantBuilds() {
@@ -69,7 +70,8 @@ std::size_t VariantBuilds::add(const std::string& name, const std::optional<std:
                                const VariantSettings& settings) {
   Build build{.name = name, .settings = with_settings(cache_, settings)};
   if (revision) {
-    if (!Git(user_.source).top()) throw Error("{} is in no git repository, so it has no revisions", user_.source);
+    if (!Git(user_.source).top())
+      throw Error("{} is in no git repository, so it has no revisions", user_.source);
     build.commit = resolve_revision(Git(user_.top), *revision);
   }
   const auto same = std::ranges::find_if(builds_, [&](const Build& known) {
@@ -170,8 +172,8 @@ void VariantBuilds::require_programs() const {
 void VariantBuilds::announce_twins() const {
   std::map<std::vector<std::string>, const Build*> first_with_code;
   for (const Build& build : builds_) {
-    const auto code = build.failure ? std::vector<std::string>{}
-                                    : code_of(build.folders.build, request_.configuration);
+    const auto code =
+        build.failure ? std::vector<std::string>{} : code_of(build.folders.build, request_.configuration);
     const auto [first, is_new] = first_with_code.emplace(code, &build);
     if (is_new || code.empty()) continue;
     announce(fmt::format("{} builds the same code as {}.{}", build.name, first->second->name,

@@ -40,7 +40,8 @@ bool is_found_with_compiler(const std::string& name) {
 void set_compiler(const std::string& compiler, CMakeCache& cache, OptionNames& varied) {
   if (!find_program(compiler)) throw Error("the compiler {} was not found", printable(compiler));
   const auto languages = languages_of(cache);
-  if (languages.empty()) throw Error("the project compiles neither C nor C++, so it has no use for a compiler");
+  if (languages.empty())
+    throw Error("the project compiles neither C nor C++, so it has no use for a compiler");
   std::erase_if(cache.entries, [](const auto& entry) { return is_found_with_compiler(entry.first); });
   for (const std::string& language : languages) {
     const bool is_main = language == languages.front();
@@ -81,7 +82,8 @@ void set_option(const std::string& typed_name, const std::string& value, CMakeCa
   const auto parts = split(typed_name, ':');
   const std::string& name = parts.front();
   if (name == "CMAKE_BUILD_TYPE" && cache.is_multi_config())
-    throw Error("a multi-config build ignores CMAKE_BUILD_TYPE; configure one with `-G Ninja` to rank build types");
+    throw Error(
+        "a multi-config build ignores CMAKE_BUILD_TYPE; configure one with `-G Ninja` to rank build types");
   CacheEntry& entry = cache.entries[name];
   if (parts.size() > 1) entry.type = parts[1];
   if (entry.type.empty() || !entry.is_setting()) entry.type = "UNINITIALIZED";

@@ -134,7 +134,8 @@ class MatchedLayouts final : public LayoutSource {
         log_{.seed = request.seed} {
     std::string names = request.builds.reference;
     for (const auto& [name, module] : modules_)
-      names += fmt::format("\n{} {} {}", name, module.arms.reference.has_value(), module.arms.subject.has_value());
+      names +=
+          fmt::format("\n{} {} {}", name, module.arms.reference.has_value(), module.arms.subject.has_value());
     notes_ = layouts_folder(request.builds.subject) / request.name / "notes" / sha256(names).substr(0, 16);
     for_each_relinker([&](const Relinker& relinker) {
       if (auto replaced = relinker.replaced_linker()) log_.replaced_linker = replaced;
@@ -258,7 +259,8 @@ class MatchedLayouts final : public LayoutSource {
         for (const std::size_t build : module.builds_in_use()) {
           const Relinker& relinker = *module.builds[build];
           if (relinker.is_linked(variant)) continue;
-          calls.push_back(relinker.link_call(variant, script_for(name, module, variant, build), reuses_code_));
+          calls.push_back(
+              relinker.link_call(variant, script_for(name, module, variant, build), reuses_code_));
           made.emplace_back(&relinker, variant);
         }
       }
@@ -311,7 +313,8 @@ class MatchedLayouts final : public LayoutSource {
     for (const auto& [name, module] : modules_) {
       const PerArm<const Relinker*> relinkers{module.of(Arm::reference), module.of(Arm::subject)};
       const bool is_in_both = relinkers.reference != nullptr && relinkers.subject != nullptr;
-      if (is_in_both) check_addresses({relinkers.reference->file(variant), relinkers.subject->file(variant)}, layout);
+      if (is_in_both)
+        check_addresses({relinkers.reference->file(variant), relinkers.subject->file(variant)}, layout);
       if (!is_in_both && request_.variants.empty()) continue;
       for (const Arm arm : kArms) {
         if (relinkers[arm] != nullptr && (layout.sha256[arm].empty() || !relinkers[arm]->is_library()))

@@ -120,7 +120,9 @@ std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, Alignments a
       const std::string key =
           needs_file ? fmt::format("{}:{}:{}", as_pattern(file), as_pattern(section.member), name) : name;
       auto [entry, is_new] = by_key.try_emplace(key);
-      if (is_new) entry->second = slots.insert(after_last, {.region = *region, .patterns = std::vector<std::string>(surveys.size())});
+      if (is_new)
+        entry->second = slots.insert(
+            after_last, {.region = *region, .patterns = std::vector<std::string>(surveys.size())});
       Slot& slot = *entry->second;
       after_last = std::next(entry->second);
       sizes[key] = rounded_up(sizes[key], section.alignment) + section.size;

@@ -56,7 +56,8 @@ std::string leads_text(const std::vector<RankedLead>& leads, std::string_view fa
   constexpr std::size_t kMostListed = 5;
   std::string text;
   for (std::size_t i = 0; i < std::min(leads.size(), kMostListed); ++i)
-    text += fmt::format("    {}: {} before {}\n", fate, printable(leads[i].better), printable(leads[i].worse));
+    text +=
+        fmt::format("    {}: {} before {}\n", fate, printable(leads[i].better), printable(leads[i].worse));
   if (leads.size() > kMostListed) text += fmt::format("    and {} more\n", leads.size() - kMostListed);
   return text;
 }
@@ -72,7 +73,8 @@ RankingReproduction judge_reproduction(const Ranking& original, const Ranking& r
   for (const RankingRow& row : original.ranking)
     result.rows.push_back(repeated_ratio(row, original, replayed, tolerance));
   if (!experiments.empty()) result.ratios = std::ranges::max(experiments);
-  const bool lacks_bounds = !std::ranges::all_of(original.ranking, &RankingRow::has_interval) && !original.top;
+  const bool lacks_bounds =
+      !std::ranges::all_of(original.ranking, &RankingRow::has_interval) && !original.top;
   if (lacks_bounds || !std::ranges::all_of(result.rows, &RepeatedRatio::is_within_tolerance))
     result.ratios = std::max(result.ratios, Reproduction::inconclusive);
   return result;
@@ -89,16 +91,20 @@ std::string reproduction_text(const RankingReproduction& reproduction, Scale sca
   const auto figure = [&](double value) {
     return scale == Scale::ratio ? fmt::format("{:.3f}x", value) : fmt::format("{:+.4g}", value);
   };
-  const auto shown = reproduction.leads - std::ssize(reproduction.reversed) - std::ssize(reproduction.unconfirmed);
+  const auto shown =
+      reproduction.leads - std::ssize(reproduction.reversed) - std::ssize(reproduction.unconfirmed);
   std::string text = fmt::format("{}: the ranking\n  order: {}; ", outcome_words(reproduction.outcome()),
                                  outcome_words(reproduction.order));
-  text += reproduction.leads == 0 ? "the original showed no lead\n"
-                                  : fmt::format("{} of {} shown again\n", shown, counted(reproduction.leads, "lead"));
+  text += reproduction.leads == 0
+              ? "the original showed no lead\n"
+              : fmt::format("{} of {} shown again\n", shown, counted(reproduction.leads, "lead"));
   text += leads_text(reproduction.reversed, "reversed") + leads_text(reproduction.unconfirmed, "now tied");
-  text += fmt::format("  ratios: {}\n    {:>10}  {:>10}\n", outcome_words(reproduction.ratios), "original", "replayed");
+  text += fmt::format("  ratios: {}\n    {:>10}  {:>10}\n", outcome_words(reproduction.ratios), "original",
+                      "replayed");
   for (const RepeatedRatio& row : reproduction.rows) {
-    text += fmt::format("    {:>10}  {:>10}  {}{}\n", figure(row.original), row.replayed ? figure(*row.replayed) : "none",
-                        printable(row.name), row.replayed && !row.is_within_tolerance ? "  (beyond the tolerance)" : "");
+    text += fmt::format("    {:>10}  {:>10}  {}{}\n", figure(row.original),
+                        row.replayed ? figure(*row.replayed) : "none", printable(row.name),
+                        row.replayed && !row.is_within_tolerance ? "  (beyond the tolerance)" : "");
   }
   return text;
 }

@@ -76,7 +76,8 @@ std::string agenda_of(const CaseRequest& request, const std::vector<std::string>
   command("baseline", workload.baseline.command);
   command(workload.is_comparison() ? "candidate" : "command", workload.main.command);
   if (workload.baseline.case_name) {
-    line("cases", fmt::format("{}, and {} as the baseline", workload.case_of(Arm::subject), *workload.baseline.case_name));
+    line("cases", fmt::format("{}, and {} as the baseline", workload.case_of(Arm::subject),
+                              *workload.baseline.case_name));
   }
   command("profiled", workload.profiled.command);
   if (workload.shell == true) line("through", "sh, which reads the words after each program");

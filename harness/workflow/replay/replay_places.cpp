@@ -158,7 +158,7 @@ void ReplayPlacer::plan_rebuilds(const Observations& original, const std::vector
       if (!program.is_built() || program.in_baseline_tree() != of_baseline) continue;
       rebuild.recorded = *program.facts;
       rebuild.is_relinkable = (original.comparison && original.comparison->layouts) ||
- program.facts->configure_options.contains(kVariedOptions);
+                              program.facts->configure_options.contains(kVariedOptions);
       require_varied_options(rebuild);
       rebuild.targets.insert(program.facts->target.value_or(""));
       if (original.workload.test) rebuild.targets.insert("all");  // its fixtures may need any

@@ -75,8 +75,8 @@ std::vector<LayoutRequest> Replayer::share_layouts() {
       if (!request.baseline || !request.baseline->layouts) continue;
       LayoutRequest& own = *request.baseline->layouts;
       by_seed[own.seed].push_back(&own);
-      builds[own.seed].insert(
-          {{*request.ranking->baseline, own.builds.reference}, {request.ranking->candidate, own.builds.subject}});
+      builds[own.seed].insert({{*request.ranking->baseline, own.builds.reference},
+                               {request.ranking->candidate, own.builds.subject}});
     }
   }
   std::vector<LayoutRequest> shared;
@@ -98,7 +98,8 @@ ReplayedRanking Replayer::run_ranking(Workspace& workspace, PlannedRanking& plan
   for (PlannedCase& experiment : planned.experiments) {
     prepare(experiment);
     experiment.request.run_id = run.listing.run_id;
-    auto observations = interrupt_signal() == 0 ? repeat_experiment(workspace, experiment.request) : std::nullopt;
+    auto observations =
+        interrupt_signal() == 0 ? repeat_experiment(workspace, experiment.request) : std::nullopt;
     if (observations) measured.emplace_back(std::move(*observations), experiment.gave_bounds);
     if (!observations) outcomes.push_back(Reproduction::inconclusive);
   }
@@ -117,7 +118,8 @@ ReplayedRanking Replayer::run_ranking(Workspace& workspace, PlannedRanking& plan
   const fs::path folder = records.front().folder.parent_path();
   Ranking ranking = store_ranking(planned.alternatives, records, folder);
   close_run(run, std::move(tally));
-  RankingReproduction reproduction = judge_reproduction(planned.original, ranking, outcomes, request_.tolerance);
+  RankingReproduction reproduction =
+      judge_reproduction(planned.original, ranking, outcomes, request_.tolerance);
   return {{std::move(ranking), folder}, std::move(reproduction)};
 }
 

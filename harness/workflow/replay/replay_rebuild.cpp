@@ -25,11 +25,13 @@ bool can_be_set_here(const std::string& value) {
 
 bool is_varied(const BuildFacts& recorded, const std::string& name) {
   const auto varied = recorded.configure_options.find(kVariedOptions);
-  return varied != recorded.configure_options.end() && std::ranges::count(split(varied->second, ';'), name) > 0;
+  return varied != recorded.configure_options.end() &&
+         std::ranges::count(split(varied->second, ';'), name) > 0;
 }
 
 // Absent if it cannot be set. A variant's compiler may lie elsewhere on this machine.
-std::optional<std::string> value_here(const Rebuild& rebuild, const std::string& name, const std::string& stored) {
+std::optional<std::string> value_here(const Rebuild& rebuild, const std::string& name,
+                                      const std::string& stored) {
   const std::string value = restore_paths(stored, {.main = {rebuild.source(), rebuild.build()}});
   const bool is_in_rebuild = stored.starts_with("${SOURCE}") || stored.starts_with("${BUILD}");
   if (is_in_rebuild || can_be_set_here(value)) return value;
@@ -54,7 +56,8 @@ Command configure_line(const Rebuild& rebuild) {
   if (recorded.configuration) options.emplace("CMAKE_BUILD_TYPE", *recorded.configuration);
   for (const auto& [name, stored] : options) {
     if (is_for_other_configuration(name, recorded.configuration.value_or(""))) continue;
-    if (const auto value = value_here(rebuild, name, stored)) command.push_back(fmt::format("-D{}={}", name, *value));
+    if (const auto value = value_here(rebuild, name, stored))
+      command.push_back(fmt::format("-D{}={}", name, *value));
   }
   if (rebuild.is_relinkable) std::ranges::move(relinkable_options(), std::back_inserter(command));
   return command;
@@ -107,8 +110,9 @@ void require_commit(const fs::path& user_source, const std::string& commit) {
 void require_varied_options(const Rebuild& rebuild) {
   for (const auto& [name, stored] : rebuild.recorded->configure_options) {
     if (!is_varied(*rebuild.recorded, name) || value_here(rebuild, name, stored)) continue;
-    throw Error("it was built with {}={}, which {}, and without that it would be another variant", printable(name),
-                printable(stored), contains(stored, "${SECRET}") ? "was not stored" : "this machine lacks");
+    throw Error("it was built with {}={}, which {}, and without that it would be another variant",
+                printable(name), printable(stored),
+                contains(stored, "${SECRET}") ? "was not stored" : "this machine lacks");
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/studies/sweeps/family_name.hpp"
-#include "evidence/studies/sweeps/sweep_layout.hpp"
+#include "evidence/studies/sweeps/placeholders.hpp"
 
 namespace assay {
 namespace {
@@ -15,13 +15,6 @@ std::string mark_of(const ParameterValue& parameter) { return "{" + parameter.na
 std::string with_values(std::string series, const ParameterValues& parameters) {
   for (const ParameterValue& each : parameters) series = replace_all(series, mark_of(each), each.value);
   return series;
-}
-
-// The same, followed by the parameters that do not show in it.
-std::string with_all_values(const std::string& series, ParameterValues parameters) {
-  const std::string name = with_values(series, parameters);
-  std::erase_if(parameters, [&](const ParameterValue& each) { return contains(series, mark_of(each)); });
-  return parameters.empty() ? name : fmt::format("{} ({})", name, describe_parameters(parameters));
 }
 
 std::string qualified(const std::string& contender, const std::string& work) {
@@ -52,7 +45,7 @@ void add_entrants(Workspace& workspace, const Contender& contender, std::vector<
     const ProgramCases listed = list_program_cases(workspace, contender.program);
     for (CaseRequest& request : whole_case_requests(contender.program, listed.cases, {})) {
       Entrant& entrant = entrants.emplace_back(entrant_of(contender, std::move(request.workload)));
-      entrant.runs_alone = contender.program.shared.plan.concurrent && !request.plan.concurrent;
+      entrant.is_exclusive = contender.program.shared.plan.concurrent && !request.plan.concurrent;
     }
   } catch (const WorkloadFailure& failure) {
     entrants.push_back(failed_entrant(contender, failure.failure));
@@ -90,7 +83,8 @@ Heat heat_of_family(const std::string& family, const std::vector<Entrant>& entra
 
 void tidy_heat(Heat& heat) {
   const auto curve_of = [](const Entrant& entrant) {
-    return entrant.contender + "\n" + entrant.alternative.facts.series.value_or(entrant.alternative.facts.name);
+    return entrant.contender + "\n" +
+           entrant.alternative.facts.series.value_or(entrant.alternative.facts.name);
   };
   std::map<std::string, std::size_t> places;
   for (const Entrant& entrant : heat.entrants) places.emplace(curve_of(entrant), places.size());
@@ -106,15 +100,10 @@ void tidy_heat(Heat& heat) {
   }
 }
 
-void complete_arms(const Entrant* baseline, const Entrant& candidate, VariantBuilds* builds,
+// An entrant that runs alone is its own partner.
+void complete_arms(const Entrant& partner, const Entrant& candidate, VariantBuilds* builds,
                    CaseRequest& request) {
-  if (baseline != nullptr) {
-    const WorkloadFacts& own = baseline->alternative.workload;
-    if (own.case_name != request.workload.case_name) request.workload.baseline.case_name = own.case_name;
-    request.workload.baseline.test = own.test;
-    if (baseline->runs_alone || candidate.runs_alone) keep_arms_apart(request.plan);
-  }
-  const Entrant& partner = baseline != nullptr ? *baseline : candidate;
+  if (partner.is_exclusive || candidate.is_exclusive) keep_arms_apart(request.plan);
   if (!candidate.build || !partner.build) return;
   const Baseline& arms = builds->arms(*partner.build, *candidate.build);
   request.baseline = arms;
@@ -136,14 +125,15 @@ Entrant entrant_of(const Contender& contender, WorkloadFacts workload) {
   const bool is_named_by_command = !case_name && contender.series == contender.command;
   const std::string series = qualified(contender.series, is_named_by_command ? "" : family.series);
 
-  AlternativeFacts facts{with_all_values(series, parameters)};
+  AlternativeFacts facts{series_name(series, parameters)};
   if (!parameters.empty()) facts = {facts.name, series, parameters};
-  std::erase_if(parameters, [&](const ParameterValue& each) { return contains(contender.series, mark_of(each)); });
+  std::erase_if(parameters,
+                [&](const ParameterValue& each) { return contains(contender.series, mark_of(each)); });
   workload.alternatives = true;
   return {{std::move(facts), std::move(workload)},
           contender.name(),
           case_name ? family.series : "the command",
-          with_all_values(case_name ? family.series : "", parameters),
+          series_name(case_name ? family.series : "", parameters),
           contender.build};
 }
 
@@ -158,8 +148,8 @@ std::vector<Heat> heats_of(const std::vector<Entrant>& entrants, bool together) 
   std::erase(families, "");
   std::map<std::string, std::set<std::string>> contenders_in;
   for (const Entrant& entrant : entrants) contenders_in[entrant.family].insert(entrant.contender);
-  const bool share_a_case =
-      std::ranges::any_of(families, [&](const std::string& family) { return contenders_in[family].size() > 1; });
+  const bool share_a_case = std::ranges::any_of(
+      families, [&](const std::string& family) { return contenders_in[family].size() > 1; });
   std::vector<Heat> heats;
   if (together || !share_a_case) {
     heats.push_back({"", entrants});
@@ -175,7 +165,7 @@ void enter_heat(const Heat& heat, VariantBuilds* builds, RankRequest& request) {
   for (const Entrant& entrant : heat.entrants) request.alternatives.push_back(entrant.alternative);
   request.complete_experiment = [&heat, builds](std::optional<std::size_t> baseline, std::size_t candidate,
                                                 CaseRequest& experiment) {
-    complete_arms(baseline ? &heat.entrants.at(*baseline) : nullptr, heat.entrants.at(candidate), builds,
+    complete_arms(heat.entrants.at(baseline.value_or(candidate)), heat.entrants.at(candidate), builds,
                   experiment);
   };
 }

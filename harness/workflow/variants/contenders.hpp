@@ -28,7 +28,7 @@ struct Entrant {
   std::string family;     // the case's name with `{NAME}` for its arguments; empty if that is not known
   std::string contest;    // the case with the workload's parameters: what contenders can be compared in
   std::optional<std::size_t> build;
-  bool runs_alone = false;  // as a test may ask
+  bool is_exclusive = false;  // as a test may ask
 };
 
 // The entrants of one ranking.
@@ -44,8 +44,9 @@ Entrant entrant_of(const Contender& contender, WorkloadFacts workload);
 // Throws Error if a filter is malformed, or no test is selected.
 std::vector<Entrant> list_entrants(Workspace& workspace, const std::vector<Contender>& contenders);
 
-// Contenders that share cases meet in a heat for each family, unless all are to be ranked `together`. One that
-// lacks a family is a failure there. In each heat the names are unique, and a curve's points are neighbours.
+// Contenders that share cases meet in a heat for each family, unless all are to be ranked `together`. One
+// that lacks a family is a failure there. In each heat the names are unique, and a curve's points are
+// neighbours.
 std::vector<Heat> heats_of(const std::vector<Entrant>& entrants, bool together);
 
 // Gives the request the heat's alternatives and its completer. `builds` may be null; it and the heat must

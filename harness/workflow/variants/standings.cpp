@@ -78,11 +78,11 @@ Standings standings_of(std::span<const Heat> heats, std::span<const Ranking> ran
 
 std::string standings_text(const Standings& standings) {
   if (standings.rows.size() < 2 || standings.contests < 2) return "";
-  std::string text = fmt::format("Over {}{}\n  {:>8}  {:>4}  {:>4}\n", counted(standings.contests, "case"),
-                                 standings.left_out > 0
-                                     ? fmt::format(", without {} in which one has no figure", standings.left_out)
-                                     : "",
-                                 "mean", "wins", "ties");
+  std::string text = fmt::format(
+      "Over {}{}\n  {:>8}  {:>4}  {:>4}\n", counted(standings.contests, "case"),
+      standings.left_out > 0 ? fmt::format(", without {} in which one has no figure", standings.left_out)
+                             : "",
+      "mean", "wins", "ties");
   for (const ContenderStanding& row : standings.rows) {
     text += fmt::format("  {:>7.3f}x  {:>4}  {:>4}  {}\n", row.worsening, row.wins, row.ties,
                         printable(row.contender));

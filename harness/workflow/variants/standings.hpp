@@ -15,8 +15,8 @@ struct ContenderStanding {
 
 struct Standings {
   std::vector<ContenderStanding> rows;  // best first; a contender that has no figure at all is left out
-  int contests = 0;            // those in which every row has a figure
-  int left_out = 0;            // the others
+  int contests = 0;                     // those in which every row has a figure
+  int left_out = 0;                     // the others
 };
 
 // `rankings` are those of the first heats. A ranking by differences has no ratios, and so is left out.
