@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "evidence/base/text.hpp"
@@ -27,6 +28,22 @@ std::string ratio_figure(const Ranking& ranking, double value) {
 
 std::size_t columns_of(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+// Rivals are then compared at each size, and the order across sizes was not pursued.
+bool is_about_curves(const Ranking& ranking) {
+  return ranking.sweeps && !ranking.top &&
+         std::ranges::any_of(*ranking.sweeps, [](const Sweep& sweep) { return sweep.curves.size() > 1; });
+}
+
+bool sweeps_show_every_row(const Ranking& ranking) {
+  std::set<std::string_view> shown;
+  for (const Sweep& sweep : *ranking.sweeps) {
+    for (const SweepCurve& curve : sweep.curves) {
+      for (const SweepPoint& point : curve.points) shown.insert(point.name);
+    }
+  }
+  return std::ranges::all_of(ranking.ranking, [&](const RankingRow& row) { return shown.contains(row.name); });
 }
 
 // One cell of each column for each line, the heading's first.
@@ -73,7 +90,7 @@ class RankingTable {
 std::string table_of_ranking(const Ranking& ranking, Detail detail, const ReportOptions& options) {
   constexpr std::size_t kMostRowsOnScreen = 50;
   const std::vector<RankingRow>& rows = ranking.ranking;
-  if (rows.empty()) return "";
+  if (rows.empty() || (detail != Detail::full && is_about_curves(ranking) && sweeps_show_every_row(ranking))) return "";
   RankingTable table;
   const bool is_wall_time = ranking.metric == kWallTime;
   const std::string metric = abbreviate(printable(ranking.metric), 24);
@@ -147,6 +164,7 @@ std::string ranking_heading(const Ranking& ranking) {
   const std::vector<RankingRow>& rows = ranking.ranking;
   if (rows.empty()) return fmt::format("none of {} was measured", counted(std::ssize(ranking.alternatives), "alternative"));
   if (rows.size() == 1) return fmt::format("only {} was measured", rows[0].name);
+  if (is_about_curves(ranking)) return sweeps_heading(*ranking.sweeps);
   const bool is_time = ranking.unit == Unit::nanoseconds && !ranking.higher_is_better;
   const char* best = is_time ? "the fastest" : ranking.higher_is_better ? "the highest" : "the lowest";
   if (rows[0].tied_with.empty()) return fmt::format("{} is {} of {}", rows[0].name, best, rows.size());

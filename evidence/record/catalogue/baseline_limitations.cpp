@@ -50,7 +50,6 @@ LimitationTopic baseline_limitations() {
        .remedy = "If a change was expected, check that its code is compiled in and that the baseline is the "
                  "right one."},
       {.code = "inputs_differ",
-       .traits = {.arms_differ = true},
        .meaning = "the arms read different versions of an input",
        .advice = "declare the input as `HARNESS` too",
        .text = "The arms read different input files, so they did not do the same work.",
