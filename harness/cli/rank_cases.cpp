@@ -12,7 +12,7 @@
 #include "harness/os/machine_lock.hpp"
 #include "harness/runner/adapters/case_filter.hpp"
 #include "harness/workflow/against.hpp"
-#include "harness/workflow/variants/standings.hpp"
+#include "harness/workflow/variants/scoreboard.hpp"
 
 namespace assay {
 namespace {
@@ -204,7 +204,7 @@ void check_heat(const Heat& heat) {
       printable(only.facts.name));
 }
 
-// Titles and standings are for people.
+// Titles and the scoreboard are for people.
 std::FILE* stream_for_people(const Arguments& arguments) { return arguments.has("--json") ? stderr : stdout; }
 
 }  // namespace
@@ -267,7 +267,7 @@ Verdict rank_cases_or_variants(const Arguments& arguments, const RankAndShow& ra
     enter_heat(heat, plan ? &plan->builds() : nullptr, request);
     worst = std::max(worst, rankings.emplace_back(rank_and_show(workspace, request)).verdict);
   }
-  if (const std::string text = standings_text(standings_of(heats, rankings)); !text.empty())
+  if (const std::string text = scoreboard_text(scoreboard_of(heats, rankings)); !text.empty())
     fmt::print(stream_for_people(arguments), "\n{}", text);
   return worst;
 }

@@ -24,7 +24,7 @@ TEST(Placement, KeepsTheOrderAndRoomForTheLargerArm) {
   const auto slots =
       matched_slots({{"/new", {function("added", 5), function("f", 24), function("g", 90)}},
                      {"/old", {function("f", 40), function("gone", 8), function("g", 10, "b.o")}}},
-                    Alignments::strictest);
+                    SlotAlignment::strictest);
   EXPECT_THAT(patterns(slots, 1), testing::ElementsAre("", "*(.text.f)", "*(.text.gone)", "*(.text.g)"));
   EXPECT_THAT(patterns(slots, 0), testing::ElementsAre("*(.text.added)", "*(.text.f)", "", "*(.text.g)"));
   EXPECT_EQ(slots[1].size, 40);
@@ -34,7 +34,7 @@ TEST(Placement, KeepsTheOrderAndRoomForTheLargerArm) {
 TEST(Placement, TellsStaticFunctionsOfOneNameApartByTheirFiles) {
   const auto slots = matched_slots({{"/new", {function("f", 8, "/new/a.o"), function("f", 8, "/new/b.o")}},
                                     {"/old", {function("f", 8, "/old/b.o")}}},
-                                   Alignments::strictest);
+                                   SlotAlignment::strictest);
   EXPECT_THAT(patterns(slots, 1), testing::ElementsAre("", "?old/b.o(.text.f)"));
 }
 
@@ -43,8 +43,8 @@ TEST(Placement, LeavesEachVariantItsOwnAlignmentAndRoomToReachIt) {
   aligned.alignment = 64;
   const std::vector<Survey> surveys{
       {"/a", {aligned}}, {"/b", {function("f", 24)}}, {"/c", {function("f", 100), function("g", 8)}}};
-  EXPECT_EQ(matched_slots(surveys, Alignments::strictest)[0].alignment, 64);
-  const auto slots = matched_slots(surveys, Alignments::own);
+  EXPECT_EQ(matched_slots(surveys, SlotAlignment::strictest)[0].alignment, 64);
+  const auto slots = matched_slots(surveys, SlotAlignment::own);
   EXPECT_EQ(slots[0].alignment, 16);
   EXPECT_EQ(slots[0].size, 100 + 48);
   EXPECT_THAT(slots[1].patterns, testing::ElementsAre("", "", "*(.text.g)"));
@@ -54,7 +54,7 @@ RC_GTEST_PROP(Placement, NoNameCanWriteToTheScript, (const std::string& name, co
   InputSection first = function(name, 8, "x" + file + "x.o");
   first.member = name;
   const Survey survey{"/root", {first, function(name, 8)}};
-  const auto slots = matched_slots({survey, survey}, Alignments::strictest);
+  const auto slots = matched_slots({survey, survey}, SlotAlignment::strictest);
   const std::string script = placement_script(slots, slot_offsets(slots, 1, 0), 0, Linker::gnu, true);
   static const std::regex kShape(R"(SECTIONS \{ \.text\.placed ALIGN\(0x10000\) : \{\n)"
                                  R"((  \. = 0x[0-9a-f]+; [\w./$?+-]+(:[\w./$?+-]+)?\([\w./$?+-]+\)\n){0,2})"

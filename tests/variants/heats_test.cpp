@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/workflow/variants/standings.hpp"
+#include "harness/workflow/variants/scoreboard.hpp"
 
 namespace assay {
 namespace {
@@ -62,7 +62,7 @@ RankingRow row(std::int64_t alternative, double worsening, std::vector<std::int6
   return made;
 }
 
-TEST(Standings, CompareContendersOnlyAtTheSameWork) {
+TEST(Scoreboard, CompareContendersOnlyAtTheSameWork) {
   const auto heats = heats_of({entrant("x", "a/1"), entrant("x", "a/8"), entrant("x", "b"), entrant("x", "c"),
                                entrant("y", "a/1"), entrant("y", "a/8"), entrant("y", "b")},
                               false);
@@ -70,14 +70,13 @@ TEST(Standings, CompareContendersOnlyAtTheSameWork) {
   const std::vector<Ranking> rankings{{.ranking = {row(0, 1), row(2, 2), row(3, 10), row(1, 40)}},
                                       {.ranking = {row(0, 1, {1}), row(1, 1, {0})}},
                                       {.ranking = {row(0, 1)}}};
-  const Standings standings = standings_of(heats, rankings);
-  EXPECT_EQ(standings.contests, 3);
-  EXPECT_EQ(standings.left_out, 1);
-  ASSERT_EQ(standings.rows.size(), 2);
-  EXPECT_EQ(standings.rows[1].contender, "x");
-  EXPECT_NEAR(standings.rows[1].worsening, std::cbrt(2), 1e-12);
-  for (const ContenderStanding& each : standings.rows)
-    EXPECT_EQ(std::pair(each.wins, each.ties), std::pair(1, 1));
+  const Scoreboard scoreboard = scoreboard_of(heats, rankings);
+  EXPECT_EQ(scoreboard.contests, 3);
+  EXPECT_EQ(scoreboard.left_out, 1);
+  ASSERT_EQ(scoreboard.rows.size(), 2);
+  EXPECT_EQ(scoreboard.rows[1].contender, "x");
+  EXPECT_NEAR(scoreboard.rows[1].worsening, std::cbrt(2), 1e-12);
+  for (const Score& each : scoreboard.rows) EXPECT_EQ(std::pair(each.wins, each.ties), std::pair(1, 1));
 }
 
 }  // namespace

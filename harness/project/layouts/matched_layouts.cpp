@@ -236,7 +236,8 @@ class MatchedLayouts final : public LayoutSource {
     std::vector<Survey> surveys;
     for (const auto& relinker : module.builds)
       surveys.push_back(relinker && relinker->is_surveyed() ? relinker->survey() : Survey{});
-    auto slots = matched_slots(surveys, request_.variants.empty() ? Alignments::strictest : Alignments::own);
+    auto slots =
+        matched_slots(surveys, request_.variants.empty() ? SlotAlignment::strictest : SlotAlignment::own);
     if (std::ranges::count(slots, Region::code, &Slot::region) == 0)
       throw Unmatchable("the linker's map of {} shows no code in .text.", name);
     return slots;

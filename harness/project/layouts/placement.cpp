@@ -103,7 +103,7 @@ RegionSyntax syntax_of(Region region, Linker linker) {
 
 }  // namespace
 
-std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, Alignments alignments) {
+std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, SlotAlignment alignments) {
   const std::set<std::string> ambiguous = ambiguous_names(surveys);
   std::list<Slot> slots;
   std::map<std::string, std::list<Slot>::iterator> by_key;
@@ -132,7 +132,7 @@ std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, Alignments a
       least_alignments[key] = is_new ? section.alignment : std::min(least_alignments[key], section.alignment);
     }
   }
-  if (alignments == Alignments::strictest) return {slots.begin(), slots.end()};
+  if (alignments == SlotAlignment::strictest) return {slots.begin(), slots.end()};
   // The linker moves a section that needs more to the next place that suits it.
   for (const auto& [key, least] : least_alignments) {
     Slot& slot = *by_key.at(key);

@@ -25,10 +25,10 @@ struct Survey {
 
 // Where the builds align a section differently: whether all get the strictest alignment, or each its own.
 // Among variants, an alignment may be the very thing that is compared.
-enum class Alignments { strictest, own };
+enum class SlotAlignment { strictest, own };
 
 // In the first build's order, since moving callers away from their callees would cost locality.
-std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, Alignments alignments);
+std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, SlotAlignment alignments);
 
 // Each slot's distance from the start of its region, which starts a page. Over a set of layouts, code that is
 // aligned to 16 bytes or less starts once in each quarter of a cache line.

@@ -6,23 +6,23 @@
 
 namespace assay {
 
-struct ContenderStanding {
+struct Score {
   std::string contender;
   double worsening = 1;  // the geometric mean over the contests, relative to the first row's
   int wins = 0;          // contests in which it is shown to lead all others
   int ties = 0;          // contests in which no other is shown to lead it, and that it did not win
 };
 
-struct Standings {
-  std::vector<ContenderStanding> rows;  // best first; a contender that has no figure at all is left out
-  int contests = 0;                     // those in which every row has a figure
-  int left_out = 0;                     // the others
+struct Scoreboard {
+  std::vector<Score> rows;  // best first; a contender that has no figure at all is left out
+  int contests = 0;         // those in which every row has a figure
+  int left_out = 0;         // the others
 };
 
 // `rankings` are those of the first heats. A ranking by differences has no ratios, and so is left out.
-Standings standings_of(std::span<const Heat> heats, std::span<const Ranking> rankings);
+Scoreboard scoreboard_of(std::span<const Heat> heats, std::span<const Ranking> rankings);
 
 // Empty unless there are several rows and contests.
-std::string standings_text(const Standings& standings);
+std::string scoreboard_text(const Scoreboard& scoreboard);
 
 }  // namespace assay

@@ -1,4 +1,4 @@
-#include "harness/workflow/variants/standings.hpp"
+#include "harness/workflow/variants/scoreboard.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -34,8 +34,8 @@ std::vector<ContestRows> contests_in(const Heat& heat, const Ranking& ranking) {
   return contests;
 }
 
-ContenderStanding standing_in(const std::vector<ContestRows>& contests, const std::string& contender) {
-  ContenderStanding standing{contender};
+Score score_in(const std::vector<ContestRows>& contests, const std::string& contender) {
+  Score score{contender};
   double sum_of_logs = 0;
   for (const ContestRows& contest : contests) {
     const std::int64_t own = contest.row_of.at(contender);
@@ -46,16 +46,16 @@ ContenderStanding standing_in(const std::vector<ContestRows>& contests, const st
       leads_all &= row == own || contest.is_shown_ahead(own, row);
       trails_one |= contest.is_shown_ahead(row, own);
     }
-    standing.wins += leads_all ? 1 : 0;
-    standing.ties += !leads_all && !trails_one ? 1 : 0;
+    score.wins += leads_all ? 1 : 0;
+    score.ties += !leads_all && !trails_one ? 1 : 0;
   }
-  standing.worsening = std::exp(sum_of_logs / contests.size());
-  return standing;
+  score.worsening = std::exp(sum_of_logs / contests.size());
+  return score;
 }
 
 }  // namespace
 
-Standings standings_of(std::span<const Heat> heats, std::span<const Ranking> rankings) {
+Scoreboard scoreboard_of(std::span<const Heat> heats, std::span<const Ranking> rankings) {
   std::vector<ContestRows> contests;
   for (std::size_t i = 0; i < rankings.size(); ++i)
     std::ranges::move(contests_in(heats[i], rankings[i]), std::back_inserter(contests));
@@ -63,27 +63,27 @@ Standings standings_of(std::span<const Heat> heats, std::span<const Ranking> ran
   for (const ContestRows& contest : contests) {
     for (const auto& [name, row] : contest.row_of) contenders.insert(name);
   }
-  Standings standings;
-  standings.left_out = static_cast<int>(std::erase_if(
+  Scoreboard scoreboard;
+  scoreboard.left_out = static_cast<int>(std::erase_if(
       contests, [&](const ContestRows& contest) { return contest.row_of.size() < contenders.size(); }));
-  standings.contests = static_cast<int>(contests.size());
-  if (contests.empty()) return standings;
-  for (const std::string& contender : contenders) standings.rows.push_back(standing_in(contests, contender));
-  std::stable_sort(standings.rows.begin(), standings.rows.end(),
+  scoreboard.contests = static_cast<int>(contests.size());
+  if (contests.empty()) return scoreboard;
+  for (const std::string& contender : contenders) scoreboard.rows.push_back(score_in(contests, contender));
+  std::stable_sort(scoreboard.rows.begin(), scoreboard.rows.end(),
                    [](const auto& one, const auto& other) { return one.worsening < other.worsening; });
-  const double best = standings.rows.empty() ? 1 : standings.rows.front().worsening;
-  for (ContenderStanding& row : standings.rows) row.worsening /= best;
-  return standings;
+  const double best = scoreboard.rows.empty() ? 1 : scoreboard.rows.front().worsening;
+  for (Score& row : scoreboard.rows) row.worsening /= best;
+  return scoreboard;
 }
 
-std::string standings_text(const Standings& standings) {
-  if (standings.rows.size() < 2 || standings.contests < 2) return "";
+std::string scoreboard_text(const Scoreboard& scoreboard) {
+  if (scoreboard.rows.size() < 2 || scoreboard.contests < 2) return "";
   std::string text = fmt::format(
-      "Over {}{}\n  {:>8}  {:>4}  {:>4}\n", counted(standings.contests, "case"),
-      standings.left_out > 0 ? fmt::format(", without {} in which one has no figure", standings.left_out)
-                             : "",
+      "Over {}{}\n  {:>8}  {:>4}  {:>4}\n", counted(scoreboard.contests, "case"),
+      scoreboard.left_out > 0 ? fmt::format(", without {} in which one has no figure", scoreboard.left_out)
+                              : "",
       "mean", "wins", "ties");
-  for (const ContenderStanding& row : standings.rows) {
+  for (const Score& row : scoreboard.rows) {
     text += fmt::format("  {:>7.3f}x  {:>4}  {:>4}  {}\n", row.worsening, row.wins, row.ties,
                         printable(row.contender));
   }
