@@ -1,5 +1,5 @@
-// ranking_rates [RUNS]: simulates rankings of commands that alternate, and prints how often they err and how many
-// pairs they take. 300 pairs of 50 ms commands are 30 s.
+// ranking_rates [RUNS]: simulates rankings of commands that alternate, and prints how often they err and how
+// many pairs they take. 300 pairs of 50 ms commands are 30 s.
 
 #include <cstdlib>
 
@@ -29,7 +29,8 @@ SimulatedRanking simulate(const std::vector<double>& times, const NoiseModel& mo
 
 std::vector<double> shuffled(std::vector<double> times, std::uint64_t seed) {
   Draws draws(stats::splitmix64(seed, 0));
-  for (std::size_t last = times.size(); last > 1; --last) std::swap(times[last - 1], times[draws.below(last)]);
+  for (std::size_t last = times.size(); last > 1; --last)
+    std::swap(times[last - 1], times[draws.below(last)]);
   return times;
 }
 
@@ -42,8 +43,11 @@ void print_rates_of_eight(const NoiseModel& model, int runs) {
     alarms += tells_any_apart(simulate(std::vector<double>(8, 1), model, seed).run(kPairs)) ? 1 : 0;
     const auto times = shuffled({1, 1.02, 1.0404, 1.0612, 1.0824, 1.1041, 1.1262, 1.1487}, seed);
     const Ranking ranking = simulate(times, model, seed).run(kPairs);
-    in_order += std::ranges::is_sorted(order_of(ranking), {}, [&](std::int64_t each) { return times[each]; }) ? 1 : 0;
-    shown += std::ranges::all_of(ranking.ranking, [](const RankingRow& row) { return row.tied_with.empty(); }) ? 1 : 0;
+    in_order +=
+        std::ranges::is_sorted(order_of(ranking), {}, [&](std::int64_t each) { return times[each]; }) ? 1 : 0;
+    shown += std::ranges::all_of(ranking.ranking, [](const RankingRow& row) { return row.tied_with.empty(); })
+                 ? 1
+                 : 0;
     wrong += is_true_to(times, ranking) ? 0 : 1;
   }
   fmt::print("{:<22}{:>12}{:>10}{:>10}{:>14}\n", model.name, alarms, in_order, shown, wrong);
@@ -65,8 +69,8 @@ double pairs_to_find_winner(std::size_t count, double step, const NoiseModel& mo
 }
 
 void print_rates(int runs) {
-  const std::array models{NoiseModel{"0.4%", 0.004}, NoiseModel{"1%", 0.01}, NoiseModel{"1%, 5% hiccups", 0.01, 0.05},
-                          NoiseModel{"3%", 0.03}};
+  const std::array models{NoiseModel{"0.4%", 0.004}, NoiseModel{"1%", 0.01},
+                          NoiseModel{"1%, 5% hiccups", 0.01, 0.05}, NoiseModel{"3%", 0.03}};
   fmt::print("Eight alternatives, of {} runs: identical   2% apart\n{:<22}{:>12}{:>10}{:>10}{:>14}\n", runs,
              "noise of a process", "told apart", "in order", "no tie", "a wrong claim");
   for (const NoiseModel& model : models) print_rates_of_eight(model, runs);
@@ -75,8 +79,8 @@ void print_rates(int runs) {
     for (const double step : {0.0, 0.02}) {
       const double few = pairs_to_find_winner(4, step, model);
       const double many = pairs_to_find_winner(40, step, model);
-      fmt::print("{:<22}{:<22}{:>6}{:>8}{:>8.1f}x\n", model.name, step > 0 ? "the rest 2% apart" : "the rest alike", few,
-                 many, many / few);
+      fmt::print("{:<22}{:<22}{:>6}{:>8}{:>8.1f}x\n", model.name,
+                 step > 0 ? "the rest 2% apart" : "the rest alike", few, many, many / few);
     }
   }
 }

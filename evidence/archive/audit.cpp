@@ -13,8 +13,8 @@ bool started_later(const CaseAudit& a, const CaseAudit& b) {
   return std::tie(a.record->identity.started_at, a.path) > std::tie(b.record->identity.started_at, b.path);
 }
 
-// What a later run has to measure to supersede the record. A ranking's experiments stay or go together, and have
-// nothing to do with a gate of the same name.
+// What a later run has to measure to supersede the record. A ranking's experiments stay or go together, and
+// have nothing to do with a gate of the same name.
 std::pair<bool, std::string_view> subject_of(const Record& record) {
   const auto& ranking = record.identity.ranking;
   return {ranking.has_value(), ranking ? ranking->alternatives_sha256 : record.workload.name};
@@ -88,7 +88,8 @@ void drop_superseded(Audit& audit) {
   const SuitesByCase unaffected = last_found_unaffected(audit);
   std::set<std::string> superseded;
   for (const auto& each : audit.cases) {
-    if (each.record && (!newest.contains(each.path) || (is_own_case(each) && unaffected.contains(each.record->workload.name))))
+    if (each.record && (!newest.contains(each.path) ||
+                        (is_own_case(each) && unaffected.contains(each.record->workload.name))))
       superseded.insert(each.path);
   }
   std::erase_if(audit.cases, [&](const CaseAudit& each) { return superseded.contains(each.path); });

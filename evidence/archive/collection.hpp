@@ -26,7 +26,8 @@ struct Collection {
   std::string location(const std::string& path) const;
 };
 
-// `path` is a record, a suite, a ranking, a bundle or any folder above records. Throws Error if it holds no evidence.
+// `path` is a record, a suite, a ranking, a bundle or any folder above records. Throws Error if it holds no
+// evidence.
 Collection open_collection(const fs::path& path);
 
 // The evidence among `files`; there may be none.

@@ -15,7 +15,8 @@ std::vector<RankedRecord> readable_records(const SuiteAudit& audit, const CasesB
   std::vector<RankedRecord> records;
   for (const SuiteCase& row : audit.suite->cases) {
     const auto found = cases.find(audit.record_path(row));
-    if (found != cases.end() && found->second->record) records.push_back({&*found->second->record, row.folder});
+    if (found != cases.end() && found->second->record)
+      records.push_back({&*found->second->record, row.folder});
   }
   return records;
 }
@@ -34,7 +35,8 @@ void check_ranking(const FileTree& files, SuiteAudit& audit, const CasesByPath& 
   };
   try {
     if (!files.has(path)) throw Error("it is missing, and the records are experiments of a ranking");
-    const Ranking& stored = audit.ranking.emplace(ranking_from_json(json::parse(files.read(path, kMaxDocumentBytes))));
+    const Ranking& stored =
+        audit.ranking.emplace(ranking_from_json(json::parse(files.read(path, kMaxDocumentBytes))));
     const Ranking derived = make_ranking(stored.alternatives, records, edition_of(*audit.suite));
     for (const Difference& difference : differences_between(to_json(stored), to_json(derived)))
       disagree(difference.message());

@@ -25,7 +25,8 @@ std::string documents_counted(const Audit& audit) {
       std::ranges::count_if(audit.suites, [](const SuiteAudit& each) { return each.ranking.has_value(); });
   const auto suites = std::ssize(audit.suites) - rankings;
   if (rankings == 0) return suites == 0 ? records : records + " and " + counted(suites, "suite");
-  return records + (suites == 0 ? "" : ", " + counted(suites, "suite")) + " and " + counted(rankings, "ranking");
+  return records + (suites == 0 ? "" : ", " + counted(suites, "suite")) + " and " +
+         counted(rankings, "ranking");
 }
 
 std::string names_line(std::string_view lead, const std::vector<std::string>& names) {

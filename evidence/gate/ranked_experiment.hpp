@@ -1,6 +1,6 @@
 // A comparison that is one experiment of a ranking gates nothing, and favours neither arm. All that is asked
-// of it is an interval that the usual checks bear out. Its plan has no tolerance, so to those checks a pass is
-// the candidate's lead, and a regression the baseline's.
+// of it is an interval that the usual checks bear out. Its plan has no tolerance, so to those checks a pass
+// is the candidate's lead, and a regression the baseline's.
 #pragma once
 
 #include "evidence/gate/edition.hpp"

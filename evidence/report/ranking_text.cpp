@@ -43,14 +43,16 @@ bool sweeps_show_every_row(const Ranking& ranking) {
       for (const SweepPoint& point : curve.points) shown.insert(point.name);
     }
   }
-  return std::ranges::all_of(ranking.ranking, [&](const RankingRow& row) { return shown.contains(row.name); });
+  return std::ranges::all_of(ranking.ranking,
+                             [&](const RankingRow& row) { return shown.contains(row.name); });
 }
 
 // One cell of each column for each line, the heading's first.
 class RankingTable {
  public:
   void add(std::array<std::string, 4> figures, std::string name, std::string ties) {
-    for (std::size_t i = 0; i < figures.size(); ++i) widths_[i] = std::max(widths_[i], columns_of(figures[i]));
+    for (std::size_t i = 0; i < figures.size(); ++i)
+      widths_[i] = std::max(widths_[i], columns_of(figures[i]));
     widest_name_ = std::max(widest_name_, columns_of(name));
     widest_ties_ = std::max(widest_ties_, columns_of(ties));
     lines_.push_back({std::move(figures), std::move(name), std::move(ties)});
@@ -61,11 +63,14 @@ class RankingTable {
     std::string text;
     for (std::size_t row = 0; row < lines_.size(); ++row) {
       const Line& line = lines_[row];
-      const auto pad = [&](std::size_t i) { return std::string(widths_[i] - columns_of(line.figures[i]), ' '); };
+      const auto pad = [&](std::size_t i) {
+        return std::string(widths_[i] - columns_of(line.figures[i]), ' ');
+      };
       const auto& [number, value, ratio, interval] = line.figures;
-      const std::string figures =
-          fmt::format("  {}{}  {}{}  {}{}  {}{}  ", pad(0), number, pad(1), value, pad(2), ratio, interval, pad(3));
-      const bool fits = std::cmp_less_equal(columns_of(figures) + widest_name_ + 2 + widest_ties_, options.width);
+      const std::string figures = fmt::format("  {}{}  {}{}  {}{}  {}{}  ", pad(0), number, pad(1), value,
+                                              pad(2), ratio, interval, pad(3));
+      const bool fits =
+          std::cmp_less_equal(columns_of(figures) + widest_name_ + 2 + widest_ties_, options.width);
       const std::string gap(2 + (fits ? widest_name_ - columns_of(line.name) : 0), ' ');
       const std::string cells = figures + line.name;
       text += row == 0 ? styled(cells, "2", options) : row <= leaders ? styled(cells, "1", options) : cells;
@@ -90,7 +95,8 @@ class RankingTable {
 std::string table_of_ranking(const Ranking& ranking, Detail detail, const ReportOptions& options) {
   constexpr std::size_t kMostRowsOnScreen = 50;
   const std::vector<RankingRow>& rows = ranking.ranking;
-  if (rows.empty() || (detail != Detail::full && is_about_curves(ranking) && sweeps_show_every_row(ranking))) return "";
+  if (rows.empty() || (detail != Detail::full && is_about_curves(ranking) && sweeps_show_every_row(ranking)))
+    return "";
   RankingTable table;
   const bool is_wall_time = ranking.metric == kWallTime;
   const std::string metric = abbreviate(printable(ranking.metric), 24);
@@ -103,12 +109,15 @@ std::string table_of_ranking(const Ranking& ranking, Detail detail, const Report
     const RankingRow& row = rows[i];
     if (leaders == i && row.place == 1 && row.has_interval) ++leaders;
     const bool is_beyond_top = ranking.top && row.place > *ranking.top;
-    table.add({std::to_string(i + 1), format_value(row.value.estimate, ranking.unit), ranking_ratio(ranking, row),
-               ranking_interval(ranking, row)},
-              printable(row.name), is_beyond_top && !row.tied_with.empty() ? "not put in order" : ranking_ties(row));
+    table.add({std::to_string(i + 1), format_value(row.value.estimate, ranking.unit),
+               ranking_ratio(ranking, row), ranking_interval(ranking, row)},
+              printable(row.name),
+              is_beyond_top && !row.tied_with.empty() ? "not put in order" : ranking_ties(row));
   }
   const std::string rest =
-      shown < rows.size() ? fmt::format("  and {} more, none of them better (see `assay report`)\n", rows.size() - shown) : "";
+      shown < rows.size()
+          ? fmt::format("  and {} more, none of them better (see `assay report`)\n", rows.size() - shown)
+          : "";
   return table.text(leaders, options) + rest;
 }
 
@@ -118,7 +127,8 @@ void add_failed_alternatives(const Ranking& ranking, Detail detail, Sheet& sheet
     const FailedAlternative& each = ranking.failed[i];
     sheet.paragraph("failed", fmt::format("{}: {}", each.name, each.failure.message));
     const auto lines = split_lines(each.failure.stderr_tail);
-    for (std::size_t at = lines.size() - std::min(lines.size(), by_detail(detail, 0, 3, lines.size())); at < lines.size(); ++at)
+    for (std::size_t at = lines.size() - std::min(lines.size(), by_detail(detail, 0, 3, lines.size()));
+         at < lines.size(); ++at)
       sheet.line("failed", "  | " + replace_all(lines[at], "\t", "  "));
   }
   if (shown < ranking.failed.size())
@@ -136,7 +146,8 @@ std::string effort_of(const Ranking& ranking) {
   if (pairings.empty()) return "";
   return fmt::format("{}, {} of {} in {}", join(pairings, " and "),
                      counted(static_cast<std::int64_t>(std::clamp(pairs, 0.0, 1e15)), "pair"),
-                     counted(std::ssize(ranking.experiments), "experiment"), format_ns(ranking.duration_s * 1e9));
+                     counted(std::ssize(ranking.experiments), "experiment"),
+                     format_ns(ranking.duration_s * 1e9));
 }
 
 void add_ranking_limitations(const Ranking& ranking, Detail detail, Sheet& sheet) {
@@ -153,7 +164,8 @@ void add_ranking_limitations(const Ranking& ranking, Detail detail, Sheet& sheet
     }
     --room;
     const std::string source = ranking_limitation_source(ranking, each);
-    sheet.paragraph("limits", fmt::format("{}{}: {} {}", each.code, source.empty() ? "" : " (" + source + ")", each.text, each.remedy));
+    sheet.paragraph("limits", fmt::format("{}{}: {} {}", each.code, source.empty() ? "" : " (" + source + ")",
+                                          each.text, each.remedy));
   }
   if (!only_named.empty()) sheet.paragraph("limits", join(only_named, ", ") + " (see `assay report`)");
 }
@@ -162,7 +174,8 @@ void add_ranking_limitations(const Ranking& ranking, Detail detail, Sheet& sheet
 
 std::string ranking_heading(const Ranking& ranking) {
   const std::vector<RankingRow>& rows = ranking.ranking;
-  if (rows.empty()) return fmt::format("none of {} was measured", counted(std::ssize(ranking.alternatives), "alternative"));
+  if (rows.empty())
+    return fmt::format("none of {} was measured", counted(std::ssize(ranking.alternatives), "alternative"));
   if (rows.size() == 1) return fmt::format("only {} was measured", rows[0].name);
   if (is_about_curves(ranking)) return sweeps_heading(*ranking.sweeps);
   const bool is_time = ranking.unit == Unit::nanoseconds && !ranking.higher_is_better;
@@ -171,7 +184,8 @@ std::string ranking_heading(const Ranking& ranking) {
   if (!std::ranges::all_of(rows, &RankingRow::has_interval))
     return fmt::format("it is not shown which of {} is {}", rows.size(), best);
   const auto leaders = std::ranges::count(rows, 1, &RankingRow::place);
-  if (leaders == std::ssize(rows)) return leaders == 2 ? "the two are tied" : fmt::format("all {} are tied", leaders);
+  if (leaders == std::ssize(rows))
+    return leaders == 2 ? "the two are tied" : fmt::format("all {} are tied", leaders);
   return fmt::format("{} of {} are tied for {}", leaders, rows.size(), best);
 }
 
@@ -190,10 +204,13 @@ std::string ranking_ties(const RankingRow& row) {
   if (!row.has_interval || row.tied_with.empty()) return "";
   std::vector<std::string> runs;
   const std::vector<std::int64_t>& rows = row.tied_with;
-  const auto number = [&](std::size_t at) { return std::clamp<std::int64_t>(rows[at], 0, kMostAlternatives) + 1; };
+  const auto number = [&](std::size_t at) {
+    return std::clamp<std::int64_t>(rows[at], 0, kMostAlternatives) + 1;
+  };
   for (std::size_t first = 0, last = 0; first < rows.size(); first = ++last) {
     while (last + 1 < rows.size() && number(last + 1) == number(last) + 1) ++last;
-    runs.push_back(first == last ? std::to_string(number(first)) : fmt::format("{}-{}", number(first), number(last)));
+    runs.push_back(first == last ? std::to_string(number(first))
+                                 : fmt::format("{}-{}", number(first), number(last)));
   }
   return "tied with " + abbreviate(join(runs, ", "), 30);
 }
@@ -204,9 +221,12 @@ std::string ranking_limitation_source(const Ranking& ranking, const RankingLimit
   const RankingExperiment& first = ranking.experiments[numbers[0]];
   const std::string candidate = abbreviate(name_of_alternative(ranking, first.candidate), 40);
   const std::string arms =
-      first.baseline ? fmt::format("baseline {}, candidate {}", abbreviate(name_of_alternative(ranking, *first.baseline), 40), candidate)
+      first.baseline ? fmt::format("baseline {}, candidate {}",
+                                   abbreviate(name_of_alternative(ranking, *first.baseline), 40), candidate)
                      : candidate;
-  return numbers.size() == 1 ? arms : fmt::format("{}, and {}", arms, counted(std::ssize(numbers) - 1, "more experiment"));
+  return numbers.size() == 1
+             ? arms
+             : fmt::format("{}, and {}", arms, counted(std::ssize(numbers) - 1, "more experiment"));
 }
 
 std::string ranking_text(const Ranking& ranking, Detail detail, const ReportOptions& options) {
@@ -216,7 +236,8 @@ std::string ranking_text(const Ranking& ranking, Detail detail, const ReportOpti
   if (ranking.sweeps) text += sweeps_text(*ranking.sweeps, ranking.unit, detail, options) + "\n";
   Sheet sheet(options);
   add_failed_alternatives(ranking, detail, sheet);
-  sheet.paragraph("left out", abbreviate(join(ranking.unmeasured, ", "), by_detail(detail, 100, 400, 100'000)));
+  sheet.paragraph("left out",
+                  abbreviate(join(ranking.unmeasured, ", "), by_detail(detail, 100, 400, 100'000)));
   sheet.paragraph("pairing", effort_of(ranking));
   add_ranking_limitations(ranking, detail, sheet);
   return text + sheet.text();

@@ -31,7 +31,8 @@ FittedDifferences::FittedDifferences(std::size_t points, std::span<const Measure
 // Takes out one point after another, the highest first, and connects its neighbours in its place. Unlike the
 // normal equations this never subtracts weights, so exact differences and rough ones can be mixed.
 void FittedDifferences::fit(std::span<const MeasuredDifference> differences) {
-  std::vector<Spring> springs(points_ * points_);  // at [high * points_ + low], from the low point to the high
+  std::vector<Spring> springs(points_ *
+                              points_);  // at [high * points_ + low], from the low point to the high
   for (const MeasuredDifference& each : differences) {
     const double error = std::clamp(each.error, 1e-15, 1e30);
     const auto [low, high] = std::minmax(each.from, each.to);

@@ -16,10 +16,10 @@ struct MeasuredDifference {
   double error = 0;  // weighs it in the fit; only its proportion to the others' matters
 };
 
-// The positions are the weighted least-squares fit. The bounds between two points are the tightest that sums of
-// measured bounds give, so they all hold whenever all measured ones do. Each measured interval is first widened by
-// its distance from the fit: differences that do not add up then give wide bounds, never contradictory or narrow
-// ones. It takes cubic time.
+// The positions are the weighted least-squares fit. The bounds between two points are the tightest that sums
+// of measured bounds give, so they all hold whenever all measured ones do. Each measured interval is first
+// widened by its distance from the fit: differences that do not add up then give wide bounds, never
+// contradictory or narrow ones. It takes cubic time.
 class FittedDifferences {
  public:
   // Each difference is between two distinct points below `points`.

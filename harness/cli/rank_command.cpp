@@ -35,9 +35,11 @@ std::vector<Option> options_of_rank() {
       {"--top", "N", "Put only the best N in order; 1 finds the winner"},
       {"--json", "", "Print ranking.json in place of the table"},
   })));
-  std::erase_if(options, [](const Option& each) { return std::ranges::count(kOptionsOfOtherCommands, each.name) > 0; });
+  std::erase_if(
+      options, [](const Option& each) { return std::ranges::count(kOptionsOfOtherCommands, each.name) > 0; });
   for (Option& option : options) {
-    if (const auto own = std::ranges::find(reworded, option.name, &Option::name); own != reworded.end()) option = *own;
+    if (const auto own = std::ranges::find(reworded, option.name, &Option::name); own != reworded.end())
+      option = *own;
   }
   return options;
 }
@@ -63,14 +65,19 @@ RankRequest request_for_commands(const Arguments& arguments) {
   const bool are_words = has_words_of_one_command(arguments);
   const std::vector<SweptCommand> commands = commands_to_rank(arguments);
   if (commands.size() < 2) {
-    throw Error("give two commands or more, each in quotes, or a --parameter with several values: assay rank 'A' 'B' 'C'{}",
-                are_words ? "\nWords after -- are one command. For its benchmarks, add --gbench, --catch2 or --nanobench." : "");
+    throw Error(
+        "give two commands or more, each in quotes, or a --parameter with several values: assay rank 'A' 'B' "
+        "'C'{}",
+        are_words
+            ? "\nWords after -- are one command. For its benchmarks, add --gbench, --catch2 or --nanobench."
+            : "");
   }
   const SuiteRequest first = suite_request_of(commands[0].arguments);
   if (first.program.shared.plan.layouts == LayoutMode::matched)
     throw Error("finished programs are ranked as they are; --layouts matched goes with --target");
   RankRequest request{.shared = first.program.shared, .out = first.out};
-  for (const SweptCommand& each : commands) request.alternatives.push_back(alternative_of_command(each, are_words));
+  for (const SweptCommand& each : commands)
+    request.alternatives.push_back(alternative_of_command(each, are_words));
   return request;
 }
 
@@ -99,10 +106,12 @@ int rank_alternatives(const Arguments& given) try {
 }  // namespace
 
 Subcommand rank_command() {
-  return {"rank", "Put any number of commands, benchmark cases or builds in order, best first",
-          "'COMMAND' 'COMMAND'...\n       assay rank [options] --parameter NAME=A,B,C 'COMMAND {NAME}'\n       assay rank "
-          "[options] --gbench -- PROGRAM\n       assay rank [options] -B BUILD --target TARGET [-- ARGUMENT...]",
-          options_of_rank(), rank_alternatives};
+  return {
+      "rank", "Put any number of commands, benchmark cases or builds in order, best first",
+      "'COMMAND' 'COMMAND'...\n       assay rank [options] --parameter NAME=A,B,C 'COMMAND {NAME}'\n       "
+      "assay rank "
+      "[options] --gbench -- PROGRAM\n       assay rank [options] -B BUILD --target TARGET [-- ARGUMENT...]",
+      options_of_rank(), rank_alternatives};
 }
 
 }  // namespace assay

@@ -57,8 +57,8 @@ class ExperimentRun {
   // not suit the workload, and CaseSkipped.
   void measure(const Allowance& allowance, const PairListener& listener);
 
-  // For a caller that paces a comparison: runs a pair or a check, and more while `goes_on` says so. A pause ends
-  // the log as `time_up`. Returns false once the experiment can go no further. Throws as `measure` does.
+  // For a caller that paces a comparison: runs a pair or a check, and more while `goes_on` says so. A pause
+  // ends the log as `time_up`. Returns false once the experiment can go no further. Throws as `measure` does.
   bool measure_while(const std::function<bool()>& goes_on, const PairListener& listener);
 
   // The facts with the pairs so far, for the gate to assess.

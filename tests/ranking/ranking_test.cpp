@@ -109,7 +109,9 @@ TEST(Ranking, DoesNotPutFirstWhatIsOnlyTypicallyQuicker) {
   int wrong = 0;
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     SimulatedRanking simulation({1, 0.95}, seed);
-    simulation.factor = [&](std::size_t own, auto) { return own == 1 && simulation.draws.uniform() < 0.1 ? 3.1 : 1; };
+    simulation.factor = [&](std::size_t own, auto) {
+      return own == 1 && simulation.draws.uniform() < 0.1 ? 3.1 : 1;
+    };
     const Ranking ranking = simulation.run(150);
     wrong += ranking.ranking[0].alternative == 1 && tells_any_apart(ranking) ? 1 : 0;
   }
@@ -182,7 +184,8 @@ TEST(PairedWorkload, GivesEachArmWhatItsAlternativeHas) {
     EXPECT_EQ(both.setup_of(arm), own.setup);
     EXPECT_EQ(both.standard_input_of(arm), own.standard_input);
   }
-  EXPECT_THAT([&] { paired_workload(a, alternative("c", {})); }, ThrowsMessage<Error>(HasSubstr("standard input")));
+  EXPECT_THAT([&] { paired_workload(a, alternative("c", {})); },
+              ThrowsMessage<Error>(HasSubstr("standard input")));
 }
 
 // bench/rank/ranking_rates.cpp does the same with far more runs.

@@ -1,7 +1,7 @@
 #pragma once
 
-// Runs the real planning of rounds, the real records and the real ranking over made-up commands that alternate, so
-// that no clock is involved.
+// Runs the real planning of rounds, the real records and the real ranking over made-up commands that
+// alternate, so that no clock is involved.
 
 #include <fmt/format.h>
 
@@ -58,13 +58,15 @@ class SimulatedRanking {
  private:
   Process make_process(std::size_t own, std::size_t partner) {
     const double value = times_[own] * factor(own, partner) * std::exp(noise * draws.normal());
-    Process process{.wall_ns = static_cast<std::int64_t>(50e6 * (plan.metric.is_time() ? value : 1)), .exit_code = 0};
+    Process process{.wall_ns = static_cast<std::int64_t>(50e6 * (plan.metric.is_time() ? value : 1)),
+                    .exit_code = 0};
     if (!plan.metric.is_time()) process.values[plan.metric.name] = value;
     return process;
   }
 
   Pair make_pair(Matchup two, Arm first, ExperimentLog& log) {
-    Pair pair{Pairing::alternate, first, make_process(two.baseline, two.candidate), make_process(two.candidate, two.baseline)};
+    Pair pair{Pairing::alternate, first, make_process(two.baseline, two.candidate),
+              make_process(two.candidate, two.baseline)};
     log.duration_ns += pair.reference->wall_ns + pair.subject->wall_ns;
     ++pairs_;
     return pair;
@@ -72,7 +74,8 @@ class SimulatedRanking {
 
   void begin(Matchup two) {
     Observations& begun = experiments_.emplace_back();
-    begun.workload = {.name = fmt::format("{} against {}", two.candidate, two.baseline), .main = {{"candidate"}}};
+    begun.workload = {.name = fmt::format("{} against {}", two.candidate, two.baseline),
+                      .main = {{"candidate"}}};
     begun.workload.baseline.command = Command{"baseline"};
     begun.plan = plan;
     begun.plan.precision.reset();
@@ -94,7 +97,8 @@ class SimulatedRanking {
     if (index == std::ssize(bouts_)) begin(two);
     ExperimentLog& log = *experiments_[index].comparison;
     for (std::size_t count = 1 + log.pairs.size() / 16; count > 0; --count)
-      log.pairs.push_back(make_pair(two, first_in_pair(plan.seed, Pairing::alternate, log.pairs.size()), log));
+      log.pairs.push_back(
+          make_pair(two, first_in_pair(plan.seed, Pairing::alternate, log.pairs.size()), log));
     bouts_[index] = bout_of(experiments_[index], true);
   }
 

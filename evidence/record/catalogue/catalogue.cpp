@@ -35,11 +35,11 @@ const Words& words_of(std::string_view id) {
 
 std::span<const LimitationTopic> limitation_topics() {
   static const std::array topics{
-      measurement_limitations(),  comparison_limitations(),     claim_limitations(),
-      loop_limitations(),         layout_limitations(),         machine_limitations(),
-      baseline_limitations(),     reach_limitations(), ranking_limitations(),          cpu_profile_limitations(),
-      heap_profile_limitations(), causal_profile_limitations(), timeline_limitations(),
-      import_limitations()};
+      measurement_limitations(), comparison_limitations(),   claim_limitations(),
+      loop_limitations(),        layout_limitations(),       machine_limitations(),
+      baseline_limitations(),    reach_limitations(),        ranking_limitations(),
+      cpu_profile_limitations(), heap_profile_limitations(), causal_profile_limitations(),
+      timeline_limitations(),    import_limitations()};
   return topics;
 }
 

@@ -76,7 +76,8 @@ std::span<const SentenceRow> conclusion_sentences() {
        "The {is_comparison?ratio|median process} is known to within {reached_percent|.2f}%, where "
        "{asked_percent|g}% was asked for."},
       {"ranked",
-       "{verdict=measured:The ranking takes this interval for the candidate against the baseline|*:The ranking "
+       "{verdict=measured:The ranking takes this interval for the candidate against the baseline|*:The "
+       "ranking "
        "takes no interval from this experiment, only a rough place for the candidate}. It gates nothing."},
       {"change",
        {"Its {metric} changed by {change|say reading}, over {pairs|of pair} with {pairing} pairing.",

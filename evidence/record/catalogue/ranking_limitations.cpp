@@ -7,8 +7,9 @@ LimitationTopic ranking_limitations() {
       {.code = "order_is_rough",
        .meaning = "in ranking.json: some rows have no interval, so their places are guesses",
        .advice = "more time; `--top`",
-       .text = "There is no interval for {names|cut 40|most 3|join , }. Too few pairs ran, or a check does not "
-               "bear them out, so that part of the order is a guess.",
+       .text =
+           "There is no interval for {names|cut 40|most 3|join , }. Too few pairs ran, or a check does not "
+           "bear them out, so that part of the order is a guess.",
        .remedy = "Allow more time, or ask only for the best with --top."},
       {.code = "rows_imprecise",
        .meaning = "in ranking.json: an interval is wider than `--precision` asks",
@@ -17,18 +18,22 @@ LimitationTopic ranking_limitations() {
                "{percent|.2f}%.",
        .remedy = "Allow more time, or ask for less precision."},
       {.code = "experiments_disagree",
-       .meaning = "in ranking.json: the ratios around a circle of alternatives do not add up, so the intervals "
-                  "are widened",
+       .meaning =
+           "in ranking.json: the ratios around a circle of alternatives do not add up, so the intervals "
+           "are widened",
        .advice = "`--pairing alternate`; a quieter machine",
-       .text = "The ratio of {candidate|cut 40} to {baseline|cut 40} does not fit their ratios to the others. "
-               "Their times depend on the partner or on the moment, and the intervals are widened to allow for it.",
+       .text =
+           "The ratio of {candidate|cut 40} to {baseline|cut 40} does not fit their ratios to the others. "
+           "Their times depend on the partner or on the moment, and the intervals are widened to allow for "
+           "it.",
        .remedy = "Use the pairing alternate, or measure on a quieter machine."},
       {.code = "totals_differ",
        .meaning = "in ranking.json: an experiment's totals give another ratio than its typical pair, and the "
                   "interval covers both",
        .advice = "look for rare slow runs; more time",
        .text = "Against {baseline|cut 40}, {candidate|cut 40} typically reads {typical|change}, but "
-               "{totals|change} in total. Occasional long runs make the difference, and the intervals cover both.",
+               "{totals|change} in total. Occasional long runs make the difference, and the intervals cover "
+               "both.",
        .remedy = "Look for rare slow runs, or allow more time if the machine caused them."},
   };
   return {"Rankings", "ranking.md", kRows};

@@ -44,7 +44,8 @@ struct LimitationTraits {
   bool shares_cores = false;     // other work had part of the cores
   bool forbids_pass = false;     // the change may be hidden, however long the case is measured
   bool speaks_of_limit = false;  // it gets the figure `claimed` where a gain stands in for the tolerance
-  bool arms_differ = false;      // only says that the arms are unlike, as a ranking's alternatives are meant to be
+  bool arms_differ =
+      false;  // only says that the arms are unlike, as a ranking's alternatives are meant to be
 };
 
 struct LimitationRow {

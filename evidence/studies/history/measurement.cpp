@@ -68,7 +68,8 @@ std::vector<Measurement> read_document_of_history(const FileTree& files, const s
   if (!is_suite) {
     const Record record = record_from_json(json::parse(text));
     // A ranking's experiment is no step of any workload.
-    return record.identity.ranking ? std::vector<Measurement>{} : std::vector{measurement_of(record, valid_utf8(path))};
+    return record.identity.ranking ? std::vector<Measurement>{}
+                                   : std::vector{measurement_of(record, valid_utf8(path))};
   }
   if (!contains(text, "\"unaffected\"")) return {};  // its records say it all
   return measurements_of(suite_from_json(json::parse(text)), valid_utf8(path));

@@ -27,8 +27,8 @@ void require_own_record(const RankedRecord& each, std::int64_t number, std::int6
   const RankedArms& arms = ranked_arms_of(each);
   const std::string folder = abbreviate(printable(each.folder), 100);
   if (arms.experiments != std::ssize(records) || arms.number != number) {
-    throw Error("{} is experiment {} of {}, and comes as number {} of {}", folder, arms.number, arms.experiments,
-                number, records.size());
+    throw Error("{} is experiment {} of {}, and comes as number {} of {}", folder, arms.number,
+                arms.experiments, number, records.size());
   }
   const auto is_known = [&](std::int64_t index) { return index >= 0 && index < alternatives; };
   if (!is_known(arms.candidate) || !is_known(arms.baseline.value_or(0)) || arms.baseline == arms.candidate ||
@@ -41,8 +41,10 @@ void require_own_record(const RankedRecord& each, std::int64_t number, std::int6
 }
 
 // Sorts them by their numbers.
-void require_whole_ranking(const std::vector<AlternativeFacts>& alternatives, std::vector<RankedRecord>& records) {
-  if (alternatives.size() > kMostAlternatives) throw Error("there are over {} alternatives", kMostAlternatives);
+void require_whole_ranking(const std::vector<AlternativeFacts>& alternatives,
+                           std::vector<RankedRecord>& records) {
+  if (alternatives.size() > kMostAlternatives)
+    throw Error("there are over {} alternatives", kMostAlternatives);
   if (records.empty()) throw Error("there is no record");
   for (const RankedRecord& each : records) {
     if (!each.record->identity.ranking)
@@ -59,17 +61,20 @@ void require_whole_ranking(const std::vector<AlternativeFacts>& alternatives, st
   }
   if (ranked_arms_of(records[0]).alternatives_sha256 != sha256_of_alternatives(alternatives))
     throw Error("the alternatives are not those that the records name");
-  if (shares_of_error > 1 + 1e-9) throw Error("the records' suite sizes are too small for so many experiments");
+  if (shares_of_error > 1 + 1e-9)
+    throw Error("the records' suite sizes are too small for so many experiments");
 }
 
-// An alternative that runs alone is judged by its time, so that says what the metric is only if nothing else does.
+// An alternative that runs alone is judged by its time, so that says what the metric is only if nothing else
+// does.
 void take_metric(const std::vector<RankedRecord>& records, Ranking& ranking) {
-  const bool has_comparison =
-      std::ranges::any_of(records, [](const RankedRecord& each) { return each.record->comparison.has_value(); });
+  const bool has_comparison = std::ranges::any_of(
+      records, [](const RankedRecord& each) { return each.record->comparison.has_value(); });
   for (const RankedRecord& each : records) {
     const Experiment* own = each.record->experiment();
     if (own == nullptr || each.record->comparison.has_value() != has_comparison) continue;
-    if (!ranking.metric.empty() && (own->metric != ranking.metric || own->higher_is_better != ranking.higher_is_better))
+    if (!ranking.metric.empty() &&
+        (own->metric != ranking.metric || own->higher_is_better != ranking.higher_is_better))
       throw Error("{} has another metric than the rest", abbreviate(printable(each.folder), 100));
     ranking.metric = own->metric;
     ranking.unit = own->unit;
@@ -125,8 +130,9 @@ class RankingMaker {
     for (const RankedRecord& each : records_) {
       const Record& record = *each.record;
       const RankedArms& arms = ranked_arms_of(each);
-      RankingExperiment& row = ranking_.experiments.emplace_back(RankingExperiment{
-          each.folder, suite_case_of(record, "").observations_sha256, arms.candidate, arms.baseline, record.verdict});
+      RankingExperiment& row = ranking_.experiments.emplace_back(
+          RankingExperiment{each.folder, suite_case_of(record, "").observations_sha256, arms.candidate,
+                            arms.baseline, record.verdict});
       if (record.experiment() != nullptr) ranking_.duration_s += record.experiment()->duration_s;
       if (!record.comparison) continue;
       row.verdict = record.comparison->assessment;
@@ -213,14 +219,16 @@ class RankingMaker {
     return largest;
   }
 
-  // Each alternative's own figure holds the machine's speed at the time, so all of them vote on the best one's.
+  // Each alternative's own figure holds the machine's speed at the time, so all of them vote on the best
+  // one's.
   double best_value() const {
     std::vector<SoloFigure> votes;
     for (SoloFigure figure : solo_) {
       if (!standings_->are_connected(order_[0], figure.alternative)) continue;
       const double ratio = standings_->ratio(order_[0], figure.alternative).estimate;
       // A small value drowns in the noise of a large one's difference.
-      if (ranking_.scale == Scale::difference && figure.alternative != order_[0] && solo_median(order_[0])) continue;
+      if (ranking_.scale == Scale::difference && figure.alternative != order_[0] && solo_median(order_[0]))
+        continue;
       figure.value = ranking_.scale == Scale::ratio ? figure.value / ratio : figure.value - ratio;
       votes.push_back(figure);
     }
@@ -242,13 +250,15 @@ class RankingMaker {
     row.worsening = ranking_.higher_is_better ? turned : row.ratio.estimate;
     const auto value_at = [&](double ratio) { return is_ratio ? best * ratio : best + ratio; };
     row.value = {value_at(row.ratio.estimate)};
-    if (row.ratio.is_bounded()) row.value = {row.value.estimate, value_at(*row.ratio.low), value_at(*row.ratio.high)};
+    if (row.ratio.is_bounded())
+      row.value = {row.value.estimate, value_at(*row.ratio.low), value_at(*row.ratio.high)};
     row.solo_median = solo_median(alternative);
     row.pairs = pairs_[alternative];
     for (std::int64_t index = 0; index < std::ssize(order_); ++index) {
       const std::size_t other = order_[index];
       if (other == alternative) continue;
-      if (alternative == order_[0] || index == 0) row.has_interval |= standings_->gap(other, alternative).is_bounded();
+      if (alternative == order_[0] || index == 0)
+        row.has_interval |= standings_->gap(other, alternative).is_bounded();
       if (standings_->is_shown_better(other, alternative)) {
         ++row.place;
       } else if (!standings_->is_shown_better(alternative, other)) {
@@ -277,7 +287,8 @@ Verdict verdict_of_ranking(const Ranking& ranking) {
 
 }  // namespace
 
-std::int64_t alternative_at_fault(const RankedArms& arms, const WorkloadFacts& workload, const Failure& failure) {
+std::int64_t alternative_at_fault(const RankedArms& arms, const WorkloadFacts& workload,
+                                  const Failure& failure) {
   return arms.baseline && failure.arm == workload.arm_name(Arm::reference) ? *arms.baseline : arms.candidate;
 }
 

@@ -15,7 +15,8 @@ struct RankedRecord {
 std::string sha256_of_alternatives(const std::vector<AlternativeFacts>& alternatives);
 
 // Which arm of an experiment has failed, as an index of an alternative.
-std::int64_t alternative_at_fault(const RankedArms& arms, const WorkloadFacts& workload, const Failure& failure);
+std::int64_t alternative_at_fault(const RankedArms& arms, const WorkloadFacts& workload,
+                                  const Failure& failure);
 
 std::vector<SweepMember> sweep_members_of(const std::vector<AlternativeFacts>& alternatives);
 

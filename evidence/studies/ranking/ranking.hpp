@@ -87,7 +87,8 @@ struct RankingExperiment {
     field("observations_sha256", observations_sha256, "SHA-256 of its observations.json.");
     field("candidate", candidate, "The candidate or the only arm, as an index in `alternatives`.");
     field("baseline", baseline, "The same for the baseline.");
-    field("verdict", verdict, "Its comparison's assessment, or else its record's verdict. Only a `measured` one gives bounds.");
+    field("verdict", verdict,
+          "Its comparison's assessment, or else its record's verdict. Only a `measured` one gives bounds.");
     field("pairing", pairing, "How its pairs shared the machine.");
     field("pairs", pairs, "The pairs behind its ratio.");
     field("ratio", ratio, "Candidate over baseline, as the ranking takes it.");

@@ -30,8 +30,9 @@ RankingFinding precision_missed(const Ranking& ranking) {
   if (rows.empty()) return {};
   double widest = 0;
   for (const RankingRow* row : rows) widest = std::max(widest, precision_of_row(ranking, *row));
-  return Limitation("rows_imprecise",
-                    {{"rows", rows.size()}, {"asked_percent", *ranking.precision * 100}, {"percent", widest * 100}});
+  return Limitation(
+      "rows_imprecise",
+      {{"rows", rows.size()}, {"asked_percent", *ranking.precision * 100}, {"percent", widest * 100}});
 }
 
 Figures names_of_arms(const Ranking& ranking, const Meeting& meeting) {
@@ -39,7 +40,8 @@ Figures names_of_arms(const Ranking& ranking, const Meeting& meeting) {
           {"candidate", ranking.alternatives[meeting.candidate].name}};
 }
 
-RankingFinding disagreement(const Ranking& ranking, std::span<const Meeting> meetings, const Standings& standings) {
+RankingFinding disagreement(const Ranking& ranking, std::span<const Meeting> meetings,
+                            const Standings& standings) {
   for (const Meeting& meeting : meetings) {
     if (!meeting.is_borne_out) continue;
     const Estimate own = standings.own_gap(meeting);
@@ -51,15 +53,17 @@ RankingFinding disagreement(const Ranking& ranking, std::span<const Meeting> mee
   return {};
 }
 
-RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> meetings, const Edition& edition) {
+RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> meetings,
+                            const Edition& edition) {
   for (const Meeting& meeting : meetings) {
     if (!meeting.is_borne_out || meeting.ratio->scale != Scale::ratio) continue;
     const Ratio& ratio = *meeting.ratio;
     const double totals = ratio.of_totals.value_or(ratio.estimate);
     const double notable = 1 + edition.notable.notable_stalls;
     if (ratio.below(totals / notable) || ratio.above(totals * notable)) {
-      return Limitation("totals_differ",
-                        names_of_arms(ranking, meeting).add({"typical", ratio.estimate}).add({"totals", totals}));
+      return Limitation(
+          "totals_differ",
+          names_of_arms(ranking, meeting).add({"typical", ratio.estimate}).add({"totals", totals}));
     }
   }
   return {};
@@ -78,7 +82,8 @@ std::vector<const RankingRow*> imprecise_rows(const Ranking& ranking) {
   std::vector<const RankingRow*> rows;
   for (const RankingRow& row : ranking.ranking) {
     const bool is_wanted = !ranking.top || row.place <= *ranking.top;
-    if (ranking.precision && is_wanted && row.ratio.is_bounded() && precision_of_row(ranking, row) > *ranking.precision)
+    if (ranking.precision && is_wanted && row.ratio.is_bounded() &&
+        precision_of_row(ranking, row) > *ranking.precision)
       rows.push_back(&row);
   }
   return rows;
@@ -86,12 +91,13 @@ std::vector<const RankingRow*> imprecise_rows(const Ranking& ranking) {
 
 std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
                                                       const std::vector<const Record*>& records,
-                                                      std::span<const Meeting> meetings, const Standings& standings,
-                                                      const Edition& edition) {
+                                                      std::span<const Meeting> meetings,
+                                                      const Standings& standings, const Edition& edition) {
   std::vector<RankingLimitation> all;
   const Wording wording(edition);
-  for (const RankingFinding& own : {rows_without_interval(ranking), precision_missed(ranking),
-                                    disagreement(ranking, meetings, standings), uneven_times(ranking, meetings, edition)}) {
+  for (const RankingFinding& own :
+       {rows_without_interval(ranking), precision_missed(ranking), disagreement(ranking, meetings, standings),
+        uneven_times(ranking, meetings, edition)}) {
     if (own) wording.word(all.emplace_back(RankingLimitation{*own}));
   }
   for (std::int64_t number = 0; number < std::ssize(records); ++number) {
@@ -101,7 +107,8 @@ std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
       if (traits.arms_differ || traits.is_about_ratio || !(bears || traits.cuts_short)) continue;
       auto same = std::ranges::find(all, limitation.code, &Limitation::code);
       if (same == all.end()) same = all.insert(same, RankingLimitation{limitation});
-      if (same->experiments.empty() || same->experiments.back() != number) same->experiments.push_back(number);
+      if (same->experiments.empty() || same->experiments.back() != number)
+        same->experiments.push_back(number);
     }
   }
   return all;

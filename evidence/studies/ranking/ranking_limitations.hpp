@@ -13,7 +13,7 @@ std::vector<const RankingRow*> imprecise_rows(const Ranking& ranking);
 // `records` are in the order of the latter.
 std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
                                                       const std::vector<const Record*>& records,
-                                                      std::span<const Meeting> meetings, const Standings& standings,
-                                                      const Edition& edition);
+                                                      std::span<const Meeting> meetings,
+                                                      const Standings& standings, const Edition& edition);
 
 }  // namespace assay

@@ -34,7 +34,8 @@ void reach_to(double value, Estimate& interval) {
 
 }  // namespace
 
-Meeting meeting_of(const RankedArms& arms, const Experiment& comparison, std::optional<double> baseline_value) {
+Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
+                   std::optional<double> baseline_value) {
   if (!baseline_value && comparison.reference) baseline_value = comparison.reference->metric_median;
   return {static_cast<std::size_t>(arms.baseline.value()),
           static_cast<std::size_t>(arms.candidate),
@@ -66,7 +67,8 @@ Estimate Standings::own_gap(const Meeting& meeting) const {
   return own;
 }
 
-// A meeting without bounds may rest on a hiccup, or on a pairing that misleads. It only places what no other does.
+// A meeting without bounds may rest on a hiccup, or on a pairing that misleads. It only places what no other
+// does.
 std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const Meeting> meetings) const {
   constexpr double kDistrust = 1000;
   std::vector<stats::MeasuredDifference> differences;
@@ -75,7 +77,8 @@ std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const
     const Estimate own = own_gap(meeting);
     const bool is_relative = scale_ == Scale::ratio;
     const double size = is_relative ? 1 : std::max(std::abs(meeting.baseline_value), std::abs(own.estimate));
-    const double rough_error = size * meeting.ratio->clip.value_or(1) / std::sqrt(std::max<double>(meeting.pairs, 1));
+    const double rough_error =
+        size * meeting.ratio->clip.value_or(1) / std::sqrt(std::max<double>(meeting.pairs, 1));
     differences.push_back({meeting.baseline, meeting.candidate, own,
                            own.is_bounded() ? *own.high - *own.low : kDistrust * rough_error});
   }
@@ -83,7 +86,9 @@ std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const
 }
 
 std::vector<std::size_t> Standings::best_first(std::vector<std::size_t> alternatives) const {
-  const auto key = [&](std::size_t each) { return std::pair(std::round(fit_.position(each) / kLeastGap * 2), each); };
+  const auto key = [&](std::size_t each) {
+    return std::pair(std::round(fit_.position(each) / kLeastGap * 2), each);
+  };
   std::sort(alternatives.begin(), alternatives.end(), [&](auto a, auto b) { return key(a) < key(b); });
   return alternatives;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the experiments between alternatives say of their order. The runner asks this what to measure next, so it
-// stops for the very reasons that the ranking gives.
+// What the experiments between alternatives say of their order. The runner asks this what to measure next, so
+// it stops for the very reasons that the ranking gives.
 
 #include "evidence/gate/experiment.hpp"
 #include "evidence/observation/ranked_arms.hpp"
@@ -15,13 +15,14 @@ struct Meeting {
   std::size_t candidate = 0;
   std::optional<Ratio> ratio;  // absent without a pair
   std::int64_t pairs = 0;
-  bool is_borne_out = false;    // its checks hold, so that its bounds count
-  bool shows_a_lead = false;    // and they back the side of 1 that its interval lies on
-  double baseline_value = 1;    // puts a ratio on the scale of differences
+  bool is_borne_out = false;  // its checks hold, so that its bounds count
+  bool shows_a_lead = false;  // and they back the side of 1 that its interval lies on
+  double baseline_value = 1;  // puts a ratio on the scale of differences
 };
 
 // `comparison` is a ranked one. Without `baseline_value` it needs its arms' summaries.
-Meeting meeting_of(const RankedArms& arms, const Experiment& comparison, std::optional<double> baseline_value = {});
+Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
+                   std::optional<double> baseline_value = {});
 
 // A gap is a log ratio, or a difference if that is the scale, turned so that more is worse.
 class Standings {
@@ -43,8 +44,8 @@ class Standings {
   // The value of `to` over that of `from`, or less it.
   Estimate ratio(std::size_t from, std::size_t to) const { return ratio_of_gap(gap(from, to)); }
 
-  // From the baseline to the candidate, by this meeting alone. Needs its ratio. The bounds reach to its totals, and
-  // to 0 unless it shows a lead.
+  // From the baseline to the candidate, by this meeting alone. Needs its ratio. The bounds reach to its
+  // totals, and to 0 unless it shows a lead.
   Estimate own_gap(const Meeting& meeting) const;
   Estimate ratio_of_gap(const Estimate& gap) const;
 

@@ -43,12 +43,14 @@ WorkloadFacts paired_workload(WorkloadFacts baseline, WorkloadFacts candidate) {
 
   InvocationChanges own{baseline.main.command,
                         if_other(baseline.main.working_directory, candidate.main.working_directory)};
-  if (!std::ranges::equal(baseline.main.inputs, candidate.main.inputs, {}, &HashedFile::path, &HashedFile::path))
+  if (!std::ranges::equal(baseline.main.inputs, candidate.main.inputs, {}, &HashedFile::path,
+                          &HashedFile::path))
     own.inputs = baseline.main.inputs;
   for (const auto& variable : candidate.environment)
     require_same(baseline.environment.contains(variable.first), "the names of their variables");
   require_same(baseline.environment.size() == candidate.environment.size(), "the names of their variables");
-  std::erase_if(baseline.environment, [&](const auto& each) { return candidate.environment.at(each.first) == each.second; });
+  std::erase_if(baseline.environment,
+                [&](const auto& each) { return candidate.environment.at(each.first) == each.second; });
   if (!baseline.environment.empty()) own.environment = baseline.environment;
   if (baseline.setup != candidate.setup) own.setup = baseline.setup;
   if (baseline.cleanup != candidate.cleanup) own.cleanup = baseline.cleanup;

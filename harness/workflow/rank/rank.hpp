@@ -35,7 +35,7 @@ struct RankRequest {
 
 struct RankResult {
   Ranking ranking;
-  fs::path folder;  // of the run: it holds ranking.json, suite.json and the records
+  fs::path folder;                     // of the run: it holds ranking.json, suite.json and the records
   std::optional<std::string> refusal;  // the Error that ended it early
 };
 

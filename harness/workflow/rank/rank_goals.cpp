@@ -33,14 +33,15 @@ stats::Values relative_changes(const Observations& so_far, const PairedValues& v
 
 }  // namespace
 
-// Unless there are few alternatives, most pairs of them never meet. Three experiments for each get four fifths
-// of the error rate, and any later ones ever less of the rest.
+// Unless there are few alternatives, most pairs of them never meet. Three experiments for each get four
+// fifths of the error rate, and any later ones ever less of the rest.
 std::int64_t suite_size_of_experiment(std::size_t alternatives, std::size_t earlier) {
   const auto count = static_cast<std::int64_t>(alternatives);
   const auto number = static_cast<std::int64_t>(earlier);
   const std::int64_t usual = 3 * count;
   const std::int64_t usual_size = (5 * usual + 3) / 4;
-  if (const std::int64_t all = count * (count - 1) / 2; all <= usual_size) return std::max<std::int64_t>(all, 1);
+  if (const std::int64_t all = count * (count - 1) / 2; all <= usual_size)
+    return std::max<std::int64_t>(all, 1);
   return number < usual ? usual_size : (5 * number * (number + 1) + usual - 1) / usual;
 }
 

@@ -19,8 +19,9 @@ Seconds usual_time_of_ranking(const Plan& plan, std::size_t alternatives) {
   return std::clamp(kForEach * static_cast<double>(alternatives), kUsualTime, kMostUsual);
 }
 
-// Looking at an experiment takes longer with every pair. And a command that has not run for a while starts with
-// cold caches, which would favour one that is in many experiments if each sitting were a single quick pair.
+// Looking at an experiment takes longer with every pair. And a command that has not run for a while starts
+// with cold caches, which would favour one that is in many experiments if each sitting were a single quick
+// pair.
 Seconds length_of_sitting(const CaseRun& run) {
   constexpr Seconds kShortestOfCommands{0.04};
   constexpr double kPartOfSpent = 1.0 / 16;
@@ -30,7 +31,8 @@ Seconds length_of_sitting(const CaseRun& run) {
 
 Plan plan_of_experiment(Plan plan, std::size_t number) {
   constexpr int kBitsBeyondSeed = 11;
-  if (number > 0) plan.seed = static_cast<std::int64_t>(stats::splitmix64(plan.seed, number) >> kBitsBeyondSeed);
+  if (number > 0)
+    plan.seed = static_cast<std::int64_t>(stats::splitmix64(plan.seed, number) >> kBitsBeyondSeed);
   plan.max_slowdown = 0;
   plan.precision.reset();
   plan.profile = plan.metric.needs_heap_profile() ? ProfileKind::heap : ProfileKind::none;
@@ -82,7 +84,8 @@ RankingRun::Begun& RankingRun::begin(std::optional<std::size_t> baseline, std::s
 void RankingRun::drop_out(std::size_t alternative) {
   running_[alternative] = false;
   for (Begun& each : begun_) {
-    if (each.bout && (each.bout->baseline == alternative || each.bout->candidate == alternative)) each.bout.reset();
+    if (each.bout && (each.bout->baseline == alternative || each.bout->candidate == alternative))
+      each.bout.reset();
   }
 }
 
@@ -110,8 +113,8 @@ void RankingRun::attend(Begun& begun, const std::function<void()>& measure_it) {
 
 void RankingRun::take_further(Matchup matchup) {
   if (!running_[matchup.baseline] || !running_[matchup.candidate]) return;
-  const auto found =
-      std::ranges::find_if(begun_, [&](const Begun& each) { return each.bout && each.bout->matchup() == matchup; });
+  const auto found = std::ranges::find_if(
+      begun_, [&](const Begun& each) { return each.bout && each.bout->matchup() == matchup; });
   Begun& begun = found != begun_.end() ? *found : begin(matchup.baseline, matchup.candidate);
   std::optional<bool> can_go_on;
   attend(begun, [&] {
@@ -141,17 +144,20 @@ std::vector<Bout> RankingRun::bouts() const {
 }
 
 void RankingRun::show_progress(std::size_t open_experiments) {
-  if (aim() == Aim::intervals && spent() > usual_time_of_ranking(request_.shared.plan, alternatives_.size()) * 1.1 &&
+  if (aim() == Aim::intervals &&
+      spent() > usual_time_of_ranking(request_.shared.plan, alternatives_.size()) * 1.1 &&
       !std::exchange(has_announced_extension_, true)) {
     line_.clear();
-    announce("pairs are slow, so this goes on until every alternative has an interval. --time sets a limit, and "
-             "Ctrl-C keeps what was measured");
+    announce(
+        "pairs are slow, so this goes on until every alternative has an interval. --time sets a limit, and "
+        "Ctrl-C keeps what was measured");
   }
   if (!line_.is_due()) return;
   std::int64_t pairs = 0;
   for (const Begun& each : begun_) pairs += each.bout ? each.bout->pairs : 0;
-  line_.show(fmt::format("ranking {}: {:.1f} s, {}, {} going on", counted(std::ssize(alternatives_), "alternative"),
-                         spent().count(), counted(pairs, "pair"),
+  line_.show(fmt::format("ranking {}: {:.1f} s, {}, {} going on",
+                         counted(std::ssize(alternatives_), "alternative"), spent().count(),
+                         counted(pairs, "pair"),
                          counted(static_cast<std::int64_t>(open_experiments), "experiment")));
 }
 
@@ -161,7 +167,8 @@ void RankingRun::measure_survivor() {
   const auto survivor = std::ranges::find(running_, true) - running_.begin();
   line_.clear();
   Begun& begun = begin(std::nullopt, survivor);
-  const Seconds time = std::min(kLongestAlone, Seconds(request_.shared.plan.time_s.value_or(kLongestAlone.count())));
+  const Seconds time =
+      std::min(kLongestAlone, Seconds(request_.shared.plan.time_s.value_or(kLongestAlone.count())));
   attend(begun, [&] { begun.run.measure(time); });
 }
 

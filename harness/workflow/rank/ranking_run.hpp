@@ -14,7 +14,8 @@ namespace assay {
 class RankingRun {
  public:
   // `alternatives` are the request's, as they are stored. All three must outlive this.
-  RankingRun(Workspace& workspace, const RankRequest& request, const std::vector<AlternativeFacts>& alternatives);
+  RankingRun(Workspace& workspace, const RankRequest& request,
+             const std::vector<AlternativeFacts>& alternatives);
 
   // Returns early if it is interrupted. After an Error, what was measured can still be finished.
   void measure();
@@ -26,7 +27,8 @@ class RankingRun {
 
  private:
   struct Begun {
-    Begun(Workspace& workspace, CaseRequest request) : arms(*request.ranking), run(workspace, std::move(request)) {}
+    Begun(Workspace& workspace, CaseRequest request)
+        : arms(*request.ranking), run(workspace, std::move(request)) {}
 
     RankedArms arms;
     CaseRun run;

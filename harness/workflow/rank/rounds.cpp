@@ -58,12 +58,14 @@ class RoundPlanner {
     place_next();
     if (!round_.empty() || (aim == Aim::places && !goals_.has_fixed_pairs)) return round_;
     for (const Bout* bout : bouts_) {
-      if (goals_.has_fixed_pairs || (bout->pairs < kPairsToPlace && !bout->is_borne_out)) add(bout->matchup());
+      if (goals_.has_fixed_pairs || (bout->pairs < kPairsToPlace && !bout->is_borne_out))
+        add(bout->matchup());
     }
     if (!round_.empty() || goals_.has_fixed_pairs) return round_;
 
     // From here on, an experiment that has come far is preferred to one that has not.
-    std::stable_sort(bouts_.begin(), bouts_.end(), [](const Bout* a, const Bout* b) { return a->pairs > b->pairs; });
+    std::stable_sort(bouts_.begin(), bouts_.end(),
+                     [](const Bout* a, const Bout* b) { return a->pairs > b->pairs; });
     if (aim == Aim::goals) pursue_goals();
     bound_everything();
     return round_;
@@ -73,7 +75,9 @@ class RoundPlanner {
   std::size_t index_of(std::size_t one, std::size_t other) const {
     return std::min(one, other) * running_.size() + std::max(one, other);
   }
-  const Bout* bout_between(std::size_t one, std::size_t other) const { return bout_between_[index_of(one, other)]; }
+  const Bout* bout_between(std::size_t one, std::size_t other) const {
+    return bout_between_[index_of(one, other)];
+  }
   bool may_meet(std::size_t one, std::size_t other) const {
     const Bout* bout = bout_between(one, other);
     return bout == nullptr || bout->can_go_on;
@@ -98,8 +102,8 @@ class RoundPlanner {
     return standings_.is_shown_better(one, other) || standings_.is_shown_better(other, one);
   }
 
-  // Alternatives that are alike all meet the best of them, so that their noise does not add up. Otherwise each
-  // meets the one before it, which is likely to be its neighbour.
+  // Alternatives that are alike all meet the best of them, so that their noise does not add up. Otherwise
+  // each meets the one before it, which is likely to be its neighbour.
   std::size_t first_partner_after(std::size_t previous) const {
     constexpr double kFar = 0.25;
     for (const Bout* bout : bouts_) {
@@ -140,7 +144,9 @@ class RoundPlanner {
   std::vector<std::size_t> contenders_in(std::vector<std::size_t> contest) const {
     std::erase_if(contest, [&](std::size_t each) { return !running_[each]; });
     if (contest.empty()) return {};
-    std::erase_if(contest, [&, first = contest[0]](std::size_t each) { return !standings_.are_connected(first, each); });
+    std::erase_if(contest, [&, first = contest[0]](std::size_t each) {
+      return !standings_.are_connected(first, each);
+    });
     std::vector<std::size_t> contenders;
     for (const std::size_t each : standings_.best_first(contest)) {
       const auto is_better = [&](std::size_t other) { return standings_.is_shown_better(other, each); };
@@ -155,7 +161,8 @@ class RoundPlanner {
     std::vector<stats::MeasuredDifference> each;
     for (const Bout* bout : bouts_) {
       if (!bout->ratio) continue;
-      const double scatter = bout->pairs < kPairsForOwnScatter ? std::max(bout->scatter, scatter_) : bout->scatter;
+      const double scatter =
+          bout->pairs < kPairsForOwnScatter ? std::max(bout->scatter, scatter_) : bout->scatter;
       const double variance = scatter * scatter / std::max<double>(bout->pairs, 1);
       each.push_back({bout->baseline, bout->candidate, {0, -variance, variance}, 1});
     }
@@ -171,8 +178,8 @@ class RoundPlanner {
     return std::max(needed - (begun != nullptr ? begun->pairs : 0), 1.0);
   }
 
-  // Of those that seem to lead a contender, the nearest that is about as quickly told from it as any. Whoever is
-  // shown to lead that one then leads the contender too.
+  // Of those that seem to lead a contender, the nearest that is about as quickly told from it as any. Whoever
+  // is shown to lead that one then leads the contender too.
   std::optional<std::size_t> rival_of(std::size_t position, const std::vector<std::size_t>& contenders,
                                       const stats::FittedDifferences& variance) const {
     const std::size_t own = contenders[position];
@@ -209,8 +216,8 @@ class RoundPlanner {
     for (std::size_t i = 1; i < contenders.size(); ++i) narrow({contenders[i - 1], contenders[i]});
   }
 
-  // The fewest pairs that give an interval can miss a slow mode of every third process, which would undo a lead.
-  // Where commands are quick, a leader runs as often as a gate's candidate.
+  // The fewest pairs that give an interval can miss a slow mode of every third process, which would undo a
+  // lead. Where commands are quick, a leader runs as often as a gate's candidate.
   void look_for_slow_modes() {
     constexpr std::int64_t kEnoughProcesses = 44;
     constexpr Seconds kLongestWait{3};
@@ -226,7 +233,8 @@ class RoundPlanner {
       if (!bout->is_borne_out || !bout->times_whole_processes || !bout->ratio->clip) continue;
       const double behind = gap(bout->baseline, bout->candidate);
       const std::size_t leader = behind > 0 ? bout->baseline : bout->candidate;
-      if (std::abs(behind) < std::log(2) && processes[leader] < kEnoughProcesses && spent[leader] < kLongestWait)
+      if (std::abs(behind) < std::log(2) && processes[leader] < kEnoughProcesses &&
+          spent[leader] < kLongestWait)
         add(bout->matchup());
     }
   }
@@ -235,10 +243,13 @@ class RoundPlanner {
   Matchup way_to_narrow(std::size_t better, std::size_t worse) const {
     Matchup way{better, worse};
     if (gap(better, worse) < std::log(4) && may_meet(better, worse)) return way;
-    const auto lies_between = [&](std::size_t each) { return gap(better, each) >= 0 && gap(each, worse) >= 0; };
+    const auto lies_between = [&](std::size_t each) {
+      return gap(better, each) >= 0 && gap(each, worse) >= 0;
+    };
     double widest = 0;
     for (const Bout* bout : bouts_) {
-      if (!bout->is_borne_out || !bout->can_go_on || !lies_between(bout->baseline) || !lies_between(bout->candidate))
+      if (!bout->is_borne_out || !bout->can_go_on || !lies_between(bout->baseline) ||
+          !lies_between(bout->candidate))
         continue;
       const double own = width_of(standings_.own_gap(*bout));
       if (own > widest) way = bout->matchup();
@@ -264,12 +275,14 @@ class RoundPlanner {
     std::vector<std::size_t> all(goals_.narrows_rows ? running_.size() : 0);
     std::iota(all.begin(), all.end(), 0);
     const std::vector<std::size_t> rows = contenders_in(std::move(all));
-    for (std::size_t i = 1; i < rows.size(); ++i) consider(rows[0], rows[i], wanted_for(rows[0], rows[i]), false);
+    for (std::size_t i = 1; i < rows.size(); ++i)
+      consider(rows[0], rows[i], wanted_for(rows[0], rows[i]), false);
     for (const auto& [smaller, larger] : goals_.neighbours) {
       if (running_[smaller] && running_[larger] && standings_.are_connected(smaller, larger))
         consider(smaller, larger, std::max(wanted_for(smaller, larger), kWidthOnCurve), true);
     }
-    std::stable_sort(too_wide.begin(), too_wide.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+    std::stable_sort(too_wide.begin(), too_wide.end(),
+                     [](const auto& a, const auto& b) { return a.first > b.first; });
     too_wide.resize(std::min(too_wide.size(), 1 + running_.size() / kAlternativesForEach));
     for (const auto& each : too_wide) add(each.second);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-// Decides which experiments of a ranking run next. It starts no process and reads no clock. Whatever it decides,
-// the bounds hold: each experiment's are valid whenever it stops, and its share of the error rate is fixed before
-// it begins.
+// Decides which experiments of a ranking run next. It starts no process and reads no clock. Whatever it
+// decides, the bounds hold: each experiment's are valid whenever it stops, and its share of the error rate is
+// fixed before it begins.
 
 #include "evidence/base/units.hpp"
 #include "evidence/observation/observations.hpp"
@@ -46,10 +46,10 @@ struct RankGoals {
   std::size_t top = kMostAlternatives;
   bool higher_is_better = false;
   bool has_fixed_pairs = false;
-  bool narrows_rows = true;      // their ratios to the best
-  double width_of_tie = 0;       // at which two that are not told apart are left alone
-  double width_of_ratio = 0;     // at which a ratio is known well enough
-  double part_of_ratio = 0;      // the same as a part of its logarithm, where that is wider
+  bool narrows_rows = true;   // their ratios to the best
+  double width_of_tie = 0;    // at which two that are not told apart are left alone
+  double width_of_ratio = 0;  // at which a ratio is known well enough
+  double part_of_ratio = 0;   // the same as a part of its logarithm, where that is wider
 };
 
 RankGoals goals_of(const std::vector<AlternativeFacts>& alternatives, const Plan& plan,
@@ -62,8 +62,8 @@ enum class Aim {
   goals
 };
 
-// The experiments to take a little further, or to begin. Empty once the aim is met, or out of reach. `bouts` are
-// those between the alternatives that are `running`.
+// The experiments to take a little further, or to begin. Empty once the aim is met, or out of reach. `bouts`
+// are those between the alternatives that are `running`.
 std::vector<Matchup> next_round(const RankGoals& goals, Aim aim, const std::vector<bool>& running,
                                 std::span<const Bout> bouts);
 
