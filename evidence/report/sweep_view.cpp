@@ -89,10 +89,10 @@ std::vector<std::string> SweepView::findings() const {
     sentences.push_back(
         fmt::format("The plot and the table show {} of {} curves.", kMostChartLines, order_.size()));
   }
-  if (sweep_.of_threads && contains(sweep_.curves[0].name, "/threads:{")) {
+  if (sweep_.of_threads && unit_ != Unit::nanoseconds && contains(sweep_.curves[0].name, "/threads:{")) {
     sentences.emplace_back(
-        "These speed-ups take the time to be per iteration of all threads together. From 1.9.0 Google "
-        "Benchmark reports it per thread; there, multiply them by the growth in threads.");
+        "These speed-ups take the counter to be that of all threads together. From 1.9.0 Google Benchmark "
+        "may give a rate per thread; the time is right with every version.");
   }
   return sentences;
 }
