@@ -10,6 +10,8 @@
 int main(int argc, char** argv) {
   if (argc != 3) return EXIT_FAILURE;
   const std::string_view kind = argv[1];
-  const auto work = kind == "linear" ? growth::linear : kind == "n_log_n" ? growth::n_log_n : growth::quadratic;
+  const auto work = kind == "linear"    ? growth::linear
+                    : kind == "n_log_n" ? growth::n_log_n
+                                        : growth::quadratic;
   std::printf("%" PRId64 "\n", work(std::atol(argv[2])));
 }

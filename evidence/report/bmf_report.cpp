@@ -57,7 +57,8 @@ void write_bmf_report(const Report& report, const ReportOptions& /*options*/, st
     if (!measures.empty()) benchmarks.emplace(evidence.record.workload.name, std::move(measures));
   }
   for (const ReportedRanking& each : report.rankings) {
-    for (const RankingRow& row : each.ranking.ranking) benchmarks.emplace(row.name, bencher_measures(each.ranking, row));
+    for (const RankingRow& row : each.ranking.ranking)
+      benchmarks.emplace(row.name, bencher_measures(each.ranking, row));
   }
   if (benchmarks.empty() && report.unaffected.empty())
     throw Error("no case measured anything that Bencher could track");

@@ -81,10 +81,12 @@ ChartAxis axis_of_values(const Chart& chart) {
   const auto forward = [&](double value) { return is_log ? std::log(std::max(value, least / 2)) : value; };
   const double extent = std::max(forward(most) - forward(least), is_log ? 0 : std::abs(most) * 0.1);
   const double margin = extent > 0 ? extent * 0.04 : 1;
-  double low = std::clamp(forward(*std::ranges::min_element(bounds)), forward(least) - extent / 2,
-                          forward(least)) - margin;
-  const double high = std::clamp(forward(*std::ranges::max_element(bounds)), forward(most),
-                                 forward(most) + extent / 2) + margin;
+  double low =
+      std::clamp(forward(*std::ranges::min_element(bounds)), forward(least) - extent / 2, forward(least)) -
+      margin;
+  const double high =
+      std::clamp(forward(*std::ranges::max_element(bounds)), forward(most), forward(most) + extent / 2) +
+      margin;
   if (!is_log && least >= 0 && low < high / 4) low = 0;
   return is_log ? ChartAxis(std::exp(low), std::exp(high), true) : ChartAxis(low, high, false);
 }
@@ -99,14 +101,16 @@ std::vector<ChartPoint> guide_of(const Chart& chart, const stats::Values& sizes)
 
 std::string tick_label(const Chart& chart, double value) {
   if (chart.kind == ChartValues::amount) return chart.format(value);
-  if (chart.kind == ChartValues::speedup || value >= 1.995 || value < 0.095) return fmt::format("{:.4g}x", value);
+  if (chart.kind == ChartValues::speedup || value >= 1.995 || value < 0.095)
+    return fmt::format("{:.4g}x", value);
   return std::abs(value - 1) < 1e-9 ? "0%" : fmt::format("{:+.3g}%", (value - 1) * 100);
 }
 
 }  // namespace
 
 double ChartAxis::position(double value) const {
-  const double part = is_log_ ? std::log(value / low_) / std::log(high_ / low_) : (value - low_) / (high_ - low_);
+  const double part =
+      is_log_ ? std::log(value / low_) / std::log(high_ / low_) : (value - low_) / (high_ - low_);
   return part > 0 ? std::min(part, 1.0) : 0;  // also where it is no number
 }
 
@@ -137,7 +141,8 @@ Chart lay_out_chart(Chart chart) {
   for (const auto& [size, label] : labels) chart.x_ticks.push_back({chart.x.position(size), label});
   chart.guide = guide_of(chart, sizes);
   chart.y = axis_of_values(chart);
-  for (const double value : chart.y.round_values(chart.kind == ChartValues::amount && chart.unit == Unit::bytes))
+  for (const double value :
+       chart.y.round_values(chart.kind == ChartValues::amount && chart.unit == Unit::bytes))
     chart.y_ticks.push_back({chart.y.position(value), tick_label(chart, value)});
   return chart;
 }

@@ -19,7 +19,8 @@ std::string corner(const Chart& chart, double size, double value) {
   return fmt::format("{:.2f},{:.2f} ", 100 * chart.x.position(size), 100 - 100 * chart.y.position(value));
 }
 
-std::string polyline_html(const Chart& chart, std::string_view classes, const std::vector<ChartPoint>& points) {
+std::string polyline_html(const Chart& chart, std::string_view classes,
+                          const std::vector<ChartPoint>& points) {
   std::string corners;
   for (const ChartPoint& point : points) corners += corner(chart, point.size, point.value.estimate);
   return fmt::format(R"(<polyline class="{}" points="{}"/>)", classes, corners);
@@ -64,7 +65,8 @@ std::string size_labels_html(const Chart& chart) {
       if (std::ranges::any_of(placed, collides)) continue;
       placed.push_back(tick);
       html += fmt::format(R"(<span class="size{}" style="left:{:.2f}%">{}</span>)",
-                          room == kWidePlot ? " wide" : "", 100 * tick.position, html_text(abbreviate(tick.label, 14)));
+                          room == kWidePlot ? " wide" : "", 100 * tick.position,
+                          html_text(abbreviate(tick.label, 14)));
     }
   }
   return html;
@@ -76,8 +78,8 @@ std::string dots_html(const Chart& chart, std::size_t line) {
   std::string html;
   for (const ChartPoint& point : points) {
     const bool has_key = &point == &points.back() && !key.empty();
-    const std::string tip = fmt::format("{}{}={}: {}", key.empty() ? "" : key + " at ", chart.parameter, point.at,
-                                        chart.reading(point.value));
+    const std::string tip = fmt::format("{}{}={}: {}", key.empty() ? "" : key + " at ", chart.parameter,
+                                        point.at, chart.reading(point.value));
     html += fmt::format(R"(<i class="{} line-{}" style="left:{:.2f}%;bottom:{:.2f}%" title="{}">{}</i>)",
                         has_key ? "line-key" : "spot", line, 100 * chart.x.position(point.size),
                         100 * chart.y.position(point.value.estimate), html_text(tip), has_key ? key : "");
@@ -97,8 +99,8 @@ std::string chart_html(const Chart& chart) {
   const bool says_log = chart.y.is_logarithmic() && chart.kind != ChartValues::ratio;
   return fmt::format(
       R"(<figure class="chart"><figcaption>{}{}</figcaption><div class="area">{}</div><p>{}{}</p></figure>)",
-      html_text(chart.title), says_log ? " (logarithmic)" : "", area, html_text(abbreviate(chart.parameter, 60)),
-      chart.x.is_logarithmic() ? " (logarithmic)" : "");
+      html_text(chart.title), says_log ? " (logarithmic)" : "", area,
+      html_text(abbreviate(chart.parameter, 60)), chart.x.is_logarithmic() ? " (logarithmic)" : "");
 }
 
 std::string line_key_html(std::string_view key, std::size_t line) {

@@ -26,7 +26,8 @@ class DotCanvas {
 
   void stroke(double x0, double y0, double x1, double y1, std::size_t line) {
     constexpr std::array<std::array<int, kDotsDown>, kDotsAcross> kBits{{{1, 2, 4, 64}, {8, 16, 32, 128}}};
-    const int steps = std::max({std::abs(dot_across(x1) - dot_across(x0)), std::abs(dot_down(y1) - dot_down(y0)), 1});
+    const int steps =
+        std::max({std::abs(dot_across(x1) - dot_across(x0)), std::abs(dot_down(y1) - dot_down(y0)), 1});
     for (int step = 0; step <= steps; ++step) {
       const double part = static_cast<double>(step) / steps;
       const int across = dot_across(std::lerp(x0, x1, part));
@@ -37,7 +38,7 @@ class DotCanvas {
     }
   }
 
-  // Shades the characters whose middle lies between the bounds.
+  // Shades the characters that the band reaches well into.
   void shade(double x0, const Estimate& y0, double x1, const Estimate& y1, std::size_t line) {
     const int first = column_at(x0);
     const int last = column_at(x1);
@@ -45,8 +46,9 @@ class DotCanvas {
       const double part = static_cast<double>(column - first) / std::max(last - first, 1);
       for (int row = 0; row < rows_; ++row) {
         const double middle = 1 - (row + 0.5) / rows_;
-        if (middle > std::lerp(*y0.low, *y1.low, part) && middle < std::lerp(*y0.high, *y1.high, part))
-          at(column, row) = {.backdrop = "░", .line = line};
+        const double covered = std::min(middle + 0.5 / rows_, std::lerp(*y0.high, *y1.high, part)) -
+                               std::max(middle - 0.5 / rows_, std::lerp(*y0.low, *y1.low, part));
+        if (covered * rows_ > 0.25) at(column, row) = {.backdrop = "░", .line = line};
       }
     }
   }
@@ -134,7 +136,8 @@ std::string size_axis_text(const Chart& chart, const DotCanvas& canvas, int colu
     labels.replace(start, length, label);
     rule[canvas.column_at(tick.position)] = "┬";
   }
-  return fmt::format("{}\n{:>{}}  {}\n", styled(fmt::format("{:>{}}{}", "└", kValueMargin, join(rule, "")), "2", options),
+  return fmt::format("{}\n{:>{}}  {}\n",
+                     styled(fmt::format("{:>{}}{}", "└", kValueMargin, join(rule, "")), "2", options),
                      abbreviate(printable(chart.parameter), kValueMargin - 3), kValueMargin - 2, labels);
 }
 

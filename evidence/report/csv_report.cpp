@@ -159,7 +159,8 @@ void add_alternatives(const ReportedRanking& reported, std::vector<CsvRow>& rows
 
 std::vector<std::string> csv_columns(const Report& report) {
   std::vector<std::string> columns(kCsvColumns.begin(), kCsvColumns.end());
-  if (!report.rankings.empty()) columns.insert(columns.end(), kCsvRankingColumns.begin(), kCsvRankingColumns.end());
+  if (!report.rankings.empty())
+    columns.insert(columns.end(), kCsvRankingColumns.begin(), kCsvRankingColumns.end());
   for (const ReportedRanking& each : report.rankings) {
     for (const AlternativeFacts& facts : each.ranking.alternatives) {
       for (const ParameterValue& parameter : facts.parameters.value_or(ParameterValues{})) {

@@ -80,8 +80,9 @@ std::string families_text(const std::vector<FamilyCurve>& families, Detail detai
   const auto changed = std::count_if(families.begin() + shown, families.end(),
                                      [](const FamilyCurve& family) { return family.has_other_growth(); });
   Sheet sheet(options);
-  sheet.paragraph("families", fmt::format("{} more{}; see `assay report`", families.size() - shown,
-                                          changed > 0 ? fmt::format(", {} with changed growth", changed) : ""));
+  sheet.paragraph("families",
+                  fmt::format("{} more{}; see `assay report`", families.size() - shown,
+                              changed > 0 ? fmt::format(", {} with changed growth", changed) : ""));
   return text + sheet.text();
 }
 
@@ -108,7 +109,8 @@ std::string families_html(const std::vector<FamilyCurve>& families) {
                         shown.size() < families.size() ? fmt::format(", of {} in all", families.size()) : "",
                         family_plots_html(shown.subspan(kOpenFamilyPlots)));
   }
-  return "<section class=\"card families\"><h3>Families</h3><p class=\"note\">The change at each size, with its "
+  return "<section class=\"card families\"><h3>Families</h3><p class=\"note\">The change at each size, with "
+         "its "
          "interval. Up is worse.</p>" +
          html + "</section>";
 }

@@ -39,7 +39,8 @@ std::string ratio_track_html(const Ranking& ranking, const RankingRow& row, cons
   return fmt::format(
       R"(<div class="track"><span class="zero" style="left:{:.2f}%"></span>{}<span class="dot" )"
       R"(style="left:{:.2f}%"></span></div>)",
-      at(ranking.ranking[0].ratio.estimate), &row == ranking.ranking.data() ? "" : span, at(row.ratio.estimate));
+      at(ranking.ranking[0].ratio.estimate), &row == ranking.ranking.data() ? "" : span,
+      at(row.ratio.estimate));
 }
 
 std::string places_html(const Ranking& ranking) {
@@ -65,7 +66,8 @@ std::string places_html(const Ranking& ranking) {
 std::string sizes_table_html(const Table& table) {
   const auto cell = [&](std::string_view tag, std::size_t column, const std::string& text) {
     return fmt::format(R"(<{0} class="{1}">{2}</{0}>)", tag,
-                       table.columns[column].style == CellStyle::number ? "number" : "leaders", html_text(text));
+                       table.columns[column].style == CellStyle::number ? "number" : "leaders",
+                       html_text(text));
   };
   std::string html = R"(<div class="scroll"><table><thead><tr>)";
   for (std::size_t i = 0; i < table.columns.size(); ++i) html += cell("th", i, table.columns[i].title);
@@ -88,8 +90,9 @@ std::string sweep_html(const Sweep& sweep, Unit unit) {
                       relative ? chart_html(*relative) : "");
   const auto curves = view.curves();
   for (std::size_t i = 0; i < curves.size(); ++i) {
-    html += fmt::format("<li>{}<div><code>{}</code><small>{}</small></div></li>", line_key_html(curves[i].key, i),
-                        html_text(abbreviate(curves[i].name, 300)), html_text(curves[i].finding));
+    html +=
+        fmt::format("<li>{}<div><code>{}</code><small>{}</small></div></li>", line_key_html(curves[i].key, i),
+                    html_text(abbreviate(curves[i].name, 300)), html_text(curves[i].finding));
   }
   return card_html("sweep", view.title(), "", html + "</ul>" + sizes_table_html(view.table()));
 }
@@ -101,7 +104,8 @@ std::string missing_html(const Ranking& ranking) {
     std::vector<std::string> lines = split_lines(tail);
     for (std::string& line : lines) line = html_text(replace_all(line, "\t", "  "));
     html += fmt::format("<p><code>{}</code> failed: {}</p>{}", html_text(each.name),
-                        html_text(each.failure.message), tail.empty() ? "" : "<pre>" + join(lines, "\n") + "</pre>");
+                        html_text(each.failure.message),
+                        tail.empty() ? "" : "<pre>" + join(lines, "\n") + "</pre>");
   }
   for (const std::string& name : ranking.unmeasured)
     html += "<p><code>" + html_text(name) + "</code> was not measured.</p>";
@@ -112,9 +116,10 @@ std::string ranking_limitations_html(const Ranking& ranking) {
   std::string html;
   for (const RankingLimitation& each : ranking.limitations) {
     const std::string source = ranking_limitation_source(ranking, each);
-    html += fmt::format(R"(<div class="limitation"><code>{}</code><p>{}</p><p class="note">{}</p></div>)",
-                        html_text(each.code), html_text(each.text + (source.empty() ? "" : " (" + source + ")")),
-                        html_text(each.remedy));
+    html +=
+        fmt::format(R"(<div class="limitation"><code>{}</code><p>{}</p><p class="note">{}</p></div>)",
+                    html_text(each.code), html_text(each.text + (source.empty() ? "" : " (" + source + ")")),
+                    html_text(each.remedy));
   }
   return html;
 }

@@ -29,7 +29,8 @@ std::string places_markdown(const Ranking& ranking, std::size_t extent) {
                           ranking_interval(ranking, row), ranking_ties(row)});
   }
   if (table.rows.empty()) return "";
-  if (std::ranges::all_of(table.rows, [](const auto& row) { return row.back().empty(); })) table.columns.pop_back();
+  if (std::ranges::all_of(table.rows, [](const auto& row) { return row.back().empty(); }))
+    table.columns.pop_back();
   return table_markdown(table, 0, extent) + rows_left_out(table.rows.size(), extent) + ranking_note(ranking) +
          "\n\n";
 }
@@ -82,7 +83,8 @@ std::string ranking_limitations_markdown(const Ranking& ranking, std::size_t ext
 
 std::string ranking_note(const Ranking& ranking) {
   return fmt::format(
-      "{} is better. The figures are paired, and all intervals hold together with {:.4g}% confidence. Rows that "
+      "{} is better. The figures are paired, and all intervals hold together with {:.4g}% confidence. Rows "
+      "that "
       "cannot be told apart are tied.",
       ranking.higher_is_better ? "Higher" : "Lower", ranking.level * 100);
 }

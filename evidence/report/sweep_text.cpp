@@ -61,14 +61,18 @@ std::string sweep_text(const Sweep& sweep, Unit unit, Detail detail, const Repor
   const Chart chart = view.values_chart();
   const bool x_is_log = chart.x.is_logarithmic();
   const bool y_is_log = chart.y.is_logarithmic();
-  const char* scales = x_is_log && y_is_log ? " (log-log)" : x_is_log ? " (log x)" : y_is_log ? " (log y)" : "";
+  const char* scales = x_is_log && y_is_log ? " (log-log)"
+                       : x_is_log           ? " (log x)"
+                       : y_is_log           ? " (log y)"
+                                            : "";
 
   Sheet sheet(options);
   add_table_by_size(view.table(), by_detail(detail, 6, 12, SIZE_MAX), sheet);
   add_sweep_curves(view, by_detail(detail, kMostChartLines, kMostChartLines, SIZE_MAX), options, sheet);
   for (const std::string& sentence : view.findings()) sheet.paragraph("in short", sentence);
   return fmt::format("\n{}\n{}{}", styled(abbreviate(view.title() + scales, options.width), "1", options),
-                     chart_text(chart, static_cast<int>(by_detail(detail, 8, 12, 14)), options), sheet.text());
+                     chart_text(chart, static_cast<int>(by_detail(detail, 8, 12, 14)), options),
+                     sheet.text());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "evidence/studies/sweeps/sweep.hpp"
 #include "evidence/report/text_sheet.hpp"
+#include "evidence/studies/sweeps/sweep.hpp"
 
 namespace assay {
 

@@ -76,7 +76,8 @@ std::vector<SweepView::Curve> SweepView::curves() const {
   std::vector<Curve> curves;
   for (const std::size_t index : order_) {
     const SweepCurve& curve = sweep_.curves[index];
-    curves.push_back({key_of(index), curve.name, sweep_.of_threads ? speedup_text(curve) : growth_text(curve)});
+    curves.push_back(
+        {key_of(index), curve.name, sweep_.of_threads ? speedup_text(curve) : growth_text(curve)});
   }
   return curves;
 }
@@ -103,15 +104,14 @@ Chart SweepView::values_chart() const {
 }
 
 std::optional<Chart> SweepView::relative_chart() const {
-  const Chart chart =
-      sweep_.of_threads
-          ? chart_of({.title = "Speed-up; dashed: ideal", .kind = ChartValues::speedup},
-                     [](std::size_t, const SweepPoint& point) { return point.speedup; })
-          : chart_of({.title = "Against the best at each size", .kind = ChartValues::ratio},
-                     [&](std::size_t curve, const SweepPoint& point) {
-                       const SweepPlace* place = place_of(curve, point.size);
-                       return place != nullptr ? std::optional(place->ratio) : std::nullopt;
-                     });
+  const Chart chart = sweep_.of_threads
+                          ? chart_of({.title = "Speed-up; dashed: ideal", .kind = ChartValues::speedup},
+                                     [](std::size_t, const SweepPoint& point) { return point.speedup; })
+                          : chart_of({.title = "Against the best at each size", .kind = ChartValues::ratio},
+                                     [&](std::size_t curve, const SweepPoint& point) {
+                                       const SweepPlace* place = place_of(curve, point.size);
+                                       return place != nullptr ? std::optional(place->ratio) : std::nullopt;
+                                     });
   return chart.x_ticks.empty() ? std::nullopt : std::optional(chart);
 }
 
@@ -120,7 +120,8 @@ Table SweepView::table() const {
   const bool is_alone = order_.size() == 1;
   for (const std::size_t curve : shown())
     table.columns.push_back({!is_alone ? key_of(curve) : unit_ == Unit::nanoseconds ? "Time" : "Value"});
-  if (is_alone && sweep_.of_threads) table.columns.insert(table.columns.end(), {{"Speed-up"}, {"Efficiency"}});
+  if (is_alone && sweep_.of_threads)
+    table.columns.insert(table.columns.end(), {{"Speed-up"}, {"Efficiency"}});
   if (!is_alone) {
     table.columns.push_back({"Best", CellStyle::text});
     table.note = sweep_.of_threads ? "After each value: its speed-up and efficiency."
@@ -145,7 +146,8 @@ std::string SweepView::key_of(std::size_t curve) const {
   constexpr int kLetters = 26;
   if (order_.size() == 1) return "";
   const auto index = std::ranges::find(order_, curve) - order_.begin();
-  return static_cast<char>('A' + index % kLetters) + (index < kLetters ? "" : std::to_string(index / kLetters + 1));
+  return static_cast<char>('A' + index % kLetters) +
+         (index < kLetters ? "" : std::to_string(index / kLetters + 1));
 }
 
 std::string SweepView::setting(const std::string& at) const { return quote_(sweep_.parameter + "=" + at); }
@@ -155,9 +157,9 @@ std::string SweepView::growth_text(const SweepCurve& curve) const {
   if (!curve.growth) return "";
   const Growth& growth = *curve.growth;
   const auto power = [&](double exponent) { return quote_(sweep_.parameter + "^" + two_places(exponent)); };
-  std::string text = fmt::format("{} as {} ({})", growth.is_power_law ? "Grows" : "Grows roughly",
-                                 power(growth.exponent.estimate),
-                                 bounds_text(growth.exponent, [](double bound) { return two_places(bound); }));
+  std::string text = fmt::format(
+      "{} as {} ({})", growth.is_power_law ? "Grows" : "Grows roughly", power(growth.exponent.estimate),
+      bounds_text(growth.exponent, [](double bound) { return two_places(bound); }));
   if (growth.fixed_cost) text += ", beyond a fixed cost of " + format_value(*growth.fixed_cost, unit_);
   text += ".";
   if (!growth.is_power_law) {
@@ -183,10 +185,11 @@ std::string SweepView::speedup_text(const SweepCurve& curve) const {
   std::string text = fmt::format("From {} to {}: speed-up {}, efficiency {}.", setting(points[0]->at),
                                  quote_(last.at), with_bounds(*last.speedup, speedup_factor),
                                  with_bounds(*last.efficiency, efficiency_percent));
-  const SweepPoint& best =
-      **std::ranges::max_element(points, {}, [](const SweepPoint* point) { return point->speedup->estimate; });
+  const SweepPoint& best = **std::ranges::max_element(
+      points, {}, [](const SweepPoint* point) { return point->speedup->estimate; });
   if (best.speedup->low && last.speedup->below(*best.speedup->low))
-    text += fmt::format(" It is faster at {}, with {}.", setting(best.at), speedup_factor(best.speedup->estimate));
+    text += fmt::format(" It is faster at {}, with {}.", setting(best.at),
+                        speedup_factor(best.speedup->estimate));
   return text;
 }
 
@@ -235,7 +238,8 @@ std::vector<std::string> SweepView::cells_of(std::size_t curve, const SweepPoint
   const auto amount = [&](double value) { return format_value(value, unit_); };
   const bool has_speedup = sweep_.of_threads && point.speedup && point.efficiency;
   if (order_.size() == 1) {
-    if (!has_speedup) return {point.value.is_bounded() ? with_bounds(point.value, amount) : amount(point.value.estimate)};
+    if (!has_speedup)
+      return {point.value.is_bounded() ? with_bounds(point.value, amount) : amount(point.value.estimate)};
     return {amount(point.value.estimate), with_bounds(*point.speedup, speedup_factor),
             with_bounds(*point.efficiency, efficiency_percent)};
   }
@@ -254,7 +258,8 @@ std::span<const std::size_t> SweepView::shown() const {
 }
 
 Chart SweepView::chart_of(
-    Chart chart, const std::function<std::optional<Estimate>(std::size_t, const SweepPoint&)>& value_of) const {
+    Chart chart,
+    const std::function<std::optional<Estimate>(std::size_t, const SweepPoint&)>& value_of) const {
   chart.parameter = sweep_.parameter;
   bool has_point = false;
   for (const std::size_t curve : shown()) {

@@ -54,8 +54,9 @@ class SweepView {
   std::string leaders_at(double size) const;
   std::vector<std::string> cells_of(std::size_t curve, const SweepPoint& point) const;
   std::span<const std::size_t> shown() const;
-  Chart chart_of(Chart chart,
-                 const std::function<std::optional<Estimate>(std::size_t, const SweepPoint&)>& value_of) const;
+  Chart chart_of(
+      Chart chart,
+      const std::function<std::optional<Estimate>(std::size_t, const SweepPoint&)>& value_of) const;
 
   const Sweep& sweep_;
   Unit unit_;

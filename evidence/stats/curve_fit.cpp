@@ -83,7 +83,8 @@ LinearFit fit_columns(const Values& u, const Values& v, const Values& y) {
   const double shared = project_out(u, apart);
   LinearFit fit{.residuals = y};
   fit.first = project_out(u, fit.residuals);
-  if (dot_product(apart, apart) > kParallel * dot_product(v, v)) fit.second = project_out(apart, fit.residuals);
+  if (dot_product(apart, apart) > kParallel * dot_product(v, v))
+    fit.second = project_out(apart, fit.residuals);
   fit.first -= fit.second * shared;
   return fit;
 }

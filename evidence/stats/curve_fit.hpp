@@ -34,9 +34,10 @@ inline constexpr double kSteepestPower = 8;
 struct PowerFit {
   double offset = 0;  // never negative
   double factor = 0;
-  double exponent = 0;  // in whole thousandths up to kSteepestPower, so that no library's rounding shows in it
-  Values residuals;     // as shares of y
-  Values pull;          // positive where a larger y would raise the exponent
+  double exponent =
+      0;             // in whole thousandths up to kSteepestPower, so that no library's rounding shows in it
+  Values residuals;  // as shares of y
+  Values pull;       // positive where a larger y would raise the exponent
 };
 
 // For positive x and y, with relative errors alike at all points.

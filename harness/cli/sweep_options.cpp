@@ -15,8 +15,9 @@ namespace {
 
 constexpr const char* kParameterOption = "--parameter";
 constexpr std::array<std::string_view, 2> kSweptLineOptions{"--setup", "--cleanup"};
-constexpr std::array<std::string_view, 9> kSweptWordOptions{"--environment", "--inputs", "--stdin",
-    "--working-directory", "--filter", "--compiler", "--flags", "--define", "--revision"};
+constexpr std::array<std::string_view, 9> kSweptWordOptions{
+    "--environment", "--inputs", "--stdin",  "--working-directory", "--filter",
+    "--compiler",    "--flags",  "--define", "--revision"};
 
 // The parameters of a command line, and the options that use them.
 class ParameterGrid {
@@ -121,7 +122,9 @@ class ParameterGrid {
 
   void refuse_unused() const {
     for (const Parameter& parameter : parameters_) {
-      const auto has_it = [&](const Source& each) { return std::ranges::count(each.parameters, &parameter) > 0; };
+      const auto has_it = [&](const Source& each) {
+        return std::ranges::count(each.parameters, &parameter) > 0;
+      };
       if (std::ranges::none_of(sources_, has_it)) {
         throw Error("{0} {1} is unused: write {{{1}}} in a command, or in an option such as --setup",
                     kParameterOption, parameter.name);
@@ -133,7 +136,8 @@ class ParameterGrid {
     double total = 0;
     for (const Source& source : sources_) {
       double points = 1;
-      for (const Parameter* parameter : source.parameters) points *= static_cast<double>(parameter->values.size());
+      for (const Parameter* parameter : source.parameters)
+        points *= static_cast<double>(parameter->values.size());
       total += points;
     }
     if (total > static_cast<double>(most_)) {
@@ -191,10 +195,11 @@ std::string series_of_words(const std::vector<std::string>& words) {
 }  // namespace
 
 std::vector<Option> with_sweep_options(std::vector<Option> own) {
-  own.push_back({kParameterOption, "NAME=A,B,C",
-                 "The values of {NAME}: a list, or a range such as 1..8, 0..100:25 or 1K..1M:x4. Several make a "
-                 "grid",
-                 true});
+  own.push_back(
+      {kParameterOption, "NAME=A,B,C",
+       "The values of {NAME}: a list, or a range such as 1..8, 0..100:25 or 1K..1M:x4. Several make a "
+       "grid",
+       true});
   return own;
 }
 

@@ -29,7 +29,8 @@ TEST(Growth, TheStartOfAProcessDoesNotFlattenIt) {
   for (const double exponent : {1, 2}) {
     for (const int count : {3, 4, 8}) {
       const auto sizes = sizes_from(1000, std::pow(100, 1 / exponent / (count - 1)), count);
-      const Growth growth = growth_of(sizes, [&](double n) { return 1e6 + 1e5 * std::pow(n / 1000, exponent); });
+      const Growth growth =
+          growth_of(sizes, [&](double n) { return 1e6 + 1e5 * std::pow(n / 1000, exponent); });
       EXPECT_NEAR(growth.exponent.estimate, exponent, 0.002) << count;
       EXPECT_NEAR(growth.fixed_cost.value_or(0), 1e6, 1e4);
       EXPECT_LT(growth.plain_exponent, exponent * 0.6);
@@ -67,8 +68,10 @@ TEST(Growth, TheIntervalHoldsWheneverTheBandDoes) {
     const double fixed = *rc::gen::arbitrary<bool>() ? 0 : std::pow(sizes[1], exponent) * any_between(0, 1);
     const double band = any_between(0.005, 0.08);
     const Growth growth = growth_of(
-        sizes, [&](double n) { return (fixed + std::pow(n, exponent)) * std::pow(1 + band, any_between(-1, 1)); },
+        sizes,
+        [&](double n) { return (fixed + std::pow(n, exponent)) * std::pow(1 + band, any_between(-1, 1)); },
         band);
+    RC_PRE(growth.exponent.above(0));
     RC_ASSERT(!growth.exponent.above(exponent + 0.002) && !growth.exponent.below(exponent - 0.002));
   }));
 }
@@ -103,10 +106,12 @@ TEST(Crossovers, SpanTheSizesAtWhichTheCurvesAreTied) {
 }
 
 TEST(Crossovers, FollowTheMetricsDirection) {
-  const Sweep sweep = MadeUpSweep{{1, 100}}
-                          .add("a", [](double n) { return n; })
-                          .add("b", [](double) { return 10; })
-                          .only("counter:items_per_second");
+  const Sweep sweep = MadeUpSweep{
+      {1, 100}}.add("a", [](double n) {
+                 return n;
+               }).add("b", [](double) {
+                   return 10;
+                 }).only("counter:items_per_second");
   EXPECT_THAT(sweep.crossovers, testing::ElementsAre(testing::FieldsAre(1, 0, "1", "100", testing::_)));
 }
 
@@ -149,7 +154,8 @@ TEST(Grid, RivalsGetASweepForEachSettingOfTheOtherAxis) {
   std::vector<SweepMember> members;
   for (const char* tool : {"a", "b"}) {
     for (const char* size : {"1", "2", "3"}) {
-      for (const char* jobs : {"1", "2"}) members.push_back({"{tool} {n} {jobs}", {{"tool", tool}, {"n", size}, {"jobs", jobs}}});
+      for (const char* jobs : {"1", "2"})
+        members.push_back({"{tool} {n} {jobs}", {{"tool", tool}, {"n", size}, {"jobs", jobs}}});
     }
   }
   const auto sweeps = lay_out_sweeps(members);
@@ -159,7 +165,8 @@ TEST(Grid, RivalsGetASweepForEachSettingOfTheOtherAxis) {
   EXPECT_EQ(contests_of(members).size(), 6U);
 }
 
-FamilyCurve gated(const CostOfSize& baseline, const CostOfSize& candidate, double band = 0.01, bool is_rate = false) {
+FamilyCurve gated(const CostOfSize& baseline, const CostOfSize& candidate, double band = 0.01,
+                  bool is_rate = false) {
   std::vector<SuiteCase> cases;
   for (const double n : sizes_from(64, 4, 6)) {
     const double worsening = candidate(n) / baseline(n);
@@ -190,7 +197,10 @@ TEST(Families, AConstantOrAFactorIsNone) {
   EXPECT_EQ(gated(with_constant, linear).change, GrowthChange::fixed_cost);
   EXPECT_EQ(gated(linear, [](double n) { return 3 * n; }).change, GrowthChange::none_shown);
   EXPECT_FALSE(gated(linear, [](double n) { return n < 300 ? n / 2 : n; }).has_other_growth());
-  EXPECT_EQ(gated(linear, [](double n) { return std::pow(n, 1.05); }, 0.3).change, GrowthChange::none_shown);
+  EXPECT_EQ(gated(
+                linear, [](double n) { return std::pow(n, 1.05); }, 0.3)
+                .change,
+            GrowthChange::none_shown);
 }
 
 TEST(Families, NoiseWithinTheIntervalsChangesNoGrowth) {

@@ -33,7 +33,9 @@ struct MadeUpSweep {
     return *this;
   }
 
-  Sweep only(const char* metric = "wall_time") const { return make_sweeps(alternatives, parse_metric(metric)).at(0); }
+  Sweep only(const char* metric = "wall_time") const {
+    return make_sweeps(alternatives, parse_metric(metric)).at(0);
+  }
 };
 
 }  // namespace assay

@@ -44,7 +44,8 @@ TEST(SweepText, AnySweepFitsTheWidth) {
     MadeUpSweep made_up{{sizes.begin(), sizes.end()}, *rc::gen::element<std::string>("n", "threads")};
     made_up.sizes.push_back(*rc::gen::element(41.0, 1e12));
     for (int curves = *rc::gen::inRange(1, 11); curves > 0; --curves) {
-      made_up.add(std::to_string(curves), [](double) { return *rc::gen::element(0.0, -3.0, 1e-9, 5.0, 5.0, 7e3, 1e13); });
+      made_up.add(std::to_string(curves),
+                  [](double) { return *rc::gen::element(0.0, -3.0, 1e-9, 5.0, 5.0, 7e3, 1e13); });
     }
     const int width = *rc::gen::inRange(60, 141);
     const Sweep sweep = made_up.only();

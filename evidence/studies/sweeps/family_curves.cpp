@@ -90,7 +90,8 @@ std::vector<FamilyCurve> family_curves(std::span<const SuiteCase> cases) {
   for (const auto& entry : families) {
     for (const SweepLayout& sweep : lay_out_sweeps(entry.second.members)) {
       for (const CurveLayout& layout : sweep.curves) {
-        if (auto curve = family_curve(entry.second, sweep.parameter, layout)) curves.push_back(std::move(*curve));
+        if (auto curve = family_curve(entry.second, sweep.parameter, layout))
+          curves.push_back(std::move(*curve));
       }
     }
   }

@@ -10,8 +10,7 @@ namespace assay {
 namespace {
 
 constexpr double kMostMissOfPowerLaw = 0.1;
-constexpr double kLeastRiseOverFixedCost = 2;  // from the smallest size to the largest
-constexpr double kLeastVisibleShare = 0.15;    // of the growing part, at the last size but one
+constexpr double kLeastVisibleShare = 0.15;  // of the growing part, at the last size but one
 constexpr double kLeastBend = 0.02;
 constexpr double kMostSquaresLeft = 0.25;
 constexpr double kBendErrorRate = 0.01;
@@ -39,22 +38,30 @@ class GrowthFitter {
     stats::Values fitted = estimates_;
     for (std::size_t i = 0; i < fitted.size(); ++i) fitted[i] /= std::exp(line_.residuals[i]);
 
-    if (may_have_fixed_cost && estimates_.back() >= kLeastRiseOverFixedCost * estimates_.front()) {
+    if (may_have_fixed_cost && (doubles() || plain_.above(0))) {
       const stats::PowerFit power = stats::fit_power_with_offset(sizes_, estimates_);
       if (shows_fixed_cost(power)) {
         growth.fixed_cost = power.offset;
         growth.exponent = bounds_with_fixed_cost(power);
-        for (std::size_t i = 0; i < fitted.size(); ++i) fitted[i] = estimates_[i] * (1 - power.residuals[i]);
+        fitted = values_of(power);
       } else if (growth.exponent.high) {  // a fixed cost may hide in the band
         const auto steepest = bounds_with_fixed_cost(power).high;
         growth.exponent.high = steepest ? std::max(growth.exponent.high, steepest) : std::nullopt;
       }
     }
-    growth.is_power_law = stays_near_band(fitted);
+    growth.is_power_law = stays_near_band(fitted, kMostMissOfPowerLaw);
     return growth;
   }
 
  private:
+  bool doubles() const { return estimates_.back() >= 2 * estimates_.front(); }
+
+  stats::Values values_of(const stats::PowerFit& power) const {
+    stats::Values fitted = estimates_;
+    for (std::size_t i = 0; i < fitted.size(); ++i) fitted[i] *= 1 - power.residuals[i];
+    return fitted;
+  }
+
   // Noise and caches bend a curve too, and with few points a third parameter fits any bend.
   bool shows_fixed_cost(const stats::PowerFit& power) const {
     const std::size_t count = sizes_.size();
@@ -62,8 +69,8 @@ class GrowthFitter {
     const bool is_growth_visible = power.offset <= (1 - kLeastVisibleShare) * estimates_[count - 2];
     const bool is_bent =
         std::ranges::any_of(line_.residuals, [](double miss) { return std::abs(miss) > kLeastBend; });
-    if (power.offset <= 0 || power.exponent >= stats::kSteepestPower || !is_growth_visible || !is_bent ||
-        squares > kMostSquaresLeft * line_.squares())
+    if (!doubles() || power.offset <= 0 || power.exponent >= stats::kSteepestPower || !is_growth_visible ||
+        !is_bent || squares > kMostSquaresLeft * line_.squares())
       return false;
 
     const Estimate start = log_slope(sizes_, values_, 0, (count + 1) / 2);
@@ -73,7 +80,8 @@ class GrowthFitter {
     if (starts_flat || count == kFewestSizesForGrowth) return starts_flat;
     const auto freedom = static_cast<double>(count - 3);
     const double critical = stats::student_upper_quantile(freedom, kBendErrorRate);
-    return (line_.squares() - squares) * freedom > critical * critical * squares;
+    return (line_.squares() - squares) * freedom > critical * critical * squares &&
+           stays_near_band(values_of(power), kLeastBend);
   }
 
   // Fits again with each value at the edge of the band that steepens or flattens the fit the most: once as
@@ -100,10 +108,10 @@ class GrowthFitter {
     return {power.exponent, low, high < stats::kSteepestPower ? std::optional(high) : std::nullopt};
   }
 
-  bool stays_near_band(const stats::Values& fitted) const {
+  bool stays_near_band(const stats::Values& fitted, double slack) const {
     for (std::size_t i = 0; i < fitted.size(); ++i) {
-      if (fitted[i] < values_[i].low.value_or(estimates_[i]) / (1 + kMostMissOfPowerLaw) ||
-          fitted[i] > values_[i].high.value_or(estimates_[i]) * (1 + kMostMissOfPowerLaw))
+      if (fitted[i] < values_[i].low.value_or(estimates_[i]) / (1 + slack) ||
+          fitted[i] > values_[i].high.value_or(estimates_[i]) * (1 + slack))
         return false;
     }
     return true;

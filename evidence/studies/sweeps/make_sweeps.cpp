@@ -31,7 +31,8 @@ class SweepMaker {
   Sweep sweep(SweepLayout layout) const {
     Sweep sweep{layout.parameter, layout.fixed, counts_threads(layout.parameter) && measures_speed(metric_)};
     for (CurveLayout& curve : layout.curves)
-      std::erase_if(curve.points, [&](const PointLayout& point) { return !alternatives_[point.member].value; });
+      std::erase_if(curve.points,
+                    [&](const PointLayout& point) { return !alternatives_[point.member].value; });
     std::erase_if(layout.curves, [](const CurveLayout& curve) { return curve.points.empty(); });
     for (const CurveLayout& curve : layout.curves) sweep.curves.push_back(curve_of(curve, sweep.of_threads));
     if (layout.curves.size() < 2) return sweep;
@@ -114,7 +115,8 @@ class SweepMaker {
   SweepStep step_of(const Meeting& meeting) const {
     const std::size_t any = meeting.members.begin()->second;
     std::vector<std::pair<double, std::size_t>> order;
-    for (const auto& [curve, member] : meeting.members) order.emplace_back(worsening(member, any).estimate, curve);
+    for (const auto& [curve, member] : meeting.members)
+      order.emplace_back(worsening(member, any).estimate, curve);
     std::sort(order.begin(), order.end());
 
     SweepStep step{meeting.at, meeting.size};
@@ -146,7 +148,8 @@ class SweepMaker {
       const Meeting& later = meetings[by];
       for (std::size_t after = by; after-- > since;) {
         const Meeting& earlier = meetings[after];
-        if (!is_best_and_ahead_of(earlier, later.best) || !is_best_and_ahead_of(later, earlier.best)) continue;
+        if (!is_best_and_ahead_of(earlier, later.best) || !is_best_and_ahead_of(later, earlier.best))
+          continue;
         crossovers.push_back({static_cast<std::int64_t>(earlier.best), static_cast<std::int64_t>(later.best),
                               earlier.at, later.at,
                               crossing_size(std::span(meetings).subspan(after, by - after + 1))});

@@ -54,7 +54,8 @@ struct NumberRange {
 
   std::string text_at(int index) const {
     const double value = is_geometric ? from * std::pow(step, index) : from + step * index;
-    if (is_of_whole_numbers()) return fmt::format("{:0{}}", std::llround(value), std::max<std::size_t>(digits, 1));
+    if (is_of_whole_numbers())
+      return fmt::format("{:0{}}", std::llround(value), std::max<std::size_t>(digits, 1));
     const double scale = is_geometric ? value : std::max({std::abs(value), std::abs(from), step});
     const int decimals = std::max(11 - static_cast<int>(std::floor(std::log10(scale))), 1);
     std::string text = fmt::format("{:.{}f}", value, decimals);
@@ -114,7 +115,8 @@ void refuse_doubtful_values(const std::vector<std::string>& values) {
   for (const std::string& value : values) {
     if (!seen.insert(value).second) throw Error("it has the value '{}' twice", printable(value));
   }
-  const auto numbers = std::ranges::count_if(values, [](const auto& value) { return parse_size(value).has_value(); });
+  const auto numbers =
+      std::ranges::count_if(values, [](const auto& value) { return parse_size(value).has_value(); });
   if (seen.contains("") && numbers + 1 == std::ssize(values))
     throw Error("{}", numbers == 0 ? "it has no value" : "it has an empty value among its numbers");
 }
@@ -139,7 +141,8 @@ Parameter parse_parameter(std::string_view text, std::size_t most) {
                 abbreviate(printable(parameter.name), 60));
   }
   try {
-    for (const ListItem& item : list_items(text.substr(equals + 1))) add_list_item(item, most, parameter.values);
+    for (const ListItem& item : list_items(text.substr(equals + 1)))
+      add_list_item(item, most, parameter.values);
     refuse_doubtful_values(parameter.values);
   } catch (const Error& error) {
     throw Error("{}: {}", parameter.name, error.what());

@@ -93,7 +93,8 @@ std::string quoted_for(Quoting quoting, const ParameterValue& setting) {
 
 }  // namespace
 
-TextTemplate::TextTemplate(std::string_view text, TextSyntax syntax, const std::vector<std::string>& declared) {
+TextTemplate::TextTemplate(std::string_view text, TextSyntax syntax,
+                           const std::vector<std::string>& declared) {
   QuoteTracker quotes(syntax);
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view before = text.substr(0, at);

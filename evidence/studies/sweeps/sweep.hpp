@@ -37,10 +37,14 @@ struct Growth {
     field("exponent", exponent,
           "B in the closest curve A * size^B, plus `fixed_cost` if that is present. The bounds are those of "
           "the steepest and flattest such fit to values within the band, with a fixed cost or without.");
-    field("fixed_cost", fixed_cost, "Present if a part that does not grow bends the curve; in the metric's unit.");
-    field("plain_exponent", plain_exponent, "The slope of the line through the logarithms, with no fixed cost.");
-    field("is_power_law", is_power_law, "False if that curve misses the band somewhere by more than a tenth.");
-    field("first_exponent", first_exponent, "The slope of the logarithms over the smaller half of the sizes.");
+    field("fixed_cost", fixed_cost,
+          "Present if a part that does not grow bends the curve; in the metric's unit.");
+    field("plain_exponent", plain_exponent,
+          "The slope of the line through the logarithms, with no fixed cost.");
+    field("is_power_law", is_power_law,
+          "False if that curve misses the band somewhere by more than a tenth.");
+    field("first_exponent", first_exponent,
+          "The slope of the logarithms over the smaller half of the sizes.");
     field("last_exponent", last_exponent, "The same over the larger half.");
   }
 };
@@ -93,7 +97,8 @@ struct Crossover {
   void describe(auto& field) {
     field("from", from, "The curve that was the best, as an index in `curves`.");
     field("to", to, "The curve that overtakes it.");
-    field("after", after, "The last size at which the former is the best, and shown to be ahead of the latter.");
+    field("after", after,
+          "The last size at which the former is the best, and shown to be ahead of the latter.");
     field("by", by, "The next size at which the reverse is shown.");
     field("size", size, "About where they cross, by interpolation.");
   }

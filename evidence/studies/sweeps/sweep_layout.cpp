@@ -81,7 +81,8 @@ std::vector<SweepLayout> sweeps_along(const std::string& axis, const std::vector
     if (later == points.end() || later->size != entry.point.size) points.insert(later, entry.point);
   }
   std::erase_if(sweeps, [](const SweepLayout& sweep) {
-    return std::ranges::all_of(sweep.curves, [](const CurveLayout& curve) { return curve.points.size() < 2; });
+    return std::ranges::all_of(sweep.curves,
+                               [](const CurveLayout& curve) { return curve.points.size() < 2; });
   });
   return sweeps;
 }
