@@ -5,6 +5,7 @@
 
 #include "evidence/gate/layout_effects.hpp"
 #include "evidence/gate/slow_mode.hpp"
+#include "evidence/sections/provenance/differences.hpp"
 
 namespace assay {
 namespace {
@@ -17,9 +18,14 @@ std::int64_t layouts_behind_ratio(const ExperimentLog& log, Pairing pairing) {
   return std::ssize(layouts);
 }
 
-std::optional<Limitation> partly_matched(const LayoutLog& layouts) {
+std::optional<Limitation> partly_matched(const Observations& observations) {
+  const LayoutLog& layouts = *observations.comparison->layouts;
   if (layouts.linked.empty()) return {};
-  const LinkedLayout& worst = *std::ranges::max_element(layouts.linked, {}, &LinkedLayout::misplaced);
+  // Other compilers and flags align and divide functions in their own ways, which is part of the question.
+  const bool may_differ = observations.baseline().build && observations.main().build &&
+                          are_variants(*observations.baseline().build, *observations.main().build);
+  const LinkedLayout worst =
+      may_differ ? LinkedLayout{} : std::ranges::max(layouts.linked, {}, &LinkedLayout::misplaced);
   if (worst.misplaced == 0 && layouts.places_data && layouts.unplaced_libraries.empty()) return {};
   return Limitation("layouts_partly_matched",
                     {{"misplaced", worst.misplaced > 0 ? std::optional(worst.misplaced) : std::nullopt},
@@ -44,7 +50,7 @@ void add_layout_limitations(const Observations& observations, const Edition& edi
   if (const auto ratio = slowdown_as_built(observations, edition))
     limitations.push_back(
         Limitation("placement", {{"ratio", ratio}, {"pairs", log.as_built_checks->size()}}));
-  if (auto partly = partly_matched(*log.layouts)) limitations.push_back(std::move(*partly));
+  if (auto partly = partly_matched(observations)) limitations.push_back(std::move(*partly));
   if (log.layouts->replaced_linker)
     limitations.push_back(Limitation("other_linker", {{"linker", log.layouts->replaced_linker}}));
   const std::int64_t layouts = layouts_behind_ratio(log, comparison.pairing);

@@ -255,13 +255,13 @@ Verdict rank_cases_or_variants(const Arguments& arguments, const RankAndShow& ra
   Verdict worst = Verdict::measured;
   for (const Heat& heat : heats) {
     if (!rankings.empty() && interrupt_signal() != 0) {
-      announce(fmt::format("interrupted, so {} was not ranked", heat.family));
+      announce(fmt::format("interrupted, so {} was not ranked", heat.title));
       worst = std::max(worst, Verdict::inconclusive);
       continue;
     }
     if (heats.size() > 1) {
       fmt::print(stream_for_people(arguments), "{}[{}/{}] {}\n", rankings.empty() ? "" : "\n",
-                 rankings.size() + 1, heats.size(), printable(heat.family));
+                 rankings.size() + 1, heats.size(), printable(heat.title));
       std::fflush(stdout);
     }
     enter_heat(heat, plan ? &plan->builds() : nullptr, request);

@@ -90,7 +90,7 @@ def test_catch2_benchmarks_are_ranked_each_by_its_own_calls(assay):
     assert ratios(only_ranking(assay)) == {"generated/same name": 1, "generated/times 30": 10}
 
 
-def test_several_programs_get_a_ranking_for_each_family_and_standings(assay):
+def test_several_programs_get_a_ranking_for_each_case_and_a_scoreboard(assay):
     result = assay("rank", *STEPS, "--filter", "/500$", "--name", "three", "--name", "one", line(RIVALS, 3), RIVALS)
     assert [ratios(each) for each in rankings(assay)] == [{"one: once/500": 1, "three: once/500": 3},
                                                           {"one: twice/500": 1, "three: twice/500": 3}]

@@ -30,18 +30,31 @@ TEST(Heats, TheCasesOfOneProgramMeetInOneWithEachFamilyTogether) {
   EXPECT_EQ(facts.parameters, (ParameterValues{{"n", "8"}}));
 }
 
-TEST(Heats, VariantsMeetOnceForEachFamilyAndWhatOneLacksIsAFailure) {
+TEST(Heats, VariantsMeetOnceForEachCaseAndWhatOneLacksIsAFailure) {
   Entrant unbuilt = entrant_of({.series = "icx", .command = "bench"}, {});
   unbuilt.alternative.failure.emplace();
-  unbuilt.family.clear();
-  const std::vector entrants{entrant("gcc", "a/1"),   entrant("gcc", "a/8"),   entrant("gcc", "b"),
-                             entrant("clang", "a/1"), entrant("clang", "a/8"), unbuilt};
+  unbuilt.case_name.clear();
+  const std::vector entrants{entrant("gcc", "a"), entrant("gcc", "b"), entrant("clang", "a"), unbuilt};
   const auto heats = heats_of(entrants, false);
   ASSERT_EQ(heats.size(), 2);
-  EXPECT_THAT(names_in(heats[0]),
-              ElementsAre("gcc: a/1", "gcc: a/8", "clang: a/1", "clang: a/8", "icx: bench!"));
-  EXPECT_THAT(names_in(heats[1]), ElementsAre("gcc: b", "clang: b!", "icx: bench!"));
+  EXPECT_THAT(names_in(heats[0]), ElementsAre("gcc: a", "clang: a", "icx: bench!"));
+  EXPECT_THAT(names_in(heats[1]), ElementsAre("gcc: b", "icx: bench!", "clang: b!"));
   EXPECT_EQ(heats_of(entrants, true).at(0).entrants.size(), entrants.size());
+}
+
+std::vector<std::string> titles_for(const std::vector<std::string>& cases) {
+  std::vector<Entrant> entrants;
+  for (const std::string& name : cases)
+    entrants.insert(entrants.end(), {entrant("x", name), entrant("y", name)});
+  std::vector<std::string> titles;
+  for (const Heat& heat : heats_of(entrants, false)) titles.push_back(heat.title);
+  return titles;
+}
+
+TEST(Heats, AFamilyStaysTogetherAlongSizesAndThreadsButNotAlongModes) {
+  EXPECT_THAT(titles_for({"a/8/1", "a/8/2", "a/64/1", "a/512/1"}), ElementsAre("a/{n}/1", "a/{n}/2"));
+  EXPECT_THAT(titles_for({"a/threads:1", "a/threads:2"}), ElementsAre("a/threads:{threads}"));
+  EXPECT_THAT(titles_for({"file/0", "file/1", "file/20"}), ElementsAre("file/0", "file/1", "file/20"));
 }
 
 TEST(Heats, ProgramsThatShareNoCaseMeetInOne) {
@@ -59,17 +72,17 @@ RankingRow row(std::int64_t alternative, double worsening, std::vector<std::int6
   made.alternative = alternative;
   made.worsening = worsening;
   made.tied_with = std::move(tied_with);
+  made.has_interval = true;
   return made;
 }
 
 TEST(Scoreboard, CompareContendersOnlyAtTheSameWork) {
   const auto heats = heats_of({entrant("x", "a/1"), entrant("x", "a/8"), entrant("x", "b"), entrant("x", "c"),
                                entrant("y", "a/1"), entrant("y", "a/8"), entrant("y", "b")},
-                              false);
+                              true);
   // x takes a half of y's time in a/1, four times its time in a/8, and the same in b.
-  const std::vector<Ranking> rankings{{.ranking = {row(0, 1), row(2, 2), row(3, 10), row(1, 40)}},
-                                      {.ranking = {row(0, 1, {1}), row(1, 1, {0})}},
-                                      {.ranking = {row(0, 1)}}};
+  const std::vector<Ranking> rankings{
+      {.ranking = {row(0, 1), row(4, 2), row(2, 5, {3}), row(6, 5, {2}), row(3, 7), row(5, 10), row(1, 40)}}};
   const Scoreboard scoreboard = scoreboard_of(heats, rankings);
   EXPECT_EQ(scoreboard.contests, 3);
   EXPECT_EQ(scoreboard.left_out, 1);

@@ -6,6 +6,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/studies/sweeps/family_name.hpp"
 #include "evidence/studies/sweeps/placeholders.hpp"
+#include "evidence/studies/sweeps/size.hpp"
 
 namespace assay {
 namespace {
@@ -35,7 +36,7 @@ FamilyName family_beside(const std::string& case_name, const ParameterValues& ta
 Entrant failed_entrant(const Contender& contender, Failure failure) {
   Entrant entrant = entrant_of(contender, contender.program.shared.workload);
   entrant.alternative.failure = std::move(failure);
-  entrant.family.clear();
+  entrant.case_name.clear();
   return entrant;
 }
 
@@ -52,52 +53,71 @@ void add_entrants(Workspace& workspace, const Contender& contender, std::vector<
   }
 }
 
-std::vector<std::string> distinct(const std::vector<Entrant>& entrants, const auto& key_of) {
-  std::vector<std::string> keys;
+std::vector<std::string> without_repeats(std::vector<std::string> names) {
   std::set<std::string> seen;
-  for (const Entrant& entrant : entrants) {
-    if (const std::string& key = std::invoke(key_of, entrant); seen.insert(key).second) keys.push_back(key);
-  }
-  return keys;
+  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
+  return names;
 }
 
-Entrant absentee(Entrant entrant, const std::string& family) {
-  entrant.alternative.facts = {qualified(entrant.contender, family)};
+// An argument may as well be the number of an input file or a mode, and no curve runs along those.
+bool are_sizes(const std::string& argument, const std::set<double>& values) {
+  constexpr double kLeastSpan = 16;
+  if (counts_threads(argument)) return values.size() > 1;
+  return values.size() >= 3 && *values.begin() > 0 && *values.rbegin() >= kLeastSpan * *values.begin() &&
+         *values.rbegin() - *values.begin() >= static_cast<double>(values.size());
+}
+
+// For each entrant, its case with `{NAME}` for the arguments that are sizes.
+std::vector<std::string> heat_titles(const std::vector<Entrant>& entrants) {
+  std::map<std::pair<std::string, std::string>, std::set<double>> values;
+  for (const Entrant& entrant : entrants) {
+    const FamilyName family = parse_family_name(entrant.case_name);
+    for (const auto& [name, value] : family.parameters)
+      values[{family.series, name}].insert(parse_size(value).value_or(0));
+  }
+  std::vector<std::string> titles;
+  for (const Entrant& entrant : entrants) {
+    FamilyName family = parse_family_name(entrant.case_name);
+    std::erase_if(family.parameters, [&](const ParameterValue& each) {
+      return are_sizes(each.name, values.at({family.series, each.name}));
+    });
+    titles.push_back(with_values(family.series, family.parameters));
+  }
+  return titles;
+}
+
+Entrant absentee(Entrant entrant, const std::string& title) {
+  entrant.alternative.facts = {qualified(entrant.contender, title)};
   entrant.alternative.failure = {FailureKind::nothing_measured, "It has no such case."};
   entrant.alternative.workload.case_name.reset();
   return entrant;
 }
 
-Heat heat_of_family(const std::string& family, const std::vector<Entrant>& entrants) {
-  Heat heat{family};
-  for (const std::string& contender : distinct(entrants, &Entrant::contender)) {
-    const std::size_t before = heat.entrants.size();
-    std::ranges::copy_if(entrants, std::back_inserter(heat.entrants), [&](const Entrant& each) {
-      return each.contender == contender && (each.family == family || each.family.empty());
-    });
-    if (heat.entrants.size() == before)
-      heat.entrants.push_back(absentee(*std::ranges::find(entrants, contender, &Entrant::contender), family));
+Heat heat_titled(const std::string& title, const std::vector<Entrant>& entrants,
+                 const std::vector<std::string>& titles) {
+  Heat heat{title};
+  std::set<std::string> present;
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    if (titles[i] != title && !titles[i].empty()) continue;
+    heat.entrants.push_back(entrants[i]);
+    present.insert(entrants[i].contender);
+  }
+  for (const Entrant& entrant : entrants) {
+    if (present.insert(entrant.contender).second) heat.entrants.push_back(absentee(entrant, title));
   }
   return heat;
 }
 
-void tidy_heat(Heat& heat) {
+void gather_curves(Heat& heat) {
   const auto curve_of = [](const Entrant& entrant) {
-    return entrant.contender + "\n" +
-           entrant.alternative.facts.series.value_or(entrant.alternative.facts.name);
+    const AlternativeFacts& facts = entrant.alternative.facts;
+    return facts.series.value_or(facts.name);
   };
   std::map<std::string, std::size_t> places;
   for (const Entrant& entrant : heat.entrants) places.emplace(curve_of(entrant), places.size());
   std::stable_sort(heat.entrants.begin(), heat.entrants.end(), [&](const Entrant& one, const Entrant& other) {
     return places.at(curve_of(one)) < places.at(curve_of(other));
   });
-  std::set<std::string> names;
-  for (Entrant& entrant : heat.entrants) {
-    std::string& name = entrant.alternative.facts.name;
-    const std::string wanted = name;
-    for (int use = 2; !names.insert(name).second; ++use) name = fmt::format("{} #{}", wanted, use);
-    entrant.alternative.workload.name = name;
-  }
 }
 
 // An entrant that runs alone is its own partner.
@@ -129,10 +149,11 @@ Entrant entrant_of(const Contender& contender, WorkloadFacts workload) {
   if (!parameters.empty()) facts = {facts.name, series, parameters};
   std::erase_if(parameters,
                 [&](const ParameterValue& each) { return contains(contender.series, mark_of(each)); });
+  workload.name = facts.name;
   workload.alternatives = true;
   return {{std::move(facts), std::move(workload)},
           contender.name(),
-          case_name ? family.series : "the command",
+          case_name.value_or("the command"),
           series_name(case_name ? family.series : "", parameters),
           contender.build};
 }
@@ -144,19 +165,19 @@ std::vector<Entrant> list_entrants(Workspace& workspace, const std::vector<Conte
 }
 
 std::vector<Heat> heats_of(const std::vector<Entrant>& entrants, bool together) {
-  auto families = distinct(entrants, &Entrant::family);
-  std::erase(families, "");
+  const std::vector<std::string> titles = heat_titles(entrants);
   std::map<std::string, std::set<std::string>> contenders_in;
-  for (const Entrant& entrant : entrants) contenders_in[entrant.family].insert(entrant.contender);
-  const bool share_a_case = std::ranges::any_of(
-      families, [&](const std::string& family) { return contenders_in[family].size() > 1; });
-  std::vector<Heat> heats;
-  if (together || !share_a_case) {
-    heats.push_back({"", entrants});
-  } else {
-    for (const std::string& family : families) heats.push_back(heat_of_family(family, entrants));
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    if (!titles[i].empty()) contenders_in[titles[i]].insert(entrants[i].contender);
   }
-  std::ranges::for_each(heats, tidy_heat);
+  const bool share_a_case =
+      std::ranges::any_of(contenders_in, [](const auto& each) { return each.second.size() > 1; });
+  std::vector<Heat> heats;
+  for (const std::string& title : without_repeats(titles)) {
+    if (share_a_case && !together && !title.empty()) heats.push_back(heat_titled(title, entrants, titles));
+  }
+  if (heats.empty()) heats.push_back({"", entrants});
+  std::ranges::for_each(heats, gather_curves);
   return heats;
 }
 

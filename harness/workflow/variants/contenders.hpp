@@ -25,7 +25,7 @@ struct Contender {
 struct Entrant {
   Alternative alternative;
   std::string contender;  // by its name
-  std::string family;     // the case's name with `{NAME}` for its arguments; empty if that is not known
+  std::string case_name;  // empty if its cases are not known
   std::string contest;    // the case with the workload's parameters: what contenders can be compared in
   std::optional<std::size_t> build;
   bool is_exclusive = false;  // as a test may ask
@@ -33,7 +33,7 @@ struct Entrant {
 
 // The entrants of one ranking.
 struct Heat {
-  std::string family;  // empty if it has them all
+  std::string title;  // their case or family; empty if it has them all
   std::vector<Entrant> entrants;
 };
 
@@ -44,9 +44,9 @@ Entrant entrant_of(const Contender& contender, WorkloadFacts workload);
 // Throws Error if a filter is malformed, or no test is selected.
 std::vector<Entrant> list_entrants(Workspace& workspace, const std::vector<Contender>& contenders);
 
-// Contenders that share cases meet in a heat for each family, unless all are to be ranked `together`. One
-// that lacks a family is a failure there. In each heat the names are unique, and a curve's points are
-// neighbours.
+// Contenders that share cases meet in a heat for each case, or for each family whose arguments are sizes,
+// unless all are to be ranked `together`. One that lacks a heat's case is a failure there. In each heat a
+// curve's points are neighbours.
 std::vector<Heat> heats_of(const std::vector<Entrant>& entrants, bool together);
 
 // Gives the request the heat's alternatives and its completer. `builds` may be null; it and the heat must

@@ -47,7 +47,7 @@ Score score_in(const std::vector<ContestRows>& contests, const std::string& cont
       trails_one |= contest.is_shown_ahead(row, own);
     }
     score.wins += leads_all ? 1 : 0;
-    score.ties += !leads_all && !trails_one ? 1 : 0;
+    score.ties += !leads_all && !trails_one && contest.ranking->ranking[own].has_interval ? 1 : 0;
   }
   score.worsening = std::exp(sum_of_logs / contests.size());
   return score;

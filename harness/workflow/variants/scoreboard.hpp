@@ -10,7 +10,7 @@ struct Score {
   std::string contender;
   double worsening = 1;  // the geometric mean over the contests, relative to the first row's
   int wins = 0;          // contests in which it is shown to lead all others
-  int ties = 0;          // contests in which no other is shown to lead it, and that it did not win
+  int ties = 0;  // contests that it did not win, in which it has an interval and no other is shown to lead it
 };
 
 struct Scoreboard {
