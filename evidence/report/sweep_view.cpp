@@ -126,7 +126,7 @@ Table SweepView::table() const {
     table.columns.push_back({"Best", CellStyle::text});
     table.note = sweep_.of_threads ? "After each value: its speed-up and efficiency."
                                    : "After each value: how it compares with the best at that size.";
-    table.note += " Several are the best where they cannot be told apart.";
+    table.note += " Several are the best where they cannot be told apart, and ? marks a guess with no interval.";
   }
 
   std::map<double, std::vector<std::string>> rows;
@@ -226,10 +226,13 @@ const SweepPlace* SweepView::place_of(std::size_t curve, double size) const {
 
 std::string SweepView::leaders_at(double size) const {
   constexpr std::size_t kMostNamed = 4;
+  const auto step = std::ranges::find(sweep_.steps, size, &SweepStep::size);
+  if (step == sweep_.steps.end()) return "";
   std::vector<std::string> keys;
-  for (const std::size_t curve : order_) {
-    if (const SweepPlace* place = place_of(curve, size); place != nullptr && place->leads)
-      keys.push_back(key_of(curve));
+  for (const SweepPlace& place : step->ranking) {
+    if (!place.leads) continue;
+    if (!place.ratio.is_bounded()) return key_of(step->ranking[0].curve) + "?";
+    keys.push_back(key_of(place.curve));
   }
   return keys.size() > kMostNamed ? fmt::format("{} tied", keys.size()) : join(keys, ", ");
 }

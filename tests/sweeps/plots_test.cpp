@@ -55,6 +55,17 @@ TEST(SweepText, AnySweepFitsTheWidth) {
   }));
 }
 
+TEST(SweepTable, ATieIsNotAGuess) {
+  MadeUpSweep made_up{{1, 2, 3}};
+  made_up.add("a", [](double n) { return n; }).add("b", [](double) { return 2.001; });
+  made_up.alternatives[2].value = Estimate{3};
+  const Sweep sweep = made_up.only();
+  std::vector<std::string> best;
+  const Table table = SweepView(sweep, Unit::count).table();
+  for (const auto& row : table.rows) best.push_back(row.back());
+  EXPECT_THAT(best, testing::ElementsAre("A", "A, B", "B?"));
+}
+
 TEST(SweepText, ADamagedSweepIsAnError) {
   Sweep sweep = crossing_sorts();
   sweep.crossovers[0].to = 2;
