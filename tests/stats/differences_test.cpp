@@ -52,7 +52,7 @@ TEST(Differences, ThatAreExactOutweighRoughOnes) {
 }
 
 RC_GTEST_PROP(Differences, HoldTheTruthWheneverAllMeasuredBoundsDo, ()) {
-  Draws draws(*rc::gen::arbitrary<std::uint64_t>());
+  assay::Draws draws(*rc::gen::arbitrary<std::uint64_t>());
   std::vector<double> truth(2 + draws.below(8));
   for (double& position : truth) position = draws.normal();
   std::vector<MeasuredDifference> all;
