@@ -144,7 +144,7 @@ std::string effort_of(const Ranking& ranking) {
       pairings.emplace_back(name_of(*each.pairing));
   }
   if (pairings.empty()) return "";
-  return fmt::format("{}, {} of {} in {}", join(pairings, " and "),
+  return fmt::format("{}; {} of {} in {}", join(pairings, ", "),
                      counted(static_cast<std::int64_t>(std::clamp(pairs, 0.0, 1e15)), "pair"),
                      counted(std::ssize(ranking.experiments), "experiment"),
                      format_ns(ranking.duration_s * 1e9));
@@ -170,9 +170,7 @@ void add_ranking_limitations(const Ranking& ranking, Detail detail, Sheet& sheet
   if (!only_named.empty()) sheet.paragraph("limits", join(only_named, ", ") + " (see `assay report`)");
 }
 
-}  // namespace
-
-std::string ranking_heading(const Ranking& ranking) {
+std::string result_of_ranking(const Ranking& ranking) {
   const std::vector<RankingRow>& rows = ranking.ranking;
   if (rows.empty())
     return fmt::format("none of {} was measured", counted(std::ssize(ranking.alternatives), "alternative"));
@@ -187,6 +185,15 @@ std::string ranking_heading(const Ranking& ranking) {
   if (leaders == std::ssize(rows))
     return leaders == 2 ? "the two are tied" : fmt::format("all {} are tied", leaders);
   return fmt::format("{} of {} are tied for {}", leaders, rows.size(), best);
+}
+
+}  // namespace
+
+std::string ranking_heading(const Ranking& ranking) {
+  if (ranking.failed.empty()) return result_of_ranking(ranking);
+  const std::string failures =
+      fmt::format("{} of {} failed", ranking.failed.size(), ranking.alternatives.size());
+  return ranking.ranking.empty() ? failures : failures + "; " + result_of_ranking(ranking);
 }
 
 std::string ranking_ratio(const Ranking& ranking, const RankingRow& row) {
@@ -218,6 +225,11 @@ std::string ranking_ties(const RankingRow& row) {
 std::string ranking_limitation_source(const Ranking& ranking, const RankingLimitation& limitation) {
   const std::vector<std::int64_t>& numbers = limitation.experiments;
   if (numbers.empty() || numbers[0] < 0 || numbers[0] >= std::ssize(ranking.experiments)) return "";
+  // These are about the machine or the method, and name no arm.
+  const bool has_figures = limitation.figures && !limitation.figures->as_object().empty();
+  const bool holds_for_all = std::ssize(numbers) >= std::ranges::count(ranking.experiments, Verdict::measured,
+                                                                       &RankingExperiment::verdict);
+  if ((!has_figures && holds_for_all) || traits_of(limitation.code).shares_cores) return "";
   const RankingExperiment& first = ranking.experiments[numbers[0]];
   const std::string candidate = abbreviate(name_of_alternative(ranking, first.candidate), 40);
   const std::string arms =

@@ -71,9 +71,9 @@ void FittedDifferences::bound(std::span<const MeasuredDifference> differences) {
   for (std::size_t point = 0; point < points_; ++point) allow(point, point, 0);
   for (const MeasuredDifference& each : differences) {
     if (!each.value.is_bounded()) continue;
-    const double fitted = positions_[each.to] - positions_[each.from];
-    allow(each.from, each.to, *each.value.high - std::min(fitted, each.value.estimate));
-    allow(each.to, each.from, std::max(fitted, each.value.estimate) - *each.value.low);
+    const double misfit = std::abs(positions_[each.to] - positions_[each.from] - each.value.estimate);
+    allow(each.from, each.to, *each.value.high - each.value.estimate + misfit);
+    allow(each.to, each.from, each.value.estimate - *each.value.low + misfit);
   }
   for (std::size_t via = 0; via < points_; ++via) {
     const double* onward = &room_[via * points_];

@@ -18,8 +18,8 @@ struct MeasuredDifference {
 
 // The positions are the weighted least-squares fit. The bounds between two points are the tightest that sums
 // of measured bounds give, so they all hold whenever all measured ones do. Each measured interval is first
-// widened by its distance from the fit: differences that do not add up then give wide bounds, never
-// contradictory or narrow ones. It takes cubic time.
+// moved to the fit, and widened on both sides by as far as it moved: differences that do not add up then give
+// wide bounds, never contradictory or narrow ones. It takes cubic time.
 class FittedDifferences {
  public:
   // Each difference is between two distinct points below `points`.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/gate/pairing.hpp"
+
 namespace assay {
 namespace {
 
@@ -43,6 +45,7 @@ Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
           comparison.pairs,
           comparison.assessment == Verdict::measured && comparison.ratio && comparison.ratio->is_bounded(),
           comparison.change != Change::none_shown,
+          is_solo(comparison.pairing),
           baseline_value.value_or(1)};
 }
 
@@ -67,20 +70,26 @@ Estimate Standings::own_gap(const Meeting& meeting) const {
   return own;
 }
 
-// A meeting without bounds may rest on a hiccup, or on a pairing that misleads. It only places what no other
-// does.
+// The clip is about twice the noise of a pair. Where the bounds are wider than that explains, as with
+// layouts, they count. Without bounds a meeting may rest on a hiccup, or on a pairing that misleads, and then
+// it only places what no other does.
 std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const Meeting> meetings) const {
+  constexpr double kErrorsInInterval = 8;
   constexpr double kDistrust = 1000;
   std::vector<stats::MeasuredDifference> differences;
   for (const Meeting& meeting : meetings) {
     if (!meeting.ratio) continue;
     const Estimate own = own_gap(meeting);
-    const bool is_relative = scale_ == Scale::ratio;
-    const double size = is_relative ? 1 : std::max(std::abs(meeting.baseline_value), std::abs(own.estimate));
-    const double rough_error =
-        size * meeting.ratio->clip.value_or(1) / std::sqrt(std::max<double>(meeting.pairs, 1));
-    differences.push_back({meeting.baseline, meeting.candidate, own,
-                           own.is_bounded() ? *own.high - *own.low : kDistrust * rough_error});
+    const bool is_in_own_unit = meeting.ratio->scale == scale_;
+    const double clip = meeting.ratio->clip.value_or(own.is_bounded() ? 0 : 1) *
+                        (is_in_own_unit ? 1 : std::abs(meeting.baseline_value));
+    double error = clip / std::sqrt(std::max<double>(meeting.pairs, 1));
+    if (own.is_bounded()) {
+      error = std::max(error, (*own.high - *own.low) / kErrorsInInterval);
+    } else if (!meeting.ran_solo || meeting.pairs < kPairsToPlace) {
+      error *= kDistrust;
+    }
+    differences.push_back({meeting.baseline, meeting.candidate, own, error});
   }
   return differences;
 }

@@ -9,6 +9,9 @@
 
 namespace assay {
 
+// Their median drops a hiccup, and they end before a benchmark's first unbroken check.
+inline constexpr std::int64_t kPairsToPlace = 3;
+
 // One experiment, as far as it has come. The arms are indices of alternatives.
 struct Meeting {
   std::size_t baseline = 0;
@@ -17,6 +20,7 @@ struct Meeting {
   std::int64_t pairs = 0;
   bool is_borne_out = false;  // its checks hold, so that its bounds count
   bool shows_a_lead = false;  // and they back the side of 1 that its interval lies on
+  bool ran_solo = false;      // so that no check can refute it
   double baseline_value = 1;  // puts a ratio on the scale of differences
 };
 

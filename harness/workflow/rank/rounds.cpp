@@ -11,9 +11,6 @@
 namespace assay {
 namespace {
 
-// Their median drops a hiccup, and they end before a benchmark's first unbroken check.
-constexpr std::int64_t kPairsToPlace = 3;
-
 // Sets of alternatives that are linked to each other.
 class LinkedSets {
  public:
@@ -55,7 +52,7 @@ class RoundPlanner {
   }
 
   std::vector<Matchup> plan(Aim aim) {
-    place_next();
+    place_next(aim);
     if (!round_.empty() || (aim == Aim::places && !goals_.has_fixed_pairs)) return round_;
     for (const Bout* bout : bouts_) {
       if (goals_.has_fixed_pairs || (bout->pairs < kPairsToPlace && !bout->is_borne_out))
@@ -102,24 +99,33 @@ class RoundPlanner {
     return standings_.is_shown_better(one, other) || standings_.is_shown_better(other, one);
   }
 
+  // Whether it leads by more than the usual noise of a pair.
+  bool candidate_stands_out(const Bout& bout) const {
+    return bout.ratio && standings_.own_gap(bout).estimate / unit_ < -bout.ratio->clip.value_or(0) / 2;
+  }
+
   // Alternatives that are alike all meet the best of them, so that their noise does not add up. Otherwise
   // each meets the one before it, which is likely to be its neighbour.
   std::size_t first_partner_after(std::size_t previous) const {
     constexpr double kFar = 0.25;
     for (const Bout* bout : bouts_) {
       if (bout->candidate != previous || !bout->ratio) continue;
-      const double behind = standings_.own_gap(*bout).estimate / unit_;
-      return behind >= -bout->ratio->clip.value_or(0) && behind < kFar ? bout->baseline : previous;
+      return candidate_stands_out(*bout) || standings_.own_gap(*bout).estimate / unit_ >= kFar
+                 ? previous
+                 : bout->baseline;
     }
     return previous;
   }
 
-  // Every alternative needs a pair with another, and every experiment a solo pair.
-  void place_next() {
+  // Every alternative needs a pair with another, and every experiment a solo pair. Given time, a newcomer's
+  // lead is confirmed before the later ones meet it.
+  void place_next(Aim aim) {
     LinkedSets linked(running_.size());
     for (const Bout* bout : bouts_) {
       linked.link(bout->matchup());
-      if (bout->pairs == 0 || !bout->has_solo_pair) add(bout->matchup());
+      const bool lead_is_new =
+          aim == Aim::goals && bout->pairs < kPairsToPlace && candidate_stands_out(*bout);
+      if (bout->pairs == 0 || !bout->has_solo_pair || lead_is_new) add(bout->matchup());
     }
     std::optional<std::size_t> previous;
     for (std::size_t each = 0; each < running_.size() && round_.empty(); ++each) {
