@@ -25,6 +25,20 @@ struct Spring {
 FittedDifferences::FittedDifferences(std::size_t points, std::span<const MeasuredDifference> differences)
     : points_(points), groups_(points), positions_(points), room_(points * points, kNoBound) {
   fit(differences);
+  const auto excludes_fit = [&](const MeasuredDifference& each) {
+    const double fitted = positions_[each.to] - positions_[each.from];
+    const double rounding = 1e-9 * std::max(std::abs(fitted), 1.0);
+    return each.value.above(fitted + rounding) || each.value.below(fitted - rounding);
+  };
+  const auto contradicted = std::ranges::find_if(differences, excludes_fit);
+  // More than noise is then at fault, and a fault grows with the difference, not with its noise.
+  if (contradicted != differences.end()) {
+    contradicted_ = {contradicted->from, contradicted->to};
+    constexpr double kPartAtFault = 0.25;
+    std::vector<MeasuredDifference> doubted(differences.begin(), differences.end());
+    for (MeasuredDifference& each : doubted) each.error += kPartAtFault * std::abs(each.value.estimate);
+    fit(doubted);
+  }
   bound(differences);
 }
 

@@ -3,6 +3,7 @@
 // Places points on a line, from differences that were measured between some of them.
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "evidence/stats/estimate.hpp"
@@ -32,11 +33,15 @@ class FittedDifferences {
   // The position of `to` less that of `from`. Needs both in one group.
   Estimate between(std::size_t from, std::size_t to) const;
 
+  // The points of a difference whose bounds the others contradict, if there is one.
+  std::optional<std::pair<std::size_t, std::size_t>> contradicted() const { return contradicted_; }
+
  private:
   void fit(std::span<const MeasuredDifference> differences);
   void bound(std::span<const MeasuredDifference> differences);
 
   std::size_t points_;
+  std::optional<std::pair<std::size_t, std::size_t>> contradicted_;
   std::vector<std::size_t> groups_;
   std::vector<double> positions_;
   std::vector<double> room_;  // at [from * points_ + to], how far that difference may exceed the fit's

@@ -38,10 +38,14 @@ TEST(Ranking, PutsAlternativesInOrderWithTheirRatiosAndTimes) {
 }
 
 TEST(Ranking, ShowsTiesAndSpendsItsTimeOnThem) {
-  const Ranking ranking = SimulatedRanking({2, 1, 4, 1}, 2).run(10'000);
+  SimulatedRanking simulation({2, 1, 4, 1}, 2);
+  simulation.plan.time_s = 100;
+  const Ranking ranking = simulation.run(1000);
   EXPECT_THAT(places_of(ranking), ElementsAre(1, 1, 3, 4));
   EXPECT_THAT(ranking.ranking[0].tied_with, ElementsAre(1));
-  EXPECT_GT(ranking.ranking[1].pairs, 2 * ranking.ranking[3].pairs);
+  const RankingExperiment longest = std::ranges::max(ranking.experiments, {}, &RankingExperiment::pairs);
+  EXPECT_THAT((std::array{*longest.baseline, longest.candidate}), testing::UnorderedElementsAre(1, 3));
+  EXPECT_GT(longest.pairs, simulation.pairs() / 2);
   const std::string text = ranking_text(ranking, Detail::screen, {});
   EXPECT_THAT(text, HasSubstr("2 of 4 are tied for the fastest"));
   EXPECT_THAT(text, HasSubstr("tied with 2\n"));

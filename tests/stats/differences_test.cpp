@@ -29,9 +29,10 @@ TEST(Differences, ShareOutTheMisfitOfACircle) {
 }
 
 TEST(Differences, ThatContradictEachOtherGiveWideBounds) {
-  const std::vector circle{measured(0, 1, 1, 0.1), measured(1, 2, 1, 0.1), measured(2, 0, 1, 0.1)};
+  const std::vector circle{measured(0, 1, 1, 0.1), measured(1, 2, 1, 0.1), measured(2, 0, 1, 0.3)};
   const Estimate gap = FittedDifferences(3, circle).between(0, 1);
-  EXPECT_LT(*gap.low, -1);
+  EXPECT_TRUE(FittedDifferences(3, circle).contradicted());
+  EXPECT_LT(*gap.low, 0);
   EXPECT_GT(*gap.high, 1);
 }
 

@@ -1,7 +1,6 @@
 #include "evidence/studies/ranking/ranking_limitations.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "evidence/gate/precision.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
@@ -35,22 +34,15 @@ RankingFinding precision_missed(const Ranking& ranking) {
       {{"rows", rows.size()}, {"asked_percent", *ranking.precision * 100}, {"percent", widest * 100}});
 }
 
-Figures names_of_arms(const Ranking& ranking, const Meeting& meeting) {
-  return {{"baseline", ranking.alternatives[meeting.baseline].name},
-          {"candidate", ranking.alternatives[meeting.candidate].name}};
+Figures names_of_arms(const Ranking& ranking, std::size_t baseline, std::size_t candidate) {
+  return {{"baseline", ranking.alternatives[baseline].name},
+          {"candidate", ranking.alternatives[candidate].name}};
 }
 
-RankingFinding disagreement(const Ranking& ranking, std::span<const Meeting> meetings,
-                            const Standings& standings) {
-  for (const Meeting& meeting : meetings) {
-    if (!meeting.is_borne_out) continue;
-    const Estimate own = standings.own_gap(meeting);
-    const double fitted = standings.gap(meeting.baseline, meeting.candidate).estimate;
-    const double rounding = 1e-9 * std::max(std::abs(fitted), 1.0);
-    if (own.above(fitted + rounding) || own.below(fitted - rounding))
-      return Limitation("experiments_disagree", names_of_arms(ranking, meeting));
-  }
-  return {};
+RankingFinding disagreement(const Ranking& ranking, const Standings& standings) {
+  const auto arms = standings.contradicted();
+  if (!arms) return {};
+  return Limitation("experiments_disagree", names_of_arms(ranking, arms->first, arms->second));
 }
 
 RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> meetings,
@@ -61,9 +53,9 @@ RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> mee
     const double totals = ratio.of_totals.value_or(ratio.estimate);
     const double notable = 1 + edition.notable.notable_stalls;
     if (ratio.below(totals / notable) || ratio.above(totals * notable)) {
-      return Limitation(
-          "totals_differ",
-          names_of_arms(ranking, meeting).add({"typical", ratio.estimate}).add({"totals", totals}));
+      return Limitation("totals_differ", names_of_arms(ranking, meeting.baseline, meeting.candidate)
+                                             .add({"typical", ratio.estimate})
+                                             .add({"totals", totals}));
     }
   }
   return {};
@@ -96,7 +88,7 @@ std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
   std::vector<RankingLimitation> all;
   const Wording wording(edition);
   for (const RankingFinding& own :
-       {rows_without_interval(ranking), precision_missed(ranking), disagreement(ranking, meetings, standings),
+       {rows_without_interval(ranking), precision_missed(ranking), disagreement(ranking, standings),
         uneven_times(ranking, meetings, edition)}) {
     if (own) wording.word(all.emplace_back(RankingLimitation{*own}));
   }

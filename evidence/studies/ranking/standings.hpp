@@ -39,6 +39,9 @@ class Standings {
     return fit_.group_of(one) == fit_.group_of(other);
   }
 
+  // The baseline and the candidate of a meeting that the others contradict, if there is one.
+  std::optional<std::pair<std::size_t, std::size_t>> contradicted() const { return fit_.contradicted(); }
+
   // These need connected alternatives.
 
   // By their estimates, and in the given order where those are equal.
