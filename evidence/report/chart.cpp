@@ -82,11 +82,10 @@ ChartAxis axis_of_values(const Chart& chart) {
   const double extent = std::max(forward(most) - forward(least), is_log ? 0 : std::abs(most) * 0.1);
   const double margin = extent > 0 ? extent * 0.04 : 1;
   double low =
-      std::clamp(forward(*std::ranges::min_element(bounds)), forward(least) - extent / 2, forward(least)) -
+      std::clamp(forward(*std::ranges::min_element(bounds)), forward(least) - extent, forward(least)) -
       margin;
   const double high =
-      std::clamp(forward(*std::ranges::max_element(bounds)), forward(most), forward(most) + extent / 2) +
-      margin;
+      std::clamp(forward(*std::ranges::max_element(bounds)), forward(most), forward(most) + extent) + margin;
   if (!is_log && least >= 0 && low < high / 4) low = 0;
   return is_log ? ChartAxis(std::exp(low), std::exp(high), true) : ChartAxis(low, high, false);
 }
@@ -99,10 +98,9 @@ std::vector<ChartPoint> guide_of(const Chart& chart, const stats::Values& sizes)
   return guide;
 }
 
-std::string tick_label(const Chart& chart, double value) {
+std::string tick_label(const Chart& chart, double value, bool has_factors) {
   if (chart.kind == ChartValues::amount) return chart.format(value);
-  if (chart.kind == ChartValues::speedup || value >= 1.995 || value < 0.095)
-    return fmt::format("{:.4g}x", value);
+  if (chart.kind == ChartValues::speedup || has_factors) return fmt::format("{:.4g}x", value);
   return std::abs(value - 1) < 1e-9 ? "0%" : fmt::format("{:+.3g}%", (value - 1) * 100);
 }
 
@@ -141,9 +139,11 @@ Chart lay_out_chart(Chart chart) {
   for (const auto& [size, label] : labels) chart.x_ticks.push_back({chart.x.position(size), label});
   chart.guide = guide_of(chart, sizes);
   chart.y = axis_of_values(chart);
-  for (const double value :
-       chart.y.round_values(chart.kind == ChartValues::amount && chart.unit == Unit::bytes))
-    chart.y_ticks.push_back({chart.y.position(value), tick_label(chart, value)});
+  const std::vector<double> values =
+      chart.y.round_values(chart.kind == ChartValues::amount && chart.unit == Unit::bytes);
+  const bool has_factors = !values.empty() && (values.back() > 2 || values.front() < 0.2);
+  for (const double value : values)
+    chart.y_ticks.push_back({chart.y.position(value), tick_label(chart, value, has_factors)});
   return chart;
 }
 

@@ -171,8 +171,8 @@ void write_html_report(const Report& report, const ReportOptions& options, std::
   std::string rankings;
   for (const ReportedRanking& each : report.rankings) rankings += ranking_html(each.ranking);
   const std::string body = header_html(report, overview) + reach_html(report) + "<main>" +
-                           families_html(overview.families) + "</main>\n" + scriptless_html(overview) + rankings + footer_html(report) +
-                           html_data("report-index", index) + store.html();
+                           families_html(overview.families) + "</main>\n" + scriptless_html(overview) +
+                           rankings + footer_html(report) + html_data("report-index", index) + store.html();
   const std::string script =
       fmt::format("{}{}{}{}{}", report_asset("elements.js"), report_asset("scales.js"),
                   report_assets_ending("_view.js"), report_asset("suite.js"), report_asset("report.js"));

@@ -149,7 +149,8 @@ Overview overview_of(const Report& report) {
     overview.compares |= overview.cases.back()->record.workload.is_comparison();
   }
   const Record* worst = overview.cases.empty() ? nullptr : &overview.cases[0]->record;
-  if (worst != nullptr || suite.reach) overview.identity = worst != nullptr ? worst->identity : identity_of_survey(suite);
+  if (worst != nullptr || suite.reach)
+    overview.identity = worst != nullptr ? worst->identity : identity_of_survey(suite);
   if (worst != nullptr && worst->host) overview.host = &*worst->host;
   overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
   if (report.is_one_case() && !report.skipped.empty())

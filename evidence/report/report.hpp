@@ -18,8 +18,8 @@ struct ReportedRanking {
 
 // What a report is about: cases, rankings or both.
 struct Report {
-  // Empty only if some are unaffected, or beside a ranking, whose own records are not among them. A trace that
-  // was withheld is absent from the observations.
+  // Empty only if some are unaffected, or beside a ranking, whose own records are not among them. A trace
+  // that was withheld is absent from the observations.
   std::vector<Evidence> cases;
   std::vector<ReportedRanking> rankings;  // the newest first
 
@@ -44,8 +44,8 @@ struct Report {
   }
 
   bool is_of_rankings_alone() const {
-    return !rankings.empty() && cases.empty() && removed.empty() && unmeasured.empty() && unaffected.empty() &&
-           !is_incomplete;
+    return !rankings.empty() && cases.empty() && removed.empty() && unmeasured.empty() &&
+           unaffected.empty() && !is_incomplete;
   }
 
   SuiteListing listing() const {

@@ -9,6 +9,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/studies/sweeps/growth.hpp"
 #include "evidence/studies/sweeps/sweep_layout.hpp"
 
 namespace assay {
@@ -123,10 +124,11 @@ Table SweepView::table() const {
   if (is_alone && sweep_.of_threads)
     table.columns.insert(table.columns.end(), {{"Speed-up"}, {"Efficiency"}});
   if (!is_alone) {
-    table.columns.push_back({"Best", CellStyle::text});
+    table.columns.insert(table.columns.begin() + 1, Column{"Best", CellStyle::text});
     table.note = sweep_.of_threads ? "After each value: its speed-up and efficiency."
                                    : "After each value: how it compares with the best at that size.";
-    table.note += " Several are the best where they cannot be told apart, and ? marks a guess with no interval.";
+    table.note +=
+        " Several are the best where they cannot be told apart, and ? marks a guess with no interval.";
   }
 
   std::map<double, std::vector<std::string>> rows;
@@ -134,8 +136,8 @@ Table SweepView::table() const {
     for (const SweepPoint& point : sweep_.curves[order_[column]].points) {
       auto& row = rows.try_emplace(point.size, table.columns.size()).first->second;
       row[0] = point.at;
-      std::ranges::copy(cells_of(order_[column], point), &row[1 + column]);
-      if (!is_alone) row.back() = leaders_at(point.size);
+      std::ranges::copy(cells_of(order_[column], point), &row[(is_alone ? 1 : 2) + column]);
+      if (!is_alone) row[1] = leaders_at(point.size);
     }
   }
   for (auto& entry : rows) table.rows.push_back(std::move(entry.second));
@@ -162,6 +164,8 @@ std::string SweepView::growth_text(const SweepCurve& curve) const {
       bounds_text(growth.exponent, [](double bound) { return two_places(bound); }));
   if (growth.fixed_cost) text += ", beyond a fixed cost of " + format_value(*growth.fixed_cost, unit_);
   text += ".";
+  if (growth.fixed_cost && curve.points.size() == kFewestSizesForGrowth)
+    text += " Three sizes cannot check such a fit; add more.";
   if (!growth.is_power_law) {
     text += fmt::format(" No single power fits: it is {} over the smaller sizes, and {} over the larger.",
                         power(growth.first_exponent), power(growth.last_exponent));

@@ -78,14 +78,16 @@ void take_rankings(Audit& audit, Report& report) {
       return true;
     });
   }
-  std::stable_sort(report.rankings.begin(), report.rankings.end(),
-                   [](const auto& a, const auto& b) { return a.identity.started_at > b.identity.started_at; });
+  std::stable_sort(report.rankings.begin(), report.rankings.end(), [](const auto& a, const auto& b) {
+    return a.identity.started_at > b.identity.started_at;
+  });
 }
 
 void refuse_alternative(const Audit& audit, const std::string& name) {
   for (const SuiteAudit& suite : audit.suites) {
     if (suite.ranking && std::ranges::count(suite.ranking->alternatives, name, &AlternativeFacts::name) > 0)
-      throw Error("'{}' is an alternative of a ranking, which is reported whole; leave out --case", printable(name));
+      throw Error("'{}' is an alternative of a ranking, which is reported whole; leave out --case",
+                  printable(name));
   }
 }
 
@@ -107,7 +109,8 @@ Report report_of(const Collection& collection, Audit audit, const std::optional<
     report.cases.push_back({collection.root / folder_of(each.path), std::move(*each.record),
                             trusted ? std::move(*each.observations) : Observations{}, each.corrected_faults});
   }
-  if (!report.cases.empty() || (!needs_records && !(report.unaffected.empty() && report.rankings.empty()))) return report;
+  if (!report.cases.empty() || (!needs_records && !(report.unaffected.empty() && report.rankings.empty())))
+    return report;
   if (!report.rankings.empty()) {
     throw Error(
         "a ranking has no profile or timeline. Show it as text, markdown, html, csv or bmf, or profile an "

@@ -46,7 +46,7 @@ def test_bad_input_is_refused_before_anything_runs(assay, words, cause):
     assert not (assay.folder / "ran").exists() and not list(assay.folder.rglob("record.json"))
 
 
-@pytest.mark.parametrize("form", [["touch {v}.{k}"], ["--shell", "true; touch \"{v}\".${K}"], ["--", "touch", "{v}.{k}"]])
+@pytest.mark.parametrize("form", [["touch {v}.{k}"], ["--shell", 'true; touch "{v}".${K}'], ["--", "touch", "{v}.{k}"]])
 def test_a_value_stays_one_word_of_text(assay, form):
     values = ["a b", "it's $(touch hit);*"]
     (assay.folder / "made").mkdir()

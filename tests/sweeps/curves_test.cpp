@@ -54,6 +54,13 @@ TEST(Growth, ACacheIsNotTakenForAFixedCost) {
   }
 }
 
+TEST(Growth, ALevelHasNoneAndThreeCloseSizesShowNoFixedCost) {
+  const auto cost = [](double n) { return 17 + std::pow(n, 4) / 19; };
+  EXPECT_FALSE((MadeUpSweep{{1, 3, 5}, "zstdLevel"}.add("a", cost).only().curves[0].growth));
+  EXPECT_EQ(growth_of({1, 3, 5}, cost).fixed_cost, std::nullopt);
+  EXPECT_FALSE(growth_of({1, 3, 5}, cost).is_power_law);
+}
+
 TEST(Growth, ACliffIsNoPowerLaw) {
   const Growth growth = growth_of(sizes_from(1, 4, 6), [](double n) { return n < 1000 ? 10 : 40; });
   EXPECT_FALSE(growth.is_power_law);

@@ -62,7 +62,7 @@ TEST(SweepTable, ATieIsNotAGuess) {
   const Sweep sweep = made_up.only();
   std::vector<std::string> best;
   const Table table = SweepView(sweep, Unit::count).table();
-  for (const auto& row : table.rows) best.push_back(row.back());
+  for (const auto& row : table.rows) best.push_back(row[1]);
   EXPECT_THAT(best, testing::ElementsAre("A", "A, B", "B?"));
 }
 

@@ -33,7 +33,7 @@ function suiteColumns(report) {
   /** @type {(title: Node|string, classes: string, width: string, cell: SuiteColumn["cell"]) => SuiteColumn} */
   const column = (title, classes, width, cell) => ({title, classes, width, cell});
   const name = column("Case", "", "auto", caseLink);
-  const verdict = column("Verdict", "verdict", "104px", (entry) => entry.heading);
+  const verdict = column("Verdict", "verdict", "116px", (entry) => entry.heading);
   const interval = column("Interval", "number interval", "152px", (entry) => entry.interval);
   if (!report.compares) {
     return [name, verdict,

@@ -7,6 +7,7 @@
 #include "evidence/stats/curve_fit.hpp"
 #include "evidence/studies/sweeps/family_name.hpp"
 #include "evidence/studies/sweeps/growth.hpp"
+#include "evidence/studies/sweeps/size.hpp"
 #include "evidence/studies/sweeps/sweep_layout.hpp"
 
 namespace assay {
@@ -42,6 +43,7 @@ void judge_growth(const stats::Values& candidate_times, FamilyCurve& curve) {
     ratios.push_back(point.worsening);
   }
   const Estimate& slope = curve.exponent_change = log_slope(sizes, ratios, 0, sizes.size());
+  if (numbers_settings(curve.parameter)) return;
   const double sign = slope.estimate > 0 ? 1 : -1;
   const auto is_shown = [&](const Estimate& each) { return sign > 0 ? each.above(0) : each.below(0); };
   if (!is_shown(slope) || sign * slope.estimate < kLeastChangeOfExponent ||

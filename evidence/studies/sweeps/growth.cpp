@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kMostMissOfPowerLaw = 0.1;
 constexpr double kLeastVisibleShare = 0.15;  // of the growing part, at the last size but one
+constexpr double kLeastRangeOfThreeSizes = 10;
 constexpr double kLeastBend = 0.02;
 constexpr double kMostSquaresLeft = 0.25;
 constexpr double kBendErrorRate = 0.01;
@@ -77,7 +78,9 @@ class GrowthFitter {
     const Estimate end = last_log_slope(sizes_, values_);
     const bool starts_flat = start.estimate <= power.exponent / 2 &&
                              start.high.value_or(start.estimate) < end.low.value_or(end.estimate);
-    if (starts_flat || count == kFewestSizesForGrowth) return starts_flat;
+    if (count == kFewestSizesForGrowth)
+      return starts_flat && sizes_.back() >= kLeastRangeOfThreeSizes * sizes_.front();
+    if (starts_flat) return true;
     const auto freedom = static_cast<double>(count - 3);
     const double critical = stats::student_upper_quantile(freedom, kBendErrorRate);
     return (line_.squares() - squares) * freedom > critical * critical * squares &&

@@ -34,7 +34,7 @@ class SweepMaker {
       std::erase_if(curve.points,
                     [&](const PointLayout& point) { return !alternatives_[point.member].value; });
     std::erase_if(layout.curves, [](const CurveLayout& curve) { return curve.points.empty(); });
-    for (const CurveLayout& curve : layout.curves) sweep.curves.push_back(curve_of(curve, sweep.of_threads));
+    for (const CurveLayout& curve : layout.curves) sweep.curves.push_back(curve_of(curve, sweep));
     if (layout.curves.size() < 2) return sweep;
 
     std::vector<Meeting> meetings = meetings_of(layout);
@@ -68,7 +68,7 @@ class SweepMaker {
     return metric_.higher_is_better() ? reciprocal(plain) : plain;
   }
 
-  SweepCurve curve_of(const CurveLayout& layout, bool of_threads) const {
+  SweepCurve curve_of(const CurveLayout& layout, const Sweep& sweep) const {
     SweepCurve curve{layout.name};
     std::vector<const PointLayout*> positive;  // to many tools, 0 threads mean one for each core
     for (const PointLayout& point : layout.points) {
@@ -76,12 +76,13 @@ class SweepMaker {
       curve.points.push_back({alternatives_[point.member].name, point.at, point.size, value});
       if (point.size <= 0 || value.estimate <= 0) continue;
       positive.push_back(&point);
-      if (!of_threads) continue;
+      if (!sweep.of_threads) continue;
       const Estimate speedup = worsening(positive[0]->member, point.member);
       curve.points.back().speedup = speedup;
       curve.points.back().efficiency = scaled(speedup, positive[0]->size / point.size);
     }
-    if (!of_threads && !positive.empty()) curve.growth = growth_of(positive);
+    if (!sweep.of_threads && !numbers_settings(sweep.parameter) && !positive.empty())
+      curve.growth = growth_of(positive);
     return curve;
   }
 

@@ -7,6 +7,15 @@
 #include "evidence/base/text.hpp"
 
 namespace assay {
+namespace {
+
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+}  // namespace
 
 std::optional<double> parse_size(std::string_view text) {
   constexpr double kLargest = 1e100;  // so that no fit overflows
@@ -26,11 +35,17 @@ std::optional<double> parse_size(std::string_view text) {
 bool counts_threads(std::string_view parameter) {
   constexpr std::array<std::string_view, 7> kEndings{"thread", "threads", "jobs", "workers",
                                                      "cores",  "cpus",    "procs"};
-  std::string name(parameter);
-  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::string name = in_lower_case(parameter);
   if (contains(name, "per_") || name.ends_with("scores")) return false;  // as in items_per_thread
   return name == "thread_count" ||
          std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
+bool numbers_settings(std::string_view parameter) {
+  constexpr std::array<std::string_view, 7> kEndings{"level", "quality", "preset", "effort",
+                                                     "mode",  "version", "seed"};
+  const std::string name = in_lower_case(parameter);
+  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
 }  // namespace assay

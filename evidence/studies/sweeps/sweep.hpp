@@ -57,7 +57,8 @@ struct SweepCurve {
   void describe(auto& field) {
     field("name", name, "Its alternatives' name, with `{NAME}` in place of the parameter.");
     field("points", points, "By rising size. An alternative that failed has none.");
-    field("growth", growth, "Absent for thread counts, and with fewer than three positive sizes and values.");
+    field("growth", growth,
+          "Absent for thread counts and levels, and with fewer than three positive sizes and values.");
   }
 };
 
