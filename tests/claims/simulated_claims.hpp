@@ -5,6 +5,7 @@
 #include <cmath>
 #include <random>
 
+#include "evidence/gate/pairing.hpp"
 #include "tests/record/simulation.hpp"
 
 namespace assay {
