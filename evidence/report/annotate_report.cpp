@@ -30,7 +30,7 @@ class AnnotationPrinter {
         has_change ? fmt::format("  {} ({})", cells.change, cells.interval) : "");
     std::string last_legend;
     for (const Annotation& annotation : annotations) {
-      const std::string legend = annotation.rows.empty() ? last_legend : legend_of(annotation);
+      const std::string legend = annotation.rows.empty() ? last_legend : annotation.legend;
       if (std::exchange(last_legend, legend) != legend) text_ += "\n" + in_style(legend, "2") + "\n";
       add_function(annotation);
     }

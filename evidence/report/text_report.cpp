@@ -228,14 +228,11 @@ std::string suite_rows(const std::vector<SuiteCase>& rows, std::size_t most_wors
   return text + join(gains, "");
 }
 
-// A row with a gain may be a regression.
 void add_claim_of_suite(const Suite& suite, Sheet& sheet) {
-  const auto missed = std::ranges::count_if(suite.cases, [](const SuiteCase& row) {
-    return row.min_speedup && (row.verdict == Verdict::regression || row.verdict == Verdict::inconclusive);
+  const bool is_missed = std::ranges::any_of(suite.cases, [](const SuiteCase& row) {
+    return row.min_speedup && row.verdict == Verdict::regression;
   });
-  if (missed > 0)
-    sheet.paragraph("claim", counted(missed, "case") +
-                                 " with a claimed gain did not pass. Less of a gain is a regression there.");
+  if (is_missed) sheet.paragraph("claim", "Where a gain is claimed, falling short of it is a regression.");
 }
 
 void add_names(std::string_view label, std::vector<std::string> names, Detail detail, Sheet& sheet) {

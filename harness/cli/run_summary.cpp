@@ -44,12 +44,15 @@ std::string RunSummary::text(const Suite& suite, const fs::path& out, const Repo
            location_line(notable_[0].folder.string(), options);
   }
   std::string text;
+  std::size_t detailed = 0;
   for (const Evidence& evidence : notable_) {
     const bool needs_a_look = evidence.record.verdict > Verdict::pass;
     const bool is_small_run = !evidence.record.comparison && suite.cases.size() <= kMostCasesInDetail;
-    if (needs_a_look || is_small_run) text += case_text(evidence.record, Detail::glance, options) + "\n";
+    if (!needs_a_look && !is_small_run) continue;
+    text += case_text(evidence.record, Detail::glance, options) + "\n";
+    ++detailed;
   }
-  if (largest_gain_ && suite.verdict <= Verdict::inconclusive)
+  if (largest_gain_ && detailed < kMostCasesInDetail)
     text += case_text(largest_gain_->record, Detail::glance, options) + "\n";
   return text + suite_text(suite, Detail::screen, options) +
          location_line((out / safe_folder_name(suite.run_id)).string(), options);

@@ -129,6 +129,20 @@ TEST(Annotation, FindsAFunctionThatHasBecomeTooFastToSample) {
               ElementsAre("removed|6,|10.0 ns,,-10.0 ns|void g() { x(); }|", "added|,2||void g() { y(); }|"));
 }
 
+TEST(Annotation, CallsLinesRemovedOnlyIfTheOtherArmIsKnownToLackThem) {
+  const auto g_against = [](const char* after) {
+    const std::string before = "void f() {}\nint g() { x(); }\nint g(int) {}\n";
+    return only(comparison_of(profile_of({{{at("f", 1)}, 5000}, {{at("g", 2)}, 5000}}, before),
+                              profile_of({{{at("f", 1)}, 5000}}, std::string("void f() {}\n") + after), -50),
+                "g");
+  };
+  EXPECT_THAT(rows_of(g_against("int g(int) {}\nint g() { x(); }\n")),
+              ElementsAre(HasSubstr("same|2,3|50.0 ns")));
+  EXPECT_THAT(rows_of(g_against("int g(int) {}\nint g() { y(); }\n")),
+              ElementsAre(HasSubstr("same|2,|50.0 ns")));
+  EXPECT_THAT(rows_of(g_against("")), ElementsAre(HasSubstr("removed|2,|50.0 ns")));
+}
+
 TEST(Annotation, WithoutOneTextShowsTheOtherArmAloneAndSaysWhy) {
   const Annotation f = only(halved(std::nullopt), "f");
   EXPECT_FALSE(f.compares);

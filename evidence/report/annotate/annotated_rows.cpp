@@ -78,6 +78,11 @@ class ChangeRowWriter {
       : function_(function),
         profiles_(profiles),
         time_(time),
+        are_both_known_(std::ranges::all_of(kArms,
+                                            [&](Arm arm) {
+                                              return !function[arm].source.lines.empty() ||
+                                                     function[arm].source.is_undefined;
+                                            })),
         takers_{LineTaker(function.reference.lines), LineTaker(function.subject.lines)} {}
 
   std::vector<AnnotatedRow> write() {
@@ -93,7 +98,7 @@ class ChangeRowWriter {
 
  private:
   void add_line(const PerArm<std::optional<std::size_t>>& indexes) {
-    const bool is_same = indexes.reference && indexes.subject;
+    const bool is_same = (indexes.reference && indexes.subject) || !are_both_known_;
     if (is_same) end_edit();
     PerArm<LineWeights> weights;
     std::vector<std::string> numbers;
@@ -139,6 +144,7 @@ class ChangeRowWriter {
   const PerArm<FunctionInArm>& function_;
   const ScaledProfiles& profiles_;
   const CallTime& time_;
+  bool are_both_known_;  // if not, no line can be called removed or added
   PerArm<LineTaker> takers_;
   PerArm<LineWeights> edit_;
   std::vector<AnnotatedRow> rows_;

@@ -87,14 +87,22 @@ class Annotator {
   }
 
  private:
-  FunctionInArm in_arm(const MatchedFunction& function, Arm arm) const {
-    if (!profiles_[arm]) return {};
-    const LineProfile& profile = profiles_[arm]->lines;
-    const ArmSource source{profile.profile(), observations_.identity, options_};
-    if (function[arm] == nullptr) return {.source = source.of_unsampled(function.any())};
-    FunctionLines lines = profile.lines_of(*function[arm]);
-    FunctionSource text = source.of_sampled(*function[arm], lines);
-    return {std::move(lines), std::move(text)};
+  ArmSource source_in(Arm arm) const {
+    return {profiles_[arm]->lines.profile(), observations_.identity, options_};
+  }
+
+  PerArm<FunctionInArm> in_arms(const MatchedFunction& function) const {
+    PerArm<FunctionInArm> arms;
+    for (const Arm arm : kArms) {
+      if (function[arm] == nullptr) continue;
+      arms[arm].lines = profiles_[arm]->lines.lines_of(*function[arm]);
+      arms[arm].source = source_in(arm).of_sampled(*function[arm], arms[arm].lines);
+    }
+    for (const Arm arm : kArms) {
+      if (function[arm] == nullptr && profiles_[arm])
+        arms[arm].source = source_in(arm).of_unsampled(function.any(), arms[other(arm)].source);
+    }
+    return arms;
   }
 
   std::string summary_of(const MatchedFunction& function) const {
@@ -121,10 +129,11 @@ class Annotator {
       annotation.rows = rows_of_changes(arms, profiles_, *time_);
       annotation.has_text = true;
       for (const Arm arm : kArms) {
-        if (!has_text(arm))
-          annotation.notes.push_back(
-              fmt::format("The {} has no samples in it, and no definition of it was found there.",
-                          observations_.arm_name(arm)));
+        if (has_text(arm)) continue;
+        annotation.notes.push_back(
+            fmt::format("The {} has no samples in it, {}.", observations_.arm_name(arm),
+                        arms[arm].source.is_undefined ? "and does not define it in this file"
+                                                      : "so its text there is not known"));
       }
       return;
     }
@@ -142,13 +151,23 @@ class Annotator {
                       observations_.arm_name(shown)));
   }
 
+  std::string legend(bool compares) const {
+    if (!compares)
+      return "Shares are of all samples. Self includes the system libraries that a line calls; total, all "
+             "that it calls.";
+    return fmt::format(
+        "Times are per call of the workload, with all that a line calls. ~ is a change within the noise of "
+        "{:.0f} and {:.0f} samples.",
+        profiles_.reference->lines.samples(), profiles_.subject->lines.samples());
+  }
+
   Annotation annotation_of(const MatchedFunction& function) const {
     constexpr std::size_t kMostRows = 5000;
     const SampledFunction& any = function.any();
     Annotation annotation{.function = abbreviate(any.name, kLongestFunctionName),
                           .file = abbreviate(project_path(any.file.value_or("")), kLongestFunctionName),
                           .summary = summary_of(function)};
-    const PerArm<FunctionInArm> arms{in_arm(function, Arm::reference), in_arm(function, Arm::subject)};
+    const PerArm<FunctionInArm> arms = in_arms(function);
     const bool have_one_obstacle = !time_ || arms.reference.source.obstacle == arms.subject.source.obstacle;
     for (const Arm arm : kArms) {
       const std::string& obstacle = arms[arm].source.obstacle;
@@ -157,6 +176,7 @@ class Annotator {
           have_one_obstacle ? obstacle : fmt::format("In the {}: {}", observations_.arm_name(arm), obstacle));
     }
     add_rows(function, arms, annotation);
+    if (!annotation.rows.empty()) annotation.legend = legend(annotation.compares);
     if (!any.inlined_into.empty()) annotation.notes.push_back(inlining_note(any));
 
     if (options_.functions.empty()) annotation.rows = without_cold_rows(std::move(annotation.rows));
@@ -178,14 +198,6 @@ class Annotator {
 std::vector<Annotation> annotate(const Evidence& evidence, const AnnotationOptions& options,
                                  std::size_t most) {
   return Annotator(evidence, options).annotate(most);
-}
-
-std::string legend_of(const Annotation& annotation) {
-  return annotation.compares
-             ? "Times are per call of the workload, with all that a line calls. ~ is a change within the "
-               "noise."
-             : "Shares are of all samples. Self includes the system libraries that a line calls; total, all "
-               "that it calls.";
 }
 
 void require_named_functions(const std::vector<Evidence>& cases, const AnnotationOptions& options) {

@@ -26,6 +26,7 @@ struct Annotation {
   std::string summary;  // the whole function's figures
   std::vector<std::string> notes;
   std::vector<std::string> columns;
+  std::string legend;              // what they mean; empty without rows
   std::vector<AnnotatedRow> rows;  // none without debug information
   bool compares = false;           // if so, the figures are times per call
   bool has_text = false;
@@ -35,9 +36,6 @@ struct Annotation {
 // no such CPU profile. Throws Error if a profile is malformed.
 std::vector<Annotation> annotate(const Evidence& evidence, const AnnotationOptions& options,
                                  std::size_t most);
-
-// What the columns of such an annotation mean.
-std::string legend_of(const Annotation& annotation);
 
 // Throws Error, with the names that there are, if a function that the options name is in no case's profile.
 void require_named_functions(const std::vector<Evidence>& cases, const AnnotationOptions& options);

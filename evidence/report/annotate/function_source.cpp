@@ -129,6 +129,44 @@ bool names_function(std::string_view text, const std::string& name) {
   return false;
 }
 
+// Where the text has each run of these lines, in their order; nothing if it lacks one.
+FunctionSource copy_of_lines(const std::vector<SourceLine>& wanted, const NumberedText& text) {
+  std::vector<SourceLine> all;
+  text.add_lines({1, text.lines()}, all);
+  const auto is_gap = [](const SourceLine& one, const SourceLine& next) {
+    return one.number + 1 < next.number;
+  };
+  const auto is_alike = [](const SourceLine& one, const SourceLine& other) { return one.text == other.text; };
+  FunctionSource source;
+  auto from = all.begin();
+  for (auto first = wanted.begin(); first != wanted.end();) {
+    auto end = std::adjacent_find(first, wanted.end(), is_gap);
+    end += end == wanted.end() ? 0 : 1;
+    const auto copy = std::search(from, all.end(), first, end, is_alike);
+    if (copy == all.end()) return {};
+    from = copy + (end - first);
+    source.lines.insert(source.lines.end(), copy, from);
+    first = end;
+  }
+  return source;
+}
+
+// It has no lines unless there is just one.
+FunctionSource definition_named(const std::string& name, const NumberedText& text) {
+  if (name.empty() || !std::ranges::all_of(name, is_part_of_word)) return {};  // an operator or a lambda
+  std::set<std::pair<int, int>> definitions;
+  for (int number = 1, searches = 0; number <= text.lines(); ++number) {
+    if (!names_function(text.line(number), name)) continue;
+    if (++searches > kMostDefinitionSearches) return {};
+    const std::string_view definition = text.definition_at(number);
+    if (names_function(definition.substr(0, definition.find('{')), name))
+      definitions.insert(text.lines_of(definition));
+  }
+  FunctionSource source{.is_undefined = definitions.empty()};
+  if (definitions.size() == 1) text.add_lines(*definitions.begin(), source.lines);
+  return source;
+}
+
 }  // namespace
 
 std::size_t common_ending(std::string_view one, std::string_view other) {
@@ -160,26 +198,16 @@ FunctionSource ArmSource::of_sampled(const SampledFunction& function, const Func
               "Its samples do not fit the lines of the file, so the program was not built from that text."};
 }
 
-FunctionSource ArmSource::of_unsampled(const SampledFunction& in_other_arm) const {
-  if (!options.shows_source || !in_other_arm.file || !profile.sources || profile.sources->empty()) return {};
-  const auto likeness = [&](const SourceFile& file) { return common_ending(file.path, *in_other_arm.file); };
+FunctionSource ArmSource::of_unsampled(const SampledFunction& function,
+                                       const FunctionSource& in_other_arm) const {
+  if (in_other_arm.lines.empty() || !profile.sources || profile.sources->empty()) return {};
+  const auto likeness = [&](const SourceFile& file) { return common_ending(file.path, *function.file); };
   const SourceFile& file = *std::ranges::max_element(*profile.sources, {}, likeness);
-  const std::string name = unqualified_name(in_other_arm.name);
-  const FoundText found = likeness(file) > 0 && !name.empty() ? text_of(file, *this) : FoundText{};
+  const FoundText found = likeness(file) > 0 ? text_of(file, *this) : FoundText{};
   if (found.text == nullptr) return {};
-
   const NumberedText text(*found.text);
-  std::set<std::pair<int, int>> definitions;
-  for (int number = 1, searches = 0; number <= text.lines(); ++number) {
-    if (!names_function(text.line(number), name)) continue;
-    if (++searches > kMostDefinitionSearches) return {};
-    const std::string_view definition = text.definition_at(number);
-    if (names_function(definition.substr(0, definition.find('{')), name))
-      definitions.insert(text.lines_of(definition));
-  }
-  FunctionSource source;
-  if (definitions.size() == 1) text.add_lines(*definitions.begin(), source.lines);
-  return source;
+  FunctionSource same = copy_of_lines(in_other_arm.lines, text);
+  return same.lines.empty() ? definition_named(unqualified_name(function.name), text) : same;
 }
 
 }  // namespace assay

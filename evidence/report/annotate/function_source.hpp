@@ -12,10 +12,11 @@ struct SourceLine {
   std::string_view text;
 };
 
-// One of the two is empty. The lines point into the profile, or into what the options found.
+// The lines point into the profile, or into what the options found.
 struct FunctionSource {
   std::vector<SourceLine> lines;  // rising, but with gaps between overloads
   std::string obstacle;           // a sentence that says why there are none, and what would help
+  bool is_undefined = false;      // the file was read, and defines nothing of that name
 };
 
 // Where one arm's text comes from.
@@ -27,9 +28,9 @@ struct ArmSource {
   // The definitions that hold the sampled lines. Where none is recognised, a few lines around each.
   FunctionSource of_sampled(const SampledFunction& function, const FunctionLines& lines) const;
 
-  // For a function that only the other arm's samples have: this arm's one definition of that name, in the
-  // file that is most like the other's. It has no lines if there is none, or several.
-  FunctionSource of_unsampled(const SampledFunction& in_other_arm) const;
+  // For a function that only the other arm's samples have. It is looked for in the file that is most like the
+  // other's: by its text there, and then by its name.
+  FunctionSource of_unsampled(const SampledFunction& function, const FunctionSource& in_other_arm) const;
 };
 
 // How many of their last parts two paths have in common.

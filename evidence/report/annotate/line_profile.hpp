@@ -42,6 +42,7 @@ class LineProfile {
   // the function's total.
   FunctionLines lines_of(const SampledFunction& function) const;
 
+  double samples() const { return samples_; }
   // The weight of all samples, and the same with the CPU time that no sample stands for.
   double sampled_weight() const { return sampled_weight_; }
   double whole_weight() const;

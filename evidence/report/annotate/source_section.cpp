@@ -20,14 +20,10 @@ json::Value function_entry(const Annotation& annotation) {
                                   strings_of(row.numbers), row.text, abbreviate(row.callee, 200),
                                   plotted(row.heat)});
   }
-  return json::Object{{"name", annotation.function},
-                      {"file", annotation.file},
-                      {"summary", annotation.summary},
-                      {"notes", strings_of(annotation.notes)},
-                      {"legend", annotation.rows.empty() ? "" : legend_of(annotation)},
-                      {"columns", strings_of(annotation.columns)},
-                      {"compares", annotation.compares},
-                      {"rows", std::move(rows)}};
+  return json::Object{{"name", annotation.function},     {"file", annotation.file},
+                      {"summary", annotation.summary},   {"notes", strings_of(annotation.notes)},
+                      {"legend", annotation.legend},     {"columns", strings_of(annotation.columns)},
+                      {"compares", annotation.compares}, {"rows", std::move(rows)}};
 }
 
 }  // namespace
