@@ -41,7 +41,7 @@ TEST(Placement, TellsStaticFunctionsOfOneNameApartByTheirFiles) {
 TEST(Placement, LeavesEachVariantItsOwnAlignmentAndRoomToReachIt) {
   InputSection aligned = function("f", 40);
   aligned.alignment = 64;
-  const std::vector<Survey> surveys{
+  const std::vector<SurveyedLink> surveys{
       {"/a", {aligned}}, {"/b", {function("f", 24)}}, {"/c", {function("f", 100), function("g", 8)}}};
   EXPECT_EQ(matched_slots(surveys, SlotAlignment::strictest)[0].alignment, 64);
   const auto slots = matched_slots(surveys, SlotAlignment::own);
@@ -53,7 +53,7 @@ TEST(Placement, LeavesEachVariantItsOwnAlignmentAndRoomToReachIt) {
 RC_GTEST_PROP(Placement, NoNameCanWriteToTheScript, (const std::string& name, const std::string& file)) {
   InputSection first = function(name, 8, "x" + file + "x.o");
   first.member = name;
-  const Survey survey{"/root", {first, function(name, 8)}};
+  const SurveyedLink survey{"/root", {first, function(name, 8)}};
   const auto slots = matched_slots({survey, survey}, SlotAlignment::strictest);
   const std::string script = placement_script(slots, slot_offsets(slots, 1, 0), 0, Linker::gnu, true);
   static const std::regex kShape(R"(SECTIONS \{ \.text\.placed ALIGN\(0x10000\) : \{\n)"

@@ -233,9 +233,9 @@ class MatchedLayouts final : public LayoutSource {
   }
 
   std::vector<Slot> slots_of(const std::string& name, const Module& module) const {
-    std::vector<Survey> surveys;
+    std::vector<SurveyedLink> surveys;
     for (const auto& relinker : module.builds)
-      surveys.push_back(relinker && relinker->is_surveyed() ? relinker->survey() : Survey{});
+      surveys.push_back(relinker && relinker->is_surveyed() ? relinker->survey() : SurveyedLink{});
     auto slots =
         matched_slots(surveys, request_.variants.empty() ? SlotAlignment::strictest : SlotAlignment::own);
     if (std::ranges::count(slots, Region::code, &Slot::region) == 0)

@@ -58,9 +58,9 @@ std::string file_pattern(const InputSection& section) {
 
 // The names that some build has in several files, as static functions may. Any other is the same
 // section wherever it is, as an inline function is in whichever object came first.
-std::set<std::string> ambiguous_names(const std::vector<Survey>& surveys) {
+std::set<std::string> ambiguous_names(const std::vector<SurveyedLink>& surveys) {
   std::set<std::string> ambiguous;
-  for (const Survey& survey : surveys) {
+  for (const SurveyedLink& survey : surveys) {
     std::set<std::string> seen;
     for (const InputSection& section : survey.sections) {
       if (std::string name = as_pattern(section.name); !seen.insert(name).second) ambiguous.insert(name);
@@ -103,7 +103,7 @@ RegionSyntax syntax_of(Region region, Linker linker) {
 
 }  // namespace
 
-std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, SlotAlignment alignments) {
+std::vector<Slot> matched_slots(const std::vector<SurveyedLink>& surveys, SlotAlignment alignments) {
   const std::set<std::string> ambiguous = ambiguous_names(surveys);
   std::list<Slot> slots;
   std::map<std::string, std::list<Slot>::iterator> by_key;

@@ -18,7 +18,7 @@ struct Slot {
 };
 
 // One build's link of a program. Files below `root` are the same files as those below another's.
-struct Survey {
+struct SurveyedLink {
   std::string root;
   std::vector<InputSection> sections;  // with their alignments
 };
@@ -28,7 +28,7 @@ struct Survey {
 enum class SlotAlignment { strictest, own };
 
 // In the first build's order, since moving callers away from their callees would cost locality.
-std::vector<Slot> matched_slots(const std::vector<Survey>& surveys, SlotAlignment alignments);
+std::vector<Slot> matched_slots(const std::vector<SurveyedLink>& surveys, SlotAlignment alignments);
 
 // Each slot's distance from the start of its region, which starts a page. Over a set of layouts, code that is
 // aligned to 16 bytes or less starts once in each quarter of a cache line.

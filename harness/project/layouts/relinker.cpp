@@ -165,8 +165,8 @@ void Relinker::keep_survey() const {
   fs::rename(unfinished(work_file(".map")), work_file(".map"));
 }
 
-Survey Relinker::survey() const {
-  Survey survey{root_, parse_link_map(read_file(work_file(".map")), linker()).sections};
+SurveyedLink Relinker::survey() const {
+  SurveyedLink survey{root_, parse_link_map(read_file(work_file(".map")), linker()).sections};
   add_alignments(recipe_.directory, survey.sections);
   return survey;
 }

@@ -30,7 +30,7 @@ class Relinker {
   std::optional<ToolCall> survey_call() const;
   void keep_survey() const;
   bool is_surveyed() const;
-  Survey survey() const;
+  SurveyedLink survey() const;
 
   // Where the variant is, or will be.
   fs::path file(Variant variant) const;
