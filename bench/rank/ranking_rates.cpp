@@ -39,6 +39,7 @@ void print_rates_of_eight(const NoiseModel& model, int runs) {
   int in_order = 0;
   int shown = 0;
   int wrong = 0;
+  stats::Values experiments;
   for (int seed = 0; seed < runs; ++seed) {
     alarms += tells_any_apart(simulate(std::vector<double>(8, 1), model, seed).run(kPairs)) ? 1 : 0;
     const auto times = shuffled({1, 1.02, 1.0404, 1.0612, 1.0824, 1.1041, 1.1262, 1.1487}, seed);
@@ -48,9 +49,11 @@ void print_rates_of_eight(const NoiseModel& model, int runs) {
     shown += std::ranges::all_of(ranking.ranking, [](const RankingRow& row) { return row.tied_with.empty(); })
                  ? 1
                  : 0;
+    experiments.push_back(static_cast<double>(ranking.experiments.size()));
     wrong += is_true_to(times, ranking) ? 0 : 1;
   }
-  fmt::print("{:<22}{:>12}{:>10}{:>10}{:>14}\n", model.name, alarms, in_order, shown, wrong);
+  fmt::print("{:<22}{:>12}{:>10}{:>10}{:>14}{:>13}\n", model.name, alarms, in_order, shown, wrong,
+             stats::median(experiments));
 }
 
 // The runner-up is 5% behind, and each further one by `step` more.
@@ -71,8 +74,8 @@ double pairs_to_find_winner(std::size_t count, double step, const NoiseModel& mo
 void print_rates(int runs) {
   const std::array models{NoiseModel{"0.4%", 0.004}, NoiseModel{"1%", 0.01},
                           NoiseModel{"1%, 5% hiccups", 0.01, 0.05}, NoiseModel{"3%", 0.03}};
-  fmt::print("Eight alternatives, of {} runs: identical   2% apart\n{:<22}{:>12}{:>10}{:>10}{:>14}\n", runs,
-             "noise of a process", "told apart", "in order", "no tie", "a wrong claim");
+  fmt::print("Eight alternatives, of {} runs: identical   2% apart\n{:<22}{:>12}{:>10}{:>10}{:>14}{:>13}\n",
+             runs, "noise of a process", "told apart", "in order", "no tie", "a wrong claim", "experiments");
   for (const NoiseModel& model : models) print_rates_of_eight(model, runs);
   fmt::print("\nMedian pairs to show a winner that leads by 5%, among 4 and 40\n");
   for (const NoiseModel& model : models) {

@@ -28,6 +28,7 @@ class Outcome:
     told_apart: bool  # any two
     has_winner: bool
     has_ties: bool
+    has_intervals: bool = False
 
 
 class Commands:
@@ -43,6 +44,8 @@ class Commands:
     def of(self, run: int, factors: list[float]) -> list[str]:
         kernel = KERNELS[run % len(KERNELS)]
         start_up, unit = self.costs[kernel]
+        if self.seconds < 1.5 * start_up:
+            raise SystemExit(f"the program takes {start_up * 1000:.1f} ms to start; ask for more --milliseconds")
         return [shlex.join([self.program, kernel, f"{round((self.seconds * factor - start_up) / unit):07}"])
                 for factor in factors]
 
@@ -54,7 +57,8 @@ def assay(build: Path, commands: list[str], *options: str) -> Outcome:
         (path,) = Path(out).glob("*/ranking.json")
         rows = json.loads(path.read_text())["ranking"]
     return Outcome([row["alternative"] for row in rows], seconds, any(row["place"] > 1 for row in rows),
-                   not rows[0]["tied_with"], any(row["tied_with"] for row in rows))
+                   not rows[0]["tied_with"], any(row["tied_with"] for row in rows),
+                   all(row["has_interval"] for row in rows))
 
 
 def hyperfine(commands: list[str], seconds: float, seconds_each: float) -> Outcome:
@@ -107,8 +111,9 @@ class Bench:
         print(f"  with no tie left: {share([not each.has_ties for each in outcomes])}")
 
     def identical(self, runs: int, time: str | None) -> None:
-        self.row("eight identical, any told apart", runs, [1.0] * 8, lambda _, outcome: outcome.told_apart,
-                 *(["--time", time] if time else []))
+        outcomes = self.row("eight identical, any told apart", runs, [1.0] * 8, lambda _, outcome: outcome.told_apart,
+                            *(["--time", time] if time else []))
+        print(f"  with an interval in every row: {share([each.has_intervals for each in outcomes])}")
 
     def winner(self, runs: int, time: str | None) -> None:
         def is_found(given: list[float], outcome: Outcome) -> bool:

@@ -64,8 +64,8 @@ RankGoals goals_of(const std::vector<AlternativeFacts>& alternatives, const Plan
                   .higher_is_better = plan.metric.higher_is_better(),
                   .has_fixed_pairs = plan.pairs.has_value(),
                   .width_of_tie = plan.time_s ? 0.0025 : 0.01,
-                  .width_of_ratio = plan.time_s ? 0.005 : 0.02,
-                  .part_of_ratio = plan.time_s ? 0.02 : 0.1};
+                  .width_of_ratio = plan.time_s ? 0.005 : 0.03,
+                  .part_of_ratio = plan.time_s ? 0.02 : 0.15};
   if (plan.precision) {
     goals.width_of_tie = goals.width_of_ratio = std::log1p(*plan.precision);
     goals.part_of_ratio = 0;

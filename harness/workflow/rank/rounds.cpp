@@ -11,6 +11,8 @@
 namespace assay {
 namespace {
 
+constexpr double kFewestPairs = 16;  // about so many give an interval
+
 // Sets of alternatives that are linked to each other.
 class LinkedSets {
  public:
@@ -177,34 +179,52 @@ class RoundPlanner {
 
   // About how many more pairs would tell two apart, in an experiment between them.
   double pairs_to_tell_apart(std::size_t better, std::size_t worse) const {
-    constexpr double kFewestPairs = 16;
     constexpr double kStandardErrors = 5;
     const Bout* begun = bout_between(better, worse);
     const double needed = kFewestPairs + std::pow(kStandardErrors * scatter_ / gap(better, worse), 2);
     return std::max(needed - (begun != nullptr ? begun->pairs : 0), 1.0);
   }
 
-  // Of those that seem to lead a contender, the nearest that is about as quickly told from it as any. Whoever
-  // is shown to lead that one then leads the contender too.
-  std::optional<std::size_t> rival_of(std::size_t position, const std::vector<std::size_t>& contenders,
-                                      const stats::FittedDifferences& variance) const {
+  struct Rival {
+    std::size_t alternative;
+    double cost;              // in pairs
+    bool is_nearest;          // of all that are not yet shown to lead
+    std::int64_t pairs_sunk;  // in an experiment with it that has no bounds yet
+  };
+
+  // Those that seem to lead a contender, and are not shown to. The nearest comes first.
+  std::vector<Rival> rivals_of(std::size_t position, const std::vector<std::size_t>& contenders,
+                               const stats::FittedDifferences& variance) const {
     const std::size_t own = contenders[position];
     // Among many that are alike, the luckiest leads by about so many standard errors.
     const double by_chance = std::sqrt(2 * std::log(std::max<double>(contenders.size(), 8)));
-    std::vector<std::pair<std::size_t, double>> costs;
-    double least = std::numeric_limits<double>::infinity();
+    std::vector<Rival> rivals;
+    bool is_first = true;
     for (std::size_t ahead = std::min(position, goals_.top); ahead-- > 0;) {
       const std::size_t other = contenders[ahead];
-      if (standings_.is_shown_better(other, own) || !may_meet(other, own) ||
-          width(other, own) <= goals_.width_of_tie / 2 ||
+      if (standings_.is_shown_better(other, own)) continue;
+      const bool is_nearest = std::exchange(is_first, false);
+      if (!may_meet(other, own) || width(other, own) <= goals_.width_of_tie / 2 ||
           gap(other, own) <= by_chance * std::sqrt(variance.between(other, own).high.value_or(0)))
         continue;
-      least = std::min(least, costs.emplace_back(other, pairs_to_tell_apart(other, own)).second);
+      const Bout* begun = bout_between(other, own);
+      rivals.push_back({other, pairs_to_tell_apart(other, own), is_nearest,
+                        begun != nullptr && !begun->is_borne_out ? begun->pairs : 0});
     }
-    for (const auto& [other, cost] : costs) {
-      if (cost <= 1.5 * least + kPairsToPlace) return other;
-    }
-    return std::nullopt;
+    return rivals;
+  }
+
+  // The nearest is worth most, since whoever is shown to lead it then leads the contender too. But each new
+  // experiment has to warm up and be checked, and its pairs count for little until it has bounds.
+  static std::size_t choose_rival(const std::vector<Rival>& rivals) {
+    const Rival furthest_along = std::ranges::max(rivals, {}, &Rival::pairs_sunk);
+    if (furthest_along.pairs_sunk > kPairsToPlace) return furthest_along.alternative;
+    const double least = std::ranges::min(rivals, {}, &Rival::cost).cost;
+    if (rivals[0].is_nearest && rivals[0].cost <= 3 * std::max(least, kFewestPairs))
+      return rivals[0].alternative;
+    if (furthest_along.pairs_sunk > 0) return furthest_along.alternative;
+    return std::ranges::find_if(rivals, [&](const Rival& each) { return each.cost <= 1.5 * least; })
+        ->alternative;
   }
 
   // Ties are narrowed along one tree, which keeps its experiments while chance reorders the estimates.
@@ -273,7 +293,7 @@ class RoundPlanner {
       const double own = width(better, worse);
       if (own <= wanted || std::isinf(own)) return;
       const Matchup way = is_direct ? Matchup{better, worse} : way_to_narrow(better, worse);
-      if (may_meet(way.baseline, way.candidate)) too_wide.emplace_back(own / wanted, way);
+      if (may_meet(way.baseline, way.candidate)) too_wide.emplace_back(own, way);
     };
     const auto wanted_for = [&](std::size_t better, std::size_t worse) {
       return std::max(goals_.width_of_ratio, goals_.part_of_ratio * std::abs(gap(better, worse)));
@@ -300,9 +320,9 @@ class RoundPlanner {
       const std::vector<std::size_t> contenders = contenders_in(contest);
       std::vector<bool> has_rival(running_.size());
       for (std::size_t position = 1; position < contenders.size(); ++position) {
-        const auto rival = rival_of(position, contenders, variance);
-        if (!rival) continue;
-        add({*rival, contenders[position]});
+        const std::vector<Rival> rivals = rivals_of(position, contenders, variance);
+        if (rivals.empty()) continue;
+        add({choose_rival(rivals), contenders[position]});
         has_open_leads = has_rival[contenders[position]] = true;
       }
       narrow_ties(contenders, has_rival);
