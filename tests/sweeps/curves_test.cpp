@@ -197,6 +197,18 @@ TEST(Families, AChangeOfComplexityIsAChangeOfGrowth) {
   EXPECT_EQ(gated(linear, [](double n) { return 10 * n * std::log2(n); }).change, GrowthChange::steeper);
 }
 
+TEST(Families, AGainIsSeenFromTheOneBoundThatPassedIt) {
+  std::vector<SuiteCase> cases;
+  for (const double n : {2, 8, 32})
+    cases.push_back({.name = fmt::format("BM/{}", n),
+                     .ratio = Ratio{{1 / n, {}, 1.2 / n}},
+                     .worsening = 1 / n,
+                     .median_ns = n});
+  EXPECT_EQ(family_curves(cases).at(0).change, GrowthChange::flatter);
+  cases[0].ratio->high.reset();
+  EXPECT_EQ(family_curves(cases).at(0).change, GrowthChange::none_shown);
+}
+
 TEST(Families, AConstantOrAFactorIsNone) {
   const auto linear = [](double n) { return n; };
   const auto with_constant = [](double n) { return n + 3000; };

@@ -33,6 +33,14 @@ bool looks_like_fixed_cost(const stats::Values& sizes, const stats::Values& rati
   return constant.squares() < power.squares() && std::abs(constant.first * ratios.back() - 1) < 0.5;
 }
 
+// A gate stops once one bound decides, often before the other, which needs more pairs, exists.
+Estimate with_mirrored_bound(Estimate ratio) {
+  const double square = ratio.estimate * ratio.estimate;
+  if (!ratio.low && ratio.high > 0) ratio.low = square / *ratio.high;
+  if (!ratio.high && ratio.low > 0) ratio.high = square / *ratio.low;
+  return ratio;
+}
+
 void judge_growth(const stats::Values& candidate_times, FamilyCurve& curve) {
   stats::Values sizes;
   stats::Values estimates;
@@ -40,7 +48,7 @@ void judge_growth(const stats::Values& candidate_times, FamilyCurve& curve) {
   for (const FamilyPoint& point : curve.points) {
     sizes.push_back(point.size);
     estimates.push_back(point.worsening.estimate);
-    ratios.push_back(point.worsening);
+    ratios.push_back(with_mirrored_bound(point.worsening));
   }
   const Estimate& slope = curve.exponent_change = log_slope(sizes, ratios, 0, sizes.size());
   if (numbers_settings(curve.parameter)) return;
