@@ -60,6 +60,13 @@ TEST(Ranking, WithTooFewPairsIsInconclusiveAndClaimsNoOrder) {
   EXPECT_THAT(ranking_text(ranking, Detail::screen, {}), testing::Not(HasSubstr("tied")));
 }
 
+TEST(Ranking, OfManyRoughPairsDoesNotAddUpTheirNoise) {
+  SimulatedRanking simulation(std::vector<double>(100, 1), 11);
+  simulation.noise = 0.5;
+  // Each process is within about four deviations, where a walk of 100 steps strays by many more.
+  EXPECT_LT(std::log(simulation.run(0).ranking.back().ratio.estimate), 8 * simulation.noise);
+}
+
 TEST(Ranking, ForTheTopLeavesTheRestAlone) {
   std::vector<double> times(12, 1.05);
   times[7] = 1;

@@ -13,6 +13,8 @@ constexpr double kLeastGap = 1e-11;
 // A stranger's records may hold any number, and a ranking only finite ones.
 constexpr double kLargestLog = 600;
 constexpr double kLargestDifference = 1e100;
+// Times this, an error is so large that its difference only places what no other does.
+constexpr double kDistrust = 1000;
 
 Scale common_scale(std::span<const Meeting> meetings) {
   const bool has_no_logarithm = std::ranges::any_of(meetings, [](const Meeting& each) {
@@ -34,6 +36,20 @@ void reach_to(double value, Estimate& interval) {
   interval.high = std::max(*interval.high, value);
 }
 
+// The errors of rough ratios add up along a chain, and those of the arms' own values do not.
+void add_own_values(std::span<const Meeting> meetings, double sign,
+                    std::vector<stats::MeasuredDifference>& differences) {
+  constexpr double kDriftOfMachine = 0.1;
+  const Meeting* first = nullptr;
+  for (const Meeting& each : meetings) {
+    if (!each.ratio || each.baseline_value <= 0) continue;
+    if (first == nullptr) first = &each;
+    if (each.baseline == first->baseline) continue;
+    const double gap = sign * (std::log(each.baseline_value) - std::log(first->baseline_value));
+    differences.push_back({first->baseline, each.baseline, {gap}, kDistrust * kDriftOfMachine});
+  }
+}
+
 }  // namespace
 
 Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
@@ -46,7 +62,7 @@ Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
           comparison.assessment == Verdict::measured && comparison.ratio && comparison.ratio->is_bounded(),
           comparison.change != Change::none_shown,
           is_solo(comparison.pairing),
-          baseline_value.value_or(1)};
+          baseline_value.value_or(0)};
 }
 
 Standings::Standings(std::size_t alternatives, std::span<const Meeting> meetings, bool higher_is_better)
@@ -75,7 +91,6 @@ Estimate Standings::own_gap(const Meeting& meeting) const {
 // it only places what no other does.
 std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const Meeting> meetings) const {
   constexpr double kErrorsInInterval = 8;
-  constexpr double kDistrust = 1000;
   std::vector<stats::MeasuredDifference> differences;
   for (const Meeting& meeting : meetings) {
     if (!meeting.ratio) continue;
@@ -91,6 +106,7 @@ std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const
     }
     differences.push_back({meeting.baseline, meeting.candidate, own, error});
   }
+  if (scale_ == Scale::ratio) add_own_values(meetings, sign_, differences);
   return differences;
 }
 
