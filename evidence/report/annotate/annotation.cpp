@@ -128,6 +128,10 @@ class Annotator {
       annotation.columns = {"baseline", "candidate", "change"};
       annotation.rows = rows_of_changes(arms, profiles_, *time_);
       annotation.has_text = true;
+      annotation.legend = fmt::format(
+          "Times are per call of the workload, with all that a line calls. ~ is a change within the noise of "
+          "{:.0f} and {:.0f} samples.",
+          profiles_.reference->lines.samples(), profiles_.subject->lines.samples());
       for (const Arm arm : kArms) {
         if (has_text(arm)) continue;
         annotation.notes.push_back(
@@ -145,20 +149,14 @@ class Annotator {
     annotation.columns = {"self", "total"};
     annotation.rows = rows_of_shares(arms[shown], profiles_[shown]->lines);
     annotation.has_text = has_text(shown);
+    annotation.legend = fmt::format(
+        "Shares are of the {} arm's {:.0f} samples. Self includes the system libraries that a line calls; "
+        "total, all that it calls.",
+        observations_.arm_name(shown), profiles_[shown]->lines.samples());
     if (time_ && !annotation.rows.empty())
       annotation.notes.push_back(
           fmt::format("Lines cannot be matched without both texts, so these are the {}'s shares.",
                       observations_.arm_name(shown)));
-  }
-
-  std::string legend(bool compares) const {
-    if (!compares)
-      return "Shares are of all samples. Self includes the system libraries that a line calls; total, all "
-             "that it calls.";
-    return fmt::format(
-        "Times are per call of the workload, with all that a line calls. ~ is a change within the noise of "
-        "{:.0f} and {:.0f} samples.",
-        profiles_.reference->lines.samples(), profiles_.subject->lines.samples());
   }
 
   Annotation annotation_of(const MatchedFunction& function) const {
@@ -176,7 +174,7 @@ class Annotator {
           have_one_obstacle ? obstacle : fmt::format("In the {}: {}", observations_.arm_name(arm), obstacle));
     }
     add_rows(function, arms, annotation);
-    if (!annotation.rows.empty()) annotation.legend = legend(annotation.compares);
+    if (annotation.rows.empty()) annotation.legend.clear();
     if (!any.inlined_into.empty()) annotation.notes.push_back(inlining_note(any));
 
     if (options_.functions.empty()) annotation.rows = without_cold_rows(std::move(annotation.rows));

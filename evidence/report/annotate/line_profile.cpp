@@ -51,7 +51,7 @@ void LineProfile::add_stack(const ProfileStack& stack, double weight) {
     SampledFunction& function = functions_[function_by_frame_[*index]];
     if (seen.insert(function_by_frame_[*index]).second) function.total += weight;
     if (!frame.inlined) host = &frame;
-    if (frame.inlined && host != nullptr) function.inlined_into.insert(host->function);
+    if (host != nullptr && host->function != frame.function) function.inlined_into.insert(host->function);
   }
   functions_[function_by_frame_[stack.frames[charged_depth(stack)]]].self += weight;
   if (charged_depth(stack) > 0) functions_[function_by_frame_[stack.frames.front()]].self += weight;

@@ -19,6 +19,7 @@ Plan repeated_plan(const CaseAudit& original, std::optional<std::int64_t> pairs)
   plan.pairs = pairs.value_or(
       std::max<std::int64_t>(experiment.pairs > 0 ? experiment.pairs : experiment.solo_pairs, 1));
   plan.time_s.reset();
+  plan.precision.reset();
   return plan;
 }
 
