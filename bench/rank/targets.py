@@ -8,6 +8,7 @@ import argparse
 import json
 import random
 import shlex
+import shutil
 import statistics
 import sys
 import tempfile
@@ -111,9 +112,15 @@ class Bench:
         print(f"  with no tie left: {share([not each.has_ties for each in outcomes])}")
 
     def identical(self, runs: int, time: str | None) -> None:
-        outcomes = self.row("eight identical, any told apart", runs, [1.0] * 8, lambda _, outcome: outcome.told_apart,
-                            *(["--time", time] if time else []))
-        print(f"  with an interval in every row: {share([each.has_intervals for each in outcomes])}")
+        """A command of a millisecond or two, so that a short run has many pairs, and many chances of a false alarm."""
+        command = [shutil.which("cksum") or "cksum", "--algorithm=md5", self.commands.program]
+        each = min(measure.timed(command) for _ in range(5))
+        commands = [shlex.join(command)] * 8
+        outcomes = [assay(self.build, commands, *self.pairing, "--time", time or "2s") for _ in range(runs)]
+        peers = [hyperfine(commands, own.seconds, each) for own in outcomes[:self.peer_runs]]
+        print(f"eight identical, any told apart: Assay {share([own.told_apart for own in outcomes])}, "
+              f"hyperfine {share([peer.told_apart for peer in peers])}\n"
+              f"  with an interval in every row: {share([own.has_intervals for own in outcomes])}")
 
     def winner(self, runs: int, time: str | None) -> None:
         def is_found(given: list[float], outcome: Outcome) -> bool:
