@@ -122,7 +122,13 @@ void check_ratio(const Observations& observations, const Edition& edition, const
   const double noise = std::max(
       {limits.least_noise, restarted_noise, checks.size() >= 3 ? stats::robust_deviation(gaps.values) : 0});
   const double doubt = limits.standard_errors * noise / std::sqrt(checks.size());
-  const double allowed = doubt + limits.allowed_part_of_change * size_of_change(centre, observations);
+  // A ranking orders two alternatives by their ratios to a third, so there an error is no smaller for being
+  // part of a large ratio.
+  constexpr double kMostAllowedInRanking = 0.01;
+  const double part_of_change = limits.allowed_part_of_change * size_of_change(centre, observations);
+  const double allowed =
+      doubt +
+      (observations.identity.ranking ? std::min(part_of_change, kMostAllowedInRanking) : part_of_change);
   const double gap = stats::median(gaps.values);
   result.figures.add({"restarted_ratio", std::exp(centre)}).add({"unbroken_ratio", std::exp(centre + gap)});
   result.agrees &= std::abs(gap) <= allowed;
