@@ -204,8 +204,28 @@ void check_heat(const Heat& heat) {
       printable(only.facts.name));
 }
 
-// Titles and the scoreboard are for people.
-std::FILE* stream_for_people(const Arguments& arguments) { return arguments.has("--json") ? stderr : stdout; }
+// A heat that is refused or interrupted gets an inconclusive ranking without rows, and does not stop the
+// rest.
+std::vector<Ranking> rank_in_turn(const std::vector<Heat>& heats,
+                                  const std::function<Ranking(const Heat&)>& rank_heat, std::FILE* stream) {
+  std::vector<Ranking> rankings(heats.size(), {.verdict = Verdict::inconclusive});
+  for (std::size_t i = 0; i < heats.size(); ++i) {
+    fmt::print(stream, "{}[{}/{}] {}\n", i == 0 ? "" : "\n", i + 1, heats.size(), printable(heats[i].title));
+    std::fflush(stream);
+    try {
+      if (interrupt_signal() != 0) throw Interrupted{};
+      rankings[i] = rank_heat(heats[i]);
+    } catch (const Interrupted&) {
+      if (i == 0) throw;
+      announce(fmt::format("interrupted, with {} left",
+                           counted(std::ssize(heats) - static_cast<std::int64_t>(i), "ranking")));
+      break;
+    } catch (const Error& error) {
+      announce(error.what());
+    }
+  }
+  return rankings;
+}
 
 }  // namespace
 
@@ -251,25 +271,17 @@ Verdict rank_cases_or_variants(const Arguments& arguments, const RankAndShow& ra
   Workspace workspace;
   const std::vector<Heat> heats = heats_of(list_entrants(workspace, contenders), arguments.has("--together"));
   std::ranges::for_each(heats, check_heat);
-  std::vector<Ranking> rankings;
-  Verdict worst = Verdict::measured;
-  for (const Heat& heat : heats) {
-    if (!rankings.empty() && interrupt_signal() != 0) {
-      announce(fmt::format("interrupted, so {} was not ranked", heat.title));
-      worst = std::max(worst, Verdict::inconclusive);
-      continue;
-    }
-    if (heats.size() > 1) {
-      fmt::print(stream_for_people(arguments), "{}[{}/{}] {}\n", rankings.empty() ? "" : "\n",
-                 rankings.size() + 1, heats.size(), printable(heat.title));
-      std::fflush(stdout);
-    }
+  const auto rank_heat = [&](const Heat& heat) {
     enter_heat(heat, plan ? &plan->builds() : nullptr, request);
-    worst = std::max(worst, rankings.emplace_back(rank_and_show(workspace, request)).verdict);
-  }
+    return rank_and_show(workspace, request);
+  };
+  // Titles and the scoreboard are for people.
+  std::FILE* stream = arguments.has("--json") ? stderr : stdout;
+  const std::vector<Ranking> rankings =
+      heats.size() == 1 ? std::vector{rank_heat(heats[0])} : rank_in_turn(heats, rank_heat, stream);
   if (const std::string text = scoreboard_text(scoreboard_of(heats, rankings)); !text.empty())
-    fmt::print(stream_for_people(arguments), "\n{}", text);
-  return worst;
+    fmt::print(stream, "\n{}", text);
+  return std::ranges::max(rankings, {}, &Ranking::verdict).verdict;
 }
 
 }  // namespace assay

@@ -203,7 +203,10 @@ std::optional<Suite> Replayer::run(const RecordListener& on_record, const Rankin
   std::optional<Suite> suite;
   if (!cases_.empty()) suite = run_cases(workspace, on_record);
   const std::vector<LayoutRequest> layouts = share_layouts();
-  for (PlannedRanking& planned : rankings_) on_ranking(run_ranking(workspace, planned));
+  for (PlannedRanking& planned : rankings_) {
+    if (interrupt_signal() != 0) throw Error("interrupted before every ranking was replayed");
+    on_ranking(run_ranking(workspace, planned));
+  }
   std::ranges::for_each(layouts, discard_layouts);
   return suite;
 }

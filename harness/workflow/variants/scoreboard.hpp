@@ -19,7 +19,7 @@ struct Scoreboard {
   int left_out = 0;         // the others
 };
 
-// `rankings` are those of the first heats. A ranking by differences has no ratios, and so is left out.
+// `rankings` has one for each heat. A ranking by differences has no ratios, and so is left out.
 Scoreboard scoreboard_of(std::span<const Heat> heats, std::span<const Ranking> rankings);
 
 // Empty unless there are several rows and contests.
