@@ -29,7 +29,8 @@ TELLING_CODEC = """int work(void) {
 
 
 def rankings(assay):
-    return [read_valid(path) for path in sorted(assay.out.rglob("ranking.json"), key=lambda each: each.stat().st_mtime_ns)]
+    paths = sorted(assay.out.rglob("ranking.json"), key=lambda path: path.stat().st_mtime_ns)
+    return [read_valid(path) for path in paths]
 
 
 def ratios(ranking):
