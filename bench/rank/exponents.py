@@ -89,7 +89,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=3, help="for a sweep of commands; a family gets thrice as long")
+    parser.add_argument("--seconds", type=float, default=4, help="for commands; a family gets twice as long")
     options = parser.parse_args()
     build = options.build.resolve()
     program = build / "bench/sweeps/growth_command"
@@ -104,7 +104,7 @@ def main() -> int:
             peers.append(hyperfine_exponents(command, sizes, fits[-1].seconds))
         errors.append(print_row(f"{kind}, a command", exact_exponent(program, kind, sizes), fits, peers))
     for kind in SIZES:
-        fits = [assay_fit(build, 3 * options.seconds, "--gbench", "--filter", f"^{kind}/", "--",
+        fits = [assay_fit(build, 2 * options.seconds, "--gbench", "--filter", f"^{kind}/", "--",
                           str(build / "bench/sweeps/growth_benchmarks")) for _ in range(options.runs)]
         errors.append(print_row(f"{kind}, a benchmark family", exact_exponent(program, kind, fits[0].sizes), fits, []))
     print(f"\nAssay's worst error: {max(errors):.3f}; the target is {MOST_ERROR}.")

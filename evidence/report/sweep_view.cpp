@@ -173,9 +173,12 @@ std::string SweepView::growth_text(const SweepCurve& curve) const {
   const SweepPoint& first = curve.points.front();
   const SweepPoint& last = curve.points.back();
   const double rise = last.value.estimate / first.value.estimate;
-  const bool is_rising = growth.exponent.above(0) && growth.last_exponent > growth.first_exponent;
-  if (is_rising && rise < 2 && last.size >= kLeastRangeForAdvice * first.size)
-    text += " It does not even double, so a fixed cost may hide how it grows; try larger sizes.";
+  const bool is_rising =
+      growth.last_exponent > std::max(growth.first_exponent, 0.0) && (growth.exponent.above(0) || rise >= 2);
+  const bool starts_flat = growth.first_exponent < growth.last_exponent / 2;
+  if (!growth.fixed_cost && is_rising && (rise < 2 || starts_flat) &&
+      last.size >= kLeastRangeForAdvice * first.size)
+    text += " A fixed cost may hide how it grows; try larger sizes.";
   return text;
 }
 

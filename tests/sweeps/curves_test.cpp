@@ -38,6 +38,13 @@ TEST(Growth, TheStartOfAProcessDoesNotFlattenIt) {
   }
 }
 
+TEST(Growth, AWideBandWidensTheIntervalAndLeavesTheEstimate) {
+  const Growth growth = growth_of(
+      sizes_from(1, 4, 5), [](double n) { return 30 + n; }, 0.6);
+  EXPECT_NEAR(growth.exponent.estimate, 1, 0.002);
+  EXPECT_LT(growth.exponent.low.value(), 0.7);
+}
+
 TEST(Growth, NLogNReadsAsItsLocalSlope) {
   const Growth growth = growth_of(sizes_from(1024, 4, 6), [](double n) { return n * std::log2(n); });
   EXPECT_NEAR(growth.exponent.estimate, 1 + 1 / std::log(32768), 0.005);

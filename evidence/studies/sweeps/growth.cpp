@@ -76,10 +76,11 @@ class GrowthFitter {
 
     const Estimate start = log_slope(sizes_, values_, 0, (count + 1) / 2);
     const Estimate end = last_log_slope(sizes_, values_);
-    const bool starts_flat = start.estimate <= power.exponent / 2 &&
-                             start.high.value_or(start.estimate) < end.low.value_or(end.estimate);
-    if (count == kFewestSizesForGrowth)
-      return starts_flat && sizes_.back() >= kLeastRangeOfThreeSizes * sizes_.front();
+    const bool starts_flat = start.estimate <= power.exponent / 2;
+    if (count == kFewestSizesForGrowth) {
+      return starts_flat && sizes_.back() >= kLeastRangeOfThreeSizes * sizes_.front() &&
+             start.high.value_or(start.estimate) < end.low.value_or(end.estimate);
+    }
     if (starts_flat) return true;
     const auto freedom = static_cast<double>(count - 3);
     const double critical = stats::student_upper_quantile(freedom, kBendErrorRate);

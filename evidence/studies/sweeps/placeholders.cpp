@@ -84,7 +84,7 @@ std::string quoted_for(Quoting quoting, const ParameterValue& setting) {
   const std::string& value = setting.value;
   if (quoting == Quoting::none || value.empty()) return value;
   if (quoting == Quoting::single) return replace_all(value, "'", "'\\''");
-  const std::string word = quote_shell_words({value});
+  std::string word = quote_shell_words({value});
   if (word == value || quoting == Quoting::bare) return word;
   if (quoting == Quoting::twofold) return '"' + word + '"';
   throw Error("{{{}}} stands in backticks or a here-document, where its value '{}' cannot be quoted",
