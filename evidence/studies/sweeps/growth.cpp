@@ -109,7 +109,8 @@ class GrowthFitter {
         high = std::max(high, fit.exponent);
       }
     }
-    return {power.exponent, low, high < stats::kSteepestPower ? std::optional(high) : std::nullopt};
+    return {power.exponent, low > 0 ? std::optional(low) : std::nullopt,
+            high < stats::kSteepestPower ? std::optional(high) : std::nullopt};
   }
 
   bool stays_near_band(const stats::Values& fitted, double slack) const {
