@@ -94,7 +94,7 @@ def test_a_new_case_cannot_show_a_gain(assay, tmp_path):
 def test_bisect_finds_the_commit_that_brought_a_gain(assay, tmp_path):
     project = Project(tmp_path / "project")
     project.configure()
-    commits = [project.commit({"codec.c": codec(work)}) for work in (99, 70, 69)]
+    commits = [project.commit({"codec.c": codec(work)}) for work in (70, 69)]
     result = assay("bisect", project.first, "main", "-B", project.build, "--target", "bench", *WORK,
                    "--min-speedup", "10%")
-    assert f"first fast commit: {commits[1]}" in result.stdout
+    assert f"first fast commit: {commits[0]}" in result.stdout

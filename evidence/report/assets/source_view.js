@@ -37,7 +37,8 @@ function sourceListing(shown) {
   if (shown.rows.length === 0) return [title, ...notes];
   const titles = [...shown.columns, ...(shown.compares ? ["old", "new"] : ["line"]), "", ""];
   const head = element("thead", "", element("tr", "", ...titles.map((text) => element("th", "number", text))));
-  const table = element("table", "source", head, element("tbody", "", ...shown.rows.map((row) => sourceRow(row, shown))));
+  const body = element("tbody", "", ...shown.rows.map((row) => sourceRow(row, shown)));
+  const table = element("table", "source", head, body);
   return [title, ...notes, element("div", "scroll source-box", table), element("p", "note", shown.legend)];
 }
 
