@@ -16,6 +16,7 @@ MADE_UP_DIGEST = "1a2b3c4d5e6f"
 
 # What a page's examples take for granted, beyond the programs and assay-evidence.
 GIVEN = {
+    "annotate.md": "c++ -g zipper.cpp -o with_lines; assay run -- ./with_lines corpus.txt",
     "ci.md": "shard() { ASSAY_SHARD=$1 ASSAY_BASELINE=v2.1 ctest --test-dir build -L perf; mkdir $2; "
              "mv build/assay-evidence $2; }; shard 1/2 first; shard 2/2 second",
     "history.md": "ASSAY_BASELINE=v2.1 ctest --test-dir build -L perf; mkdir bundles; "
