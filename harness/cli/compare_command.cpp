@@ -21,6 +21,8 @@ void compare_command_lines(const Arguments& arguments, ProgramRequest& program) 
     workload.baseline.command = workload.main.command;
     return complete_workload(arguments, workload.main.command, program);
   }
+  if (words.size() > 2)
+    throw Error("give two commands, each in quotes. To put more in order: assay rank 'A' 'B' 'C'");
   if (words.size() != 2) {
     throw Error("give two commands, each in quotes: assay compare [options] 'BASELINE' 'CANDIDATE'");
   }

@@ -121,6 +121,10 @@ def test_bad_input_is_refused_before_anything_runs(assay, arguments, cause):
     assert not Path("ran").exists() and not list(assay.out.glob("*/*"))
 
 
+def test_a_comparison_of_three_points_to_a_ranking(assay):
+    assert "assay rank" in assay("compare", *THREE, expect=2).stderr
+
+
 def test_no_secret_reaches_a_name(assay):
     secret = "ghp_0123456789abcdefghijklmnopqrstuvwxyz"
     assay("rank", "--pairs", 1, "--parameter", f"t={secret},{secret}2", "--environment", "API_TOKEN={t}", "true",
