@@ -45,6 +45,12 @@ TEST(Growth, AWideBandWidensTheIntervalAndLeavesTheEstimate) {
   EXPECT_LT(growth.exponent.low.value(), 0.7);
 }
 
+TEST(Growth, ABandThatNeedNotRiseGivesNoInterval) {
+  const Growth growth = growth_of(
+      sizes_from(1, 2, 5), [](double n) { return 50 + n * n; }, 3);
+  EXPECT_FALSE(growth.exponent.low || growth.exponent.high);
+}
+
 TEST(Growth, NLogNReadsAsItsLocalSlope) {
   const Growth growth = growth_of(sizes_from(1024, 4, 6), [](double n) { return n * std::log2(n); });
   EXPECT_NEAR(growth.exponent.estimate, 1 + 1 / std::log(32768), 0.005);

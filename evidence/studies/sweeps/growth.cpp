@@ -105,12 +105,12 @@ class GrowthFitter {
         for (std::size_t i = 0; i < pull.size(); ++i)
           edge.push_back((pull[i] > 0) == steepens ? *values_[i].high : *values_[i].low);
         const stats::PowerFit fit = stats::fit_power_with_offset(sizes_, edge);
-        low = std::min(low, fit.factor > 0 ? fit.exponent : 0);
+        if (fit.factor <= 0) return {power.exponent};  // the band is so wide that it need not even rise
+        low = std::min(low, fit.exponent);
         high = std::max(high, fit.exponent);
       }
     }
-    return {power.exponent, low > 0 ? std::optional(low) : std::nullopt,
-            high < stats::kSteepestPower ? std::optional(high) : std::nullopt};
+    return {power.exponent, low, high < stats::kSteepestPower ? std::optional(high) : std::nullopt};
   }
 
   bool stays_near_band(const stats::Values& fitted, double slack) const {
