@@ -75,7 +75,7 @@ def test_every_format_has_a_sample_that_fits_its_schema(tmp_path):
     sampled = {read_valid(path)["schema"] for path in files if "schema" in json.loads(path.read_text())}
     formats = {json.loads(path.read_text())["title"] for path in SOURCE.glob("schemas/*.schema.json")}
     # Signatures follow others' formats and are verified above. The manifests of `validate` come with each release.
-    unreleased = {"assay.reach/1"}
+    unreleased = {"assay.ranking/1", "assay.reach/1"}
     assert sampled == {name for name in formats if name.startswith("assay.")} - {"assay.truth/1"} - unreleased
     assert {"calls.bin", "source.patch"} <= {path.name for path in tmp_path.rglob("*")}
 
