@@ -270,7 +270,7 @@ std::vector<Option> with_measure_options(std::vector<Option> own) {
           {"--nanobench", "", "The program uses nanobench: one record per benchmark"},
           {"--callables", "", "The program holds Assay callables; needed only behind a wrapper"},
           {"--filter", "RE", "Only the cases that match this POSIX extended regex; a leading - negates"},
-          {"--time", "10s", "Measuring time per case; stops once decided, and a gain is known to 0.5%"},
+          {"--time", "10s", "Measuring time per case; stops once decided, and a gain's size is known"},
           {"--suite-time", "5m", "Measuring time for all cases together, spent on the undecided"},
           {"--jobs", "N",
            "Measure N single-threaded cases at once, each on a core of its own (ASSAY_JOBS, or 1)"},

@@ -160,13 +160,16 @@ bool Pacer::has_verdict(bool profile_has_enough) const {
          observations_.profiling_failure;
 }
 
-// Whoever names a time and gets a gain wants its size. Without one, a gate ends at its verdict.
+// Whoever names a time and gets a gain wants its size. Without one, a gate ends at its verdict. A long time
+// is often meant only as a limit, which one gain in shared code must not use up in every case.
 bool Pacer::interval_is_too_wide() const {
-  constexpr double kPrecisionOfGain = 0.005;
+  constexpr double kWidthOfKnownGain = 0.01;  // as a part of the baseline's time
   if (is_invalid_) return false;
   if (observations_.plan.precision) return !standing_.precision || lacks_precision(standing_);
   if (!observations_.plan.time_s || !observations_.comparison || !gain_is_likely(standing_)) return false;
-  return precision_of(*standing_.ratio).value_or(1) > kPrecisionOfGain;
+  const Estimate worsening = worsening_of(standing_).value;
+  return Seconds(log_.duration_ns / 1e9) < kTimeWorthAnAnswer &&
+         (!worsening.is_bounded() || *worsening.high - *worsening.low > kWidthOfKnownGain);
 }
 
 bool Pacer::is_decided(bool profile_has_enough) const {

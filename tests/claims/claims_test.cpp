@@ -173,8 +173,14 @@ TEST(Gains, AreMeasuredCloselyInTheTimeThatWasAskedFor) {
   const Record quick = gate_commands(0.75, [](Plan&) {});
   EXPECT_LT(quick.comparison->duration_s, 3.2);
   EXPECT_NEAR(gate_commands(0.75, [](Plan& plan) { plan.time_s = 10; }).comparison->duration_s, 10, 0.2);
-  const Record close = gate_commands(0.75, [](Plan& plan) { plan.time_s = 500; });
-  EXPECT_NEAR(*precision_of(*close.comparison->ratio), 0.0048, 0.0002);
+}
+
+TEST(Gains, DoNotUseUpATimeThatIsOnlyALimit) {
+  const auto allow_long = [](Plan& plan) { plan.time_s = 500; };
+  EXPECT_NEAR(gate_commands(0.75, allow_long).comparison->duration_s, 30, 0.2);
+  const Experiment large = *gate_commands(0.2, allow_long).comparison;
+  EXPECT_LT(large.duration_s, 25);
+  EXPECT_LE(*large.ratio->high - *large.ratio->low, 0.01);
 }
 
 TEST(ClaimRates, UnchangedCodeIsNotHeldUpByTheTimeThatItMayTake) {
