@@ -1,7 +1,9 @@
 """What a relay does to real processes. tests/record/relay_test.cpp holds its verdicts to account."""
 import os
 import signal
+import struct
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -40,6 +42,19 @@ def test_every_clock_stands_still_during_a_stop_and_none_runs_backwards(assay):
 def test_no_timed_wait_ends_early_or_is_interrupted(assay):
     assay("compare", *RELAY, "--pairs", 2, line(RELAYED, "waits"), line(RELAYED, "waits"), expect=COMPLETED)
     assert all(process["relay"]["stops"] > 0 for process in relayed_processes(assay))
+
+
+def test_no_wait_ends_between_the_stop_of_the_clock_and_that_of_its_process(tmp_path):
+    page = tmp_path / "page"
+    stopped_at_ns = time.monotonic_ns()
+    page.write_bytes(struct.pack("qq", 0, stopped_at_ns))
+    library = Path(ASSAY).parents[1] / "lib/assay/libassay_stopped_clock.so"
+    with subprocess.Popen(["sleep", "0.01"], env={"LD_PRELOAD": library, "ASSAY_CLOCK_PAGE": page}) as sleeper:
+        with pytest.raises(subprocess.TimeoutExpired):
+            sleeper.wait(0.3)
+        with page.open("r+b") as file:
+            file.write(struct.pack("qq", time.monotonic_ns() - stopped_at_ns, 2**63 - 1))
+    assert sleeper.returncode == 0
 
 
 def test_a_tree_that_only_waits_is_not_stopped_meanwhile(assay):

@@ -49,9 +49,25 @@ clockid_t fine_twin_of(clockid_t clock) {
 
 std::int64_t nanoseconds_of(timespec time) { return time.tv_sec * kSecondNs + time.tv_nsec; }
 
+// 0 while the clock runs. `known_now` may be null, or a reading of the real CLOCK_MONOTONIC.
+std::int64_t time_since_stop(const protocol::ClockPage& shared, const timespec* known_now) {
+  const std::int64_t stopped_at_ns = shared.stopped_at_ns;
+  if (stopped_at_ns == protocol::ClockPage::kRunning) return 0;
+  timespec now = known_now != nullptr ? *known_now : timespec{};
+  if (known_now == nullptr) real_clock.get()(CLOCK_MONOTONIC, &now);
+  return nanoseconds_of(now) > stopped_at_ns ? nanoseconds_of(now) - stopped_at_ns : 0;
+}
+
 }  // namespace
 
-std::int64_t lag_ns() { return page().lag_ns; }
+std::int64_t lag_ns() {
+  const protocol::ClockPage& shared = page();
+  for (;;) {
+    const std::int64_t lag = shared.lag_ns;
+    const std::int64_t since_stop_ns = time_since_stop(shared, nullptr);
+    if (shared.lag_ns == lag) return lag + since_stop_ns;
+  }
+}
 
 bool lags(clockid_t clock) {
   return clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID;
@@ -71,13 +87,7 @@ int read_stopped_clock(clockid_t clock, timespec* time) {
   for (;;) {
     const std::int64_t lag = shared.lag_ns;
     if (real_clock.get()(fine_twin_of(clock), time) != 0) return -1;
-    std::int64_t since_stop_ns = 0;
-    if (const std::int64_t stopped_at_ns = shared.stopped_at_ns;
-        stopped_at_ns != protocol::ClockPage::kRunning) {
-      timespec now = *time;
-      if (clock != CLOCK_MONOTONIC) real_clock.get()(CLOCK_MONOTONIC, &now);
-      since_stop_ns = nanoseconds_of(now) > stopped_at_ns ? nanoseconds_of(now) - stopped_at_ns : 0;
-    }
+    const std::int64_t since_stop_ns = time_since_stop(shared, clock == CLOCK_MONOTONIC ? time : nullptr);
     if (shared.lag_ns != lag) continue;  // it was stopped in between
     *time = moved(*time, -lag - since_stop_ns);
     return 0;

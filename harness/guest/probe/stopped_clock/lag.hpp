@@ -23,7 +23,7 @@ constexpr const char* version_of(std::string_view name) {
   return name.starts_with("pthread_cond_") ? "GLIBC_2.3.2" : nullptr;
 }
 
-/// It only grows. 0 outside a relay.
+/// 0 outside a relay. It includes a stop that has begun, since a wait can time out before the signal arrives.
 std::int64_t lag_ns();
 
 /// False for the clocks of CPU time, which stop by themselves.
