@@ -220,8 +220,10 @@ std::string SweepView::unchanged_winner_text() const {
     return step.ranking.size() > 1 && step.ranking[0].curve == winner &&
            std::ranges::count(step.ranking, true, &SweepPlace::leads) == 1;
   });
-  if (!always_wins) return "No change of winner is shown.";
-  return fmt::format("{} ({}) is the best throughout.", key_of(winner), quote_(sweep_.curves[winner].name));
+  if (!always_wins || sweep_.steps.size() < sweep_.curves[winner].points.size())
+    return "No change of winner is shown.";
+  return fmt::format("{} ({}) is the best curve throughout.", key_of(winner),
+                     quote_(sweep_.curves[winner].name));
 }
 
 const SweepPlace* SweepView::place_of(std::size_t curve, double size) const {

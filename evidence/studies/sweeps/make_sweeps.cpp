@@ -98,15 +98,18 @@ class SweepMaker {
     return fit_growth(sizes, values, !metric_.higher_is_better());
   }
 
+  // A value that is not positive has no ratio to the others, and may well be the best. So its size has none.
   std::vector<Meeting> meetings_of(const SweepLayout& layout) const {
     std::map<double, Meeting> by_size;
     for (std::size_t curve = 0; curve < layout.curves.size(); ++curve) {
       for (const PointLayout& point : layout.curves[curve].points) {
-        if (value_of(point.member).estimate <= 0) continue;
         Meeting& meeting = by_size.try_emplace(point.size, Meeting{point.at, point.size}).first->second;
         meeting.members[curve] = point.member;
       }
     }
+    const auto is_positive = [&](const auto& member) { return value_of(member.second).estimate > 0; };
+    std::erase_if(by_size,
+                  [&](const auto& each) { return !std::ranges::all_of(each.second.members, is_positive); });
     std::vector<Meeting> meetings;
     meetings.reserve(by_size.size());
     for (auto& entry : by_size) meetings.push_back(std::move(entry.second));
