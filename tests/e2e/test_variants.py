@@ -98,6 +98,14 @@ def test_several_programs_get_a_ranking_for_each_case_and_a_scoreboard(assay):
     assert "Over 2 cases" in result.stdout and "3.000x     0     0  three" in result.stdout
 
 
+def test_quoted_flags_reach_the_compiler_whole(assay, tmp_path):
+    sized = "int work(void) { return sizeof(TEXT); }\n"
+    project = Project(tmp_path / "project", {"CMakeLists.txt": LISTS, "bench.c": BENCH, "codec.c": sized})
+    project.configure()
+    rank_target(assay, project, "--flags", """'-DTEXT="abc"'""", "--flags", """'-DTEXT="a b c d"'""")
+    assert list(ratios(only_ranking(assay)).values()) == [1, 2]
+
+
 def test_flags_beat_the_projects_own_and_a_variant_that_does_not_build_is_listed(assay, tmp_path):
     inherited = LISTS + ("add_library(tuned INTERFACE)\ntarget_compile_options(tuned INTERFACE -O2)\n"
                          "target_link_libraries(codec PRIVATE tuned)\n")

@@ -172,7 +172,7 @@ std::vector<std::string> mirrored_options(const CMakeCache& candidate, const Mir
                                    "-Wno-dev"};
   for (const auto& [name, entry] : settings) {
     const std::string type = entry.type == "UNINITIALIZED" ? "" : ":" + entry.type;
-    options.push_back(fmt::format("-D{}{}={}", name, type, entry.value));
+    options.push_back(define_option(name + type, entry.value));
   }
   if (!kind.is_relinkable) return options;
   std::ranges::move(relinkable_options(), std::back_inserter(options));

@@ -70,6 +70,12 @@ CMakeCache parse_cmake_cache(std::string_view text) {
   return cache;
 }
 
+// CMake takes one pair of apostrophes off a value that they enclose.
+std::string define_option(std::string_view name, std::string_view value) {
+  const bool is_enclosed = value.starts_with('\'') && value.ends_with('\'');
+  return fmt::format("-D{0}={2}{1}{2}", name, value, is_enclosed ? "'" : "");
+}
+
 std::optional<CMakeCache> read_cmake_cache(const fs::path& build_folder) {
   const auto text = try_read_file(build_folder / "CMakeCache.txt");
   if (!text) return std::nullopt;

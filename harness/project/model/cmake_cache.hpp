@@ -35,6 +35,9 @@ struct CMakeCache {
   std::string cmake_program() const;
 };
 
+// The word of CMake's command line that gives an entry exactly this value. `name` may end in `:TYPE`.
+std::string define_option(std::string_view name, std::string_view value);
+
 CMakeCache parse_cmake_cache(std::string_view text);
 
 // Absent if the folder is no CMake build folder.

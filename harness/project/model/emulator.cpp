@@ -18,7 +18,7 @@ file(WRITE answer "${CMAKE_CROSSCOMPILING_EMULATOR}")
 )");
   std::vector<std::string> command{build.cmake_program()};
   for (const auto& [name, entry] : build.entries) {
-    if (entry.is_setting()) command.push_back(fmt::format("-D{}={}", name, entry.value));
+    if (entry.is_setting()) command.push_back(define_option(name, entry.value));
   }
   command.insert(command.end(), {"-P", "ask.cmake"});
   run_tool(command, {.directory = folder.path()});

@@ -56,8 +56,7 @@ Command configure_line(const Rebuild& rebuild) {
   if (recorded.configuration) options.emplace("CMAKE_BUILD_TYPE", *recorded.configuration);
   for (const auto& [name, stored] : options) {
     if (is_for_other_configuration(name, recorded.configuration.value_or(""))) continue;
-    if (const auto value = value_here(rebuild, name, stored))
-      command.push_back(fmt::format("-D{}={}", name, *value));
+    if (const auto value = value_here(rebuild, name, stored)) command.push_back(define_option(name, *value));
   }
   if (rebuild.is_relinkable) std::ranges::move(relinkable_options(), std::back_inserter(command));
   return command;
