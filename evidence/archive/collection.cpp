@@ -62,6 +62,12 @@ Collection open_evidence_file(const fs::path& path) {
                 printable(path.string()));
   }
   if (fs::is_symlink(path)) return open_evidence_file(fs::canonical(path));
+  if (path.filename() == kRankingFile && !fs::exists(path.parent_path() / kSuiteFile)) {
+    throw Error(
+        "{} is not in its run's folder, so the records that it follows from are missing; name that "
+        "folder or its bundle",
+        printable(path.string()));
+  }
   if (path.filename() == kSuiteFile || path.filename() == kRankingFile)
     return open_collection(path.has_parent_path() ? path.parent_path() : ".");
   return open_lone_record(path);

@@ -133,7 +133,9 @@ AskedVariant variant_of(const Arguments& arguments, const std::vector<VariantAxi
     }
   }
   for (ParameterValue& each : variant.parameters) {
-    if (std::ranges::count(secrets, each.value) > 0) each.value = kHiddenSecret;
+    const auto holds_it = [&](const std::string& secret) { return contains(secret, each.value); };
+    const bool is_part = !is_harmless_value(each.value) && std::ranges::any_of(secrets, holds_it);
+    if (is_part || std::ranges::count(secrets, each.value) > 0) each.value = kHiddenSecret;
   }
   variant.series = join(labels, " ");
   return variant;

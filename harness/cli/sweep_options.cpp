@@ -9,6 +9,7 @@
 #include "evidence/observation/workload.hpp"
 #include "evidence/studies/sweeps/parameter_list.hpp"
 #include "evidence/studies/sweeps/placeholders.hpp"
+#include "harness/provenance/secrets.hpp"
 
 namespace assay {
 namespace {
@@ -68,7 +69,10 @@ class ParameterGrid {
 
   void declare(const std::string& text) {
     try {
-      parameters_.push_back(parse_parameter(text, most_));
+      const Parameter& parameter = parameters_.emplace_back(parse_parameter(text, most_));
+      if (names_a_secret(parameter.name) && std::ranges::any_of(parameter.values, is_recognisable_secret))
+        throw Error("{} names a secret, and its values would be stored; rename it if they are none",
+                    parameter.name);
     } catch (const Error& error) {
       throw Error("{} {}", kParameterOption, error.what());
     }

@@ -133,6 +133,30 @@ def test_no_secret_reaches_a_name(assay):
         assert secret[4:20] not in str(path) + (path.read_text() if path.is_file() else "")
 
 
+@pytest.mark.parametrize("command", ["true https://me:{p}@example.invalid/x", "true --token=x{p}",
+                                     "true --password {p}"])
+def test_a_value_that_stands_in_a_secret_is_not_stored(assay, command):
+    assay("rank", "--pairs", 1, "--parameter", "p=hunter1,hunter2", command, expect=4)
+    for path in assay.out.rglob("*"):
+        assert "hunter" not in str(path) + (path.read_text() if path.is_file() else "")
+
+
+def test_exact_counts_get_the_pairs_that_a_replay_needs(assay):
+    assay("rank", *PRINTED, *(shell(f"sleep 0.05; echo {count}") for count in (30, 10, 20)))
+    assert min(each["pairs"] for each in ranking(assay)["experiments"] if "low" in each["ratio"]) >= 4
+
+
+def test_a_ranking_away_from_its_records_does_not_verify(assay):
+    Path("ranking.json").write_text(assay("rank", "--json", *PRINTED, *THREE).stdout)
+    assert "not in its run's folder" in assay("verify", "ranking.json", expect=2).stderr
+
+
+def test_no_winner_is_named_at_a_size_where_a_value_is_zero(assay):
+    assay("rank", *PRINTED, "--parameter", "n=0,4,16", "echo {n}", "echo 5{n}", "echo 9{n}")
+    (sweep,) = ranking(assay)["sweeps"]
+    assert [step["at"] for step in sweep["steps"]] == ["4", "16"]
+
+
 def test_tampering_is_caught(assay):
     assay("rank", *PRINTED, *THREE)
     run = ranking_file(assay).parent

@@ -40,6 +40,7 @@ def swept(tmp_path_factory):
     (["--parameter", "n=1", "--parameter", "n=2", "touch ran {n}"], "given twice"),
     (["--parameter", "scratch=1,2", "touch ran {scratch}"], "another name"),
     (["--parameter", "n=1,2", "--outputs", "out{n}", "touch ran {n}"], "cannot stand in --outputs"),
+    (["--parameter", "token=hunter1hunter1,hunter2hunter2", "touch ran {token}"], "names a secret"),
 ])
 def test_bad_input_is_refused_before_anything_runs(assay, words, cause):
     assert cause in assay("rank", *words, expect=2).stderr

@@ -13,6 +13,7 @@ constexpr double kLeastGap = 1e-11;
 // A stranger's records may hold any number, and a ranking only finite ones.
 constexpr double kLargestLog = 600;
 constexpr double kLargestDifference = 1e100;
+constexpr double kRoundingOfEstimate = 1e-14;  // equal counts can come out so far apart
 // Times this, an error is so large that its difference only places what no other does.
 constexpr double kDistrust = 1000;
 
@@ -76,6 +77,7 @@ Estimate Standings::own_gap(const Meeting& meeting) const {
     if (scale_ == Scale::ratio)
       return sign_ * (value > 0 ? std::clamp(std::log(value), -kLargestLog, kLargestLog) : -kLargestLog);
     const double difference = ratio.scale == Scale::ratio ? (value - 1) * meeting.baseline_value : value;
+    if (std::abs(difference) < kRoundingOfEstimate) return 0.0;
     return sign_ * std::clamp(difference, -kLargestDifference, kLargestDifference);
   };
   if (!meeting.is_borne_out) return {gap_of(ratio.estimate)};

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/stats/descriptive.hpp"
 
 namespace assay {
@@ -57,8 +58,10 @@ class RoundPlanner {
     place_next(aim);
     if (!round_.empty() || (aim == Aim::places && !goals_.has_fixed_pairs)) return round_;
     for (const Bout* bout : bouts_) {
-      if (goals_.has_fixed_pairs || (bout->pairs < kPairsToPlace && !bout->is_borne_out))
-        add(bout->matchup());
+      // Exact counts have bounds before they have the pairs that a replay needs to be judged.
+      const std::int64_t fewest =
+          bout->is_borne_out ? kNewestEdition.gate.fewest_for_quotient : kPairsToPlace;
+      if (goals_.has_fixed_pairs || bout->pairs < fewest) add(bout->matchup());
     }
     if (!round_.empty() || goals_.has_fixed_pairs) return round_;
 
