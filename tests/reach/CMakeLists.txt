@@ -1,6 +1,9 @@
 # Tests of comparing the arms' code, and of tracing what a process reaches.
 add_executable(assay_test_traced traced.cpp)
 assay_own_code(assay_test_traced)
+# LeakSanitizer cannot run under ptrace.
+target_compile_options(assay_test_traced PRIVATE -fno-sanitize=all)
+target_link_options(assay_test_traced PRIVATE -fno-sanitize=all)
 target_link_libraries(assay_test_traced PRIVATE Threads::Threads)
 
 assay_unit_test(reach_test SOURCES code_graph_test.cpp linked_code_test.cpp tracing_test.cpp

@@ -10,21 +10,31 @@
 namespace assay {
 namespace {
 
-// Each uses one kind of data, in which VALUE stands.
+// Each uses one kind of data, in which VALUE stands. Clang gives a thread_local a function of its own, and
+// drops a handler around puts, so neither is used.
 constexpr std::array kKinds{
     "int fN(int x) { return x * VALUE; }",
     "static const int tN[] = {3, VALUE, 8, 1}; int fN(int x) { return tN[x & 3]; }",
     "int fN(int x) { static int count = VALUE; return count += x; }",
     "char zN[VALUE]; int fN(int x) { return ++zN[x]; }",
-    "thread_local int lN = VALUE; int fN(int x) { return lN += x; }",
+    "__thread int lN = VALUE; int fN(int x) { return lN += x; }",
     "int fN(int x) { return puts(&\"text VALUE\"[x]); }",
     "int fN(int x) { return L\"wide VALUE\"[x]; }",
     "int fN(int x) { return x * VALUE.25; }",
     "const char* pN[] = {\"shared\", \"own VALUE\"}; int fN(int x) { return puts(pN[x]); }",
     "int fN(int x) { if (x == 7) complain(VALUE); return x; }",
-    "struct EN { int x; }; struct ENvVALUE {}; int fN(int x) { try { return puts(\"shared\") + x; } catch "
+    "struct EN { int x; }; struct ENvVALUE {}; int fN(int x) { try { return print(\"shared\") + x; } catch "
     "(ENvVALUE) { return 1; } }",
 };
+
+// Clang keeps the caught types of a whole source in one table, so all that catch change together.
+bool shares_its_data([[maybe_unused]] std::size_t kind) {
+#ifdef __clang__
+  return kind + 1 == kKinds.size();
+#else
+  return false;
+#endif
+}
 
 struct Function {
   std::size_t kind = 0;
@@ -34,7 +44,7 @@ struct Function {
 std::string source_of(const std::map<int, Function>& functions) {
   std::string text =
       "extern \"C\" {\nint puts(const char*);\n[[gnu::cold, gnu::noinline]] void complain(int x) { "
-      "puts(&\"no\"[x]); }\n";
+      "puts(&\"no\"[x]); }\nint (*volatile print)(const char*) = puts;\n";
   for (const auto& [number, function] : functions) {
     text += replace_all(replace_all(kKinds.at(function.kind), "VALUE", std::to_string(function.value)), "N",
                         std::to_string(number)) +
@@ -84,7 +94,7 @@ TEST(LinkedCode, FindsExactlyTheEditsAmongRandomFunctionsWithEveryLinker) {
     const auto fate = random() % 6;
     if (fate != 0) before[number] = function;
     if (fate != 1) now[number] = {function.kind, function.value + (fate == 2 ? 1000 : 0)};
-    if (fate <= 2) expected.insert("f" + std::to_string(number));
+    if (fate <= 2 || shares_its_data(function.kind)) expected.insert("f" + std::to_string(number));
   }
   const Program baseline(source_of(before));
   const Program candidate(source_of(now));
