@@ -4,15 +4,5 @@ assay_part(report LINKS assay_archive assay_base assay_causal assay_change assay
                         assay_history assay_observation assay_ranking assay_record assay_stats assay_sweeps
                         assay_timeline_rules ZLIB::ZLIB assay_dep::protozero)
 
-file(GLOB assets CONFIGURE_DEPENDS assets/*.css assets/*.html assets/*.js)
-set(embedded "${CMAKE_CURRENT_BINARY_DIR}/report_assets.inc")
-# Written while configuring, so that the linter finds it before anything is built.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
-set(entries "")
-foreach(asset IN LISTS assets)
-  cmake_path(GET asset FILENAME name)
-  file(READ "${asset}" content)
-  string(APPEND entries "Asset{\"${name}\", R\"asset(${content})asset\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT "${embedded}" CONTENT "@entries@" @ONLY)
-target_include_directories(assay_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+add_subdirectory(formats)
+add_subdirectory(html)

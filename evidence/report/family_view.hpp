@@ -23,7 +23,4 @@ std::string families_text(const std::vector<FamilyCurve>& families, Detail detai
 // A section that lists at most `most`. Empty without families.
 std::string families_markdown(const std::vector<FamilyCurve>& families, std::size_t most);
 
-// A card with a plot for each. Empty without families.
-std::string families_html(const std::vector<FamilyCurve>& families);
-
 }  // namespace assay

@@ -8,7 +8,4 @@ namespace assay {
 // A line for each workload, then commit by commit those that drifted, or all if there are few.
 std::string history_text(const History& history, const ReportOptions& options);
 
-// A self-contained page with a chart for each workload.
-std::string history_html(const History& history);
-
 }  // namespace assay

@@ -9,9 +9,6 @@ namespace assay {
 // No list in it has more than `extent` entries.
 std::string ranking_markdown(const Ranking& ranking, std::size_t extent);
 
-// It needs no script.
-std::string ranking_html(const Ranking& ranking);
-
 // What the table's figures are. It holds no user's text.
 std::string ranking_note(const Ranking& ranking);
 

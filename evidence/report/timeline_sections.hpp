@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/tables.hpp"
 
 namespace assay {
 
@@ -9,8 +9,5 @@ Table phases_table(const Record& record);
 Table zones_table(const Record& record);
 Table marks_table(const Record& record);
 Table event_runs_table(const Record& record);
-
-// The lanes and memory of each arm that has them (assets/timeline_view.js).
-void add_timeline_lanes(CasePage& page);
 
 }  // namespace assay

@@ -5,6 +5,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/report/history_report.hpp"
 #include "evidence/report/history_sentences.hpp"
+#include "evidence/report/html/study_html.hpp"
 #include "evidence/studies/history/make_history.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/subcommand.hpp"

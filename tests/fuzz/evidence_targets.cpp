@@ -11,7 +11,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/import/import.hpp"
 #include "evidence/import/marks_results.hpp"
-#include "evidence/report/report.hpp"
+#include "evidence/report/formats/formats.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace assay {

@@ -5,7 +5,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/report/chart_html.hpp"
+#include "evidence/report/html/chart_html.hpp"
 #include "evidence/report/sweep_text.hpp"
 #include "evidence/report/sweep_view.hpp"
 #include "tests/sweeps/made_up_sweep.hpp"

@@ -9,8 +9,8 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/record/figure.hpp"
-#include "evidence/report/flame_tree.hpp"
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/html/flame_tree.hpp"
+#include "evidence/report/html/html_sections.hpp"
 #include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {

@@ -34,6 +34,8 @@ json::Value gate_position(const Record& record);
 void add_causal_curves(CasePage& page);
 void add_plots(CasePage& page);
 void add_source_lines(CasePage& page);
+void add_timeline_lanes(CasePage& page);
 void add_cpu_flame_graphs(CasePage& page);
+void add_heap_flame_graphs(CasePage& page);
 
 }  // namespace assay

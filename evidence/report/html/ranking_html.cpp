@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "evidence/base/text.hpp"
-#include "evidence/report/chart_html.hpp"
-#include "evidence/report/html_page.hpp"
+#include "evidence/report/html/chart_html.hpp"
+#include "evidence/report/html/html_page.hpp"
+#include "evidence/report/html/study_html.hpp"
 #include "evidence/report/ranking_reports.hpp"
 #include "evidence/report/ranking_text.hpp"
 #include "evidence/report/sweep_view.hpp"

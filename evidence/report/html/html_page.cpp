@@ -1,4 +1,4 @@
-#include "evidence/report/html_page.hpp"
+#include "evidence/report/html/html_page.hpp"
 
 #include <array>
 #include <charconv>

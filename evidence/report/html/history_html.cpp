@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "evidence/base/text.hpp"
-#include "evidence/report/history_report.hpp"
 #include "evidence/report/history_sentences.hpp"
-#include "evidence/report/html_page.hpp"
+#include "evidence/report/html/html_page.hpp"
+#include "evidence/report/html/study_html.hpp"
 
 namespace assay {
 namespace {

@@ -1,13 +1,14 @@
+#include "evidence/report/formats/formats.hpp"
+
 #include "evidence/base/error.hpp"
 #include "evidence/base/suggestion.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/report/report.hpp"
+#include "evidence/report/html/html_report.hpp"
 
 namespace assay {
 
-// Each is defined in <name>_report.cpp.
+// Each is defined in ../<name>_report.cpp.
 void write_markdown_report(const Report&, const ReportOptions&, std::ostream&);
-void write_html_report(const Report&, const ReportOptions&, std::ostream&);
 void write_csv_report(const Report&, const ReportOptions&, std::ostream&);
 void write_bmf_report(const Report&, const ReportOptions&, std::ostream&);
 void write_text_report(const Report&, const ReportOptions&, std::ostream&);

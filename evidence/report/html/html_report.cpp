@@ -1,3 +1,5 @@
+#include "evidence/report/html/html_report.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,11 +8,10 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/report/family_view.hpp"
-#include "evidence/report/html_page.hpp"
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/html/html_page.hpp"
+#include "evidence/report/html/html_sections.hpp"
+#include "evidence/report/html/study_html.hpp"
 #include "evidence/report/overview.hpp"
-#include "evidence/report/ranking_reports.hpp"
 #include "evidence/report/reach_text.hpp"
 #include "evidence/report/wording.hpp"
 

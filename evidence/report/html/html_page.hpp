@@ -15,7 +15,7 @@ std::string html_text(std::string_view text);
 // A <script> element that holds `value` as data, under this id.
 std::string html_data(std::string_view id, const json::Value& value);
 
-// The file evidence/report/assets/<name>, which is embedded at build time.
+// The file evidence/report/html/assets/<name>, which is embedded at build time.
 std::string_view report_asset(std::string_view name);
 
 // The embedded files whose names end so, one after the other.

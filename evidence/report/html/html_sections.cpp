@@ -1,4 +1,4 @@
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/html/html_sections.hpp"
 
 #include <fmt/format.h>
 
@@ -7,9 +7,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/gate/assessment.hpp"
-#include "evidence/report/heap_html.hpp"
 #include "evidence/report/overview.hpp"
-#include "evidence/report/timeline_sections.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {

@@ -1,10 +1,10 @@
-#include "evidence/report/heap_html.hpp"
-
+// A flame graph for each scope, view and quantity, drawn by assets/heap_view.js.
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "evidence/report/flame_tree.hpp"
+#include "evidence/report/html/flame_tree.hpp"
+#include "evidence/report/html/html_sections.hpp"
 #include "evidence/sections/heap/heap_view.hpp"
 
 namespace assay {

@@ -1,9 +1,9 @@
-#include "evidence/report/flame_tree.hpp"
+#include "evidence/report/html/flame_tree.hpp"
 
 #include <algorithm>
 
 #include "evidence/base/text.hpp"
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/html/html_sections.hpp"
 #include "evidence/sections/change/charging.hpp"
 
 namespace assay {

@@ -1,4 +1,4 @@
-#include "evidence/report/chart_html.hpp"
+#include "evidence/report/html/chart_html.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "evidence/base/text.hpp"
-#include "evidence/report/html_page.hpp"
+#include "evidence/report/html/html_page.hpp"
 
 namespace assay {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/causal_tables.hpp"
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/html/html_sections.hpp"
 
 namespace assay {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/annotate/annotation.hpp"
-#include "evidence/report/html_sections.hpp"
+#include "evidence/report/html/html_sections.hpp"
 
 namespace assay {
 namespace {

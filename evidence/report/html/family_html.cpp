@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "evidence/base/text.hpp"
+#include "evidence/report/family_view.hpp"
+#include "evidence/report/html/chart_html.hpp"
+#include "evidence/report/html/html_page.hpp"
+#include "evidence/report/html/study_html.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kOpenFamilyPlots = 6;  // further ones are folded away
+constexpr std::size_t kMostFamilyPlots = 200;
+
+std::string family_plots_html(std::span<const FamilyCurve> families) {
+  std::string html = "<div class=\"charts\">";
+  for (const FamilyCurve& family : families) {
+    const std::string finding = family_finding(family);
+    html += fmt::format(R"(<div class="{}"><code>{}</code>{}<p class="note{}">{}</p></div>)",
+                        name_of(family.verdict), html_text(abbreviate(family.name, 200)),
+                        chart_html(family_chart(family)), family.has_other_growth() ? " changed" : "",
+                        html_text(finding.empty() ? family_ends(family) : finding));
+  }
+  return html + "</div>";
+}
+
+}  // namespace
+
+std::string families_html(const std::vector<FamilyCurve>& families) {
+  if (families.empty()) return "";
+  const std::span shown = std::span(families).first(std::min(families.size(), kMostFamilyPlots));
+  std::string html = family_plots_html(shown.first(std::min(shown.size(), kOpenFamilyPlots)));
+  if (shown.size() > kOpenFamilyPlots) {
+    html += fmt::format("<details><summary>{} more{}</summary>{}</details>", shown.size() - kOpenFamilyPlots,
+                        shown.size() < families.size() ? fmt::format(", of {} in all", families.size()) : "",
+                        family_plots_html(shown.subspan(kOpenFamilyPlots)));
+  }
+  return "<section class=\"card families\"><h3>Families</h3><p class=\"note\">The change at each size, with "
+         "its "
+         "interval. Up is worse.</p>" +
+         html + "</section>";
+}
+
+}  // namespace assay
