@@ -5,7 +5,12 @@
 
 namespace assay {
 
-// The options of every command that measures, after `own`. Each CMake keyword becomes one of them.
+inline constexpr const char* kPairingChoices = "auto, lockstep, duet, relay, alternate";
+
+// The options that say what to measure and how, after `own`.
+std::vector<Option> with_experiment_options(std::vector<Option> own);
+
+// Those, and the options of gates, suites and profiles. Each CMake keyword becomes one of them.
 std::vector<Option> with_measure_options(std::vector<Option> own);
 
 // Everything but the workload's command and default name. Throws Error naming a malformed option.

@@ -13,13 +13,6 @@
 namespace assay {
 namespace {
 
-// A ranking gates nothing and profiles nothing.
-constexpr std::array<std::string_view, 16> kOptionsOfOtherCommands{
-    "--max-slowdown", "--min-speedup", "--budget",        "--suite-time",     "--jobs",
-    "--profile",      "--rate",        "--event",         "--engine",         "--no-free-stacks",
-    "--heap-cost",    "--no-delays",   "--causal-target", "--causal-speedup", "--causal-progress",
-    "--store-source"};
-
 std::vector<Option> options_of_rank() {
   const std::vector<Option> reworded{
       {"--name", "NAME", "The name of each command in turn; it may hold {NAME}", true},
@@ -31,12 +24,10 @@ std::vector<Option> options_of_rank() {
       {"--gbench", "", "Rank the cases of a Google Benchmark binary"},
       {"--catch2", "", "Rank the benchmarks of a Catch2 binary"},
       {"--nanobench", "", "Rank the benchmarks of a program that uses nanobench"}};
-  std::vector<Option> options = with_measure_options(with_sweep_options(with_case_and_variant_options({
+  std::vector<Option> options = with_experiment_options(with_sweep_options(with_case_and_variant_options({
       {"--top", "N", "Put only the best N in order; 1 finds the winner"},
       {"--json", "", "Print ranking.json in place of the table"},
   })));
-  std::erase_if(
-      options, [](const Option& each) { return std::ranges::count(kOptionsOfOtherCommands, each.name) > 0; });
   for (Option& option : options) {
     if (const auto own = std::ranges::find(reworded, option.name, &Option::name); own != reworded.end())
       option = *own;
