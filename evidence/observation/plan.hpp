@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/base/json/fields.hpp"
+#include "evidence/observation/acceptance.hpp"
 #include "evidence/observation/budget.hpp"
 #include "evidence/observation/causal_request.hpp"
 #include "evidence/observation/heap_request.hpp"
@@ -53,11 +54,14 @@ struct Plan {
   HeapRequest heap;
   std::optional<CausalRequest> causal;
   std::optional<LayoutMode> layouts;
+  std::optional<Acceptance> acceptance;
 
   bool inserts_delays() const { return profile == ProfileKind::causal && (!causal || causal->delays); }
 
+  // The tolerance for this change.
+  double tolerance() const { return acceptance && acceptance->limit ? *acceptance->limit : max_slowdown; }
   // How much worse the candidate may be, as a fraction. It is negative where a gain is claimed.
-  double allowed_worsening() const { return min_speedup ? -*min_speedup : max_slowdown; }
+  double allowed_worsening() const { return min_speedup ? -*min_speedup : tolerance(); }
 
   // The plan's metric, then that of each budget.
   std::vector<Metric> metrics() const;
@@ -105,6 +109,7 @@ struct Plan {
     field("causal", causal, "What was asked of the causal profiler.");
     field("layouts", layouts,
           "The layouts that the user asked for; absent means matched wherever Assay links both arms.");
+    field("acceptance", acceptance, "What raises the tolerance above `max_slowdown`, for this change only.");
     if (gates != written_gates()) parse_gates(gates);  // they were read
   }
 };

@@ -5,6 +5,7 @@
 #include "evidence/gate/experiment.hpp"
 #include "evidence/gate/limitation.hpp"
 #include "evidence/observation/raw_files.hpp"
+#include "evidence/record/review.hpp"
 #include "evidence/sections/causal/causal_summary.hpp"
 #include "evidence/sections/change/change_attribution.hpp"
 #include "evidence/sections/cpu/attribution.hpp"
@@ -63,6 +64,7 @@ struct Record {
   std::optional<HostFacts> host;
   Methods methods;
   std::vector<HashedFile> artifacts;
+  std::optional<AcceptedCase> accepted;
 
   // Defined once, since each takes seconds to compile.
   Record();
@@ -101,6 +103,7 @@ struct Record {
     field("comparison", comparison, "Baseline against candidate.");
     field("paired_execution", paired_execution,
           "Unprofiled against profiled; the ratio is the profiler's overhead.");
+    field("accepted", accepted, "Why the comparison's tolerance is higher for this change.");
     field("budgets", budgets, "Absolute limits, and whether they hold.");
     field("change_attribution", change_attribution, "Functions by their change in time per call.");
     field("timeline", main().timeline,

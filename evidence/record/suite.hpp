@@ -70,6 +70,7 @@ struct SuiteListing {
   std::optional<bool> open;
   std::optional<std::vector<UnaffectedRow>> unaffected;  // both or neither; see `add_reach`
   std::optional<ReachSummary> reach;
+  std::optional<Review> review;
 
   bool is_open() const { return open.value_or(false); }
   std::span<const UnaffectedRow> unaffected_rows() const {
@@ -82,7 +83,9 @@ struct SuiteListing {
     field("run_id", run_id,
           "The run that the records belong to. In a merged suite they keep their shards' ids.");
     field("added", added, "Cases that the baseline lacks or skips; they were measured alone.");
-    field("removed", removed, "Cases that only the baseline has or runs. They keep the suite from passing.");
+    field("removed", removed,
+          "Cases that only the baseline has or runs. They keep the suite from passing, unless `review` "
+          "accepts them.");
     field("skipped", skipped,
           "Cases that skipped themselves, or that a filter or CTest's selection left out.");
     field("unmeasured", unmeasured,
@@ -95,6 +98,8 @@ struct SuiteListing {
     field("unaffected", unaffected,
           "With --only-affected: the cases that reach no change, by name. They pass without a record.");
     field("reach", reach, "With --only-affected: what else follows from reach.json.");
+    field("review", review,
+          "What the change accepts, and how it weakens the gate; absent if there is nothing to say.");
   }
 };
 
@@ -114,7 +119,10 @@ struct SuiteCase {
   std::optional<double> worsening;
   std::optional<double> median_ns;
   std::optional<double> min_speedup;
-  std::optional<Gain> gain;  // not stored
+  std::optional<Gain> gain;  // not stored, like all that follow
+  std::optional<AcceptedCase> accepted;
+  std::optional<double> limit_to_pass;  // the tolerance to accept, if that is all that it fails by
+  bool has_commits = false;             // both arms are of known commits, so that a trailer can reach it
 
   void describe(auto& field) {
     field("name", name, "The case's name.");
@@ -139,7 +147,7 @@ struct Suite : SuiteListing {
     field("schema", schema, "The format and its version.");
     field("verdict", verdict,
           "The worst of the cases' verdicts, an unaffected case's being pass; at best inconclusive if a case "
-          "is removed or unmeasured, or the run is open.");
+          "is unmeasured or removed unaccepted, or the run is open.");
     field("geometric_mean", geometric_mean,
           "Of `worsening`, over the cases in both arms. It has no interval.");
     SuiteListing::describe(field);

@@ -31,6 +31,7 @@ struct Report {
   bool is_incomplete = false;           // a run never ended, or has lost its suite or a record
   std::vector<UnaffectedRow> unaffected;
   std::optional<ReachSummary> reach;  // of all runs with --only-affected
+  std::optional<Review> review;       // of all runs
 
   std::string path;    // what a reader passes to `assay verify`
   std::string digest;  // what `assay verify` prints for that path; empty if unknown
@@ -55,7 +56,8 @@ struct Report {
             .unmeasured = unmeasured,
             .open = is_incomplete,
             .unaffected = unaffected,
-            .reach = reach};
+            .reach = reach,
+            .review = review};
   }
 };
 

@@ -10,6 +10,7 @@ struct SuiteRequest {
   std::optional<Seconds> total_time;                   // shared by the cases, in place of a time for each
   std::function<void(std::size_t records)> on_listed;  // told how many records to expect; may be empty
   int jobs = 1;                                        // the cases to measure at once, as asked for
+  std::optional<Review> review;                        // absent accepts nothing
 };
 
 // The plan does not suit some cases. The others were measured and stored.

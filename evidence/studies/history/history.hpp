@@ -4,6 +4,7 @@
 
 #include "evidence/base/json/value.hpp"
 #include "evidence/gate/experiment.hpp"
+#include "evidence/observation/acceptance.hpp"
 
 namespace assay {
 
@@ -30,6 +31,7 @@ struct HistoryPoint {
   std::optional<std::int64_t> origin;
   std::optional<Estimate> total;
   std::optional<bool> unaffected;
+  std::optional<Acceptance> accepted;
 
   void describe(auto& field) {
     field("commit", commit, "The commit that was checked out; absent outside a repository.");
@@ -48,6 +50,7 @@ struct HistoryPoint {
     field("unaffected", unaffected,
           "True if the case reached no change and was not measured: `step` is 1, and `record` is a "
           "suite.json.");
+    field("accepted", accepted, "What raised the gate's tolerance for this step.");
   }
 };
 
@@ -57,12 +60,16 @@ struct Drift {
   std::int64_t steps = 0;
   std::int64_t caught_steps = 0;
   Estimate change;
+  std::optional<std::int64_t> accepted_steps;
 
   void describe(auto& field) {
     field("from", from, "The index of the last point before the drift.");
     field("to", to, "The index of its last point.");
-    field("steps", steps, "The measured steps between them that no gate called a regression.");
-    field("caught_steps", caught_steps, "The others, which are left out of `change`.");
+    field("steps", steps, "The measured steps between them that no gate called a regression or accepted.");
+    field("caught_steps", caught_steps,
+          "Those that were called a regression. They are left out of `change`.");
+    field("accepted_steps", accepted_steps,
+          "The accepted slowdowns, left out too; absent if there are none.");
     field("change", change,
           "The product of the steps. The interval allows for every stretch that was tried.");
   }
@@ -79,6 +86,8 @@ struct WorkloadHistory {
 
   // The newest point that a chain leads to; null if there is no step.
   const HistoryPoint* latest_step() const;
+  // Whether its newest verdict is `regression`.
+  bool has_regressed() const;
 
   void describe(auto& field) {
     field("name", name, "The case's name.");
@@ -102,6 +111,7 @@ struct History {
   std::optional<std::int64_t> unaffected;
 
   std::int64_t drifted_workloads() const;
+  std::int64_t regressed_workloads() const;
 
   void describe(auto& field) {
     field("schema", schema, "The format and its version.");
@@ -111,7 +121,8 @@ struct History {
     field("records_of_other_commits", records_of_other_commits, "Records left out by `commits`.");
     field("unreadable_records", unreadable_records, "Files left out because they are no valid records.");
     field("unaffected", unaffected, "How often a suite's unaffected case was used in place of a record.");
-    field("workloads", workloads, "Those that drifted first, then by name.");
+    field("workloads", workloads,
+          "Those that drifted first, then those whose newest verdict is `regression`, then by name.");
   }
 };
 
