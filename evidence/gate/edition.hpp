@@ -49,6 +49,10 @@ struct GateThresholds {
   double widest_agreeing_instructions = 0.005;
   double instructions_clip = 0.005;
   double widest_useful_overhead = 0.10;
+  // An overhead is well known when each bound lies this near, or within this part of a large one.
+  double overhead_margin = 0.015;
+  double overhead_margin_as_part = 0.1;
+  double longest_run_with_fine_pairs_s = 30;  // unless the user sets a time
   double costly_turn_setup_ns =
       2e6;  // beyond these two, turns are too far apart to share the machine's moods
   double long_call_ns = 20e6;
@@ -57,6 +61,7 @@ struct GateThresholds {
   std::size_t fewest_imported_samples = 3;
   // Of a replay. Timings that happen to agree in two or three pairs say little about their scatter.
   std::size_t fewest_for_quotient = 4;
+  double replay_drift = 0.25;  // as `import_drift`, between a record and its replay
 };
 
 // When solo runs condemn a fine pairing. All are fractions, but for the counts.
@@ -149,6 +154,8 @@ struct FormerRules {
   bool instructions_are_exact_or_noisy = false;
   bool waiting_explains_cpu_time = false;
   bool lacks_relay = false;
+  bool replays_judge_overhead = false;
+  bool flags_of_hooks_are_compared = false;
   bool solo_pairs_ignore_direction = false;  // of a metric for which higher is better
 };
 

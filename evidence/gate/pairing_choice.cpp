@@ -27,7 +27,7 @@ bool both_fit_in_memory(const Observations& observations) {
 }
 
 PairingChoice alternate_because(Obstacle obstacle) {
-  return {Pairing::alternate, {"pairing_alternates", {{"obstacle", obstacle}}}};
+  return {.reason = {"pairing_alternates", {{"obstacle", obstacle}}}, .obstacle = obstacle};
 }
 
 // Why turns would be too far apart to share the machine's moods; absent if they are close.

@@ -20,13 +20,19 @@ enum class Obstacle {
   memory,
   not_positive,
   mostly_waits,
-  relay_failed
+  relay_failed,
+  // These four keep only a profiler's overhead from being paired finely.
+  kind_of_profile,
+  fixed_pairs,
+  no_time,
+  failed_in_pair
 };
 
 constexpr auto names_of(Obstacle) {
   return enum_names("absolute_times", "imported", "not_a_time", "exclusive", "set_up_commands",
                     "library_times", "no_turns", "not_concurrent", "too_short", "memory", "not_positive",
-                    "mostly_waits", "relay_failed");
+                    "mostly_waits", "relay_failed", "kind_of_profile", "fixed_pairs", "no_time",
+                    "failed_in_pair");
 }
 
 struct PairingChoice {
@@ -36,6 +42,7 @@ struct PairingChoice {
   double share_of_error = 1;
   bool may_fall_back = false;
   bool concurrency_would_help = false;
+  std::optional<Obstacle> obstacle;  // that `reason` names
 };
 
 // The pairing behind the experiment's ratio: the one asked for, or the most precise one that is valid. It

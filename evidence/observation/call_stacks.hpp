@@ -24,6 +24,10 @@ struct ProfileModule {
   }
 };
 
+// Why debug information that was built could not be read.
+enum class DebugGap { dwo_file, dwp_file, compression };
+constexpr auto names_of(DebugGap) { return enum_names("dwo_file", "dwp_file", "compression"); }
+
 // One source line of one function. An inlined call has a frame of its own.
 struct ProfileFrame {
   std::string function;
@@ -33,6 +37,7 @@ struct ProfileFrame {
   bool inlined = false;
   bool named = true;
   std::optional<std::string> parameters;
+  std::optional<DebugGap> debug_gap;
 
   bool operator==(const ProfileFrame&) const = default;
 
@@ -47,6 +52,8 @@ struct ProfileFrame {
     field("named", named, "False if no symbol covers the address.");
     field("parameters", parameters,
           "Its parameter list, if the profile holds several overloads of the name.");
+    field("debug_gap", debug_gap,
+          "What kept its debug information from being read, so that inlined calls may be missing.");
   }
 };
 

@@ -56,6 +56,16 @@ struct AbandonedRestarts {
   }
 };
 
+// Of an experiment whose ratio is a profiler's overhead.
+struct OverheadLog {
+  std::optional<std::string> paired_failure;
+
+  void describe(auto& field) {
+    field("paired_failure", paired_failure,
+          "How the workload failed beside its profiled copy, after which every process ran alone.");
+  }
+};
+
 struct ExperimentLog {
   Timing timing = Timing::process;
   std::optional<std::string> instruction_counter;
@@ -76,6 +86,7 @@ struct ExperimentLog {
   std::optional<std::string> layout_obstacle;
   std::optional<std::vector<Pair>> as_built_checks;
   std::optional<std::string> relay_failure;
+  std::optional<OverheadLog> overhead;
 
   void describe(auto& field) {
     field("timing", timing,
@@ -114,6 +125,9 @@ struct ExperimentLog {
           "figure.");
     field("relay_failure", relay_failure,
           "How the workload failed in a relay, after which the experiment began again without one.");
+    field("overhead", overhead,
+          "Present if the subject is the reference under a profiler. Absent before paired/2, in which `auto` "
+          "always alternated them.");
   }
 };
 

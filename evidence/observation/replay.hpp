@@ -16,9 +16,25 @@ struct Figure {
 
   void describe(auto& field) {
     field("kind", kind,
-          "A comparison's ratio, a profiler's overhead or, where there is no ratio, a call's time.");
+          "A comparison's ratio, or a call's time. Before paired/2, a profiler's overhead too.");
     field("estimate", estimate, "The ratio, or the median time of a call in nanoseconds.");
     field("logs", logs, "Its natural logarithm in each pair or process.");
+  }
+};
+
+// The part of a CPU profile that fell in one function itself.
+struct Hotspot {
+  std::string function;
+  double percent = 0;
+  double low_percent = 0;
+  double high_percent = 0;
+
+  void describe(auto& field) {
+    field("function", function,
+          symbol_text("With all its overloads; all code without names counts as one function."));
+    field("percent", percent, "Its self share.");
+    field("low_percent", low_percent, "The lower bound of its 95% interval.");
+    field("high_percent", high_percent, "The upper bound.");
   }
 };
 
@@ -50,6 +66,7 @@ struct ReplayFacts {
   double tolerance = 0.05;
   std::optional<Figure> figure;
   Circumstances circumstances;
+  std::optional<std::vector<Hotspot>> hotspots;
 
   void describe(auto& field) {
     field("original_digest", original_digest, generated_text("The digest of the record that is replayed."));
@@ -57,6 +74,8 @@ struct ReplayFacts {
     field("tolerance", tolerance, "By how much the two figures may differ, as a fraction.");
     field("figure", figure, "What it measured; absent if it has no figure that can be divided.");
     field("circumstances", circumstances, "What it was measured on.");
+    field("hotspots", hotspots,
+          "Its largest self shares, largest first; absent for a comparison, and without enough samples.");
   }
 };
 

@@ -66,6 +66,7 @@ struct SourceFacts {
   std::optional<HarnessFacts> harness;
   std::optional<SharedFiles> shared_files;
   std::optional<std::string> baseline_diff_sha256;
+  std::optional<std::string> project_folder;
 
   void describe(auto& field) {
     field("source_commit", source_commit, generated_text("The commit that was checked out."));
@@ -83,6 +84,8 @@ struct SourceFacts {
           "What the baseline used of the candidate's files; absent if nothing.");
     field("baseline_diff_sha256", baseline_diff_sha256,
           generated_text("As `diff_sha256`, for a baseline that Assay built from the working tree."));
+    field("project_folder", project_folder,
+          symbol_text("Where ${SOURCE} lies in its repository; absent if it is the top."));
   }
 };
 

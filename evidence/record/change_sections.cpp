@@ -39,7 +39,7 @@ std::optional<Limitation> change_off_cpu(const ExperimentLog& log, const Edition
 
 void add_change_sections(const Observations& observations, const Edition& edition, Record& record) {
   if (observations.main().build && observations.baseline().build)
-    record.build_differences = build_differences(observations);
+    record.build_differences = build_differences(observations, edition);
   if (!record.comparison || !observations.arms.subject.cpu_profile ||
       !observations.arms.reference.cpu_profile)
     return;

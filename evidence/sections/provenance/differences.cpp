@@ -25,18 +25,28 @@ bool belongs_to_assay(std::string_view name) {
          name == "Assay" || name == "assay";
 }
 
-bool is_compared_flag(const std::string& flag) {
+// Registering a target adds these to its link line, so the change that registers it is alone in having them.
+// CMake spells an option for the linker in one of two ways.
+bool is_flag_of_hooks(std::string_view flag) {
+  if (flag.starts_with("-Wl,")) flag.remove_prefix(4);
+  return flag.starts_with("--wrap=_ZN9benchmark") || flag.starts_with("--undefined=assay_") ||
+         flag == "-Xlinker" || flag == "-ldl";
+}
+
+bool is_compared_flag(const std::string& flag, const Edition& edition) {
   return !leaves_code_unchanged(flag) && !flag.starts_with("-Wl,-rpath") &&
-         !belongs_to_assay(file_name_in(flag));
+         !belongs_to_assay(file_name_in(flag)) &&
+         (edition.former.flags_of_hooks_are_compared || !is_flag_of_hooks(flag));
 }
 
 // For each target and step, its lines. There are several if some sources have flags of their own.
-std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines_by_target(const BuildFacts& build) {
+std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines_by_target(const BuildFacts& build,
+                                                                                  const Edition& edition) {
   std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines;
   for (const auto& line : build.lines) {
     FlagList flags;
     for (const auto& flag : flag_words(line)) {
-      if (is_compared_flag(flag)) flags.push_back(as_if_candidate(flag));
+      if (is_compared_flag(flag, edition)) flags.push_back(as_if_candidate(flag));
     }
     // The arms may get this one in different ways, and so at different places. It means nothing to a linker.
     if (std::erase(flags, kStableLayoutFlag) > 0 && line.step != "link")
@@ -83,10 +93,11 @@ void add_merged(BuildDifference difference, Differences& differences) {
   differences.push_back(std::move(difference));
 }
 
-void add_line_differences(const BuildFacts& baseline, const BuildFacts& candidate, Differences& differences) {
+void add_line_differences(const BuildFacts& baseline, const BuildFacts& candidate, const Edition& edition,
+                          Differences& differences) {
   if (!baseline.flags_from || baseline.flags_from != candidate.flags_from) return;
-  const auto before = lines_by_target(baseline);
-  for (const auto& [key, lines] : lines_by_target(candidate)) {
+  const auto before = lines_by_target(baseline, edition);
+  for (const auto& [key, lines] : lines_by_target(candidate, edition)) {
     const auto old_lines = before.find(key);  // a library that only one arm has shows in the link line
     if (old_lines == before.end() || old_lines->second == lines) continue;
     BuildDifference difference{
@@ -181,7 +192,10 @@ bool reads_other_files(const WorkloadFacts& workload) {
                                                          name_of_input, name_of_input);
 }
 
-Differences build_differences(const BuildFacts& baseline, const BuildFacts& candidate) {
+Differences build_differences(const Observations& observations, const Edition& edition) {
+  if (!observations.baseline().build || !observations.main().build) return {};
+  const BuildFacts& baseline = *observations.baseline().build;
+  const BuildFacts& candidate = *observations.main().build;
   Differences differences;
   if (baseline.compiler && candidate.compiler && baseline.compiler != candidate.compiler &&
       baseline.flags_from == candidate.flags_from) {
@@ -192,7 +206,7 @@ Differences build_differences(const BuildFacts& baseline, const BuildFacts& cand
     differences.push_back(
         {DifferenceKind::configuration, "", *baseline.configuration, *candidate.configuration});
   }
-  add_line_differences(baseline, candidate, differences);
+  add_line_differences(baseline, candidate, edition, differences);
   ValuesByName options = candidate.configure_options;
   // These show in the configuration and the real lines, without the flags that Assay adds to a copy.
   std::erase_if(options, [](const auto& option) {
@@ -205,11 +219,6 @@ Differences build_differences(const BuildFacts& baseline, const BuildFacts& cand
   add_changed_values(DifferenceKind::dependency, dependency_versions(baseline),
                      dependency_versions(candidate), differences);
   return differences;
-}
-
-Differences build_differences(const Observations& observations) {
-  if (!observations.baseline().build || !observations.main().build) return {};
-  return build_differences(*observations.baseline().build, *observations.main().build);
 }
 
 bool inputs_differ(const WorkloadFacts& workload) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/observation/observations.hpp"
 
 namespace assay {
@@ -25,12 +26,9 @@ struct BuildDifference {
   }
 };
 
-// The differences that can change speed, apart from the source itself. Each arm's own folders, debug
-// information and warnings make none.
-std::vector<BuildDifference> build_differences(const BuildFacts& baseline, const BuildFacts& candidate);
-
-// The same for a comparison's two arms; none if there is no baseline.
-std::vector<BuildDifference> build_differences(const Observations& observations);
+// The differences between a comparison's two arms that can change speed, apart from the source itself. Each
+// arm's own folders, debug information, warnings and Assay's hooks make none.
+std::vector<BuildDifference> build_differences(const Observations& observations, const Edition& edition);
 
 // Whether Assay gave the two other settings, as it was asked to.
 bool are_variants(const BuildFacts& baseline, const BuildFacts& candidate);

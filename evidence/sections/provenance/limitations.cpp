@@ -115,12 +115,12 @@ ProvenanceFinding profiled_binary_differs(const Observations& observations) {
   return Limitation("profiled_binary_differs");
 }
 
-ProvenanceFinding builds_differ(const Observations& observations) {
+ProvenanceFinding builds_differ(const Observations& observations, const Edition& edition) {
   const auto unless_empty = [](const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text);
   };
   std::vector<Figures> differences;
-  for (const auto& row : build_differences(observations)) {
+  for (const auto& row : build_differences(observations, edition)) {
     differences.push_back({{"kind", row.kind},
                            {"subject", unless_empty(row.subject)},
                            {"baseline", unless_empty(row.baseline)},
@@ -216,8 +216,10 @@ void add_provenance_limitations(const Observations& observations, const Edition&
   const auto add = [&](ProvenanceFinding finding) {
     if (finding) limitations.push_back(std::move(*finding));
   };
-  for (const auto rule : {self_calibrating, test_differs, files_of_candidate, identical_arms, builds_differ,
-                          flags_not_compared, different_inputs, harness_changes, unoptimised_build,
+  for (const auto rule : {self_calibrating, test_differs, files_of_candidate, identical_arms})
+    add(rule(observations));
+  add(builds_differ(observations, edition));
+  for (const auto rule : {flags_not_compared, different_inputs, harness_changes, unoptimised_build,
                           sanitised_build, profiled_binary_differs, dirty_tree, baseline_source_unknown}) {
     add(rule(observations));
   }

@@ -27,6 +27,22 @@ struct ChangedFact {
   }
 };
 
+struct ReplayedHotspot {
+  std::string function;
+  Estimate original_percent;
+  Estimate replayed_percent;
+  Reproduction outcome = Reproduction::inconclusive;
+
+  void describe(auto& field) {
+    field("function", function, "A function that is hot in either record.");
+    field("original_percent", original_percent, "Its self share in the original.");
+    field("replayed_percent", replayed_percent, "Its self share in this record.");
+    field("outcome", outcome,
+          "With the original's interval widened by the tolerance, in points: whether the new share lies "
+          "within it, the new interval wholly outside it, or neither.");
+  }
+};
+
 // The record's `replay` section.
 struct Replay {
   Reproduction outcome = Reproduction::inconclusive;
@@ -40,21 +56,34 @@ struct Replay {
   double level = 0.99;
   std::string method = "yuen/1";
   std::vector<ChangedFact> differences;
+  std::optional<double> drift;
+  std::optional<Reproduction> figure_outcome;
+  std::optional<Reproduction> hotspots_outcome;
+  std::optional<std::vector<ReplayedHotspot>> hotspots;
 
   void describe(auto& field) {
     field("outcome", outcome,
-          "Whether the quotient's interval lies within the tolerance, wholly outside it, or neither.");
+          "Whether the quotient's interval lies within the tolerance, wholly outside it, or neither. Where "
+          "hotspots are judged too, the worse of the two outcomes.");
     field("original_digest", original_digest,
           "The digest that `assay verify` prints for the replayed record.");
     field("original_run_id", original_run_id, "Its run.");
     field("tolerance", tolerance, "A fraction t: the quotient may lie from 1 / (1 + t) to 1 + t.");
-    field("figure", figure, "What is compared: the change, the profiler's overhead, or the time of a call.");
+    field("figure", figure,
+          "What is compared: the change, the time of a call or, before paired/2, the profiler's overhead.");
     field("original", original, "The original's ratio, or its median time in nanoseconds.");
     field("replayed", replayed, "The same figure in this record.");
     field("quotient", quotient, "Replayed over original.");
     field("level", level, "The confidence level of each of the quotient's bounds.");
     field("method", method, "How that interval is made, with its version.");
     field("differences", differences, "Each difference in host, build and inputs.");
+    field("drift", drift,
+          "For a time: the fraction by which the machine's own speed may have moved. A quotient within it "
+          "refutes nothing.");
+    field("figure_outcome", figure_outcome, "The outcome of the time alone, where hotspots are judged too.");
+    field("hotspots_outcome", hotspots_outcome,
+          "The worst outcome of a hotspot; inconclusive without a profile.");
+    field("hotspots", hotspots, "The hotspots of both records, the worst outcome first.");
   }
 };
 
