@@ -4,7 +4,10 @@ cmake_minimum_required(VERSION 3.22)
 if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
   # Without a VERSION, which would become the CMAKE_PROJECT_VERSION of a parent that has none.
   project(Assay LANGUAGES CXX)
-  include(cmake/internal/Embedded.cmake)
+  include(cmake/AssayStandIns.cmake)
+  if(NOT COMMAND _assay_define_stand_ins)
+    include(cmake/internal/Embedded.cmake)
+  endif()
   return()
 endif()
 

@@ -30,9 +30,17 @@ endfunction()
 # target_link_libraries would clash with whichever of its two signatures the project did not use.
 function(_assay_link name library)
   _assay_own_target("${name}" target)
-  if(target)
-    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
+  if(NOT target)
+    return()
   endif()
+  # The target's folder may have been added before this one found Assay.
+  get_target_property(folder ${target} BINARY_DIR)
+  get_target_property(imported ${library} IMPORTED)
+  get_target_property(importer ${library} BINARY_DIR)
+  if(imported AND NOT folder STREQUAL CMAKE_CURRENT_BINARY_DIR AND importer STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    set_target_properties(${library} PROPERTIES IMPORTED_GLOBAL TRUE)
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${library})
 endfunction()
 
 # Uses the caller's `name`, `options` and `separator`, and its `program` and `arguments` if it has a command.

@@ -1,4 +1,8 @@
 # Installed beside the modules, where find_package(Assay) reads it.
+include("${CMAKE_CURRENT_LIST_DIR}/AssayStandIns.cmake")
+if(COMMAND _assay_define_stand_ins)
+  return()
+endif()
 include(CMakeFindDependencyMacro)
 
 # Only Assay::timeline needs it, and a project that registers commands alone may have no compiler.

@@ -28,7 +28,8 @@ install(DIRECTORY harness/guest/include/assay DESTINATION include)
 
 install(EXPORT Assay NAMESPACE Assay:: FILE AssayTargets.cmake DESTINATION ${package_folder})
 install(DIRECTORY cmake/ DESTINATION ${package_folder} PATTERN internal EXCLUDE)
-write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+# A build for another system, of any word size, finds it too, and gets the stand-ins.
+write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cmake/internal/AssayConfig.cmake "${Assay_BINARY_DIR}/AssayConfigVersion.cmake"
         DESTINATION ${package_folder})
 

@@ -1,3 +1,5 @@
+// Also compiled on systems other than Linux; see ../stand_ins.
+
 #include <algorithm>
 #include <array>
 #include <assay/timeline/index_pattern.hpp>
@@ -70,7 +72,8 @@ std::string IndexPattern::digits_of(std::int64_t index) const {
   const std::uint64_t magnitude = is_signed_conversion(conversion_) && index < 0 ? -bits : bits;
   const int base = conversion_ == 'o' ? 8 : conversion_ == 'x' || conversion_ == 'X' ? 16 : 10;
   std::array<char, 24> buffer{};
-  std::string digits(buffer.begin(), std::to_chars(buffer.begin(), buffer.end(), magnitude, base).ptr);
+  char* const start = buffer.data();
+  std::string digits(start, std::to_chars(start, start + buffer.size(), magnitude, base).ptr);
   for (char& digit : digits) {
     if (conversion_ == 'X' && digit >= 'a') digit = static_cast<char>(digit - 'a' + 'A');
   }

@@ -92,6 +92,7 @@ std::optional<BuildModel> BuildModel::read(const fs::path& build_folder, const s
   const json::Array& all = code_model.at("configurations").as_array();
 
   BuildModel model;
+  model.source_folder_ = code_model.at("paths").at("source").as_string();
   model.build_folder_ = code_model.at("paths").at("build").as_string();
   const json::Value* chosen = nullptr;
   for (const auto& candidate : all) {
@@ -128,8 +129,11 @@ ModelTarget BuildModel::load(const Listing& listing) const {
     target.emulator = {launcher.at("command").as_string()};
     for (const auto& word : list_member(launcher, "arguments")) target.emulator.push_back(word.as_string());
   }
-  for (const auto& source : list_member(object, "sources"))
-    target.runs_commands |= source.at("path").as_string().ends_with(".rule");
+  target.source_folder = (source_folder_ / object.at("paths").at("source").as_string()).lexically_normal();
+  for (const auto& source : list_member(object, "sources")) {
+    const fs::path& file = target.sources.emplace_back(source_folder_ / source.at("path").as_string());
+    target.runs_commands |= file.native().ends_with(".rule");
+  }
   for (const auto& dependency : list_member(object, "dependencies")) {
     for (const auto& other : targets_) {
       if (other.id == dependency.at("id").as_string()) target.dependencies.push_back(other.name);

@@ -22,6 +22,8 @@ struct ModelTarget {
   std::vector<std::string> dependencies;
   bool runs_commands = false;         // has custom commands, which may read what they do not declare
   std::vector<std::string> emulator;  // as far as CMake says
+  fs::path source_folder;             // of the CMakeLists.txt that defines it
+  std::vector<fs::path> sources;
 
   bool is_library() const { return type.ends_with("_LIBRARY"); }
 };
@@ -57,6 +59,7 @@ class BuildModel {
 
   ModelTarget load(const Listing& listing) const;
 
+  fs::path source_folder_;
   fs::path build_folder_;
   std::string configuration_;
   std::vector<std::string> configurations_;

@@ -11,7 +11,9 @@
 // any thread.
 #pragma once
 
+#ifdef __linux__
 #include <dlfcn.h>
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -27,13 +29,15 @@ enum class CausalEvent : int { visit, begin, end, wait_outside, wait_for_thread,
 
 class CausalMark {
  public:
-  CausalMark(CausalMarkKind kind, std::string_view name) noexcept {
+  CausalMark([[maybe_unused]] CausalMarkKind kind, [[maybe_unused]] std::string_view name) noexcept {
+#ifdef __linux__
     const char* tool = std::getenv("ASSAY_PROBE_TOOL");
     if (tool == nullptr || std::string_view(tool) != "causal") return;
     // A weak symbol would stay null in an executable that is not position-independent.
     const auto find = reinterpret_cast<Find*>(dlsym(RTLD_DEFAULT, "assay_probe_causal_mark"));
     report_ = reinterpret_cast<Report*>(dlsym(RTLD_DEFAULT, "assay_probe_causal_event"));
     if (find != nullptr && report_ != nullptr) mark_ = find(static_cast<int>(kind), name.data(), name.size());
+#endif
   }
 
   void report(CausalEvent event, std::uint64_t count = 1) const noexcept {

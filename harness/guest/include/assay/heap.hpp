@@ -6,7 +6,9 @@
 //   }
 #pragma once
 
+#ifdef __linux__
 #include <dlfcn.h>
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -39,10 +41,14 @@ class HeapRegion {
 
   // A weak symbol would stay null in an executable that is not position-independent.
   static Probe find_probe() noexcept {
+#ifdef __linux__
     const char* tool = std::getenv("ASSAY_PROBE_TOOL");
     if (tool == nullptr || std::string_view(tool) != "heap") return {};
     return {reinterpret_cast<decltype(Probe::begin)>(dlsym(RTLD_DEFAULT, "assay_probe_heap_region_begin")),
             reinterpret_cast<decltype(Probe::end)>(dlsym(RTLD_DEFAULT, "assay_probe_heap_region_end"))};
+#else
+    return {};
+#endif
   }
 
   static const Probe& probe() noexcept {

@@ -25,7 +25,11 @@ namespace assay {
 // Makes the compiler compute `value`, and forget what it knows about memory.
 template <class T>
 inline void keep(T&& value) {
+#if defined(__GNUC__) || defined(__clang__)
   asm volatile("" : : "r"(std::addressof(value)) : "memory");
+#else
+  [[maybe_unused]] auto* volatile address = std::addressof(value);
+#endif
 }
 
 namespace detail {

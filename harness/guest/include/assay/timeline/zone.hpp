@@ -6,6 +6,12 @@
 #include <ctime>
 #include <type_traits>
 
+#if defined(__GNUC__) || defined(__clang__)
+#define ASSAY_ZONE_INLINE [[gnu::always_inline]]
+#else
+#define ASSAY_ZONE_INLINE
+#endif
+
 namespace assay::timeline {
 namespace detail {
 
@@ -17,11 +23,15 @@ std::uint32_t number_of_zone(std::string_view name) noexcept;
 std::int64_t injected_time_ns() noexcept;
 void store_zone(std::uint32_t name, std::int64_t start_ns, std::int64_t end_ns) noexcept;
 
-inline std::int64_t zone_time_ns(Mode current) noexcept {
+inline std::int64_t zone_time_ns([[maybe_unused]] Mode current) noexcept {
+#ifdef __linux__
   if (__builtin_expect(current != Mode::system_clock, 0)) return injected_time_ns();
   timespec time;
   ::clock_gettime(CLOCK_MONOTONIC, &time);
   return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+#else
+  return injected_time_ns();
+#endif
 }
 
 // Where one use of ASSAY_ZONE keeps the number of its name, if that is a literal.
@@ -33,7 +43,7 @@ using ZoneSite = std::atomic<std::uint32_t>;
 // one. A thread locks and allocates only for its first zone, and the first time that it uses a name.
 class Zone {
  public:
-  [[gnu::always_inline]] explicit Zone(std::string_view name, detail::ZoneSite* site = nullptr) noexcept
+  ASSAY_ZONE_INLINE explicit Zone(std::string_view name, detail::ZoneSite* site = nullptr) noexcept
       : mode_(detail::mode.load(std::memory_order_relaxed)) {
     if (mode_ == detail::Mode::off) return;
     if (site != nullptr) name_ = site->load(std::memory_order_acquire);
@@ -45,7 +55,7 @@ class Zone {
   }
   Zone(const Zone&) = delete;
   Zone& operator=(const Zone&) = delete;
-  [[gnu::always_inline]] ~Zone() {
+  ASSAY_ZONE_INLINE ~Zone() {
     if (name_ != 0) detail::store_zone(name_, start_ns_, detail::zone_time_ns(mode_));
   }
 
