@@ -110,6 +110,9 @@ constexpr auto names_of(Gain) { return enum_names("faster", "better"); }
 // Absent unless the case passed, and both its interval and its totals are on the better side.
 std::optional<Gain> gain_of(const Record& record);
 
+// A trailer needs arms of known commits. Nothing can be accepted of an import, a replay or a run of one arm.
+enum class WayToAccept { none, option, trailer };
+
 struct SuiteCase {
   std::string name;
   Verdict verdict = Verdict::failed;
@@ -122,7 +125,7 @@ struct SuiteCase {
   std::optional<Gain> gain;  // not stored, like all that follow
   std::optional<AcceptedCase> accepted;
   std::optional<double> limit_to_pass;  // the tolerance to accept, if that is all that it fails by
-  bool has_commits = false;             // both arms are of known commits, so that a trailer can reach it
+  WayToAccept way_to_accept = WayToAccept::none;
 
   void describe(auto& field) {
     field("name", name, "The case's name.");
