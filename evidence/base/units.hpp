@@ -20,4 +20,16 @@ std::string format_bytes(double bytes);     // "4.50 MiB"
 std::string format_count(double count);     // "12", "0.25", "1.23 M"
 std::string format_change(double ratio);    // 1.012 gives "+1.2%"
 
+// A number as it is printed, and what a reader takes that to be.
+struct PrintedNumber {
+  std::string text;
+  double value = 0;
+};
+
+// With four significant digits, for figures that a reader may divide: "12.34 ms". Whole counts below a
+// million, and whole bytes below 1 KiB, are exact.
+PrintedNumber precise_ns(double nanoseconds);
+PrintedNumber precise_bytes(double bytes);
+PrintedNumber precise_count(double count);
+
 }  // namespace assay

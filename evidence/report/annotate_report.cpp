@@ -22,7 +22,7 @@ class AnnotationPrinter {
   explicit AnnotationPrinter(const ReportOptions& options) : options_(options) {}
 
   void add_case(const Record& record, const std::vector<Annotation>& annotations) {
-    const CaseCells cells = cells_of(record);
+    const CaseView cells = view_of(record);
     const bool has_change = record.comparison && !cells.change.empty();
     text_ += fmt::format(
         "{}{}{}\n", text_.empty() ? "" : "\n",

@@ -39,7 +39,7 @@ Table budgets_table(const Record& record) {
 Table time_moved_table(const Record& record) {
   Table table{"Where the time moved",
               "",
-              {{"Function", CellStyle::code},
+              {{"Function", CellStyle::code, NameKind::function},
                {"Source", CellStyle::code},
                {"Baseline"},
                {"Candidate"},
@@ -61,10 +61,13 @@ Table time_moved_table(const Record& record) {
 }
 
 Table hotspots_table(const Record& record) {
-  Table table{
-      "Where the time goes",
-      "",
-      {{"Function", CellStyle::code}, {"Source", CellStyle::code}, {"Self"}, {"Interval"}, {"With callees"}}};
+  Table table{"Where the time goes",
+              "",
+              {{"Function", CellStyle::code, NameKind::function},
+               {"Source", CellStyle::code},
+               {"Self"},
+               {"Interval"},
+               {"With callees"}}};
   if (!record.sampled_cpu_attribution || !record.profiler || record.change_attribution) return table;
   if (record.profiler->basis == ProfileBasis::event) table.title = "Where the events happen";
   table.note = fmt::format("Shares of {} of {}. The {:g}% intervals cover statistical error only.",
@@ -109,6 +112,14 @@ ArmFigures figures_of(const ArmSummary& arm) {
 }
 
 }  // namespace
+
+std::vector<std::string> shown_cells(const Table& table, std::size_t column, std::size_t width) {
+  std::vector<std::string> cells;
+  cells.reserve(table.rows.size());
+  for (const auto& row : table.rows) cells.push_back(row[column]);
+  const auto kind = table.columns[column].names;
+  return kind ? short_names(cells, width, *kind) : cells;
+}
 
 std::string short_source(const std::optional<std::string>& source) {
   return source ? source->substr(source->rfind('/') + 1) : "";

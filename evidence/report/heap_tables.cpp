@@ -29,10 +29,12 @@ std::string stack_cell(const GrownStack& grown) {
 Table growth_table(std::string title, const std::optional<HeapGrowth>& growth) {
   const auto metric = growth ? heap_metric_named(growth->metric) : std::nullopt;
   if (!metric) return {};
-  Table table{
-      std::move(title),
-      "Each row is one stack's part of " + growth->metric + ".",
-      {{"Stack, innermost first", CellStyle::code}, {"Source", CellStyle::code}, {"Baseline"}, {"Now"}}};
+  Table table{std::move(title),
+              "Each row is one stack's part of " + growth->metric + ".",
+              {{"Stack, innermost first", CellStyle::code, NameKind::function},
+               {"Source", CellStyle::code},
+               {"Baseline"},
+               {"Now"}}};
   for (const GrownStack& stack : growth->stacks) {
     table.rows.push_back({stack_cell(stack), stack.source.value_or(""),
                           stack.baseline ? format_heap_value(*stack.baseline, metric->quantity) : "",
@@ -60,10 +62,13 @@ Table views_table(const HeapSummary& heap) {
 }
 
 Table sites_table(const HeapViewSummary& allocated) {
-  Table table{
-      "Who allocates",
-      "Per " + std::string(name_of(allocated.per)) + ", with the library functions that each calls.",
-      {{"Function", CellStyle::code}, {"Source", CellStyle::code}, {"Blocks"}, {"Requested"}, {"Actual"}}};
+  Table table{"Who allocates",
+              "Per " + std::string(name_of(allocated.per)) + ", with the library functions that each calls.",
+              {{"Function", CellStyle::code, NameKind::function},
+               {"Source", CellStyle::code},
+               {"Blocks"},
+               {"Requested"},
+               {"Actual"}}};
   for (const HeapSite& site : allocated.sites)
     table.rows.push_back(with_figures({site.symbol, site.source.value_or("")}, site));
   return table;

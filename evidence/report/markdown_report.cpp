@@ -40,7 +40,7 @@ Table cases_table(const Overview& overview) {
   }
   for (const Evidence* evidence : overview.cases) {
     const Record& record = evidence->record;
-    CaseCells cells = cells_of(record);
+    CaseView cells = view_of(record);
     if (overview.compares && !record.comparison) cells = {.value = cells.value};
     auto& row = table.rows.emplace_back(
         std::vector{record.workload.name, verdict_word(record.verdict, gain_of(record))});

@@ -8,7 +8,6 @@
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/observation/metric.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/report/wording.hpp"
@@ -42,23 +41,6 @@ std::string comparison_headline(const Experiment& comparison) {
   return fmt::format("the change ({}) is within the {:g}% tolerance", reading, tolerance);
 }
 
-std::string case_headline(const Record& record) {
-  if (record.verdict == Verdict::failed) return "the workload could not be measured";
-  if (record.verdict == Verdict::inconclusive && forbids_pass(record.limitations))
-    return record.experiment() != nullptr && record.experiment()->min_speedup
-               ? "the claimed gain cannot be shown"
-               : "the change may be hidden, so the case cannot pass";
-  if (record.comparison && record.comparison->assessment == record.verdict)
-    return comparison_headline(*record.comparison);
-  if (record.verdict == Verdict::regression) return "a budget is exceeded";
-  if (record.verdict == Verdict::inconclusive)
-    return record.budgets.empty() ? "the run was cut short" : "a budget is not decided";
-  if (record.verdict == Verdict::pass) return "every budget holds";
-  const bool timed = record.experiment() != nullptr && record.main_arm() && record.main_arm()->per_call;
-  return timed ? "the median call takes " + format_ns(record.main_arm()->per_call->median_ns)
-               : "no call was timed by itself";
-}
-
 std::string_view outcome_of(const Record& record) {
   constexpr std::array kOutcomes{"measured", "passed", "undecided", "regressed", "failed"};
   if (const auto gain = gain_of(record)) return name_of(*gain);
@@ -83,26 +65,6 @@ std::string suite_headline(const Report& report) {
   if (!report.skipped.empty()) parts.push_back(fmt::format("{} skipped", report.skipped.size()));
   if (!report.unmeasured.empty()) parts.push_back(fmt::format("{} left out", report.unmeasured.size()));
   return (report.is_incomplete ? "the suite is incomplete; " : "") + join(parts, ", ");
-}
-
-std::string arm_value(const Experiment& experiment, const std::optional<ArmSummary>& arm, bool by_metric,
-                      const ImportedResults* imported) {
-  if (by_metric && arm && arm->metric_median) return format_value(*arm->metric_median, experiment.unit);
-  if (by_metric && !experiment.is_of_wall_time()) return "";
-  if (arm && arm->per_call) return format_ns(arm->per_call->median_ns);
-  return imported != nullptr && imported->mean_ns ? format_ns(*imported->mean_ns) + " (mean)" : "";
-}
-
-void add_change(const Record& record, CaseCells& cells) {
-  const Experiment& experiment = *record.experiment();
-  if (!experiment.ratio) return;
-  // An overhead is stated only with an interval that supports it.
-  if (!record.comparison && experiment.assessment != Verdict::measured) {
-    cells.change = "inconclusive";
-    return;
-  }
-  cells.change = format_ratio(experiment, experiment.ratio->estimate);
-  cells.interval = format_interval(experiment);
 }
 
 std::string rankings_headline(const std::vector<ReportedRanking>& rankings) {
@@ -133,7 +95,50 @@ void add_rankings(const Report& report, Overview& overview) {
   if (report.rankings[0].host) overview.host = &*report.rankings[0].host;
 }
 
+std::vector<ReportedSource> sources_of(const Overview& overview) {
+  if (overview.cases.empty()) {
+    const std::string revisions = revisions_of(overview.identity);
+    return revisions.empty() ? std::vector<ReportedSource>() : std::vector{ReportedSource{revisions}};
+  }
+  // A case that the baseline lacks names no baseline, yet is of the same run.
+  std::map<std::string_view, const Identity*> of_run;
+  for (const Evidence* evidence : overview.cases) {
+    const Identity& identity = evidence->record.identity;
+    const Identity*& known = of_run[identity.run_id];
+    if (known == nullptr || identity.baseline_commit) known = &identity;
+  }
+  std::vector<ReportedSource> sources;
+  for (std::size_t index = 0; index < overview.cases.size(); ++index) {
+    const std::string revisions = revisions_of(*of_run[overview.cases[index]->record.identity.run_id]);
+    auto source = std::ranges::find(sources, revisions, &ReportedSource::revisions);
+    if (source == sources.end()) source = sources.insert(source, {revisions});
+    source->cases.push_back(index);
+  }
+  if (sources.size() == 1 && sources[0].revisions.empty()) return {};
+  for (ReportedSource& source : sources) {
+    if (source.revisions.empty()) source.revisions = "no commit";
+  }
+  return sources;
+}
+
 }  // namespace
+
+std::string case_headline(const Record& record) {
+  if (record.verdict == Verdict::failed) return "the workload could not be measured";
+  if (record.verdict == Verdict::inconclusive && forbids_pass(record.limitations))
+    return record.experiment() != nullptr && record.experiment()->min_speedup
+               ? "the claimed gain cannot be shown"
+               : "the change may be hidden, so the case cannot pass";
+  if (record.comparison && record.comparison->assessment == record.verdict)
+    return comparison_headline(*record.comparison);
+  if (record.verdict == Verdict::regression) return "a budget is exceeded";
+  if (record.verdict == Verdict::inconclusive)
+    return record.budgets.empty() ? "the run was cut short" : "a budget is not decided";
+  if (record.verdict == Verdict::pass) return "every budget holds";
+  const bool timed = record.experiment() != nullptr && record.main_arm() && record.main_arm()->per_call;
+  return timed ? "the median call takes " + format_ns(record.main_arm()->per_call->median_ns)
+               : "no call was timed by itself";
+}
 
 Overview overview_of(const Report& report) {
   // The suite's own order and verdict. Each row's folder is the index of its case.
@@ -146,8 +151,10 @@ Overview overview_of(const Report& report) {
   Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean, .gain = gain_of(suite)};
   for (const auto& row : suite.cases) {
     overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
-    overview.compares |= overview.cases.back()->record.workload.is_comparison();
+    overview.compares |= overview.views.emplace_back(view_of(*overview.cases.back())).compares;
   }
+  qualify_namesakes(overview.views);
+  overview.limitations = shared_limitations(overview.views);
   const Record* worst = overview.cases.empty() ? nullptr : &overview.cases[0]->record;
   if (worst != nullptr || suite.reach)
     overview.identity = worst != nullptr ? worst->identity : identity_of_survey(suite);
@@ -157,26 +164,8 @@ Overview overview_of(const Report& report) {
     overview.headline += fmt::format("; {} skipped", counted(std::ssize(report.skipped), "other case"));
   overview.families = family_curves(suite.cases);
   add_rankings(report, overview);
+  overview.sources = sources_of(overview);
   return overview;
-}
-
-CaseCells cells_of(const Record& record) {
-  CaseCells cells;
-  if (record.experiment() == nullptr || record.verdict == Verdict::failed) return cells;
-  const Experiment& experiment = *record.experiment();
-  const auto& imported = record.imported;
-  cells.value = arm_value(experiment, record.main_arm(), record.comparison.has_value(),
-                          imported ? &imported->main : nullptr);
-  if (record.comparison) {
-    const bool has_file = imported && imported->baseline;
-    cells.baseline =
-        arm_value(experiment, experiment.reference, true, has_file ? &*imported->baseline : nullptr);
-  }
-  add_change(record, cells);
-  if (record.sampled_cpu_attribution) {
-    for (const auto& row : hottest(*record.sampled_cpu_attribution, 1)) cells.hottest_function = row.symbol;
-  }
-  return cells;
 }
 
 std::optional<std::string> issue_url(std::string_view issue) {

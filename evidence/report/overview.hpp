@@ -2,15 +2,25 @@
 
 // What every format says first.
 
+#include "evidence/report/case_view.hpp"
 #include "evidence/report/report.hpp"
 #include "evidence/studies/sweeps/family_curves.hpp"
 
 namespace assay {
 
+// A folder may hold runs of several commits.
+struct ReportedSource {
+  std::string revisions;           // as `revisions_of` gives them
+  std::vector<std::size_t> cases;  // indexes into the overview's
+};
+
 struct Overview {
   Verdict verdict = Verdict::failed;
   std::string headline;  // "1 of 12 cases is slower than the 2% tolerance allows"; it holds no user's text
   std::vector<const Evidence*> cases;  // worst first
+  std::vector<CaseView> views;         // one for each of them
+  std::vector<SharedLimitation> limitations;
+  std::vector<ReportedSource> sources;  // empty outside a repository
   std::optional<double> geometric_mean;
   std::vector<FamilyCurve> families;
   bool compares = false;            // whether any case has a baseline
@@ -21,16 +31,9 @@ struct Overview {
 
 Overview overview_of(const Report& report);
 
-// One row of the table of cases. What was not measured is empty.
-struct CaseCells {
-  std::string baseline;
-  std::string value;   // the candidate's, or the unprofiled arm's
-  std::string change;  // or the profiler's overhead
-  std::string interval;
-  std::string hottest_function;
-};
-
-CaseCells cells_of(const Record& record);
+// The finding in a few words, without a capital or a stop: "the candidate is slower (+9.98%), beyond the 2%
+// tolerance". It holds no user's text.
+std::string case_headline(const Record& record);
 
 // The issue as a link, if it is a plain http or https URL.
 std::optional<std::string> issue_url(std::string_view issue);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <iosfwd>
 
 #include "evidence/archive/store.hpp"
@@ -67,6 +68,14 @@ struct ReportOptions {
   int width = 100;
   HeapSelection heap;
   AnnotationOptions annotation;
+  bool full = false;         // every case, and every limitation
+  bool whole_names = false;  // however long the lines get
+
+  // The width to shorten a name to, where a line has `columns` left for it.
+  std::size_t name_width(std::ptrdiff_t columns) const {
+    constexpr std::ptrdiff_t kNarrowest = 16;
+    return whole_names ? SIZE_MAX : static_cast<std::size_t>(std::max(columns, kNarrowest));
+  }
 };
 
 }  // namespace assay

@@ -3,6 +3,7 @@
 // The tables about one case that the Markdown and the HTML report share.
 
 #include "evidence/record/record.hpp"
+#include "evidence/report/names.hpp"
 
 namespace assay {
 
@@ -11,6 +12,7 @@ enum class CellStyle { text, code, number };
 struct Column {
   std::string title;
   CellStyle style = CellStyle::number;
+  std::optional<NameKind> names = std::nullopt;  // its cells are whole names, which each format shortens
 };
 
 // Cells are plain text: each format escapes them. An empty one is something that was not measured.
@@ -20,6 +22,9 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::vector<std::string>> rows;  // the most telling first, since a format may show only a few
 };
+
+// The column's cells, with its names, if it holds any, shortened to `width`.
+std::vector<std::string> shown_cells(const Table& table, std::size_t column, std::size_t width);
 
 // What the record found beyond its ratio: budgets, where the time goes or moved, and so on. None is empty.
 std::vector<Table> finding_tables(const Record& record);

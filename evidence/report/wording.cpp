@@ -5,13 +5,27 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/readings.hpp"
+#include "evidence/report/names.hpp"
 
 namespace assay {
+namespace {
 
-const Wording& report_wording() {
-  static const Wording wording(NumberFormats{format_ns, format_bytes, format_count, format_change,
-                                             [](std::int64_t whole) { return std::to_string(whole); }});
-  return wording;
+constexpr std::size_t kWidestNameInSentence = 60;
+
+Wording wording_with(std::string (*name)(std::string_view, std::size_t)) {
+  return Wording(NumberFormats{format_ns, format_bytes, format_count, format_change,
+                               [](std::int64_t whole) { return std::to_string(whole); }, name});
+}
+
+}  // namespace
+
+const Wording& report_wording(bool whole_names) {
+  static const Wording with_whole =
+      wording_with([](std::string_view name, std::size_t) { return std::string(name); });
+  static const Wording with_short = wording_with([](std::string_view name, std::size_t width) {
+    return short_name(name, std::min(width, kWidestNameInSentence));
+  });
+  return whole_names ? with_whole : with_short;
 }
 
 Limitations shown_limitations(const Record& record) {

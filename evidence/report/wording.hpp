@@ -8,8 +8,8 @@
 
 namespace assay {
 
-// The catalogue's newest words, with the number formats of evidence/base/units.hpp.
-const Wording& report_wording();
+// The catalogue's newest words, with the number formats of evidence/base/units.hpp and short names.
+const Wording& report_wording(bool whole_names = false);
 
 // These two keep the stored words where a record lacks the figures, as an old or a damaged one may.
 Limitations shown_limitations(const Record& record);

@@ -12,7 +12,7 @@ LimitationTopic baseline_limitations() {
                "build_difference|cut 200|most 4|join ; }.",
        .remedy = "Unless that is the change under test, configure both builds with the same options."},
       {.code = "flags_not_compared",
-       .traits = {.arms_differ = true},
+       .traits = {.arms_differ = true, .bears_on = Bearing::change},
        .meaning = "the flags of the two programs are not both known",
        .advice = "use `--against`, or compile with `-g -grecord-gcc-switches`",
        .text = "The compile flags of the two programs are not both known, so a change may come from how they "
@@ -68,33 +68,37 @@ LimitationTopic baseline_limitations() {
                "may not have done the same work.",
        .remedy = "Name the baseline by its revision, so that Assay can lay the harness over it."},
       {.code = "baseline_source_unknown",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "the baseline is an earlier build of the candidate's source folder",
        .advice = "name the baseline by its revision",
        .text = "The baseline is an earlier build of the candidate's own source folder. It was measured as it "
                "was found, and the source that it was built from is not known.",
        .remedy = "Name the baseline by its revision, or give it a source folder of its own."},
       {.code = "unchanged_instructions",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "what changed speed has the same machine code in both arms",
        .advice = "compare in [matched layouts](layout.md)",
-       .text = "The code that got {slower?slower|faster} ({functions|cut 60|first 3}) has the same "
+       .text = "The code that got {slower?slower|faster} ({functions|name 60|first 3}) has the same "
                "instructions in both arms{realigned?, at another alignment}. The change may come from where "
                "code or data lies, unless that code is now called differently{changed?; instructions did "
-               "change in {changed|cut 60|first 3}}.",
+               "change in {changed|name 60|first 3}}.",
        .remedy = {"A change that remains in matched layouts is not from the addresses of code or static "
                   "data. Look at its callers, and at what it reads.",
                   was(1,
                       "Configure with -DASSAY_STABLE_LAYOUT=ON (--stable-layout with --against) and measure "
                       "again: a change that remains is not from the alignment of functions.")}},
       {.code = "change_off_cpu",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "most of the change is waiting or lost parallelism",
        .advice = "profile with `--event wall-time`",
        .text = "Wall time changed by {change_ns|ns} a call, and CPU time accounts for less than half of "
                "that. The rest is waiting or parallelism, which a CPU profile does not show.",
        .remedy = "Profile with --event wall-time."},
       {.code = "source_not_compared",
+       .traits = {.bears_on = Bearing::cpu_profile},
        .meaning = "a leading function has no debug information, or its source was not found for both arms",
        .advice = "compile with `-g`, and keep both source folders",
-       .text = "The source of {functions|cut 60|first 3} was not found for both arms, so it is not known "
+       .text = "The source of {functions|name 60|first 3} was not found for both arms, so it is not known "
                "whether it was edited. Without debug information, what is inlined into it counts as its own.",
        .remedy =
            "Compile with -g, which leaves the machine code as it is, and keep both arms' source folders."},

@@ -9,16 +9,17 @@
 namespace assay {
 namespace {
 
-const LimitationRow* find_limitation_row(std::string_view code) {
+// Both are null for a code that the catalogue lacks.
+std::pair<const LimitationTopic*, const LimitationRow*> find_limitation_row(std::string_view code) {
   for (const LimitationTopic& topic : limitation_topics()) {
     const auto row = std::ranges::find(topic.rows, code, &LimitationRow::code);
-    if (row != topic.rows.end()) return &*row;
+    if (row != topic.rows.end()) return {&topic, &*row};
   }
-  return nullptr;
+  return {};
 }
 
 const LimitationRow& limitation_row(std::string_view code) {
-  const LimitationRow* row = find_limitation_row(code);
+  const LimitationRow* row = find_limitation_row(code).second;
   if (row == nullptr) throw Error("the catalogue has no \"{}\"", abbreviate(printable(code), 80));
   return *row;
 }
@@ -49,8 +50,11 @@ bool forbids_pass(const Limitations& limitations) {
 }
 
 LimitationTraits traits_of(std::string_view code) {
-  const LimitationRow* row = find_limitation_row(code);
-  return row != nullptr ? row->traits : LimitationTraits{};
+  const auto [topic, row] = find_limitation_row(code);
+  if (row == nullptr) return {};
+  LimitationTraits traits = row->traits;
+  traits.bears_on = topic->bears_on.value_or(traits.bears_on);
+  return traits;
 }
 
 Wording::Wording(const Edition& edition)

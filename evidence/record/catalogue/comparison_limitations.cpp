@@ -17,6 +17,7 @@ LimitationTopic comparison_limitations() {
        .remedy = "{more_ns?Measure for about {more_ns|ns} more.|The estimate is so near the "
                  "{claimed?claimed gain|tolerance} that more time is unlikely to decide.}"},
       {.code = "not_concurrent",
+       .traits = {.bears_on = Bearing::indecision},
        .meaning = "a duet or a relay would be more precise",
        .advice = "`--concurrent`",
        .text = {"The two commands ran one after the other. That is several times noisier than letting them "
@@ -25,7 +26,7 @@ LimitationTopic comparison_limitations() {
        .remedy =
            "If two copies of the command may run at once, say so with --concurrent (CONCURRENT in CMake)."},
       {.code = "waiting",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning = "an arm sleeps or waits, which a duet leaves out",
        .advice = "pairing `auto`",
        .text =
@@ -33,7 +34,7 @@ LimitationTopic comparison_limitations() {
            "arm for {subject_percent|.1f}%, and a duet compares CPU time, which leaves waiting out.",
        .remedy = kRunAlone},
       {.code = "parallel_work",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning = "an arm uses several cores, which one shared core hides",
        .advice = "pairing `auto`",
        .text = "Run alone, the {arm} arm works on several threads or processes ({cores?{cores|.1f} cores "
@@ -41,7 +42,7 @@ LimitationTopic comparison_limitations() {
                "one core hides a gain or loss of parallelism.",
        .remedy = kRunAlone},
       {.code = "cache_interference",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning = "the arms evict each other's data",
        .advice = "pairing `auto`",
        .text = "{arm?The {arm} arm takes {longer_percent|.0f}% longer paired than alone.|After its partner's "
@@ -50,7 +51,7 @@ LimitationTopic comparison_limitations() {
                "their ratio.",
        .remedy = kRunAlone},
       {.code = "threads_unknown",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning =
            "the time of an arm's other threads could not be read, so parallel work cannot be ruled out",
        .advice = "pairing `auto`",
@@ -58,14 +59,14 @@ LimitationTopic comparison_limitations() {
                "would hide a gain or loss of parallelism.",
        .remedy = kRunAlone},
       {.code = "solo_ratio_differs",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning = "solo pairs give another ratio than the finely paired ones",
        .advice = "pairing `auto`",
        .text = "Run alone, the arms differ by {solo_ratio|change} over {solo_pairs|of pair}, but paired by "
                "{paired_ratio|change}. Sharing a core distorts their ratio.",
        .remedy = kRunAlone},
       {.code = "relay_distorts",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning = "solo pairs give another ratio than the relay",
        .advice = "pairing `auto`",
        .text = "Run alone, the arms differ by {solo_ratio|change} over {solo_pairs|of pair}, but in a relay "
@@ -73,7 +74,7 @@ LimitationTopic comparison_limitations() {
                "timer, or being stopped costs one arm more.",
        .remedy = kRunAlone},
       {.code = "clock_runs_on",
-       .traits = {.is_failed_check = true},
+       .traits = {.is_failed_check = true, .bears_on = Bearing::indecision},
        .meaning = "the workload times itself by a clock that a relay cannot stop",
        .advice = "pairing `auto`; link dynamically",
        .text = "In a relay the {arm} arm reports {factor|.1f} times as much time as alone. It probably reads "
@@ -91,6 +92,7 @@ LimitationTopic comparison_limitations() {
            "{solo_ratio|change}}.",
        .remedy = "Allow more time, or measure on a quieter machine."},
       {.code = "relay_failed",
+       .traits = {.bears_on = Bearing::indecision},
        .meaning = "the workload failed when it was stopped and continued, so Assay did without a relay",
        .advice = "repeat calls that fail with `EINTR`; pairing `alternate`",
        .text = "The workload failed in a relay, which stops and continues it, so Assay began again without "
@@ -143,11 +145,13 @@ LimitationTopic comparison_limitations() {
                "candidate. The ratio leaves it out.",
        .remedy = "If set-up matters, time it in a case of its own."},
       {.code = "unequal_iterations",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "Google Benchmark calibrated each arm by itself",
        .advice = "drop `MinTime`; register the target",
        .text = "The arms ran different numbers of iterations, which can bias a ratio by about 1%.",
        .remedy = "Remove MinTime from the benchmark, or register its target with assay_add_benchmarks."},
       {.code = "instructions_only",
+       .traits = {.is_routine = true},
        .meaning = "instructions are not time",
        .advice = "confirm with `wall_time`",
        .text = "Instructions are not time: cache misses, waiting and the kernel are left out{by_valgrind?, "

@@ -94,11 +94,11 @@ std::span<const SentenceRow> conclusion_sentences() {
        "The budget {budget} {verdict=pass:holds|regression:is exceeded|*:is not decided}: {value?{value|say "
        "reading}|it was not measured}."},
       {"where",
-       "{function?The largest change in {|say kind_of_time} is in {function|cut 120}{edited?, which was "
+       "{function?The largest change in {|say kind_of_time} is in {function|name 120}{edited?, which was "
        "edited}: {change|say reading_with_both_bounds} a call.|No single function is shown to account for a "
        "change in {|say kind_of_time}.}"},
       {"kind_of_time", "{is_cpu_time?CPU time|wall time}"},
-      {"hottest", "The most samples fell in {function|cut 120} itself: {share|say reading}."},
+      {"hottest", "The most samples fell in {function|name 120} itself: {share|say reading}."},
       {"heap",
        "{is_estimate?By an estimate from samples, each|Each} {per} allocated {blocks|count} "
        "{is_one?block|blocks} of {bytes|bytes} in all and left {added_bytes|bytes} live; the heap's peak was "
@@ -106,7 +106,7 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"heap_grew", "In {metric}, the stack that grew most is that of {stack|say heap_stack}."},
       {"heap_over_budget", "In {metric}, the largest stack is that of {stack|say heap_stack}."},
       {"heap_stack",
-       "{function|cut 120}{source? ({source})}{callers? from {callers|cut 60|join  from }}: "
+       "{function|name 120}{source? ({source})}{callers? from {callers|name 60|join  from }}: "
        "{baseline?{baseline|value} to }{value|value}"},
       {"no_causal_experiment", "No causal experiment ran, so nothing is predicted."},
       {"no_causal_gain", "In {experiments|of experiment}, no target is shown to be worth optimising."},
@@ -117,12 +117,14 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"causal_decoys", "Hot, but not worth optimising: {targets|say causal_decoy|join ; }."},
       {"causal_decoy", "{|say causal_target} ({share_percent|.0f}% of the samples)"},
       {"causal_target",
-       "{kind=function:{symbol|cut 100}|line:line {line?{line}} in {symbol|cut 100}|*:{wait=marked:the wait "
-       "\"{symbol|cut 100}\"{line? at {line}}|*:the {wait=sleep:sleep|*:I/O}{line? at {line}} in {symbol|cut "
+       "{kind=function:{symbol|name 100}|line:line {line?{line}} in {symbol|name 100}|*:{wait=marked:the "
+       "wait "
+       "\"{symbol|cut 100}\"{line? at {line}}|*:the {wait=sleep:sleep|*:I/O}{line? at {line}} in "
+       "{symbol|name "
        "100}}}"},
       {"causal_waits",
-       "Waits ({kind}) in {place|cut 100} add up to {share_percent|.0f}% of the elapsed time, held up by "
-       "{holder|cut 100}."},
+       "Waits ({kind}) in {place|name 100} add up to {share_percent|.0f}% of the elapsed time, held up by "
+       "{holder|name 100}."},
       {"scope",
        {"This holds only for this workload, build and machine{codes?, and within these limitations: "
         "{codes|join , }}.",

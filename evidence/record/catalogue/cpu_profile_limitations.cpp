@@ -39,12 +39,14 @@ LimitationTopic cpu_profile_limitations() {
            "All samples come from one process, so the intervals of shares leave out variation between runs.",
        .remedy = "Profile at least five processes, with --pairs."},
       {.code = "fallback_engine",
+       .traits = {.is_routine = true},
        .meaning = "perf events were refused, to the run or to a thread",
        .advice = "see `assay doctor`",
        .text = "CPU timers took the samples, at the kernel's tick rate at most, because "
                "{refusal?{refusal}|{threads|of thread} could not open a perf event}.",
        .remedy = "Run `assay doctor`, which says what to change."},
       {.code = "aliasing_possible",
+       .traits = {.is_routine = true},
        .meaning = "the period was not varied, so periodic work may fall in step with it",
        .advice = "the `perf` engine, or a second rate",
        .text = "The sampling period could not be varied at random, so work that repeats in step with it may "
@@ -102,7 +104,7 @@ LimitationTopic cpu_profile_limitations() {
                "{module}: they have no source line, and inlined functions count as their callers.",
        .remedy = "Build it with -g, which changes no machine code, or install its debug symbols."},
   };
-  return {"CPU profiles", "profiling.md", kRows};
+  return {"CPU profiles", "profiling.md", kRows, Bearing::cpu_profile};
 }
 
 }  // namespace assay

@@ -22,6 +22,7 @@ LimitationTopic layout_limitations() {
                "{claimed?have it|do not}, so that difference is placement.",
        .remedy = "Any other edit may undo it. To hold on to a lucky layout, align the hot loop."},
       {.code = "layouts_partly_matched",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "some code or data could not be given the same addresses in both arms",
        .advice = "see whether it is hot; compare `instructions`",
        .text = "Not everything had the same addresses in both arms, so placement may be part of the "
@@ -37,6 +38,7 @@ LimitationTopic layout_limitations() {
                "from the same objects.",
        .remedy = "To measure what that linker makes, use --layouts as-built."},
       {.code = "layouts_unmatched",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "Assay built both arms but could not match their layouts, and compared them as built",
        .advice = "remove the cause; `--layouts as-built` accepts it",
        .text = "The layouts could not be matched, so the programs were compared as built: "

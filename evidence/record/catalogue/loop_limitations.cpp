@@ -23,6 +23,7 @@ LimitationTopic loop_limitations() {
                "their length.",
        .remedy = "None is needed. A shorter loop, set with --benchmark_min_time or --calls, decides sooner."},
       {.code = "library_time_differs",
+       .traits = {.bears_on = Bearing::absolute_times},
        .meaning = "the time per call is over 15% from what Google Benchmark reported for its own run",
        .advice = "measure on an idle machine; avoid `PauseTiming` around short work",
        .text = "Google Benchmark's own run reported {library_ns|ns} a call, against {median_ns|ns} here. It "
@@ -30,6 +31,7 @@ LimitationTopic loop_limitations() {
                "changed in between.",
        .remedy = "Measure on an idle machine, and pause the timer around many calls rather than each."},
       {.code = "slow_first_call",
+       .traits = {.bears_on = Bearing::absolute_times},
        .meaning =
            "a callable's first call takes over 1 ms and ten times as long as the others; it is in no figure",
        .advice = "`calls(1)` times it by itself",

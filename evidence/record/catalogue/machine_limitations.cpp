@@ -5,20 +5,21 @@ namespace assay {
 LimitationTopic machine_limitations() {
   static constexpr LimitationRow kRows[] = {
       {.code = "busy_host",
-       .traits = {.shares_cores = true},
+       .traits = {.shares_cores = true, .bears_on = Bearing::absolute_times},
        .meaning = "other work took 15% of the usable cores on average, or 50% in one window",
        .advice = "measure when the machine is idle",
        .text = "Other work used {mean_percent|.0f}% of the usable cores on average, and {peak_percent|.0f}% "
                "at its peak. Absolute times may be too long, and intervals are wider.",
        .remedy = "Measure when the machine is idle."},
       {.code = "stolen_time",
-       .traits = {.shares_cores = true},
+       .traits = {.shares_cores = true, .bears_on = Bearing::absolute_times},
        .meaning = "the hypervisor took 2% of their time or more",
        .advice = "use dedicated cores",
        .text = "The hypervisor gave {percent|.1f}% of the cores' time to other machines. Absolute times may "
                "be too long.",
        .remedy = "Measure on dedicated cores."},
       {.code = "cpu_quota",
+       .traits = {.bears_on = Bearing::absolute_times},
        .meaning = "the cgroup's quota is below the usable cores, or it throttled the run",
        .advice = "raise the limit, or use a cpuset",
        .text = "A quota of {quota_cores|g} of the {usable_cores|of usable core} applied to this run, and "
@@ -26,6 +27,7 @@ LimitationTopic machine_limitations() {
                "parallel work can gain}.",
        .remedy = "Raise the container's CPU limit, or give it whole cores with a cpuset."},
       {.code = "frequency_scaling",
+       .traits = {.bears_on = Bearing::absolute_times},
        .meaning =
            "the governor is not `performance`, or an imported file says that the clock speed could vary",
        .advice = "`cpupower frequency-set --governor performance`",
@@ -54,6 +56,7 @@ LimitationTopic machine_limitations() {
                "does not rebuild what was measured.",
        .remedy = "Commit the changes and measure again."},
       {.code = "profiled_binary_differs",
+       .traits = {.bears_on = Bearing::cpu_profile},
        .meaning = "the profiled program's code is not the timed one's",
        .advice = "time and profile the same program",
        .text = "The profiled program is not the timed one. Its hotspots may differ, and the overhead "

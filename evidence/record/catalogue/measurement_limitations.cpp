@@ -5,14 +5,14 @@ namespace assay {
 LimitationTopic measurement_limitations() {
   static constexpr LimitationRow kRows[] = {
       {.code = "few_pairs",
-       .traits = {.is_about_ratio = true},
+       .traits = {.is_about_ratio = true, .bears_on = Bearing::indecision},
        .meaning = "too few pairs for an interval",
        .advice = "more time or pairs",
        .text = "Only {pairs|of pair} ran, and an interval needs {needed}, so the ratio is a reading without "
                "bounds.",
        .remedy = "Allow more time, or ask for at least {needed} pairs."},
       {.code = "overhead_unknown",
-       .traits = {.is_about_ratio = true},
+       .traits = {.is_about_ratio = true, .bears_on = Bearing::indecision},
        .meaning = "too noisy to say what profiling cost",
        .advice = "more time, or a quieter machine",
        .text = "The pairs are too noisy to say what profiling cost.",

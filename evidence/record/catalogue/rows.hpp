@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -35,6 +36,15 @@ class Words {
   std::array<FormerWords, 4> former_;
 };
 
+// What a limitation puts in doubt. A summary shows it only beside such a finding.
+enum class Bearing {
+  verdict,         // any verdict
+  indecision,      // it says why a gate has no verdict yet
+  change,          // that a change is due to the source, or how large it is
+  absolute_times,  // pairing cancels it in a ratio, at some cost in precision
+  cpu_profile,
+};
+
 // What logic may ask of a limitation, in place of reading its code.
 struct LimitationTraits {
   bool is_routine = false;       // holds for nearly every record of its kind
@@ -46,6 +56,7 @@ struct LimitationTraits {
   bool speaks_of_limit = false;  // it gets the figure `claimed` where a gain stands in for the tolerance
   bool arms_differ =
       false;  // only says that the arms are unlike, as a ranking's alternatives are meant to be
+  Bearing bears_on = Bearing::verdict;
 };
 
 struct LimitationRow {
@@ -62,6 +73,7 @@ struct LimitationTopic {
   std::string_view title;
   std::string_view page;  // under docs/
   std::span<const LimitationRow> rows;
+  std::optional<Bearing> bears_on = std::nullopt;  // for all of its rows
 };
 
 // A sentence, or a part of several.

@@ -109,7 +109,9 @@ class TemplateFiller {
       return fill_template(source_(id), value, formats_, source_);
     }
     if (filter == "printable") return printable(value.as_string());
-    if (filter == "cut") return abbreviate(value.as_string(), size_in(argument));
+    if (filter == "name" && formats_.name != nullptr)
+      return formats_.name(value.as_string(), size_in(argument));
+    if (filter == "cut" || filter == "name") return abbreviate(value.as_string(), size_in(argument));
     if (filter == "file") return value.as_string().substr(value.as_string().rfind('/') + 1);
     if (filter == "of") {
       const std::string plain = counted(value.as_integer(), argument);

@@ -11,6 +11,7 @@
 //   value                      the same by the figure `unit`, which may also be percent; + in front if
 //   `signed` g .1f                      a number, as fmt would of NOUN                    "1 pair", "2 pairs"
 //   printable, cut N, file     a text: safe for a terminal, at most N characters, without its folders
+//   name N                     a function's name: like cut, unless the NumberFormats shorten names
 //   say ID                     nested figures, in the template ID; without a name, the sentence's own figures
 //   say                        the same, in the template that their `code` names
 //   most N                     a list: N items, then "and 3 more"
@@ -30,6 +31,7 @@ struct NumberFormats {
   std::string (*count)(double);
   std::string (*change)(double ratio);
   std::string (*whole)(std::int64_t);
+  std::string (*name)(std::string_view, std::size_t width) = nullptr;
 };
 
 // The template of that id. Throws Error if there is none.

@@ -45,7 +45,7 @@ json::Value case_entry(const Evidence& evidence, const Overview& overview, const
   for (auto& section : page.sections) sections.emplace_back(store.add(std::move(section)));
 
   const Record& record = evidence.record;
-  CaseCells cells = cells_of(record);
+  CaseView cells = view_of(record);
   if (overview.compares && !record.comparison) cells = {.value = cells.value};
   return json::Object{{"name", record.workload.name},
                       {"verdict", std::string(name_of(record.verdict))},

@@ -34,7 +34,7 @@ json::Array key_figures(const Record& record) {
     if (!value.empty())
       figures.emplace_back(json::Object{{"label", label}, {"value", value}, {"note", note}});
   };
-  const CaseCells cells = cells_of(record);
+  const CaseView cells = view_of(record);
   const Experiment* experiment = record.experiment();
   if (experiment == nullptr || record.failure) return figures;
   if (record.comparison) {
