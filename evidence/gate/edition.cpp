@@ -25,7 +25,8 @@ constexpr Edition release_0_1() {
                     .lacks_relay = true,
                     .replays_judge_overhead = true,
                     .flags_of_hooks_are_compared = true,
-                    .solo_pairs_ignore_direction = true};
+                    .solo_pairs_ignore_direction = true,
+                    .changes_go_by_name = true};
   return edition;
 }
 

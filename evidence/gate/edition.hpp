@@ -157,6 +157,7 @@ struct FormerRules {
   bool replays_judge_overhead = false;
   bool flags_of_hooks_are_compared = false;
   bool solo_pairs_ignore_direction = false;  // of a metric for which higher is better
+  bool changes_go_by_name = false;  // no function is followed, and the arms' profiles count as independent
 };
 
 // The defaults are the newest edition's. edition.cpp says how the older ones differ.

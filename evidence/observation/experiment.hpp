@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/observation/arm.hpp"
+#include "evidence/observation/change_sampling.hpp"
 #include "evidence/observation/plan.hpp"
 #include "evidence/observation/process.hpp"
 
@@ -87,6 +88,7 @@ struct ExperimentLog {
   std::optional<std::vector<Pair>> as_built_checks;
   std::optional<std::string> relay_failure;
   std::optional<OverheadLog> overhead;
+  std::optional<ChangeSampling> change_sampling;
 
   void describe(auto& field) {
     field("timing", timing,
@@ -128,6 +130,7 @@ struct ExperimentLog {
     field("overhead", overhead,
           "Present if the subject is the reference under a profiler. Absent before paired/2, in which `auto` "
           "always alternated them.");
+    field("change_sampling", change_sampling, "Present if a change was shown, and was to be explained.");
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/base/json/fields.hpp"
+#include "evidence/observation/case_command.hpp"
 #include "evidence/observation/ranked_arms.hpp"
 #include "evidence/observation/source.hpp"
 
@@ -16,6 +17,7 @@ struct Identity : SourceFacts {
   std::int64_t suite_size = 1;
   std::string assay_version;
   std::optional<RankedArms> ranking;
+  std::optional<CaseCommand> case_command;
 
   void describe(auto& field) {
     field("issue", issue, "The issue that this evidence is for: a number or URL.");
@@ -29,6 +31,7 @@ struct Identity : SourceFacts {
           "The number of records that share the suite's 1% chance of a false alarm.");
     field("assay_version", assay_version, generated_text("The version of Assay that measured."));
     field("ranking", ranking, "Present if the case is an experiment of a ranking.");
+    field("case_command", case_command, "The command that measures this case alone.");
   }
 };
 

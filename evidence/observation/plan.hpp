@@ -55,6 +55,7 @@ struct Plan {
   std::optional<CausalRequest> causal;
   std::optional<LayoutMode> layouts;
   std::optional<Acceptance> acceptance;
+  std::optional<double> explain_time_s;
 
   bool inserts_delays() const { return profile == ProfileKind::causal && (!causal || causal->delays); }
 
@@ -110,6 +111,8 @@ struct Plan {
     field("layouts", layouts,
           "The layouts that the user asked for; absent means matched wherever Assay links both arms.");
     field("acceptance", acceptance, "What raises the tolerance above `max_slowdown`, for this change only.");
+    field("explain_time_s", explain_time_s,
+          "The time that the user set for explaining a change, in seconds.");
     if (gates != written_gates()) parse_gates(gates);  // they were read
   }
 };

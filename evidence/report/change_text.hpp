@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "evidence/sections/change/change_attribution.hpp"
 
 namespace assay {
@@ -10,7 +12,9 @@ std::string signed_ns(double nanoseconds);
 // A heading and the top few functions, safe for a terminal, to stand under the verdict.
 std::vector<std::string> change_lines(const ChangeAttribution& attribution, std::size_t most_functions = 3);
 
-// "edited, inlined, mostly in malloc"; empty if there is nothing to note.
-std::string change_notes(const FunctionChange& row);
+// "edited, was parse_old, mostly in malloc"; empty if there is nothing to note. The other functions that it
+// names pass through `shorten`; without one they stay whole.
+std::string change_notes(const FunctionChange& row,
+                         const std::function<std::string(const std::string&)>& shorten = {});
 
 }  // namespace assay

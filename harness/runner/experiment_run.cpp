@@ -364,13 +364,14 @@ void ExperimentRun::run_next(NextPair next) {
   }
 }
 
-ExperimentResult ExperimentRun::finish() {
+ExperimentResult ExperimentRun::finish(std::optional<Seconds> spare_time) {
   if (log_.layouts) check_as_built();
-  if (so_far_.comparison) profile_comparison();
+  if (so_far_.comparison) profile_comparison(spare_time);
   // A workload that crashes before any measured pair still gets a profile of its way there.
   const bool crashed_early =
       so_far_.failure && so_far_.failure->kind == FailureKind::signal && log_.pairs.empty();
-  if (crashed_early && profilers_.subject) profile_afterwards({Arm::subject}, Pairing::alternate, {});
+  if (crashed_early && profilers_.subject)
+    profile_afterwards({Arm::subject}, Pairing::alternate, [](Seconds) { return true; });
 
   ExperimentResult result;
   for (const Arm arm : kArms) {

@@ -74,7 +74,8 @@ class ExperimentRun {
   std::optional<FileAudit> take_audit() { return std::exchange(audit_, {}); }
 
   // Profiles both arms of a comparison that shows a change, and hands everything over. Nothing may follow.
-  ExperimentResult finish();
+  // `spare_time` is what a suite with a deadline can give to that.
+  ExperimentResult finish(std::optional<Seconds> spare_time = {});
 
  private:
   // True if `goes_on` paused it.
@@ -108,13 +109,16 @@ class ExperimentRun {
     Seconds experiments;
   };
   static CausalTimes split_causal_time(Seconds whole);
-  void add_profiler(Arm arm);
+  void add_profiler(Arm arm, bool is_untimed = false);
   bool profiles_have_enough() const;
   bool run_for_profile(const std::function<void()>& run_processes);
   void run_causal_experiments(Seconds time, std::optional<std::int64_t> processes,
                               const PairListener& listener);
-  void profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time);
-  void profile_comparison();
+  // `is_done` is asked after each pair, with the time spent. False if it was interrupted.
+  bool profile_afterwards(std::vector<Arm> arms, Pairing pairing,
+                          const std::function<bool(Seconds)>& is_done);
+  void sample_change(Pairing pairing, Seconds time);
+  void profile_comparison(std::optional<Seconds> spare_time);
   std::optional<Profile> finish_profile(Profiler& profiler);
 
   Observations so_far_;  // only its log and its failures change

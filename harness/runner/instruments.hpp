@@ -39,6 +39,9 @@ class Profiler {
   // Returns whether the next processes may run any.
   virtual bool allow_experiments(bool /*allowed*/) { return false; }
 
+  // The samples so far with their names, if this is a sampler. Throws Error.
+  virtual std::optional<CpuProfile> samples_so_far() const { return std::nullopt; }
+
   // Resolves names, and returns the profile unless there is none to show. Throws Error, such as
   // NothingToProfile.
   virtual std::optional<Profile> finish(bool has_workload_failed) = 0;
@@ -52,6 +55,7 @@ struct ProfilerSetup {
   bool timed_part_only = false;  // for callables, and benchmarks whose hooks are in place
   CausalRequest causal;
   std::uint64_t seed = 0;
+  bool is_untimed = false;  // no time is taken from its processes, so samples may cost more
 };
 
 // Collects what the processes of one case record through Assay::timeline.

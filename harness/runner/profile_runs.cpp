@@ -17,14 +17,15 @@ ExperimentRun::CausalTimes ExperimentRun::split_causal_time(Seconds whole) {
   return {whole * kUndelayedPart, whole * (1 - kUndelayedPart)};
 }
 
-void ExperimentRun::add_profiler(Arm arm) {
+void ExperimentRun::add_profiler(Arm arm, bool is_untimed) {
   profilers_[arm] = instruments_.make_profiler({.kind = plan_.profile.value_or(ProfileKind::cpu),
                                                 .sampler = plan_.sampler,
                                                 .heap = plan_.heap,
                                                 .executable = runners_[arm].launch().program,
                                                 .timed_part_only = setup_.calibration.marks_timed_part,
                                                 .causal = plan_.causal.value_or(CausalRequest{}),
-                                                .seed = static_cast<std::uint64_t>(plan_.seed)});
+                                                .seed = static_cast<std::uint64_t>(plan_.seed),
+                                                .is_untimed = is_untimed});
 }
 
 bool ExperimentRun::profiles_have_enough() const {
@@ -76,13 +77,14 @@ void ExperimentRun::run_causal_experiments(Seconds time, std::optional<std::int6
   profiler.allow_experiments(false);
 }
 
-void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, Seconds time) {
+bool ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing,
+                                       const std::function<bool(Seconds)>& is_done) {
   arms_ = std::move(arms);
-  run_for_profile([&] {
+  return run_for_profile([&] {
     if (layouts_) move_to_layout_for_profile(assess_experiment(so_far_, kNewestEdition));
     const auto began_at = working_time();
     for (const Arm arm : arms_) add_profiler(arm);
-    for (std::size_t index = 0; index == 0 || working_time() - began_at < time; ++index) {
+    for (std::size_t index = 0; index == 0 || !is_done(working_time() - began_at); ++index) {
       progress_.profiling();
       const Arm first = first_in_pair(plan_.seed, pairing, index);
       Pair pair;
@@ -91,13 +93,14 @@ void ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing, S
   });
 }
 
-void ExperimentRun::profile_comparison() {
+void ExperimentRun::profile_comparison(std::optional<Seconds> spare_time) {
   if (plan_.profile == ProfileKind::none || compares_heap(so_far_)) return;
   if (!pacer_ || so_far_.failure || log_.ending == Ending::interrupted) return;
   const Seconds time(plan_.time_s.value_or(kUsualTime.count()));
   if (plan_.profile == ProfileKind::causal) {
     const CausalTimes times = split_causal_time(time);
-    profile_afterwards({Arm::subject}, Pairing::alternate, times.undelayed);
+    profile_afterwards({Arm::subject}, Pairing::alternate,
+                       [&](Seconds spent) { return spent >= times.undelayed; });
     if (plan_.inserts_delays()) run_causal_experiments(times.experiments, plan_.pairs, [](std::int64_t) {});
     return;
   }
@@ -107,8 +110,10 @@ void ExperimentRun::profile_comparison() {
   const bool is_wanted = plan_.profile || plan_.min_speedup || result.assessment != Verdict::pass ||
                          worsening_of(result).value.below(1 - plan_.max_slowdown);
   // A sampler's timers would run on while a relay stops it.
-  profile_afterwards(arms_, result.pairing == Pairing::relay ? Pairing::alternate : result.pairing,
-                     std::min(Seconds(is_wanted ? 5 : 1), time));
+  profile_afterwards(
+      arms_, result.pairing == Pairing::relay ? Pairing::alternate : result.pairing, [&](Seconds spent) {
+        return spent >= std::min({Seconds(is_wanted ? 5 : 1), time, spare_time.value_or(time)});
+      });
 }
 
 std::optional<Profile> ExperimentRun::finish_profile(Profiler& profiler) {

@@ -375,10 +375,10 @@ void CaseRun::add_result(ExperimentResult result) {
   }
 }
 
-Observations CaseRun::finish() {
+Observations CaseRun::finish(std::optional<Seconds> spare_time) {
   if (experiment_) add_opened_files();
   if (request_.baseline) prepare_to_profile(*request_.baseline, so_far());
-  if (experiment_) add_result(experiment_->finish());
+  if (experiment_) add_result(experiment_->finish(spare_time));
   experiment_.reset();
   take_turn_unless_interrupted(Need::core);
   observations_.plan.pairs = pairs_;

@@ -22,6 +22,7 @@ struct CaseRequest {
   RunNotes notes;
   bool store_source = false;  // keeps the text of the sampled source files with a CPU profile
   std::optional<RankedArms> ranking;
+  std::optional<CaseCommand> case_command;
 };
 
 // What no stored file may hold for this case.
@@ -70,8 +71,8 @@ class CaseRun {
   // Whether only time kept it from a verdict.
   bool is_out_of_time() const;
 
-  // The observations, redacted and ready to store.
-  Observations finish();
+  // The observations, redacted and ready to store. `spare_time` limits the profiling that follows a verdict.
+  Observations finish(std::optional<Seconds> spare_time = {});
 
  private:
   const LayoutRequest* layouts() const;  // null unless they are to be matched

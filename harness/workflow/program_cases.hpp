@@ -16,6 +16,8 @@ struct ProgramRequest {
   bool only_affected = false;
   // If so, each arm runs its own case of that name, or its family's cases: `a/8` is compared with `b/8`.
   std::optional<PerArm<std::string>> paired_cases;
+  // Makes the command that measures one case alone, from its listed name. Empty if there is none.
+  std::function<CaseCommand(const std::string&)> command_for_case;
 };
 
 // The first three hold what both the filter and the shard select.

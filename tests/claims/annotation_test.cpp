@@ -5,8 +5,8 @@
 #include <rapidcheck/gtest.h>
 
 #include "evidence/base/error.hpp"
+#include "evidence/base/line_matching.hpp"
 #include "evidence/base/text.hpp"
-#include "evidence/report/annotate/line_matching.hpp"
 
 namespace assay {
 namespace {

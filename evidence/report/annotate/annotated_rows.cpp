@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/base/line_matching.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
-#include "evidence/report/annotate/line_matching.hpp"
 #include "evidence/report/change_text.hpp"
 
 namespace assay {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evidence/gate/edition.hpp"
+#include "evidence/observation/change_sampling.hpp"
 #include "evidence/observation/compared_function.hpp"
 #include "evidence/observation/cpu_profile.hpp"
 #include "evidence/stats/estimate.hpp"
@@ -20,6 +21,11 @@ struct FunctionChange {
   std::optional<bool> source_touched;
   std::optional<bool> same_instructions;
   std::optional<bool> alignment_differs;
+  std::optional<bool> stands_out;
+  std::optional<std::string> former_symbol;
+  std::optional<std::vector<std::string>> absorbed;
+  std::optional<std::vector<std::string>> split_off;
+  std::optional<bool> was_inlined;
 
   void describe(auto& field) {
     field("rank", rank, "The place by change in the direction of the whole's change, from 1.");
@@ -38,6 +44,34 @@ struct FunctionChange {
           "Whether the machine code that holds it is the same in both arms but for addresses.");
     field("alignment_differs", alignment_differs,
           "Whether that code starts at another offset in a 64-byte line.");
+    field("stands_out", stands_out,
+          "Whether it moved by more than chance would move any of the functions. Absent before paired/2.");
+    field("former_symbol", former_symbol, "Its name in the baseline, if that was another.");
+    field("absorbed", absorbed,
+          "Functions that it calls in the baseline only, and whose work it now does. They count as its own.");
+    field(
+        "split_off", split_off,
+        "Functions that it calls in the candidate only, and that took over its work. They count as its own.");
+    field("was_inlined", was_inlined,
+          "Whether it was only seen inlined in the baseline, if that has changed.");
+  }
+};
+
+// The line of the candidate that a reader should look at first.
+struct ChangeLine {
+  std::string file;
+  int line = 0;
+  bool in_repository = false;
+  bool edited = false;
+  std::string symbol;
+
+  void describe(auto& field) {
+    field("file", file, "From the top of the repository if `in_repository`, else as the profile has it.");
+    field("line", line, "Its number, from 1.");
+    field("in_repository", in_repository, "Whether the file is one of the repository's.");
+    field("edited", edited, "Whether the change is known to have touched the line.");
+    field("symbol", symbol,
+          "The function that holds it: the one that changed the most, or an edited caller.");
   }
 };
 
@@ -51,6 +85,9 @@ struct ChangeAttribution {
   std::int64_t baseline_samples = 0;
   std::int64_t candidate_samples = 0;
   std::vector<FunctionChange> functions;
+  std::optional<bool> accounted_for;
+  std::optional<ChangeSampling> sampling;
+  std::optional<ChangeLine> look_at;
 
   // Whether the row's interval shows a change in the direction of the whole's.
   bool is_shown(const FunctionChange& row) const {
@@ -60,13 +97,20 @@ struct ChangeAttribution {
   void describe(auto& field) {
     field("method", method, "How the figures and intervals are made, with its version.");
     field("level", level, "The two-sided confidence level of each interval by itself, from 0 to 1.");
-    field("event", event, "The kind of time: cpu-time or wall-time.");
+    field("event", event,
+          "The kind of time: cpu-time or wall-time. Where the two are much the same, the figures are those "
+          "of the comparison's own metric.");
     field("baseline_ns", baseline_ns, "That time for one call of the baseline, unprofiled, in nanoseconds.");
     field("change_ns", change_ns, "Its change, in nanoseconds. All functions' changes add up to it.");
     field("baseline_samples", baseline_samples, "Samples of the baseline.");
     field("candidate_samples", candidate_samples, "Samples of the candidate.");
     field("functions", functions,
           "Those that changed the most with the whole, then a few that moved against it.");
+    field("accounted_for", accounted_for,
+          "Whether the functions that stand out, or time off the CPU, make up the change. Absent before "
+          "paired/2.");
+    field("sampling", sampling, "How the sampling went, if a change was shown.");
+    field("look_at", look_at, "The line to look at; absent if no function stands out, or it has no lines.");
   }
 };
 
@@ -77,11 +121,11 @@ struct CallTime {
 };
 
 // The change in nanoseconds a call of something that had these shares, from 0 to 1, of the two arms' time.
+// Their errors and the ratio's are combined in quadrature, side by side (Zou and Donner's MOVER).
 Estimate change_interval(const Estimate& before, const Estimate& after, const CallTime& time);
 
 // A function's time is its share of its arm's samples times that arm's time per call. The second factor comes
-// from the pairs, which are far more precise than two profiles taken one after the other. The errors of the
-// two shares and of the ratio are combined in quadrature, side by side (Zou and Donner's MOVER).
+// from the pairs, which no sampler disturbed. A function that was renamed, inlined or split keeps one row.
 //
 // Absent unless both profiles have samples of the same kind of time. Throws Error if one is malformed.
 std::optional<ChangeAttribution> attribute_change(const CpuProfile& baseline, const CpuProfile& candidate,

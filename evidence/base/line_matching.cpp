@@ -1,4 +1,4 @@
-#include "evidence/report/annotate/line_matching.hpp"
+#include "evidence/base/line_matching.hpp"
 
 #include <algorithm>
 #include <cstdint>
