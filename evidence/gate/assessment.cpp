@@ -55,6 +55,18 @@ Change change_of(const Worsening& worsening) {
   return worsening.value.below(worsening.none) ? Change::faster : Change::none_shown;
 }
 
+// The bound that passes a case has the whole error rate to itself, so among many cases some show a gain by
+// chance. A claim is another matter, since all cases have to meet it.
+bool gain_holds_in_suite(const Observations& observations, const Edition& edition, Experiment experiment,
+                         stats::ErrorRates errors) {
+  if (edition.former.gains_ignore_suite_size || observations.plan.min_speedup || errors.low == errors.high)
+    return true;
+  const double shared = std::min(errors.low, errors.high);
+  experiment.ratio = estimate_ratio(*observations.experiment(), observations.plan.metric, experiment.pairing,
+                                    {shared, shared}, edition);
+  return change_of(worsening_of(experiment)) == Change::faster;
+}
+
 // A pairing that failed a check may still show a regression, if the solo pairs see it too.
 bool solo_pairs_exceed(const ExperimentLog& log, const Metric& metric, double limit, const Edition& edition) {
   const PairedValues solo = paired_values(log.pairs, metric, Pairing::alternate);
@@ -200,6 +212,9 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
     experiment.reached_precision = precision_reached(observations, experiment, metric);
   if (experiment.ratio) {
     experiment.change = change_of(worsening_of(experiment));
+    if (experiment.change == Change::faster &&
+        !gain_holds_in_suite(observations, edition, experiment, errors))
+      experiment.change = Change::none_shown;
     experiment.assessment = observations.comparison ? assess_gate(observations, edition, experiment, metric)
                                                     : assess_overhead(*experiment.ratio, edition);
     if (observations.comparison && experiment.assessment == Verdict::inconclusive) {

@@ -23,6 +23,8 @@ constexpr Edition release_0_1() {
                     .instructions_are_exact_or_noisy = true,
                     .waiting_explains_cpu_time = true,
                     .lacks_relay = true,
+                    .gains_ignore_suite_size = true,
+                    .centres_keep_rounding = true,
                     .replays_judge_overhead = true,
                     .flags_of_hooks_are_compared = true,
                     .solo_pairs_ignore_direction = true,

@@ -154,6 +154,8 @@ struct FormerRules {
   bool instructions_are_exact_or_noisy = false;
   bool waiting_explains_cpu_time = false;
   bool lacks_relay = false;
+  bool gains_ignore_suite_size = false;
+  bool centres_keep_rounding = false;  // so that of equal values is not quite that value
   bool replays_judge_overhead = false;
   bool flags_of_hooks_are_compared = false;
   bool solo_pairs_ignore_direction = false;  // of a metric for which higher is better

@@ -105,6 +105,24 @@ struct Ratio : Estimate {
 enum class Change { none_shown, faster, slower };
 constexpr auto names_of(Change) { return enum_names("none_shown", "faster", "slower"); }
 
+// What one experiment gives its ranking, besides an interval.
+struct RankedFindings {
+  std::optional<double> odds_against_candidate;
+  std::optional<Estimate> unbroken_ratio;
+  bool lacks_only_loop_check = false;
+
+  void describe(auto& field) {
+    field(
+        "odds_against_candidate", odds_against_candidate,
+        "Where only the winner is asked for: what betting on each pair that the candidate is worse has made "
+        "of a stake of 1. At most 1 unless the totals and the checks back that.");
+    field("unbroken_ratio", unbroken_ratio,
+          "The ratio in unbroken loops, if they bear the experiment out. A check's bounds are its noise.");
+    field("lacks_only_loop_check", lacks_only_loop_check,
+          "True if it has an interval that all other checks bear out, and has run no unbroken loops.");
+  }
+};
+
 struct Experiment {
   Pairing pairing = Pairing::alternate;
   Explanation pairing_reason;
@@ -122,6 +140,7 @@ struct Experiment {
   std::optional<double> reached_precision;
   std::optional<Ratio> ratio;
   Change change = Change::none_shown;
+  std::optional<RankedFindings> ranked;
   Verdict assessment = Verdict::inconclusive;
   double duration_s = 0;
   std::optional<double> causal_experiments_s;
@@ -154,7 +173,11 @@ struct Experiment {
           "baseline, the estimate is the median of the solo processes.");
     field("reached_precision", reached_precision, "How near the further bound came, if there are two.");
     field("ratio", ratio, "Candidate over baseline, or profiled over unprofiled.");
-    field("change", change, "What the interval shows. `slower` means worse, whatever the metric.");
+    field(
+        "change", change,
+        "What the interval shows. `slower` means worse, whatever the metric. From paired/2, a gain that was "
+        "not claimed must also hold with the 1% shared among the suite's cases.");
+    field("ranked", ranked, "Present in an experiment of a ranking.");
     field("assessment", assessment,
           "This experiment's own verdict. Overhead is `measured` or `inconclusive`.");
     field("duration_s", duration_s, "The time that the experiment took, in seconds.");

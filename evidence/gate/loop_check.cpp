@@ -122,15 +122,13 @@ void check_ratio(const Observations& observations, const Edition& edition, const
   const double noise = std::max(
       {limits.least_noise, restarted_noise, checks.size() >= 3 ? stats::robust_deviation(gaps.values) : 0});
   const double doubt = limits.standard_errors * noise / std::sqrt(checks.size());
-  // A ranking orders two alternatives by their ratios to a third, so there an error is no smaller for being
-  // part of a large ratio.
-  constexpr double kMostAllowedInRanking = 0.01;
-  const double part_of_change = limits.allowed_part_of_change * size_of_change(centre, observations);
-  const double allowed =
-      doubt +
-      (observations.identity.ranking ? std::min(part_of_change, kMostAllowedInRanking) : part_of_change);
+  const double allowed = doubt + (observations.identity.ranking
+                                      ? allowed_loop_gap_in_ranking(centre, edition)
+                                      : limits.allowed_part_of_change * size_of_change(centre, observations));
   const double gap = stats::median(gaps.values);
   result.figures.add({"restarted_ratio", std::exp(centre)}).add({"unbroken_ratio", std::exp(centre + gap)});
+  result.unbroken_ratio = {bounded_exp(centre + gap), bounded_exp(centre + gap - doubt),
+                           bounded_exp(centre + gap + doubt)};
   result.agrees &= std::abs(gap) <= allowed;
   // A reading or two may be hiccups, unless they are far out. Further checks cost little: if they refute,
   // they are the first pairs of the unbroken experiment.
@@ -185,6 +183,11 @@ LoopCheck check_loops(const Observations& observations, const Edition& edition,
   result.backs_pass &= result.agrees;
   result.backs_regression &= result.agrees;
   return result;
+}
+
+double allowed_loop_gap_in_ranking(double log_ratio, const Edition& edition) {
+  constexpr double kMostAllowed = 0.01;
+  return std::min(edition.loops.allowed_part_of_change * std::abs(log_ratio), kMostAllowed);
 }
 
 std::optional<Pairing> pairing_of_unbroken_checks(const Observations& observations, const Edition& edition) {

@@ -17,6 +17,10 @@ inline bool is_ranked_comparison(const Observations& observations) {
 // or solo pairs do not yet back.
 void assess_for_ranking(const Observations& observations, const Edition& edition, Experiment& comparison);
 
+// Whether its loops are restarted and unchecked, and the checks of the ranking's other experiments could
+// stand in for its own.
+bool may_borrow_loop_check(const Observations& observations, Pairing pairing);
+
 // The solo pairs that check a fine pairing come early, since the interval is of no use without them.
 bool ranking_needs_solo_pair(const Observations& observations, const Edition& edition, Pairing pairing);
 

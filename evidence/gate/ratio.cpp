@@ -17,8 +17,15 @@ bool all_positive(const stats::Values& values) {
   return std::all_of(values.begin(), values.end(), [](double value) { return value > 0; });
 }
 
-// A stranger's observations may hold any number, and a record only finite ones.
-double bounded_exp(double exponent) { return std::exp(std::clamp(exponent, -600.0, 600.0)); }
+// A centre is found by bisection, which can leave it just beside values that are all equal.
+stats::ClippedCentre centre_among(const stats::Values& values, double usual_clip, stats::ErrorRates errors,
+                                  const Edition& edition) {
+  stats::ClippedCentre found = stats::clipped_centre(values, usual_clip, errors);
+  const auto [least, most] = std::ranges::minmax(values);
+  if (!edition.former.centres_keep_rounding)
+    found.centre.estimate = std::clamp(found.centre.estimate, least, most);
+  return found;
+}
 
 Estimate mapped(const Estimate& value, auto function) {
   Estimate result{function(value.estimate)};
@@ -152,7 +159,7 @@ Ratio ratio_by_betting(const ExperimentLog& log, const PairedValues& values, con
                        Pairing pairing, stats::ErrorRates errors, const Edition& edition) {
   const PairLogs pairs = pair_logs(log, values, metric, pairing, edition);
   const stats::ErrorRates shared{errors.low * pairs.share_of_error, errors.high * pairs.share_of_error};
-  const auto [centre, clip] = stats::clipped_centre(pairs.logs, usual_clip(metric, pairing, edition), shared);
+  const auto [centre, clip] = centre_among(pairs.logs, usual_clip(metric, pairing, edition), shared, edition);
   constexpr double kWideClip = 1;
   const auto wide = centre_with_slow_processes(values, centre, kWideClip, errors, edition);
   Estimate shift = wide.value_or(centre);
@@ -173,15 +180,15 @@ Ratio ratio_by_betting(const ExperimentLog& log, const PairedValues& values, con
   return ratio;
 }
 
-Ratio difference_by_betting(const PairedValues& values, const PairedValues& warmups,
-                            stats::ErrorRates errors) {
+Ratio difference_by_betting(const PairedValues& values, const PairedValues& warmups, stats::ErrorRates errors,
+                            const Edition& edition) {
   // The clip needs a scale that does not depend on the pairs.
   double size = 0;
   if (!warmups.pairs.empty()) size = std::max(std::abs(warmups.reference[0]), std::abs(warmups.subject[0]));
   stats::Values differences;
   for (std::size_t i = 0; i < values.pairs.size(); ++i)
     differences.push_back(values.subject[i] - values.reference[i]);
-  const auto [centre, clip] = stats::clipped_centre(differences, size > 0 ? size / 4 : 1, errors);
+  const auto [centre, clip] = centre_among(differences, size > 0 ? size / 4 : 1, errors, edition);
   Ratio ratio{centre, Scale::difference};
   ratio.of_totals = stats::mean(differences);
   ratio.method = "clipped-betting/1";
@@ -190,6 +197,8 @@ Ratio difference_by_betting(const PairedValues& values, const PairedValues& warm
 }
 
 }  // namespace
+
+double bounded_exp(double exponent) { return std::exp(std::clamp(exponent, -600.0, 600.0)); }
 
 PairedValues paired_values(std::span<const Pair> pairs, const Metric& metric, Pairing pairing) {
   PairedValues values;
@@ -243,11 +252,27 @@ std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metr
     if (traits_of(pairing).runs_at_once_on_one_core() && log.timing == Timing::process)
       allow_for_shared_exit(values, ratio, edition);
   } else {
-    ratio = difference_by_betting(values, warmups, errors);
+    ratio = difference_by_betting(values, warmups, errors, edition);
   }
   ratio.low_level = 1 - errors.low;
   ratio.high_level = 1 - errors.high;
   return ratio;
+}
+
+std::optional<double> odds_against_subject(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                           const Edition& edition) {
+  if (log.layouts) return std::nullopt;
+  double odds = 1;
+  for (const Pairing kind : {pairing, Pairing::alternate}) {
+    const PairedValues values = paired_values(log.pairs, metric, kind);
+    if (!all_positive(values.reference) || !all_positive(values.subject)) return std::nullopt;
+    PairLogs pairs = pair_logs(log, values, metric, kind, edition);
+    for (double& each : pairs.logs) each = metric.higher_is_better() ? -each : each;
+    odds *=
+        pairs.share_of_error * stats::odds_of_positive_centre(pairs.logs, usual_clip(metric, kind, edition));
+    if (is_solo(kind)) break;
+  }
+  return odds;
 }
 
 std::optional<Ratio> ratio_of_separate_arms(const ExperimentLog& log, const Metric& metric, Pairing pairing,

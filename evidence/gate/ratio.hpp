@@ -17,6 +17,9 @@ struct PairedValues {
 // The pairs of this pairing in which both processes are usable and have the metric.
 PairedValues paired_values(std::span<const Pair> pairs, const Metric& metric, Pairing pairing);
 
+// A stranger's observations may hold any number, and a record only finite ones.
+double bounded_exp(double exponent);
+
 // For each pair, the log of subject over reference. The values must be positive.
 stats::Values logs_of_totals(const PairedValues& values);
 
@@ -32,6 +35,11 @@ double share_of_error(const ExperimentLog& log, const PairedValues& values, cons
 // Subject over reference, with its interval. Absent without a pair.
 std::optional<Ratio> estimate_ratio(const ExperimentLog& log, const Metric& metric, Pairing pairing,
                                     stats::ErrorRates errors, const Edition& edition);
+
+// What betting on each pair that the subject is worse makes of a stake of 1. Solo pairs count too. Absent
+// where pairs share a layout's luck, or a value has no logarithm.
+std::optional<double> odds_against_subject(const ExperimentLog& log, const Metric& metric, Pairing pairing,
+                                           const Edition& edition);
 
 inline constexpr std::string_view kSeparationMethod = "separation/1";
 

@@ -120,9 +120,10 @@ Verdict verdict_of(const Observations& observations, const Record& record) {
 void withhold_forbidden_pass(Record& record) {
   if (!forbids_pass(record.limitations)) return;
   if (record.verdict == Verdict::pass) record.verdict = Verdict::inconclusive;
+  if (!record.comparison) return;
   // A ranking's experiment is `measured` where a gate's would pass.
-  if (record.comparison && record.comparison->assessment <= Verdict::pass)
-    record.comparison->assessment = Verdict::inconclusive;
+  if (record.comparison->assessment <= Verdict::pass) record.comparison->assessment = Verdict::inconclusive;
+  record.comparison->ranked.reset();
 }
 
 void put_into_words(const Observations& observations, const Edition& edition, Record& record) {

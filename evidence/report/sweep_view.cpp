@@ -111,7 +111,7 @@ std::optional<Chart> SweepView::relative_chart() const {
                           : chart_of({.title = "Against the best at each size", .kind = ChartValues::ratio},
                                      [&](std::size_t curve, const SweepPoint& point) {
                                        const SweepPlace* place = place_of(curve, point.size);
-                                       return place != nullptr ? std::optional(place->ratio) : std::nullopt;
+                                       return place != nullptr ? place->ratio : std::nullopt;
                                      });
   return chart.x_ticks.empty() ? std::nullopt : std::optional(chart);
 }
@@ -240,7 +240,8 @@ std::string SweepView::leaders_at(double size) const {
   std::vector<std::string> keys;
   for (const SweepPlace& place : step->ranking) {
     if (!place.leads) continue;
-    if (!place.ratio.is_bounded()) return key_of(step->ranking[0].curve) + "?";
+    if (!place.ratio.value_or(place.difference.value_or(Estimate{})).is_bounded())
+      return key_of(step->ranking[0].curve) + "?";
     keys.push_back(key_of(place.curve));
   }
   return keys.size() > kMostNamed ? fmt::format("{} tied", keys.size()) : join(keys, ", ");
@@ -261,8 +262,8 @@ std::vector<std::string> SweepView::cells_of(std::size_t curve, const SweepPoint
                         efficiency_percent(point.efficiency->estimate))};
   }
   const SweepPlace* place = place_of(curve, point.size);
-  const bool trails = place != nullptr && place->ratio.estimate != 1 && !sweep_.of_threads;
-  return {trails ? fmt::format("{} ({})", value, format_factor(place->ratio.estimate)) : value};
+  const bool trails = place != nullptr && place->ratio && place->ratio->estimate != 1 && !sweep_.of_threads;
+  return {trails ? fmt::format("{} ({})", value, format_factor(place->ratio->estimate)) : value};
 }
 
 std::span<const std::size_t> SweepView::shown() const {

@@ -141,6 +141,14 @@ ClippedCentre clipped_centre(const Values& values, double usual_clip, ErrorRates
   return {clipped_centre_at(values, clip, shared), clip};
 }
 
+double odds_of_positive_centre(const Values& values, double usual_clip) {
+  constexpr double kMostOdds = 1e100;
+  double odds = 0;
+  for (const ClipChoice choice : kClipChoices)
+    odds += choice.share_of_error * wealth_above(values, 0, choice.factor * usual_clip);
+  return std::min(odds, kMostOdds);
+}
+
 int fewest_values_for_bound(double error) {
   int count = 1;
   while (!can_bound(count, error * kUsualClip.share_of_error)) ++count;

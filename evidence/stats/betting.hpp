@@ -31,6 +31,10 @@ Estimate clipped_centre_at(const Values& values, double clip, ErrorRates errors)
 // of three from 1/9 to 9. The five clips share the error rates, so choosing one from the data is safe.
 ClippedCentre clipped_centre(const Values& values, double usual_clip, ErrorRates errors);
 
+// What the same gamblers make of a stake of 1 by betting that the centre is above 0. If it is not, that ever
+// reaches x with a chance of at most 1 / x, and so does the product over several runs of fresh values.
+double odds_of_positive_centre(const Values& values, double usual_clip);
+
 // The fewest values with which `clipped_centre` gives a bound at this error rate.
 int fewest_values_for_bound(double error);
 

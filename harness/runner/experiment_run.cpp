@@ -1,6 +1,7 @@
 #include "harness/runner/experiment_run.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
@@ -54,6 +55,19 @@ double typical_call_ns(const std::vector<Pair>& pairs, Arm arm) {
       times.push_back(metric_value(*pair[arm], wall_time_metric(), pair.pairing).value_or(0));
   }
   return times.empty() ? 0 : stats::median(times);
+}
+
+// What both arms' times have in common may be the machine's speed, unless it is gross.
+PerArm<bool> arms_that_restarts_mislead(const ExperimentLog& log) {
+  const LoopThresholds& limits = kNewestEdition.loops;
+  const auto gap_of = [&](Arm arm) {
+    return std::abs(std::log(typical_call_ns(*log.unbroken_checks, arm) / typical_call_ns(log.pairs, arm)));
+  };
+  const auto is_misled = [&](Arm arm) {
+    const double beyond_drift = std::max(std::log1p(limits.most_time_difference), 2 * gap_of(other(arm)));
+    return gap_of(arm) > std::min(std::log1p(limits.far_out_in_time), beyond_drift);
+  };
+  return {is_misled(Arm::reference), is_misled(Arm::subject)};
 }
 
 // That of the quickest of the arms; absent if another takes twice as long.
@@ -172,6 +186,7 @@ void ExperimentRun::begin_with(Loops loops) {
 }
 
 void ExperimentRun::abandon_restarts() {
+  calls_differ_ = arms_that_restarts_mislead(log_);
   const Arm arm = so_far_.main_arm();
   log_.abandoned_restarts = {typical_call_ns(log_.pairs, arm), typical_call_ns(*log_.unbroken_checks, arm)};
   begin_with(Loops::unbroken);
@@ -292,8 +307,9 @@ void ExperimentRun::measure(const Allowance& allowance, const PairListener& list
   run_causal_experiments(times.experiments, allowance.pairs, listener);
 }
 
-bool ExperimentRun::measure_while(const std::function<bool()>& goes_on, const PairListener& listener) {
-  return measure_pairs({Seconds::max(), plan_.pairs}, listener, goes_on);
+bool ExperimentRun::measure_while(const std::function<bool()>& goes_on, Restarts restarts,
+                                  const PairListener& listener) {
+  return measure_pairs({Seconds::max(), plan_.pairs, restarts}, listener, goes_on);
 }
 
 bool ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener& listener,
@@ -306,10 +322,14 @@ bool ExperimentRun::measure_pairs(const Allowance& allowance, const PairListener
         earlier_ns + std::chrono::nanoseconds(working_time() - resumed_at).count() - linking_ns_;
   };
   try {
+    const bool is_refuted = allowance.restarts == Restarts::refuted;
     if (!pacer_) {
       progress_.warming_up();
       prepare();
-      begin_with(may_restart(plan_, setup_.calibration.pace) ? Loops::restarted : Loops::unbroken);
+      begin_with(may_restart(plan_, setup_.calibration.pace) && !is_refuted ? Loops::restarted
+                                                                            : Loops::unbroken);
+    } else if (is_refuted && log_.loops == Loops::restarted && !log_.unbroken_checks) {
+      begin_with(Loops::unbroken);
     }
     while (!is_paused) {
       note_time();

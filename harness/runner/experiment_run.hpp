@@ -59,7 +59,10 @@ class ExperimentRun {
 
   // For a caller that paces a comparison: runs a pair or a check, and more while `goes_on` says so. A pause
   // ends the log as `time_up`. Returns false once the experiment can go no further. Throws as `measure` does.
-  bool measure_while(const std::function<bool()>& goes_on, const PairListener& listener);
+  bool measure_while(const std::function<bool()>& goes_on, Restarts restarts, const PairListener& listener);
+
+  // After restarted loops were abandoned: the arms whose own time per call was the cause.
+  PerArm<bool> arms_whose_calls_differ() const { return calls_differ_; }
 
   // The facts with the pairs so far, for the gate to assess.
   const Observations& so_far() const { return so_far_; }
@@ -137,6 +140,7 @@ class ExperimentRun {
   std::int64_t linking_ns_ = 0;  // which is no part of the log's duration
   std::int64_t duration_at_link_ns_ = 0;
   std::optional<Pacer> pacer_;
+  PerArm<bool> calls_differ_;
   Progress progress_;
   std::int64_t causal_processes_ = 0;
 };

@@ -160,11 +160,19 @@ bool Pacer::has_verdict(bool profile_has_enough) const {
          observations_.profiling_failure;
 }
 
+// A case passes on fewer pairs than it takes to show a gain among all the cases of its suite.
+bool Pacer::gain_awaits_suite() const {
+  if (standing_.assessment != Verdict::pass || standing_.change == Change::faster) return false;
+  const Worsening worsening = worsening_of(standing_);
+  return worsening.value.below(worsening.none) && pairs() < 2 * fewest_pairs_;
+}
+
 // Whoever names a time and gets a gain wants its size. Without one, a gate ends at its verdict. A long time
 // is often meant only as a limit, which one gain in shared code must not use up in every case.
 bool Pacer::interval_is_too_wide() const {
   constexpr double kWidthOfKnownGain = 0.01;  // as a part of the baseline's time
   if (is_invalid_) return false;
+  if (gain_awaits_suite()) return true;
   if (observations_.plan.precision) return !standing_.precision || lacks_precision(standing_);
   if (!observations_.plan.time_s || !observations_.comparison || !gain_is_likely(standing_)) return false;
   const Estimate worsening = worsening_of(standing_).value;
@@ -200,15 +208,11 @@ bool Pacer::needs_more_time() const {
   return is_worrying_;
 }
 
-// The fewest pairs that give an interval can miss a slow mode of every third process. Where commands are
-// quick, a pass waits for as many as would show one in ten.
 bool Pacer::has_seen_enough_processes() const {
-  constexpr std::int64_t kEnoughPairs = 44;
-  constexpr double kLongestWaitNs = 3e9;
   const bool is_counted =
       observations_.plan.gates_on(MetricKind::instructions) || observations_.plan.gates_on(MetricKind::heap);
-  return log_.timing != Timing::process || is_counted || pairs() >= kEnoughPairs ||
-         log_.duration_ns >= kLongestWaitNs;
+  return log_.timing != Timing::process || is_counted ||
+         has_run_often_enough(pairs(), Seconds(log_.duration_ns / 1e9));
 }
 
 std::size_t Pacer::checks() const { return log_.unbroken_checks ? log_.unbroken_checks->size() : 0; }
@@ -222,6 +226,7 @@ bool Pacer::check_is_due(bool before_ending) const {
       log_.layouts && pairs() < 2 * kFirstLayouts && log_.duration_ns < kLongestBeforeCheckNs;
   if (!pairing_of_checks_ || loop_check_.agrees || checks() >= kNewestEdition.loops.checks_to_settle)
     return false;
+  if (is_vouched_for_ && checks() == 0) return false;
   const std::size_t first = log_.layouts && checks() > 0 ? 2 * kFirstLayouts : kFewestBeforeCheck;
   return before_ending || (!awaits_layouts && counted_ >= first + checks() * kPairsPerCheck);
 }
@@ -318,6 +323,7 @@ Decision Pacer::next_of_timed(std::optional<Seconds> time, bool profile_has_enou
 }
 
 Decision Pacer::next(const Allowance& allowance, bool profile_has_enough) {
+  is_vouched_for_ = allowance.restarts == Restarts::vouched_for;
   const bool has_new_check = checks() != checks_at_last_look_;
   if (std::exchange(has_just_fallen_back_, false) || has_new_check) assess();
   count_new_pairs();

@@ -12,6 +12,12 @@ namespace assay {
 inline constexpr Seconds kUsualTime{10};
 inline constexpr Seconds kLongestTime{600};
 
+// The fewest pairs that give an interval can miss a slow mode of every third process. So a quick command has
+// to run as often as would show one in ten, before it passes or leads.
+inline bool has_run_often_enough(std::int64_t processes, Seconds spent) {
+  return processes >= 44 || spent >= Seconds(3);
+}
+
 struct NextPair {
   Pairing pairing = Pairing::alternate;
   Length length = Length::normal;
@@ -34,10 +40,15 @@ void begin_log_anew(Loops loops, const Plan& plan, ExperimentLog& log);
 
 using Decision = std::variant<NextPair, FallBack, CheckUnbroken, AbandonRestarts, Ending>;
 
+// What other experiments have shown of the restarted loops of this one's cases. It matters only until this
+// one has made a check of its own.
+enum class Restarts { unchecked, vouched_for, refuted };
+
 // How much an experiment may measure, over all its sittings.
 struct Allowance {
   std::optional<Seconds> time;        // absent means the usual, which grows where needed
   std::optional<std::int64_t> pairs;  // exactly so many, whatever the time
+  Restarts restarts = Restarts::unchecked;
 };
 
 // Decides what an experiment does next: which pair to run, when to fall back, and when to stop. It changes
@@ -67,6 +78,7 @@ class Pacer {
   void assess();
   bool lacks_heap_figures() const;
   bool has_verdict(bool profile_has_enough) const;
+  bool gain_awaits_suite() const;
   bool interval_is_too_wide() const;
   bool is_decided(bool profile_has_enough) const;
   bool verdict_is_near() const;
@@ -96,6 +108,7 @@ class Pacer {
   std::size_t pairs_owed_to_check_ = 0;
   std::optional<Pairing> pairing_of_checks_;  // absent if nothing is restarted
   LoopCheck loop_check_;
+  bool is_vouched_for_ = false;
   bool has_just_fallen_back_ = false;
   std::optional<bool> was_out_of_time_;  // when the look before an ending fell back instead
   bool is_invalid_ = false;

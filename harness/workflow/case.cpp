@@ -95,9 +95,12 @@ CaseRequest with_outputs_unshared(CaseRequest request) {
                 name_of(*request.plan.pairing), printable(*output), kScratchMark);
   }
   if (!request.workload.is_comparison()) return request;
-  announce(
-      fmt::format("both arms write {}, so they run one at a time. An output in {} lets them run together.",
-                  *output, kScratchMark));
+  request.notes.answer<bool>({"has announced shared output", *output}, [&] {
+    announce(
+        fmt::format("both arms write {}, so they run one at a time. An output in {} lets them run together.",
+                    *output, kScratchMark));
+    return true;
+  });
   keep_arms_apart(request.plan);
   return request;
 }
@@ -341,8 +344,8 @@ void CaseRun::measure_more_pairs(std::int64_t pairs) {
   measure(Seconds::max());  // with a time, no estimate of the time to come is printed
 }
 
-bool CaseRun::measure_while(const std::function<bool()>& goes_on) try {
-  return experiment_ && experiment_->measure_while(goes_on, [&](std::int64_t) { note_pair(); });
+bool CaseRun::measure_while(const std::function<bool()>& goes_on, Restarts restarts) try {
+  return experiment_ && experiment_->measure_while(goes_on, restarts, [&](std::int64_t) { note_pair(); });
 } catch (const Obstructed& refusal) {
   throw error_of(refusal);
 }

@@ -60,7 +60,10 @@ class CaseRun {
   void measure_more_pairs(std::int64_t pairs);
   // The same in sittings of any length, as ExperimentRun's has it. They are too short to show the machine's
   // load, which is left to the caller.
-  bool measure_while(const std::function<bool()>& goes_on);
+  bool measure_while(const std::function<bool()>& goes_on, Restarts restarts);
+  PerArm<bool> arms_whose_calls_differ() const {
+    return experiment_ ? experiment_->arms_whose_calls_differ() : PerArm<bool>{};
+  }
   // For a case that could not even be listed.
   void fail(const WorkloadFailure& failure);
 

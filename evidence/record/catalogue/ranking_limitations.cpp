@@ -17,6 +17,23 @@ LimitationTopic ranking_limitations() {
        .text = "In {rows|of row} the interval is wider than the {asked_percent|g}% that was asked for: up to "
                "{percent|.2f}%.",
        .remedy = "Allow more time, or ask for less precision."},
+      {.code = "rounded_figures",
+       .meaning = "a printed figure has few decimals; the order holds, but ratios and ties are those of the "
+                  "rounded figures",
+       .advice = "print more decimals",
+       .text =
+           "The last decimal of a printed figure is worth {step_percent|.0f}% of it. The order holds, but a "
+           "ratio may be off by that much, and a tie may hide as much.",
+       .remedy = "Print more decimals for closer ratios."},
+      {.code = "rounding_hides_order",
+       .traits = {.forbids_pass = true},
+       .meaning = "two alternatives print different numbers of decimals, and lie within the rounding of the "
+                  "coarser one; their experiment then gives no interval",
+       .advice = "print the same number of decimals",
+       .text = "One figure is rounded to {step|g} and the other is not, and they are only {gap|g} apart, so "
+               "either "
+               "may be the larger.",
+       .remedy = "Have all alternatives print the same number of decimals."},
       {.code = "experiments_disagree",
        .meaning =
            "in ranking.json: the ratios around a circle of alternatives do not add up, so the intervals "

@@ -56,7 +56,9 @@ struct RankingRow : AlternativeFacts {
     field("tied_with", tied_with, "The rows, from 0, that it is shown neither to lead nor to trail.");
     field("has_interval", has_interval,
           "False if there are too few pairs for bounds between it and the first row, or, for that row, any "
-          "other. A tie then says nothing.");
+          "other. A tie then says nothing. Where only the winner was asked for, it is enough that the winner "
+          "is "
+          "shown: `ratio` may then have no bound but 1.");
   }
 };
 
@@ -81,6 +83,7 @@ struct RankingExperiment {
   std::optional<Pairing> pairing;
   std::int64_t pairs = 0;
   std::optional<Estimate> ratio;
+  std::optional<Estimate> borrowed_check;
 
   void describe(auto& field) {
     field("folder", folder, "Its record's folder, relative to this file.");
@@ -88,10 +91,14 @@ struct RankingExperiment {
     field("candidate", candidate, "The candidate or the only arm, as an index in `alternatives`.");
     field("baseline", baseline, "The same for the baseline.");
     field("verdict", verdict,
-          "Its comparison's assessment, or else its record's verdict. Only a `measured` one gives bounds.");
+          "Its comparison's assessment, or else its record's verdict. Only a `measured` one gives bounds, or "
+          "one with `borrowed_check`.");
     field("pairing", pairing, "How its pairs shared the machine.");
     field("pairs", pairs, "The pairs behind its ratio.");
     field("ratio", ratio, "Candidate over baseline, as the ranking takes it.");
+    field("borrowed_check", borrowed_check,
+          "Present if it ran no unbroken loops, since those of other experiments give this ratio for its "
+          "arms.");
   }
 };
 
@@ -145,7 +152,7 @@ struct Ranking {
     field("ranking", ranking, "The alternatives that were measured and did not fail, best first.");
     field("failed", failed, "The alternatives that failed, in the order in which they were given.");
     field("unmeasured", unmeasured,
-          "The names of those that an interruption or a skip left without a figure.");
+          "The names of those that the time limit, an interruption or a skip left without a figure.");
     field("sweeps", sweeps, "Curves along the parameters; absent if there is none.");
     field("limitations", limitations, "What cannot be concluded, and why.");
     field("alternatives", alternatives, "All of them, in the order in which they were given.");

@@ -128,7 +128,7 @@ class SweepMaker {
     for (const auto& entry : order) {
       const std::size_t member = meeting.members.at(entry.second);
       step.ranking.push_back({static_cast<std::int64_t>(entry.second), alternatives_[member].name,
-                              ratio(member, best), !worsening(member, best).above(1)});
+                              ratio(member, best), std::nullopt, !worsening(member, best).above(1)});
     }
     return step;
   }

@@ -56,7 +56,9 @@ struct SweepCurve {
 
   void describe(auto& field) {
     field("name", name, "Its alternatives' name, with `{NAME}` in place of the parameter.");
-    field("points", points, "By rising size. An alternative that failed has none.");
+    field("points", points,
+          "By rising size. An alternative that failed has none. One without the parameter is all points of a "
+          "level curve.");
     field("growth", growth,
           "Absent for thread counts and levels, and with fewer than three positive sizes and values.");
   }
@@ -65,13 +67,15 @@ struct SweepCurve {
 struct SweepPlace {
   std::int64_t curve = 0;
   std::string name;
-  Estimate ratio;
+  std::optional<Estimate> ratio;
+  std::optional<Estimate> difference;
   bool leads = false;
 
   void describe(auto& field) {
     field("curve", curve, "Its index in `curves`.");
     field("name", name, "The alternative's name in the whole ranking.");
-    field("ratio", ratio, "Its value over that of the best at this size.");
+    field("ratio", ratio, "Its value over that of the best at this size, if all there are positive.");
+    field("difference", difference, "Otherwise, its value less that of the best, in the metric's unit.");
     field("leads", leads, "Whether it is the best at this size, or not shown to be worse than that.");
   }
 };
@@ -84,7 +88,7 @@ struct SweepStep {
   void describe(auto& field) {
     field("at", at, "The parameter's value, as text.");
     field("size", size, "The same as a number.");
-    field("ranking", ranking, "The curves with a positive value at this size, best first.");
+    field("ranking", ranking, "The curves with a value at this size, best first.");
   }
 };
 

@@ -122,7 +122,8 @@ void RankingRun::take_further(Matchup matchup) {
     const Seconds left = plan.time_s && !plan.pairs ? Seconds(*plan.time_s) - spent() : kLongestTime;
     const Seconds length = std::min(length_of_sitting(begun.run), left);
     const auto began_at = Clock::now();
-    can_go_on = begun.run.measure_while([&] { return Clock::now() - began_at < length; });
+    can_go_on =
+        begun.run.measure_while([&] { return Clock::now() - began_at < length; }, Restarts::unchecked);
   });
   if (can_go_on && !begun.run.so_far().failure) begun.bout = bout_of(begun.run.so_far(), *can_go_on);
 }
