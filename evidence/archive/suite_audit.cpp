@@ -1,5 +1,6 @@
 #include "evidence/archive/suite_audit.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "evidence/archive/difference.hpp"
@@ -8,6 +9,7 @@
 #include "evidence/archive/reach_audit.hpp"
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/record/acceptances.hpp"
 
 namespace assay {
 namespace {
@@ -35,6 +37,7 @@ Suite derive_suite(const SuiteAudit& audit, std::vector<SuiteCase> rows) {
   SuiteListing listing = static_cast<const SuiteListing&>(stored);
   listing.unaffected.reset();
   if (audit.reach) add_reach(*audit.reach, stored.reach->sha256, rows, listing, edition_of(stored));
+  settle_review(rows, listing);
   return make_suite(std::move(listing), std::move(rows), edition_of(stored));
 }
 
@@ -107,6 +110,21 @@ void check_edition(SuiteAudit& audit, const CasesByPath& cases) {
   }
 }
 
+// A replay has its original's acceptance. The words may differ, since a record's are redacted once more.
+void require_acceptances_of_run(SuiteAudit& audit, const CasesByPath& cases) {
+  const Review review = audit.suite->review.value_or(Review{});
+  for (const auto& row : audit.suite->cases) {
+    const auto found = cases.find(audit.record_path(row));
+    if (found == cases.end() || !found->second->record || found->second->record->replay) continue;
+    const auto& accepted = found->second->record->accepted;
+    const auto is_its_own = [&](const Acceptance& each) {
+      return each.commit == accepted->commit && each.limit == accepted->limit;
+    };
+    if (accepted && std::ranges::none_of(review.acceptances, is_its_own))
+      audit.findings.disagreements.push_back("review.acceptances lacks that of " + printable(row.name));
+  }
+}
+
 void check_sharding(SuiteAudit& audit, const CasesByPath& cases) {
   const Sharding& sharding = *audit.suite->sharding;
   if (!lists_one_shard_or_all(sharding)) {
@@ -130,7 +148,7 @@ std::string SuiteAudit::ranking_path() const { return folder_of(path) + std::str
 
 bool SuiteAudit::adds_to_records() const {
   return !suite || !suite->added.empty() || !suite->removed.empty() || !suite->skipped.empty() ||
-         !suite->unmeasured.empty() || suite->sharding || suite->reach || suite->is_open();
+         !suite->unmeasured.empty() || suite->sharding || suite->reach || suite->is_open() || suite->review;
 }
 
 SuiteAudit read_suite(const FileTree& files, const std::string& path) {
@@ -148,6 +166,7 @@ void recompute_suite(const FileTree& files, SuiteAudit& audit, const CasesByPath
   if (!audit.suite) return;
   if (!audit.suite->is_open()) require_whole_run(audit, cases);
   if (audit.suite->sharding) check_sharding(audit, cases);
+  require_acceptances_of_run(audit, cases);
   try {
     check_edition(audit, cases);
     const auto rows = recompute_rows(audit, cases);

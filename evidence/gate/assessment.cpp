@@ -195,7 +195,7 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
   }
   experiment.pairs = std::ssize(experiment.order);
   experiment.solo_pairs = std::ssize(solo_processes(log.pairs, observations.main_arm()));
-  if (observations.comparison) experiment.max_slowdown = observations.plan.max_slowdown;
+  if (observations.comparison) experiment.max_slowdown = observations.plan.tolerance();
   experiment.min_speedup = observations.plan.min_speedup;
   experiment.precision = observations.plan.precision;
   const stats::ErrorRates errors = experiment_error_rates(observations, edition, choice);

@@ -43,7 +43,7 @@ std::optional<Figures> why_turns_are_coarse(const ExperimentLog& log, const Edit
 // A duet could then not pass, or reach the precision, since its interval allows for the exit.
 bool is_too_short_for_duet(const Observations& observations, const Edition& edition) {
   constexpr double kFinestTolerance = 0.02;
-  double tolerance = std::max(observations.plan.max_slowdown, kFinestTolerance);
+  double tolerance = std::max(observations.plan.tolerance(), kFinestTolerance);
   if (const auto precision = observations.plan.precision) tolerance = std::min(tolerance, *precision);
   const auto solos = solo_processes(observations.experiment()->warmups, Arm::reference);
   return !solos.empty() && timed_part(*solos.back()).cpu_ns * tolerance / 2 < edition.gate.shared_exit_ns;

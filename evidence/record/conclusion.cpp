@@ -45,6 +45,7 @@ class Conclusion {
     } else if (record.paired_execution) {
       say_run(*record.paired_execution);
     }
+    if (record.accepted) say_accepted(*record.accepted);
     if (record.experiment() != nullptr) say_precision(*record.experiment(), record.comparison.has_value());
     for (const BudgetResult& budget : record.budgets) say_budget(budget);
     for (std::string& sentence : conclude_profiles(record, wording_))
@@ -85,6 +86,12 @@ class Conclusion {
     if (comparison.assessment != Verdict::pass) return;
     if (comparison.change == Change::faster) say("passed_and_better", figures);
     if (comparison.change == Change::slower) say("passed_and_worse", figures);
+  }
+
+  void say_accepted(const AcceptedCase& accepted) {
+    Figures figures{{"usual_percent", accepted.usual_max_slowdown.value_or(0) * 100}};
+    if (accepted.commit) figures.add({"commit", *accepted.commit});
+    say("accepted", figures);
   }
 
   // A limitation says it if the precision was missed.
@@ -142,7 +149,7 @@ std::string write_purpose(const Observations& observations, const Wording& wordi
     return wording.say("purpose_in_ranking", {{"name", observations.workload.name}});
   return wording.say(observations.workload.is_comparison() ? "purpose_of_comparison" : "purpose_of_run",
                      {{"name", observations.workload.name},
-                      {"tolerance_percent", observations.plan.max_slowdown * 100},
+                      {"tolerance_percent", observations.plan.tolerance() * 100},
                       {"profile", observations.plan.profile}});
 }
 

@@ -131,7 +131,7 @@ Finding coarse_figure(const Facts& facts) {
   const auto finest = printed_precision(facts, Arm::subject);
   if (!finest || facts.observations.identity.ranking) return {};
   // Rounding may add a whole step to a gain, so the gain must have that much to spare.
-  double spare = plan.max_slowdown;
+  double spare = plan.tolerance();
   if (plan.min_speedup) {
     if (facts.experiment.assessment != Verdict::pass) return {};
     const Worsening worsening = worsening_of(facts.experiment);

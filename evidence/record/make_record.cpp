@@ -6,6 +6,7 @@
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/gate/schedule.hpp"
+#include "evidence/record/acceptances.hpp"
 #include "evidence/record/change_sections.hpp"
 #include "evidence/record/claim_limitations.hpp"
 #include "evidence/record/conclusion.hpp"
@@ -166,6 +167,7 @@ Record make_record(const Observations& observations, const Edition& edition,
   if (holds_pooled_runs(observations) && record.main_arm()) {
     record.workload.repetitions = record.workload.successes = record.main_arm()->processes;
   }
+  record.accepted = accepted_case_of(observations);
   record.budgets = assess_budgets(observations, edition);
   record.verdict = verdict_of(observations, record);
 

@@ -6,6 +6,7 @@
 
 #include "evidence/base/sha256.hpp"
 #include "evidence/gate/assessment.hpp"
+#include "evidence/record/acceptances.hpp"
 #include "evidence/stats/descriptive.hpp"
 
 namespace assay {
@@ -32,6 +33,9 @@ SuiteCase suite_case_of(const Record& record, std::string folder) {
   for (const auto& artifact : record.artifacts) {
     if (artifact.path == kObservationsFile) row.observations_sha256 = artifact.sha256;
   }
+  row.accepted = record.accepted;
+  row.limit_to_pass = limit_to_pass(record);
+  row.way_to_accept = way_to_accept(record);
   if (record.experiment() == nullptr || record.verdict == Verdict::failed) return row;
   if (const auto& arm = record.main_arm(); arm && arm->per_call) row.median_ns = arm->per_call->median_ns;
   row.min_speedup = record.experiment()->min_speedup;
@@ -64,13 +68,14 @@ Suite make_suite(SuiteListing listing, std::vector<SuiteCase> cases, const Editi
   Suite suite{std::move(listing)};
   suite.cases = std::move(cases);
   if (!edition.former.suite_without_methods) suite.methods = edition.methods();
+  const bool lacks_cases = !unaccepted_removals(suite).empty() || !suite.unmeasured.empty();
+  const bool all_may_go = !suite.removed.empty() && !lacks_cases && suite.skipped.empty();
   // A share may well be empty, and an open run lists no record yet.
-  if (suite.is_partial() || suite.is_open()) suite.verdict = Verdict::measured;
+  if (suite.is_partial() || suite.is_open() || all_may_go) suite.verdict = Verdict::measured;
   if (!suite.cases.empty()) suite.verdict = suite.cases.front().verdict;
   if (!suite.unaffected_rows().empty())
     suite.verdict = suite.cases.empty() ? Verdict::pass : std::max(suite.verdict, Verdict::pass);
-  if (!suite.removed.empty() || !suite.unmeasured.empty() || suite.is_open())
-    suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
+  if (lacks_cases || suite.is_open()) suite.verdict = std::max(suite.verdict, Verdict::inconclusive);
 
   stats::Values logs;
   for (const auto& row : suite.cases) {

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "evidence/base/text.hpp"
+#include "evidence/record/trailer.hpp"
 #include "evidence/report/overview.hpp"
 
 namespace assay {
@@ -19,13 +20,13 @@ std::string csv_text(std::string_view text) {
 }
 
 constexpr std::array kCsvColumns{
-    "name",        "verdict",        "metric",          "unit",         "baseline_value",
-    "value",       "scale",          "ratio",           "ratio_low",    "ratio_high",
-    "change",      "max_slowdown",   "pairing",         "pairs",        "baseline_median_ns",
-    "median_ns",   "mean_ns",        "min_ns",          "max_ns",       "p99_ns",
-    "calls",       "peak_rss_bytes", "overhead",        "overhead_low", "overhead_high",
-    "limitations", "source_commit",  "baseline_commit", "started_at",   "run_id",
-    "min_speedup"};
+    "name",        "verdict",        "metric",          "unit",           "baseline_value",
+    "value",       "scale",          "ratio",           "ratio_low",      "ratio_high",
+    "change",      "max_slowdown",   "pairing",         "pairs",          "baseline_median_ns",
+    "median_ns",   "mean_ns",        "min_ns",          "max_ns",         "p99_ns",
+    "calls",       "peak_rss_bytes", "overhead",        "overhead_low",   "overhead_high",
+    "limitations", "source_commit",  "baseline_commit", "started_at",     "run_id",
+    "min_speedup", "accepted",       "accepted_reason", "accepted_commit"};
 
 // Only a report with a ranking has these, and then a column for each parameter.
 constexpr std::array kCsvRankingColumns{"place", "series", "value_low", "value_high"};
@@ -102,6 +103,12 @@ void add_identity(const Identity& identity, CsvRow& row) {
   row.text("run_id", identity.run_id);
 }
 
+void add_acceptance(const Acceptance& acceptance, CsvRow& row) {
+  row.text("accepted", written_limit(acceptance.limit));
+  row.text("accepted_reason", acceptance.reason);
+  row.text("accepted_commit", acceptance.commit.value_or(""));
+}
+
 CsvRow row_of_record(const Record& record) {
   CsvRow row;
   row.text("name", record.workload.name);
@@ -112,6 +119,7 @@ CsvRow row_of_record(const Record& record) {
   for (const auto& limitation : record.limitations) codes.push_back(limitation.code);
   row.text("limitations", join(codes, " "));
   add_identity(record.identity, row);
+  if (record.accepted) add_acceptance(*record.accepted, row);
   return row;
 }
 
@@ -119,6 +127,18 @@ void add_unmeasured(const std::vector<std::string>& names, std::string_view why,
   for (const auto& name : names) {
     rows.emplace_back().text("name", name);
     rows.back().text("verdict", why);
+  }
+}
+
+void add_removed(const Report& report, std::vector<CsvRow>& rows) {
+  std::map<std::string_view, const Acceptance*> accepted;
+  for (const AcceptedCase& each :
+       report.review ? std::span(report.review->accepted) : std::span<const AcceptedCase>()) {
+    if (each.is_of_removal()) accepted[each.name] = &each;
+  }
+  for (const std::string& name : report.removed) {
+    add_unmeasured({name}, "removed", rows);
+    if (accepted.contains(name)) add_acceptance(*accepted.at(name), rows.back());
   }
 }
 
@@ -179,7 +199,7 @@ void write_csv_report(const Report& report, const ReportOptions& /*options*/, st
   std::vector<CsvRow> rows;
   for (const Evidence* evidence : overview.cases) rows.push_back(row_of_record(evidence->record));
   for (const UnaffectedRow& each : report.unaffected) add_unmeasured({each.name}, "unaffected", rows);
-  add_unmeasured(report.removed, "removed", rows);
+  add_removed(report, rows);
   add_unmeasured(report.skipped, "skipped", rows);
   add_unmeasured(report.unmeasured, "unmeasured", rows);
   if (report.is_incomplete) add_unmeasured({""}, "incomplete", rows);

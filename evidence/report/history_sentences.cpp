@@ -6,6 +6,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/report/review_view.hpp"
 
 namespace assay {
 namespace {
@@ -15,15 +16,40 @@ std::int64_t workloads_with_steps(const History& history) {
                        [](const WorkloadHistory& workload) { return workload.latest_step() != nullptr; });
 }
 
-}  // namespace
-
-std::string history_headline(const History& history) {
+std::string drift_headline(const History& history) {
   const std::string all = counted(std::ssize(history.workloads), "workload");
   if (const auto drifted = history.drifted_workloads(); drifted > 0)
     return fmt::format("{} of {} drifted beyond the tolerance, in steps that no gate caught", drifted, all);
   const auto chained = workloads_with_steps(history);
   if (chained == 0) return all + ", with no comparison to chain";
   return "No drift is shown in " + counted(chained, "gated workload");
+}
+
+std::string steps_left_out(const Drift& drift) {
+  std::vector<std::string> parts;
+  if (drift.caught_steps > 0) parts.push_back(counted(drift.caught_steps, "step") + " that a gate caught");
+  if (drift.accepted_steps) parts.push_back(counted(*drift.accepted_steps, "accepted step"));
+  return parts.empty() ? "" : " That leaves out " + join(parts, " and ") + ".";
+}
+
+}  // namespace
+
+std::string history_headline(const History& history) {
+  const auto regressed = history.regressed_workloads();
+  if (regressed == 0) return drift_headline(history);
+  return fmt::format("{}; the last verdict of {} is regression", drift_headline(history),
+                     counted(regressed, "workload"));
+}
+
+std::vector<std::string> accepted_sentences(const WorkloadHistory& workload) {
+  std::vector<std::string> sentences;
+  for (const HistoryPoint& point : workload.points) {
+    if (!point.accepted) continue;
+    sentences.push_back(fmt::format("At {}{}, the tolerance went {}", point_label(point),
+                                    point.step ? " (" + format_change(point.step->estimate) + ")" : "",
+                                    acceptance_phrase(*point.accepted)));
+  }
+  return sentences;
 }
 
 std::string history_scope(const History& history) {
@@ -58,14 +84,11 @@ std::string change_with_interval(const Estimate& change) {
 std::string drift_sentence(const WorkloadHistory& workload, const Drift& drift) {
   const std::string from = point_label(workload.points[drift.from]);
   const std::string to = point_label(workload.points[drift.to]);
-  const std::string caught = drift.caught_steps > 0 ? fmt::format(" That leaves out {} that a gate caught.",
-                                                                  counted(drift.caught_steps, "step"))
-                                                    : "";
   return fmt::format(
       "From {0} to {1}, {2} that no gate called a regression add up to {3}; the tolerance is {4:g}%.{5} To "
       "confirm it, check out {1} and gate it against {0}.",
       from, to, counted(drift.steps, "step"), change_with_interval(drift.change),
-      workload.max_slowdown.value_or(0) * 100, caught);
+      workload.max_slowdown.value_or(0) * 100, steps_left_out(drift));
 }
 
 std::string_view unchained_phrase(Unchained reason) {

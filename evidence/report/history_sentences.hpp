@@ -21,6 +21,9 @@ std::string change_with_interval(const Estimate& change);
 // The finding, and how to confirm it.
 std::string drift_sentence(const WorkloadHistory& workload, const Drift& drift);
 
+// What was accepted of the workload and why, the oldest first.
+std::vector<std::string> accepted_sentences(const WorkloadHistory& workload);
+
 // Why a comparison is no step of a chain, as a phrase.
 std::string_view unchained_phrase(Unchained reason);
 

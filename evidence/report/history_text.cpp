@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t kMostHistoryRows = 30;
 constexpr std::size_t kMostPointRows = 20;
 constexpr std::size_t kMostWorkloadsInDetail = 3;
+constexpr std::size_t kMostAcceptedSteps = 3;
 constexpr std::size_t kSparklineWidth = 20;
 
 std::string in_bold(std::string_view text, bool is_alarm, const ReportOptions& options) {
@@ -75,19 +76,26 @@ std::string median_cell(const WorkloadHistory& workload, const HistoryPoint& poi
   return point.median ? format_value(*point.median, workload.unit) : "";
 }
 
+std::string workload_mark(const WorkloadHistory& workload, const ReportOptions& options) {
+  const std::string_view mark = workload.has_regressed()   ? "regression"
+                                : !workload.drifts.empty() ? "drift"
+                                                           : "";
+  const std::string cell = fmt::format("{:<10}", mark);
+  return mark.empty() ? cell : in_bold(cell, true, options);
+}
+
 std::string workload_row(const WorkloadHistory& workload, const ReportOptions& options) {
   const HistoryPoint* latest = workload.latest_step();
   const std::string total = latest != nullptr ? change_with_interval(*latest->total)
                                               : median_cell(workload, workload.points.back());
-  return fmt::format("  {}  {:>7}  {}  {:<28}{}\n",
-                     workload.drifts.empty() ? "     " : in_bold("drift", true, options),
-                     workload.points.size(), sparkline(trend_of(workload)), total,
-                     abbreviate(workload_title(workload), std::max(options.width - 68, 20)));
+  return fmt::format("  {}  {:>7}  {}  {:<28}{}\n", workload_mark(workload, options), workload.points.size(),
+                     sparkline(trend_of(workload)), total,
+                     abbreviate(workload_title(workload), std::max(options.width - 73, 20)));
 }
 
 std::string overview_table(const History& history, const ReportOptions& options) {
   std::string text =
-      fmt::format("\n  {:>14}  {:<22}{:<28}workload\n", "commits", "trend", "chained change, or median");
+      fmt::format("\n  {:>19}  {:<22}{:<28}workload\n", "commits", "trend", "chained change, or median");
   const std::size_t shown = std::min(history.workloads.size(), kMostHistoryRows);
   for (std::size_t i = 0; i < shown; ++i) text += workload_row(history.workloads[i], options);
   if (shown < history.workloads.size())
@@ -97,6 +105,7 @@ std::string overview_table(const History& history, const ReportOptions& options)
 
 std::string_view verdict_cell(const HistoryPoint& point) {
   if (point.unaffected) return "unaffected";
+  if (point.accepted && point.verdict == Verdict::pass) return "accepted";
   return point.verdict ? name_of(*point.verdict) : "";
 }
 
@@ -149,19 +158,28 @@ std::string workload_detail(const WorkloadHistory& workload, bool with_points, c
   if (with_points) text += point_table(workload, options);
   for (const Drift& drift : workload.drifts)
     text += wrapped_lines("Drift: " + drift_sentence(workload, drift), "  ", options);
+  const auto accepted = accepted_sentences(workload);
+  const std::size_t first = accepted.size() - std::min(accepted.size(), kMostAcceptedSteps);
+  if (first > 0)
+    text += fmt::format("  Accepted: {} before these; see --format html\n", counted(first, "step"));
+  for (std::size_t i = first; i < accepted.size(); ++i)
+    text += wrapped_lines("Accepted: " + accepted[i], "  ", options);
   return text;
 }
 
 }  // namespace
 
 std::string history_text(const History& history, const ReportOptions& options) {
-  std::string text = in_bold(history_headline(history), history.drifted_workloads() > 0, options) + "\n" +
-                     wrapped_lines(history_scope(history), "", options) + overview_table(history, options);
+  std::string text = in_bold(history_headline(history),
+                             history.drifted_workloads() + history.regressed_workloads() > 0, options) +
+                     "\n" + wrapped_lines(history_scope(history), "", options) +
+                     overview_table(history, options);
   const bool are_few = history.workloads.size() <= kMostWorkloadsInDetail;
   for (std::size_t i = 0; i < std::min(history.workloads.size(), kMostHistoryRows); ++i) {
     const WorkloadHistory& workload = history.workloads[i];
-    if (are_few || !workload.drifts.empty())
-      text += workload_detail(workload, i < kMostWorkloadsInDetail, options);
+    const bool needs_points = are_few || !workload.drifts.empty();
+    if (needs_points || !accepted_sentences(workload).empty())
+      text += workload_detail(workload, needs_points && i < kMostWorkloadsInDetail, options);
   }
   const std::string advice = advice_without_steps(history);
   return advice.empty() ? text : text + "\n" + wrapped_lines(advice, "", options);

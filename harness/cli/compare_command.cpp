@@ -1,3 +1,4 @@
+#include "harness/cli/accept_options.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/redirected_input.hpp"
 #include "harness/cli/run_summary.hpp"
@@ -78,9 +79,13 @@ int compare_workloads(const Arguments& given) {
   SuiteRequest request = suite_request_of(arguments);
   request.program.only_affected = wants_only_affected(arguments);
   pair_cases(arguments, request.program);
+  const AcceptRequest accept = accept_request_of(arguments);
+  const CaseRequest& shared = request.program.shared;
+  if (arguments.has("--against")) check_acceptances(accept, arms_asked_for(arguments, {}, shared));
   (arguments.has("--against") ? compare_with_baseline : compare_command_lines)(arguments, request.program);
   if (request.program.paired_cases && request.program.shared.workload.kind == WorkloadKind::command)
     throw Error("a command has no cases; add --gbench, --catch2 or --nanobench");
+  request.review = review_change(accept, shared.baseline, redaction_of(shared));
   return run_and_summarise(request);
 }
 
@@ -92,7 +97,7 @@ Subcommand compare_command() {
       "'BASELINE' 'CANDIDATE'\n       assay compare [options] --against REV -B BUILD --target TARGET [-- "
       "ARGUMENT...]\n       assay compare [options] --against REV -B BUILD --tests RE\n       assay compare "
       "[options] --baseline-case A --candidate-case B -- PROGRAM...",
-      with_measure_options(with_test_options({
+      with_measure_options(with_test_options(with_accept_options({
           {"--against", "REV", "The baseline: a git revision, a merge base (main...) or a build folder"},
           {"--build", "BUILD", "The candidate's build folder (build)", false, "-B"},
           {"--target", "TARGET",
@@ -106,7 +111,7 @@ Subcommand compare_command() {
            "Align functions and object files in both builds, so that moving code matters less"},
           {"--only-affected", "",
            "Measure only the cases that reach changed code, data or files (ASSAY_ONLY_AFFECTED=1)"},
-      })),
+      }))),
       compare_workloads};
 }
 

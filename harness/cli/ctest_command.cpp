@@ -4,7 +4,9 @@
 
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/report/review_text.hpp"
 #include "evidence/report/text_report.hpp"
+#include "harness/cli/accept_options.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/test_options.hpp"
@@ -55,17 +57,18 @@ void settle_overridden(const Arguments& registered, const Arguments& overrides, 
 
 // ASSAY_OPTIONS comes after the manifest's own options, so it overrides them for one run.
 Registration read_registration(const fs::path& manifest) {
-  const Subcommand grammar{"ctest", "", "COMMAND",
-                           with_measure_options(with_test_options({{"--build", "DIR", ""},
-                                                                   {"--config", "NAME", ""},
-                                                                   {"--benchmarks", "", ""},
-                                                                   {"--only-affected", "", ""},
-                                                                   {"--emulated", "PROGRAM", ""},
-                                                                   {"--target", "NAME", "", true},
-                                                                   {"--labels", "LABEL", "", true},
-                                                                   {"--setup-word", "WORD", "", true},
-                                                                   {"--cleanup-word", "WORD", "", true},
-                                                                   {"--on-inconclusive", "POLICY", ""}}))};
+  const Subcommand grammar{
+      "ctest", "", "COMMAND",
+      with_measure_options(with_test_options(with_accept_options({{"--build", "DIR", ""},
+                                                                  {"--config", "NAME", ""},
+                                                                  {"--benchmarks", "", ""},
+                                                                  {"--only-affected", "", ""},
+                                                                  {"--emulated", "PROGRAM", ""},
+                                                                  {"--target", "NAME", "", true},
+                                                                  {"--labels", "LABEL", "", true},
+                                                                  {"--setup-word", "WORD", "", true},
+                                                                  {"--cleanup-word", "WORD", "", true},
+                                                                  {"--on-inconclusive", "POLICY", ""}})))};
   auto words = read_manifest(manifest);
   const Arguments registered = parse_arguments(grammar, words).value();
   const auto overrides = split_shell_words(environment_variable("ASSAY_OPTIONS").value_or(""));
@@ -81,6 +84,9 @@ Registration read_registration(const fs::path& manifest) {
   registration.on_inconclusive =
       enum_named<OnInconclusive>(arguments.value("--on-inconclusive").value_or("AUTO")).value();
   registration.words = words;
+  registration.written = registered.options;
+  registration.written["--command"] = registered.operands;
+  registration.accept = accept_request_of(overriding);
   CaseRequest& shared = registration.suite.program.shared;
   shared.build_folder = arguments.value("--build").value();
   shared.configuration = arguments.value("--config").value_or("");
@@ -175,6 +181,7 @@ int case_step(const std::vector<std::string>& operands, const std::string& run_i
     fmt::print("The benchmark skipped itself{}.\n",
                outcome.is_removed ? " in the candidate alone, so it counts as removed" : "");
   }
+  fmt::print("{}", review_text(outcome.alone, {}));
   return outcome.is_tolerated ? kCtestSkipCode
                               : exit_code_of(outcome.verdict.value_or(Verdict::inconclusive));
 }

@@ -73,6 +73,12 @@ measures one of
 .I n
 stable shares of the cases.
 .TP
+.B ASSAY_ACCEPT
+What a gate accepts besides the commits' Assay\-Accept trailers: on each line, CASE LIMIT REASON.
+.TP
+.B ASSAY_TRAILERS
+0 lets no trailer count.
+.TP
 .B ASSAY_ALLOW_REMOVED
 If set, cases that only the baseline has do not fail the run.
 .TP

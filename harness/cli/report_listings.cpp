@@ -4,6 +4,8 @@
 #include <list>
 #include <set>
 
+#include "evidence/record/acceptances.hpp"
+
 namespace assay {
 namespace {
 
@@ -101,11 +103,26 @@ void add_reach_of_runs(const Audit& audit, Report& report) {
   if (report.reach) report.reach->unrun_edits = unrun_edits_of(surveys);
 }
 
+// What one run accepts does not make up for the same removal in another.
+void add_reviews_of_runs(const Audit& audit, Report& report) {
+  std::set<std::string> unaccepted;
+  for (const SuiteAudit& each : audit.suites) {
+    if (!each.suite) continue;
+    if (each.suite->review) add_review(*each.suite->review, report.review);
+    for (std::string& name : unaccepted_removals(*each.suite)) unaccepted.insert(std::move(name));
+  }
+  if (!report.review) return;
+  std::erase_if(report.review->accepted, [&](const AcceptedCase& each) {
+    return each.is_of_removal() && unaccepted.contains(each.name);
+  });
+}
+
 }  // namespace
 
 void add_listings(const Audit& audit, Report& report) {
   report.is_incomplete = !audit.incomplete_runs.empty();
   add_reach_of_runs(audit, report);
+  add_reviews_of_runs(audit, report);
   ListingMerger merger(audit, report);
   for (const SuiteAudit& each : audit.suites) {
     if (each.suite && !each.ranking) merger.add(each);

@@ -27,7 +27,8 @@ Suite run_suite(const SuiteRequest& request, const RecordListener& on_record) {
   }
   OwedCases owed;
   owed.add_program(program, listed);
-  OpenRun run = open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding));
+  OpenRun run =
+      open_run(request.out, program.shared.run_id, std::move(owed), std::move(sharding), request.review);
   announce_run(run);
 
   std::vector<ListedProgram> programs{{&program, listed}};

@@ -68,6 +68,9 @@ std::span<const SentenceRow> conclusion_sentences() {
        "{verdict=regression:The candidate is {|say worse} than the baseline by more than|pass:The candidate "
        "is not {|say worse} than the baseline by more than|*:It is not shown whether the candidate stays "
        "within} {|say tolerance}."},
+      {"accepted",
+       "{commit?The commit {commit|cut 13}|An option} raised the tolerance from {usual_percent|g}%, for this "
+       "change only."},
       {"claim_judged",
        "{verdict=pass:The candidate is shown to have the claimed gain|regression:The candidate is shown to "
        "fall short of the claimed gain|*:The claimed gain is not shown}: {claim|say claim}."},

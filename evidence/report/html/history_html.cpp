@@ -11,15 +11,19 @@ namespace {
 // The sentences that the page's script shows, so that they are worded in one place.
 json::Value history_wording(const History& history) {
   json::Array drifts;
+  json::Array accepted;
   for (const WorkloadHistory& workload : history.workloads) {
     json::Array sentences;
     for (const Drift& drift : workload.drifts) sentences.emplace_back(drift_sentence(workload, drift));
     drifts.emplace_back(std::move(sentences));
+    const auto steps = accepted_sentences(workload);
+    accepted.emplace_back(json::Array(steps.begin(), steps.end()));
   }
   json::Object unchained;
   for (const auto name : names_of(Unchained{}))
     unchained.emplace_back(name, std::string(unchained_phrase(*enum_named<Unchained>(name))));
-  return json::Object{{"drifts", std::move(drifts)}, {"unchained", std::move(unchained)}};
+  return json::Object{
+      {"drifts", std::move(drifts)}, {"accepted", std::move(accepted)}, {"unchained", std::move(unchained)}};
 }
 
 std::string history_header(const History& history) {
@@ -43,6 +47,8 @@ std::string history_without_script(const History& history) {
     }
     for (const Drift& drift : workload.drifts)
       html += "<dd>" + html_text(drift_sentence(workload, drift)) + "</dd>";
+    for (const std::string& sentence : accepted_sentences(workload))
+      html += "<dd>" + html_text(sentence) + "</dd>";
   }
   return html + "</dl></noscript>\n";
 }

@@ -93,9 +93,10 @@ std::vector<std::size_t> baselines_first(const std::vector<SourceState>& states,
 ChainedPoint one_step_from(std::size_t baseline, const Measurement& measurement,
                            const std::vector<ChainedPoint>& earlier) {
   const ChainedPoint& from = earlier[baseline];
+  const bool is_known = measurement.is_caught || measurement.is_accepted;
   ChainedPoint next{measurement.point, from.total + *measurement.step,
-                    measurement.is_caught ? from.uncaught : from.uncaught + *measurement.step,
-                    from.depth + 1};
+                    is_known ? from.uncaught : from.uncaught + *measurement.step, from.depth + 1,
+                    from.accepted_steps + (measurement.is_accepted ? 1 : 0)};
   next.point.baseline = baseline;
   next.point.origin = from.point.origin.value_or(baseline);
   next.point.total = next.total.interval(kNewestEdition.gate.error_rate);

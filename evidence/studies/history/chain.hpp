@@ -24,9 +24,10 @@ struct CommitLine {
 
 struct ChainedPoint {
   HistoryPoint point;
-  ChainedChange total;     // from its chain's origin
-  ChainedChange uncaught;  // the same without the steps that a gate called a regression
-  std::size_t depth = 0;   // the steps from the origin, measured or not
+  ChainedChange total;              // from its chain's origin
+  ChainedChange uncaught;           // the same without the steps that a gate called a regression or accepted
+  std::size_t depth = 0;            // the steps from the origin, measured or not
+  std::int64_t accepted_steps = 0;  // among them
 };
 
 // `measurements` are oldest first, and `line` may be empty. Of several steps that lead to one commit, it

@@ -50,7 +50,10 @@ std::vector<Drift> find_drifts(const std::vector<ChainedPoint>& points, const Dr
         known == by_origin.end() ? 1 + limit.max_slowdown : least_worsening(known->second.change);
     if (least_worsening(change) <= to_beat + kRounding) return;
     const std::int64_t all_steps = points[last].total.steps - points[first].total.steps;
-    by_origin[origin] = {first, last, sum.steps, all_steps - sum.steps, change};
+    const std::int64_t accepted = points[last].accepted_steps - points[first].accepted_steps;
+    by_origin[origin] = {first,     last,
+                         sum.steps, all_steps - sum.steps - accepted,
+                         change,    accepted > 0 ? std::optional(accepted) : std::nullopt};
   });
 
   std::vector<Drift> drifts;

@@ -53,6 +53,16 @@ std::int64_t History::drifted_workloads() const {
                        [](const WorkloadHistory& workload) { return !workload.drifts.empty(); });
 }
 
+bool WorkloadHistory::has_regressed() const {
+  const auto newest =
+      std::find_if(points.rbegin(), points.rend(), [](const HistoryPoint& point) { return point.verdict; });
+  return newest != points.rend() && newest->verdict == Verdict::regression;
+}
+
+std::int64_t History::regressed_workloads() const {
+  return std::ranges::count_if(workloads, &WorkloadHistory::has_regressed);
+}
+
 json::Value to_json(const History& history) { return json::encode(history); }
 
 History make_history(const Measurements& measurements, const HistoryOptions& options) {
@@ -77,6 +87,8 @@ History make_history(const Measurements& measurements, const HistoryOptions& opt
   for (const auto& entry : by_workload)
     history.workloads.push_back(
         workload_history(entry.second, options, kNewestEdition.gate.error_rate / by_workload.size()));
+  std::stable_partition(history.workloads.begin(), history.workloads.end(),
+                        [](const WorkloadHistory& workload) { return workload.has_regressed(); });
   std::stable_partition(history.workloads.begin(), history.workloads.end(),
                         [](const WorkloadHistory& workload) { return !workload.drifts.empty(); });
   return history;

@@ -50,11 +50,17 @@ std::optional<Unchained> obstacle_to_chaining(const Record& record) {
 
 void add_step(const Record& record, Measurement& measurement) {
   const Experiment& comparison = *record.comparison;
-  measurement.max_slowdown = comparison.max_slowdown;
+  measurement.max_slowdown = record.accepted ? record.accepted->usual_max_slowdown : comparison.max_slowdown;
+  if (record.accepted) measurement.point.accepted = static_cast<const Acceptance&>(*record.accepted);
   // Falling short of a claimed gain says nothing of a slowdown.
   measurement.is_caught = comparison.assessment == Verdict::regression &&
                           (!comparison.min_speedup || comparison.change == Change::slower);
-  if (comparison.ratio && comparison.ratio->scale == Scale::ratio) measurement.point.step = *comparison.ratio;
+  if (comparison.ratio && comparison.ratio->scale == Scale::ratio) {
+    measurement.point.step = *comparison.ratio;
+    // A gain stays in the sum, even if a wide pattern names its case: it makes up for other steps.
+    measurement.is_accepted =
+        record.accepted && !measurement.is_caught && worsening_of(comparison).value.estimate > 1;
+  }
   measurement.point.unchained = obstacle_to_chaining(record);
   if (measurement.point.unchained) return;
   measurement.baseline_commit = record.identity.baseline_commit;

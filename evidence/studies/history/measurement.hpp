@@ -24,7 +24,8 @@ struct Measurement {
   // Both present if the record can be a step of a chain.
   std::optional<std::string> baseline_commit;
   std::optional<ChainedChange> step;
-  bool is_caught = false;  // the comparison itself, not a budget, is a regression
+  bool is_caught = false;    // the comparison itself, not a budget, is a regression
+  bool is_accepted = false;  // it is not, and reads worse under a tolerance that was raised for it
 };
 
 Measurement measurement_of(const Record& record, std::string path);

@@ -11,8 +11,6 @@ constexpr std::string_view kShallowRemedy =
     "This is a shallow clone: run `git fetch --unshallow`, or in CI set `fetch-depth: 0` (GitHub) or "
     "`GIT_DEPTH: 0` (GitLab).";
 
-bool is_shallow(const Git& git) { return git.line({"rev-parse", "--is-shallow-repository"}) == "true"; }
-
 // A clone of one branch, as CI makes, needs the full refspec to learn of another.
 std::string fetch_remedy(const Git& git, const std::string& revision) {
   for (const auto& remote : split_lines(git.run({"remote"}).out)) {
@@ -34,6 +32,8 @@ std::string require_commit(const Git& git, const std::string& revision) {
 }
 
 }  // namespace
+
+bool is_shallow(const Git& git) { return git.line({"rev-parse", "--is-shallow-repository"}) == "true"; }
 
 fs::path require_repository(const fs::path& source) {
   const Git git(source);

@@ -4,6 +4,8 @@
 
 namespace assay {
 
+bool is_shallow(const Git& git);
+
 // The top of the repository around `source`. Throws Error, with the remedy, if there is none.
 fs::path require_repository(const fs::path& source);
 

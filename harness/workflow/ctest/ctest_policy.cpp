@@ -6,6 +6,7 @@
 #include <set>
 
 #include "evidence/base/text.hpp"
+#include "evidence/record/acceptances.hpp"
 
 namespace assay {
 namespace {
@@ -32,9 +33,9 @@ std::string naming_line(std::string_view lead, const std::vector<std::string>& n
 }  // namespace
 
 std::string objection_to_run(const Suite& suite, const CtestPolicy& policy) {
-  if (const auto removed = not_tolerated(suite.removed, policy); !removed.empty()) {
+  if (const auto removed = not_tolerated(unaccepted_removals(suite), policy); !removed.empty()) {
     return naming_line("Cases were removed, so the gate no longer covers them", removed) +
-           "If that is intended, set ASSAY_ALLOW_REMOVED=1.\n";
+           "If that is intended, accept their removal, or set ASSAY_ALLOW_REMOVED=1.\n";
   }
   if (!policy.needs_decision || suite.is_partial() || !suite.unaffected_rows().empty()) return "";
   const bool decided_none =

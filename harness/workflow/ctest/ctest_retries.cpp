@@ -41,6 +41,8 @@ std::string subject_of(const Registration& registration) {
   const CaseRequest& request = registration.suite.program.shared;
   const Identity identity = identity_of(request, redaction_of(request));
   std::vector<std::string> parts = registration.words;
+  parts.insert(parts.end(), registration.accept.options.begin(), registration.accept.options.end());
+  parts.emplace_back(registration.accept.reads_trailers ? "with trailers" : "without");
   parts.insert(parts.end(),
                {identity.source_commit.value_or(""), identity.diff_sha256.value_or(""),
                 request.baseline ? request.baseline->commit.value_or(request.baseline->against) : ""});

@@ -8,6 +8,7 @@
 #include "evidence/base/remove_tree.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/gate/undecided.hpp"
+#include "evidence/record/acceptances.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
@@ -16,6 +17,7 @@
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_policy.hpp"
 #include "harness/workflow/ctest/ctest_retries.hpp"
+#include "harness/workflow/ctest/ctest_review.hpp"
 #include "harness/workflow/ctest/ctest_unaffected.hpp"
 
 namespace assay {
@@ -166,6 +168,21 @@ RunTally tally_of_tests(const OpenRun& run, const fs::path& state, const RecordL
 
 bool are_removed_cases_allowed() { return environment_variable("ASSAY_ALLOW_REMOVED").has_value(); }
 
+// What concerns the whole change is left for the run's summary to say.
+Suite suite_of_one_case(const OpenRun& run, std::vector<SuiteCase> rows, std::vector<std::string> removed) {
+  SuiteListing listing{.removed = std::move(removed)};
+  if (const auto& review = run.listing.review) listing.review = {review->trailers, review->acceptances};
+  Suite suite = suite_of_run(std::move(listing), std::move(rows), std::nullopt);
+  if (suite.review) suite.review->unused.clear();
+  return suite;
+}
+
+CaseOutcome outcome_of_removal(const OpenRun& run, const std::string& name) {
+  Suite alone = suite_of_one_case(run, {}, {name});
+  const bool is_tolerated = are_removed_cases_allowed() || unaccepted_removals(alone).empty();
+  return {.is_tolerated = is_tolerated, .is_removed = true, .alone = std::move(alone)};
+}
+
 CtestPolicy policy_of_run(const std::vector<Registration>& registrations, const SuiteListing& listing,
                           const fs::path& state) {
   CtestPolicy policy{noted_cases(state, kToleratedNote)};
@@ -188,9 +205,10 @@ void open_ctest_run(Registrations registrations, const std::string& run_id,
   CtestRun run;
   std::set<std::string> discovered;
   if (against) {
+    BaselineRequest request = baseline_request(registrations.usable, *against);
+    check_acceptances(any.accept, request);
     const MachineLock lock;
     discovered = discoverable_cases(registrations);
-    BaselineRequest request = baseline_request(registrations.usable, *against);
     run.baseline = prepare_baseline(request);
     request.layouts = LayoutMode::as_built;
     if (run.baseline->layouts && std::ranges::any_of(registrations.usable, is_as_built))
@@ -204,7 +222,9 @@ void open_ctest_run(Registrations registrations, const std::string& run_id,
   std::optional<Sharding> sharding;
   if (const auto& shard = any.suite.program.shard) sharding = begin_shard(*shard, any.suite.program.shared);
 
-  static_cast<OpenRun&>(run) = open_run(any.suite.out, run_id, std::move(covered.owed), std::move(sharding));
+  static_cast<OpenRun&>(run) =
+      open_run(any.suite.out, run_id, std::move(covered.owed), std::move(sharding),
+               against ? review_registrations(registrations, *run.baseline) : std::nullopt);
   if (against) add_undiscovered(discovered, run);
   run.owes_every_test = is_rerun_after_untested_cases(*any.suite.program.shared.build_folder);
   const fs::path state = state_folder(any, run_id);
@@ -249,7 +269,7 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   if (earlier) return {.verdict = earlier->verdict, .earlier = earlier};
   if (is_present(note(kRemovedNote))) {
     fs::remove(note(kUnfinishedNote));
-    return {.is_tolerated = are_removed_cases_allowed(), .is_removed = true};
+    return outcome_of_removal(run, name);
   }
 
   Verdict verdict = Verdict::measured;
@@ -270,11 +290,12 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   if (!tally.added.empty()) write_file_atomically(note(kAddedNote), name);
   if (!tally.removed.empty()) write_file_atomically(note(kRemovedNote), name);
   if (interrupt_signal() == 0) fs::remove(note(kUnfinishedNote));
-  if (!tally.removed.empty()) return {.is_tolerated = are_removed_cases_allowed(), .is_removed = true};
+  if (!tally.removed.empty()) return outcome_of_removal(run, name);
   if (tally.rows.empty()) return {.is_tolerated = true};
   return {.verdict = verdict,
           .is_tolerated = is_tolerated || (has_unchecked_claim && verdict <= Verdict::pass),
-          .has_unchecked_claim = has_unchecked_claim};
+          .has_unchecked_claim = has_unchecked_claim,
+          .alone = suite_of_one_case(run, tally.rows, {})};
 }
 
 std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& registrations,

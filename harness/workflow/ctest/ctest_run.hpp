@@ -4,6 +4,8 @@
 // They are separate processes, so what they share is kept in files in the build folder.
 
 #include "evidence/base/json/fields.hpp"
+#include "harness/workflow/accept/review_change.hpp"
+#include "harness/workflow/accept/weaker_settings.hpp"
 #include "harness/workflow/suite_run.hpp"
 
 namespace assay {
@@ -18,6 +20,8 @@ struct Registration {
   std::vector<std::string> labels;
   OnInconclusive on_inconclusive = OnInconclusive::automatic;
   std::vector<std::string> words;  // the command line that it was read from
+  WrittenOptions written;          // by the project alone, whatever ASSAY_OPTIONS overrides
+  AcceptRequest accept;            // the same for all
 };
 
 struct Registrations {
@@ -45,6 +49,7 @@ struct CaseOutcome {
   bool is_removed = false;         // only the candidate skipped it
   std::optional<EarlierFailure> earlier;  // if so, nothing was measured
   bool has_unchecked_claim = false;       // the run has no baseline at all
+  Suite alone;  // the case as a suite of its own, for what is to be said of accepting it
 };
 
 // For the test of an unaffected case, which passes without `run_ctest_case`: why. Absent for any other.

@@ -7,6 +7,7 @@
 #include "harness/os/machine_lock.hpp"
 #include "harness/workflow/ctest/ctest_manifest.hpp"
 #include "harness/workflow/ctest/ctest_retries.hpp"
+#include "harness/workflow/ctest/ctest_review.hpp"
 
 namespace assay {
 namespace {
@@ -21,11 +22,7 @@ fs::path grounds_file(const fs::path& state, const std::string& registered_name,
 // however equal the code.
 bool is_registered_alike(const Registration& now, const std::vector<fs::path>& old_manifests,
                          const Registrations& registrations) {
-  const Baseline& baseline = now.suite.program.shared.baseline.value();
-  const ProjectFolders& from = baseline.folders.reference;
-  const ProjectFolders& to = baseline.user_folders ? *baseline.user_folders : baseline.folders.subject;
-  const std::vector<FolderRename> renames{
-      {from.build, to.build}, {from.source, to.source}, {from.top, to.top}};
+  const auto renames = renames_to_own_build(now.suite.program.shared.baseline.value());
   return std::ranges::any_of(old_manifests, [&](const fs::path& manifest) {
     auto before = registrations.read(manifest);
     if (!before) return false;

@@ -20,6 +20,15 @@ bool has_regression(const Suite& suite, const std::string& name) {
   });
 }
 
+std::optional<double> accepted_limit(const Suite& suite, const std::string& name) {
+  std::optional<double> limit;
+  if (!suite.review) return limit;
+  for (const AcceptedCase& each : suite.review->accepted) {
+    if (each.name == name) limit = std::max(limit, each.limit);
+  }
+  return limit;
+}
+
 // Running a shard until it passes would turn any regression near the tolerance green.
 void refuse_lucky_retry(const Collection& collection, const SuiteAudit& older, const Suite& newer) {
   const Sharding& before = *older.suite->sharding;
@@ -30,6 +39,7 @@ void refuse_lucky_retry(const Collection& collection, const SuiteAudit& older, c
   if (!is_retry || newer.is_open()) return;
   for (const SuiteCase& row : older.suite->cases) {
     if (row.verdict != Verdict::regression || has_regression(newer, row.name)) continue;
+    if (accepted_limit(newer, row.name) > accepted_limit(*older.suite, row.name)) continue;
     throw Error(
         "{} recorded a regression of {}, and a later run of that shard and source does not. Name the run "
         "folders that are to count",

@@ -5,6 +5,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/record/acceptances.hpp"
 
 namespace assay {
 namespace {
@@ -94,6 +95,7 @@ void add_shard(const FoundShard& shard, SuiteListing& whole) {
        {&SuiteListing::added, &SuiteListing::removed, &SuiteListing::skipped, &SuiteListing::unmeasured}) {
     unite_names(shard.suite->*list, whole.*list);
   }
+  if (shard.suite->review) add_review(*shard.suite->review, whole.review);
   if (auto& policy = whole.sharding->ctest) {
     unite_names(shard.sharding().ctest->tolerated, policy->tolerated);
     policy->needs_decision |= shard.sharding().ctest->needs_decision;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "evidence/record/acceptances.hpp"
 #include "harness/os/interrupt.hpp"
 
 namespace assay {
@@ -104,6 +105,8 @@ std::optional<Seconds> first_time_of(const CaseQueue& queue, std::size_t index) 
 CaseRequest as_part_of(const OpenRun& run, CaseRequest request) {
   request.run_id = run.listing.run_id;
   request.suite_size = std::max(request.suite_size, run.suite_size);
+  if (const auto& review = run.listing.review; review && request.workload.is_comparison())
+    request.plan.acceptance = acceptance_for(record_name(request), request.plan, review->acceptances);
   return request;
 }
 

@@ -6,6 +6,7 @@
 #include "evidence/base/paths.hpp"
 #include "evidence/base/sha256.hpp"
 #include "evidence/base/text.hpp"
+#include "evidence/record/acceptances.hpp"
 
 namespace assay {
 namespace {
@@ -50,8 +51,13 @@ Error RunTally::refusal() const {
   return Error("{}{}", refusals.at(0), others > 0 ? "\nAlso refused: " + counted(others, "other case") : "");
 }
 
-OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional<Sharding> sharding) {
+OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional<Sharding> sharding,
+                 std::optional<Review> review) {
   if (sharding) add_suite_cases(owed.names, *sharding);
+  if (review) {
+    for (const auto* names : {&owed.names, &owed.removed, &owed.unselected})
+      prefer_exact_names(*names, review->acceptances);
+  }
   OpenRun run{std::move(out),
               std::move(owed.names),
               owed.suite_size,
@@ -60,7 +66,8 @@ OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional
                .removed = std::move(owed.removed),
                .unmeasured = std::move(owed.unmeasurable),
                .sharding = std::move(sharding),
-               .started_at = now_in_iso_8601()}};
+               .started_at = now_in_iso_8601(),
+               .review = std::move(review)}};
   for (auto& name : owed.unselected) {
     if (run.is_in_share(name)) run.listing.skipped.push_back(std::move(name));
   }
@@ -74,7 +81,7 @@ void announce_run(const OpenRun& run) {
   listing.unmeasured.clear();
   std::copy_if(run.cases.begin(), run.cases.end(), std::back_inserter(listing.unmeasured),
                [&](const std::string& name) { return run.is_in_share(name); });
-  store_suite(make_suite(std::move(listing), {}), run.out);
+  store_suite(suite_of_run(std::move(listing), {}, std::nullopt), run.out);
 }
 
 void withdraw_run(const OpenRun& run) {
@@ -126,6 +133,7 @@ Suite suite_of_run(SuiteListing listing, std::vector<SuiteCase> rows, const std:
       throw Error("{} would be too large to verify; gate this change without --only-affected", kReachFile);
     add_reach(parse_reach_log(text), sha256(text), rows, listing);
   }
+  settle_review(rows, listing);
   return make_suite(std::move(listing), std::move(rows));
 }
 

@@ -57,8 +57,10 @@ struct RunTally {
 
 using RecordListener = std::function<void(const Evidence&)>;
 
-// Step 1: from here on, the run owes these cases. `sharding` is from begin_shard.
-OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional<Sharding> sharding = {});
+// Step 1: from here on, the run owes these cases. `sharding` is from begin_shard, and `review` from
+// review_change.
+OpenRun open_run(fs::path out, std::string run_id, OwedCases owed, std::optional<Sharding> sharding = {},
+                 std::optional<Review> review = {});
 
 // Before the first record: writes an open suite.json, which names the cases that the run owes. A run that is
 // killed leaves it behind. Does nothing if there is one.

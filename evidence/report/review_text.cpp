@@ -1,0 +1,67 @@
+#include "evidence/report/review_text.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "evidence/base/text.hpp"
+#include "evidence/report/markdown_text.hpp"
+#include "evidence/report/review_view.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t kMostReviewLines = 20;
+
+std::string review_on_terminal(const ReviewView& view, const ReportOptions& options) {
+  Sheet sheet(options);
+  for (const ReviewTopic& topic : view.topics) {
+    for (const ReviewNote& note : topic.notes)
+      sheet.paragraph(topic.label, note.subject.empty() ? note.text : note.subject + "  " + note.text);
+  }
+  sheet.paragraph("accept", view.before_lines);
+  std::string text = sheet.text();
+  for (const std::string& line : view.lines_to_paste) text += line + "\n";
+  Sheet after(options);
+  after.paragraph("", view.after_lines);
+  return text + after.text();
+}
+
+std::string review_as_markdown(const ReviewView& view) {
+  std::string text;
+  for (const ReviewTopic& topic : view.topics) {
+    text += fmt::format("**{}**\n\n", topic.title);
+    for (const ReviewNote& note : topic.notes)
+      text += fmt::format("- {}{}{}\n", short_code(note.subject), note.subject.empty() ? "" : " ",
+                          short_prose(note.text));
+    text += "\n";
+  }
+  if (!view.lines_to_paste.empty()) {
+    // No line can close the fence, since each starts with a key or an option.
+    text += fmt::format("{}\n\n```text\n{}\n```\n\n", markdown_prose(view.before_lines),
+                        join(view.lines_to_paste, "\n"));
+  }
+  return view.after_lines.empty() ? text : text + markdown_prose(view.after_lines) + "\n\n";
+}
+
+}  // namespace
+
+std::string review_text(const Suite& suite, const ReportOptions& options) {
+  return review_on_terminal(review_view_of(suite, kMostReviewLines), options);
+}
+
+std::string review_text(const Report& report, Detail detail, const ReportOptions& options) {
+  const std::size_t most =
+      detail == Detail::full ? std::numeric_limits<std::size_t>::max() : kMostReviewLines;
+  return review_on_terminal(review_view_of(report, most), options);
+}
+
+std::string review_markdown(const Report& report) {
+  constexpr std::size_t kMostBytes = 16'000;
+  for (std::size_t most = 2 * kMostReviewLines;; most /= 2) {
+    std::string text = review_as_markdown(review_view_of(report, most));
+    if (text.size() <= kMostBytes || most == 0) return text;
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,214 @@
+#include "evidence/report/review_view.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "evidence/base/shell_words.hpp"
+#include "evidence/base/suggestion.hpp"
+#include "evidence/base/text.hpp"
+#include "evidence/base/units.hpp"
+#include "evidence/record/acceptances.hpp"
+#include "evidence/record/trailer.hpp"
+
+namespace assay {
+namespace {
+
+std::string commit_phrase(const std::string& commit) { return "commit " + valid_utf8(commit.substr(0, 10)); }
+
+std::string origin_of(const Acceptance& acceptance) {
+  return acceptance.commit ? commit_phrase(*acceptance.commit) : "an option";
+}
+
+ReviewNote weakened_note(const WeakenedGate& gate) {
+  if (gate.kind == WeakenedGate::Kind::trailers_turned_on)
+    return {gate.subject, "turns trailers back on. They count from the next change."};
+  if (gate.kind == WeakenedGate::Kind::laid_over_baseline) {
+    return {gate.subject,
+            "has changed, and is laid over the baseline as HARNESS, so its tolerances and budgets were not "
+            "compared with the old ones."};
+  }
+  const std::string keyword = gate.keyword.value_or("");
+  if (gate.before && gate.after)
+    return {gate.subject, fmt::format("{} goes from {} to {}", keyword, *gate.before, *gate.after)};
+  const std::string value = gate.before.value_or(gate.after.value_or(""));
+  return {gate.subject,
+          fmt::format("{} is {}", trim(keyword + " " + value), gate.before ? "dropped" : "added")};
+}
+
+// An acceptance, with its cases and their changes, the worst first.
+struct AcceptedGroup {
+  AcceptedCase first;
+  std::vector<std::string> names;
+  std::vector<std::string> changes;
+};
+
+void add_to_group(const AcceptedCase& accepted, std::optional<double> worsening,
+                  std::vector<AcceptedGroup>& groups) {
+  auto group = std::ranges::find_if(groups, [&](const AcceptedGroup& each) {
+    return static_cast<const Acceptance&>(each.first) == static_cast<const Acceptance&>(accepted);
+  });
+  if (group == groups.end()) group = groups.insert(group, AcceptedGroup{accepted});
+  if (std::ranges::count(group->names, accepted.name) > 0) return;
+  group->names.push_back(accepted.name);
+  group->changes.push_back(worsening ? format_change(*worsening) : "");
+}
+
+ReviewNote accepted_note(const AcceptedGroup& group) {
+  constexpr std::size_t kMostNamed = 5;
+  const AcceptedCase& first = group.first;
+  if (group.names.size() == 1) {
+    const std::string change = group.changes[0].empty() ? "" : "reads " + group.changes[0] + "; ";
+    const std::string usual = first.usual_max_slowdown
+                                  ? "its tolerance of " + written_limit(first.usual_max_slowdown) + " goes "
+                                  : "";
+    return {first.name, change + usual + acceptance_phrase(first)};
+  }
+  std::vector<std::string> cases;
+  for (std::size_t i = 0; i < std::min(group.names.size(), kMostNamed); ++i)
+    cases.emplace_back(trim(group.names[i] + " " + group.changes[i]));
+  return {written_pattern(first.pattern),
+          fmt::format("{} ({}: {}{})", acceptance_phrase(first), counted(std::ssize(group.names), "case"),
+                      join(cases, ", "), cases.size() < group.names.size() ? ", …" : "")};
+}
+
+std::vector<ReviewNote> accepted_notes(const Suite& suite, const Review& review) {
+  std::vector<AcceptedGroup> groups;
+  for (const SuiteCase& row : suite.cases) {
+    if (row.accepted) add_to_group(*row.accepted, row.worsening, groups);
+  }
+  for (const AcceptedCase& each : review.accepted) {
+    if (each.is_of_removal()) add_to_group(each, std::nullopt, groups);
+  }
+  std::vector<ReviewNote> notes;
+  std::ranges::transform(groups, std::back_inserter(notes), accepted_note);
+  return notes;
+}
+
+// People leave out a program's name in front, and a family's arguments behind.
+std::string hint_at_names(const std::string& pattern, const Suite& suite) {
+  const auto known = accounted_cases(suite);
+  const std::vector<std::string> names(known.begin(), known.end());
+  for (const std::string& wider : {pattern + "/*", "*/" + pattern, "*/" + pattern + "/*"}) {
+    if (std::ranges::any_of(names, [&](const std::string& name) { return pattern_matches(wider, name); }))
+      return " Did you mean " + written_pattern(wider) + "?";
+  }
+  return did_you_mean(pattern_as_name(pattern), names);
+}
+
+ReviewNote unused_note(const UnusedAcceptance& unused, const Suite& suite) {
+  using Cause = UnusedAcceptance::Cause;
+  const std::string why = unused.cause == Cause::no_case
+                              ? "matches no case." + hint_at_names(unused.pattern, suite)
+                          : unused.cause == Cause::no_removed_case
+                              ? "matches no case that was removed."
+                              : "raises no tolerance: its cases allow as much already, claim a "
+                                "gain, or are in one arm only.";
+  return {written_pattern(unused.pattern) + " " + written_limit(unused.limit),
+          fmt::format("from {} {}", origin_of(unused), why)};
+}
+
+ReviewNote ignored_note(const IgnoredTrailer& ignored) {
+  constexpr std::array<std::string_view, names_of(IgnoredTrailer::Cause{}).size()> kWhy{
+      "is no trailer to git. Spell it Assay-Accept: and put it, unindented, in a last paragraph of its own.",
+      "does not count, since trailers are turned off.",
+      "does not count, since the baseline has a commit with the same trailer. A further slowdown needs a "
+      "reason of its own.",
+      "does not count, since this shallow clone cannot show that the baseline lacks that commit. Fetch the "
+      "whole history."};
+  return {ignored.line, fmt::format("in {} {}", commit_phrase(ignored.commit),
+                                    kWhy[static_cast<std::size_t>(ignored.cause)])};
+}
+
+void add_topic(ReviewTopic topic, std::size_t most, ReviewView& view) {
+  if (topic.notes.empty()) return;
+  if (const std::size_t all = topic.notes.size(); all > most) {
+    topic.notes.resize(most);
+    topic.notes.push_back({"", fmt::format("and {} more, in suite.json", all - most)});
+  }
+  view.topics.push_back(std::move(topic));
+}
+
+WayToAccept way_of_suite(const Suite& suite, const Review& review) {
+  WayToAccept way = suite.cases.empty() ? WayToAccept::trailer : WayToAccept::none;
+  for (const SuiteCase& row : suite.cases) way = std::max(way, row.way_to_accept);
+  const bool trailers_count = review.trailers && review.trailers != Review::Trailers::off;
+  return suite.review && !trailers_count ? std::min(way, WayToAccept::option) : way;
+}
+
+// One for each case, of which the first is the worst.
+std::vector<Acceptance> acceptances_to_pass(const Suite& suite) {
+  std::vector<Acceptance> needed;
+  std::map<std::string_view, std::size_t> places;
+  for (const SuiteCase& row : suite.cases) {
+    if (!row.limit_to_pass) continue;
+    const auto [place, is_new] = places.emplace(row.name, needed.size());
+    if (is_new) needed.push_back({pattern_for_name(row.name), std::nullopt, "the slowdown is intended"});
+    needed[place->second].limit = std::max(needed[place->second].limit, row.limit_to_pass);
+  }
+  for (const std::string& name : unaccepted_removals(suite))
+    needed.push_back({pattern_for_name(name), std::nullopt, "the removal is intended"});
+  return needed;
+}
+
+void add_lines_to_paste(const Suite& suite, const Review& review, std::size_t most, ReviewView& view) {
+  const WayToAccept way = way_of_suite(suite, review);
+  const std::vector<Acceptance> needed = acceptances_to_pass(suite);
+  if (way == WayToAccept::none || needed.empty()) return;
+  for (std::size_t i = 0; i < std::min(needed.size(), most); ++i) {
+    const std::string text = acceptance_text(needed[i]);
+    view.lines_to_paste.push_back(way == WayToAccept::trailer ? fmt::format("{}: {}", kTrailerKey, text)
+                                                              : quote_shell_words({"--accept", text}));
+  }
+  view.before_lines =
+      way == WayToAccept::trailer
+          ? "If this is intended, end a commit message of the change with this, and say why:"
+          : "If this is intended, give this option (under ctest, in ASSAY_OPTIONS), and say why:";
+  std::vector<std::string> after;
+  if (needed.size() > most) {
+    after.push_back(
+        fmt::format("{} more cases need one: `assay report --full` has them all, and * in a name "
+                    "stands for any text.",
+                    needed.size() - most));
+  }
+  if (way == WayToAccept::trailer && review.trailers == Review::Trailers::partly_read)
+    after.emplace_back("This clone is shallow, so a trailer may go unseen. Fetch the whole history.");
+  view.after_lines = join(after, " ");
+}
+
+template <class Row>
+std::vector<ReviewNote> notes_of_rows(const std::vector<Row>& rows, const auto& note_of) {
+  std::vector<ReviewNote> notes;
+  std::ranges::transform(rows, std::back_inserter(notes), note_of);
+  return notes;
+}
+
+}  // namespace
+
+std::string acceptance_phrase(const Acceptance& acceptance) {
+  return fmt::format("{}, by {}: {}",
+                     acceptance.limit ? "up to " + written_limit(acceptance.limit) : "removed",
+                     origin_of(acceptance), acceptance.reason);
+}
+
+ReviewView review_view_of(const Suite& suite, std::size_t most) {
+  const Review review = suite.review.value_or(Review{});
+  ReviewView view;
+  add_topic({"weakened", "This change weakens the gate", notes_of_rows(review.weakened_gates, weakened_note)},
+            most, view);
+  add_topic({"accepted", "Accepted for this change", accepted_notes(suite, review)}, most, view);
+  auto idle = notes_of_rows(review.unused, [&](const auto& each) { return unused_note(each, suite); });
+  std::ranges::transform(review.ignored_trailers, std::back_inserter(idle), ignored_note);
+  add_topic({"ignored", "These accept nothing", std::move(idle)}, most, view);
+  add_lines_to_paste(suite, review, most, view);
+  return view;
+}
+
+ReviewView review_view_of(const Report& report, std::size_t most) {
+  std::vector<SuiteCase> rows;
+  rows.reserve(report.cases.size());
+  for (const Evidence& evidence : report.cases) rows.push_back(suite_case_of(evidence.record, ""));
+  return review_view_of(make_suite(report.listing(), std::move(rows)), most);
+}
+
+}  // namespace assay
