@@ -1,4 +1,4 @@
-"""Finds the examples in the manual's pages.
+"""Finds the examples and the links in the manual's pages.
 
 An example is a fenced block of sh, cmake or cpp. One that cannot run follows a line `<!-- not run: REASON -->`.
 """
@@ -33,6 +33,24 @@ def overlooked_code(page):
     plain_fences = "".join(block["text"] for block in FENCED.finditer(page) if not block["language"])
     return (re.findall(rf"^ {{4,}}({LOOKS_LIKE_CODE}.*)", FENCED.sub("", page), re.MULTILINE)
             + re.findall(rf"^ *({LOOKS_LIKE_CODE}.*)", plain_fences, re.MULTILINE))
+
+
+def anchors_in(page):
+    """Those of its headings, as GitHub spells them."""
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"^#+ (.+)", FENCED.sub("", page), re.MULTILINE)}
+
+
+def broken_links(path):
+    """Relative links of a page whose file or heading does not exist."""
+    prose = re.sub(r"`[^`\n]*`", "", FENCED.sub("", path.read_text()))
+    broken = []
+    for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", prose):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        if not target.exists() or (anchor and anchor not in anchors_in(target.read_text())):
+            broken.append(link)
+    return broken
 
 
 def runnable(language):

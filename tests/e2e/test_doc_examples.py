@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from cmake_project import Project, execute, install_assay
-from doc_examples import PAGES, as_program, examples_in, overlooked_code, runnable
+from doc_examples import PAGES, as_program, broken_links, examples_in, overlooked_code, runnable
 from driver import SOURCE, records_under
 
 MANUAL = SOURCE / "tests/consumers/manual"
@@ -146,6 +146,22 @@ def test_examples_that_are_not_run_name_real_commands_and_options(assay):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_no_example_escapes_its_fence(page):
     assert overlooked_code(page.read_text()) == []
+
+
+def test_every_link_leads_to_a_file_and_heading():
+    assert [(page.name, link) for page in PAGES for link in broken_links(page)] == []
+
+
+def test_a_broken_link_is_found(tmp_path):
+    (tmp_path / "other.md").write_text("# Which `one`, then?\n\n```sh\n# a comment\n```\n")
+    (tmp_path / "page.md").write_text("# Top\n[a](#top) [b](other.md#which-one-then) [c](https://example.org) "
+                                      "[d](gone.md) [e](other.md#a-comment) `[f](code)`\n")
+    assert broken_links(tmp_path / "page.md") == ["gone.md", "other.md#a-comment"]
+
+
+def test_the_readme_lists_every_page():
+    readme = (SOURCE / "README.md").read_text()
+    assert [page.name for page in (SOURCE / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def test_examples_are_found_with_their_reasons():
