@@ -23,6 +23,7 @@ LIBRARIES = {
     "OpenSSL::Crypto": ("openssl/",),
     "ZLIB::ZLIB": ("zlib.h",),
     "assay_dep::libdw": ("elfutils/", "dwarf.h", "gelf.h", "libelf.h"),
+    "assay_dep::libiberty": ("libiberty/",),
     "assay_dep::libzip": ("zip.h",),
     "assay_dep::protozero": ("protozero/",),
     "fmt::fmt": ("fmt/",),

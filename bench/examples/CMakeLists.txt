@@ -15,24 +15,22 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
 set(document "${Assay_SOURCE_DIR}/schemas/evidence-1.schema.json")
 
-# The first two ask for a fine pairing, which measures the profiler's overhead even on a noisy machine.
-
-# Any command. The program knows nothing of Assay.
+# Any command. The program knows nothing of Assay. CONCURRENT lets the profiler's overhead be paired finely.
 add_executable(zlib_levels zlib_levels.cpp)
 target_include_directories(zlib_levels PRIVATE ${ZLIB_INCLUDE_DIRS})
 target_link_libraries(zlib_levels PRIVATE "${ASSAY_EXAMPLE_ZLIB}")
-assay_add_workload(NAME zlib_levels COMMAND zlib_levels "${document}" INPUTS "${document}" CONCURRENT PAIRING duet PAIRS 40
+assay_add_workload(NAME zlib_levels COMMAND zlib_levels "${document}" INPUTS "${document}" CONCURRENT
                    DESCRIPTION "Compresses a JSON schema at each of zlib's nine levels, and restores it")
 
 # A Google Benchmark target, with its source unchanged.
 add_executable(json_bench json_bench.cpp)
 target_link_libraries(json_bench PRIVATE benchmark::benchmark nlohmann_json::nlohmann_json)
-assay_add_benchmarks(json_bench PAIRING lockstep PAIRS 60 DESCRIPTION "Parses an array of orders with nlohmann/json")
+assay_add_benchmarks(json_bench DESCRIPTION "Parses an array of orders with nlohmann/json")
 
 # Callables, timed call by call, with each result checked.
 add_executable(hash_perf hash_perf.cpp)
 target_include_directories(hash_perf PRIVATE "${OPENSSL_INCLUDE_DIR}")
 target_link_libraries(hash_perf PRIVATE "${ASSAY_EXAMPLE_CRYPTO}" Threads::Threads ${CMAKE_DL_LIBS})
-assay_add_callables(hash_perf PAIRS 15 BUDGET "median<1ms" DESCRIPTION "Hashes 1 KiB with OpenSSL's SHA-256")
+assay_add_callables(hash_perf BUDGET "median<1ms" DESCRIPTION "Hashes 1 KiB with OpenSSL's SHA-256")
 
 add_custom_target(examples DEPENDS zlib_levels json_bench hash_perf)

@@ -6,6 +6,7 @@
 #include "evidence/gate/gate.hpp"
 #include "evidence/gate/loop_check.hpp"
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/overhead.hpp"
 #include "evidence/gate/pairing.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/precision.hpp"
@@ -23,7 +24,8 @@ constexpr double kRoundingSlack = 1e-12;
 
 stats::ErrorRates experiment_error_rates(const Observations& observations, const Edition& edition,
                                          const PairingChoice& choice) {
-  if (!observations.comparison) return {edition.gate.error_rate, edition.gate.error_rate};
+  const double of_overhead = edition.gate.error_rate * choice.share_of_error;
+  if (!observations.comparison) return {of_overhead, of_overhead};
   return gate_error_rates(observations, edition, observations.plan.metric.higher_is_better(),
                           choice.share_of_error);
 }
@@ -92,9 +94,10 @@ Verdict assess_gate(const Observations& observations, const Edition& edition, co
   return stands ? verdict : Verdict::inconclusive;
 }
 
-// Overhead is stated when the interval shows some, or is narrow. A profiler cannot speed a program up, so an
-// interval that says so reflects the machine.
-Verdict assess_overhead(const Ratio& ratio, const Edition& edition) {
+// Overhead is measured when the interval shows some, or is narrow. A profiler speeds a program up by no more
+// than moving its memory does, so a wide interval that says so reflects the machine.
+Verdict assess_overhead(const ExperimentLog& log, const Ratio& ratio, const Edition& edition) {
+  if (log.overhead && is_well_known(ratio, edition)) return Verdict::measured;
   if (!ratio.is_bounded() || ratio.below(1)) return Verdict::inconclusive;
   return ratio.above(1) || *ratio.high - *ratio.low <= edition.gate.widest_useful_overhead
              ? Verdict::measured
@@ -216,7 +219,7 @@ Experiment assess_experiment(const Observations& observations, const Edition& ed
         !gain_holds_in_suite(observations, edition, experiment, errors))
       experiment.change = Change::none_shown;
     experiment.assessment = observations.comparison ? assess_gate(observations, edition, experiment, metric)
-                                                    : assess_overhead(*experiment.ratio, edition);
+                                                    : assess_overhead(log, *experiment.ratio, edition);
     if (observations.comparison && experiment.assessment == Verdict::inconclusive) {
       experiment.more_time_to_decide_s = more_time_to_decide(experiment, fewest_pairs(observations, edition));
     }

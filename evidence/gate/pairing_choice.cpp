@@ -5,6 +5,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/overhead.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/validity.hpp"
 
@@ -12,7 +13,7 @@ namespace assay {
 namespace {
 
 std::span<const Pair> opening_pairs(const ExperimentLog& log) {
-  return log.abandoned_restarts ? std::span(log.pairs).first(opening_count(log)) : log.warmups;
+  return log.warmups.empty() ? std::span(log.pairs).first(opening_count(log)) : log.warmups;
 }
 
 bool both_fit_in_memory(const Observations& observations) {
@@ -154,6 +155,16 @@ PairingChoice choose_from_warmups(const Observations& observations, const Editio
   return alternate_because(*against);
 }
 
+PairingChoice choose_for_overhead(const Observations& observations, const Edition& edition) {
+  if (const auto obstacle = obstacle_to_overhead_pairs(observations)) return alternate_because(*obstacle);
+  PairingChoice choice = choose_from_warmups(observations, edition);
+  const auto lack_of_room = lack_of_room_for_overhead_pairs(observations, edition);
+  if (!lack_of_room || (is_solo(choice.pairing) && !choice.concurrency_would_help)) return choice;
+  PairingChoice solo = alternate_because(*lack_of_room);
+  solo.concurrency_would_help = choice.concurrency_would_help;
+  return solo;
+}
+
 }  // namespace
 
 std::optional<Obstacle> obstacle_to(Pairing pairing, const Observations& observations) {
@@ -179,9 +190,9 @@ std::optional<Obstacle> obstacle_to(Pairing pairing, const Observations& observa
 PairingChoice choose_pairing(const Observations& observations, const Edition& edition) {
   const ExperimentLog& log = *observations.experiment();
   if (observations.plan.pairing) return {*observations.plan.pairing, {"pairing_asked_for"}};
-  if (!observations.comparison) return alternate_because(Obstacle::absolute_times);
 
-  PairingChoice choice = choose_from_warmups(observations, edition);
+  PairingChoice choice = observations.comparison ? choose_from_warmups(observations, edition)
+                                                 : choose_for_overhead(observations, edition);
   if (!log.fell_back_after) return choice;
   const auto problem = check_validity(observations, edition, choice.pairing, *log.fell_back_after);
   if (!problem) throw Error("observations.json: no check explains fell_back_after");

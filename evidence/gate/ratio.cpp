@@ -93,7 +93,8 @@ PairLogs pair_logs(const ExperimentLog& log, const PairedValues& values, const M
   // In an unbroken loop every call counts for what it took.
   if (log.loops == Loops::unbroken)
     return {std::move(totals), share - edition.gate.separation_share_of_error};
-  if (!traits_of(pairing).compares_rounds) return {std::move(totals), share};
+  // Few turns hold a sample, so the typical one shows none of what a profiler costs.
+  if (!traits_of(pairing).compares_rounds || log.overhead) return {std::move(totals), share};
   stats::Values typical = logs_of_typical_rounds(values, metric);
   if (median_hides_a_cost(totals, typical, edition)) {
     return {std::move(totals), share * edition.gate.totals_share_of_error, "totals"};

@@ -5,6 +5,7 @@
 
 #include "evidence/gate/gate.hpp"
 #include "evidence/gate/layout_effects.hpp"
+#include "evidence/gate/overhead.hpp"
 #include "evidence/gate/pairing.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/stats/student.hpp"
@@ -27,8 +28,9 @@ SoloRatios solo_ratios(std::span<const Pair> pairs, const Metric& metric, Pairin
 }
 
 bool needs_solo_witness(const Observations& observations, Pairing pairing) {
-  return observations.comparison &&
-         (traits_of(pairing).checks.solo_witness || (observations.plan.min_speedup && !is_solo(pairing)));
+  if (is_solo(pairing)) return false;
+  if (!observations.comparison) return pairs_overhead_apart(observations);
+  return traits_of(pairing).checks.solo_witness || observations.plan.min_speedup;
 }
 
 SoloWitness hear_solo_pairs(const Observations& observations, const Edition& edition, Pairing pairing,

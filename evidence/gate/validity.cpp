@@ -203,7 +203,7 @@ Checked checked_opening(const Observations& observations, const Edition& edition
 }  // namespace
 
 std::size_t opening_count(const ExperimentLog& log) {
-  if (!log.abandoned_restarts) return 0;
+  if (!log.abandoned_restarts || !log.warmups.empty()) return 0;
   const auto solo = std::ranges::find_if(log.pairs, [](const Pair& pair) { return is_solo(pair.pairing); });
   return std::min<std::size_t>(solo - log.pairs.begin() + 1, log.pairs.size());
 }

@@ -115,9 +115,13 @@ class Conclusion {
           {{"median_ns", calls.median_ns}, {"calls", calls.n}, {"processes", run.reference->processes}});
     }
     if (!run.subject) return;
-    if (run.assessment != Verdict::measured || !run.ratio) return say("overhead");
-    say("overhead", run.change == Change::slower ? Figures{{"cost", reading_of(run)}}
-                                                 : Figures{{"most", run.ratio->high}});
+    if (!run.ratio || !run.ratio->is_bounded()) return say("overhead");
+    Figures figures{{"reading", reading_of(run)}};
+    if (run.assessment == Verdict::measured) {  // FROZEN: only the first edition's words have these
+      figures.add({"most", run.ratio->high});
+      if (run.change == Change::slower) figures.add({"cost", reading_of(run)});
+    }
+    say("overhead", figures);
   }
 
   void say_budget(const BudgetResult& budget) {
@@ -161,6 +165,8 @@ std::string conclude_replay(const Record& record, const Wording& wording) {
   const Replay& replay = *record.replay;
   Figures figures{{"digest", replay.original_digest},
                   {"outcome", replay.outcome},
+                  {"figure_outcome", replay.figure_outcome.value_or(replay.outcome)},
+                  {"hotspots_outcome", replay.hotspots_outcome},
                   {"figure", replay.figure},
                   {"unit", replay.figure == FigureKind::time ? "ns" : "change"},
                   {"original", replay.original},
@@ -170,6 +176,15 @@ std::string conclude_replay(const Record& record, const Wording& wording) {
   if (const auto& quotient = replay.quotient) {
     figures.add({"quotient", quotient->estimate}).add({"low", quotient->low}).add({"high", quotient->high});
     figures.add({"bounded", quotient->is_bounded()});
+    const double limit = 1 + replay.tolerance;
+    if (replay.drift && (quotient->above(limit) || quotient->below(1 / limit)))
+      figures.add({"drift_percent", *replay.drift * 100});
+  }
+  if (replay.hotspots && !replay.hotspots->empty()) {
+    const ReplayedHotspot& worst = replay.hotspots->front();
+    figures.add({"function", worst.function})
+        .add({"original_percent", worst.original_percent.estimate})
+        .add({"replayed_percent", worst.replayed_percent.estimate});
   }
   if (!replay.differences.empty()) figures.add({"differences", replay.differences.size()});
   return wording.say("replay", figures);

@@ -10,6 +10,7 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/gate/gate.hpp"
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/overhead.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/ratio.hpp"
 #include "evidence/gate/slow_mode.hpp"
@@ -48,12 +49,33 @@ Finding few_pairs(const Facts& facts) {
   return Limitation("few_pairs", {{"pairs", facts.experiment.pairs}, {"needed", needed}});
 }
 
+Finding overhead_unknown(const Facts& facts) {
+  const auto& ratio = facts.experiment.ratio;
+  if (facts.observations.comparison || !ratio || !ratio->is_bounded()) return {};
+  const bool is_wide = facts.log.overhead && relative_margin(ratio, facts.edition) > 1;
+  if (!is_wide && facts.experiment.assessment != Verdict::inconclusive) return {};
+  const PairingChoice choice = choose_pairing(facts.observations, facts.edition);
+  Figures figures{{"needs_concurrency", choice.concurrency_would_help}};
+  if (choice.obstacle == Obstacle::fixed_pairs) figures.add({"has_fixed_pairs", true});
+  if (choice.obstacle == Obstacle::no_time) {
+    const auto needed_s = time_with_overhead_pairs(facts.observations, facts.edition);
+    constexpr double kRoomToSpare = 1.5;  // the next run's warm-up may be slower
+    figures.add({"lacks_time", true});
+    if (needed_s) figures.add({"time_s", std::ceil(*needed_s * kRoomToSpare)});
+  }
+  return Limitation("overhead_unknown", figures);
+}
+
+Finding failed_beside_its_copy(const Facts& facts) {
+  if (!facts.log.overhead || !facts.log.overhead->paired_failure) return {};
+  return Limitation("failed_in_pair", {{"message", *facts.log.overhead->paired_failure}});
+}
+
 Finding wide_interval(const Facts& facts) {
   const auto& ratio = facts.experiment.ratio;
-  if (!ratio || !ratio->is_bounded() || facts.experiment.assessment != Verdict::inconclusive) return {};
-  if (!facts.observations.comparison) {
-    return Limitation("overhead_unknown");
-  }
+  if (!facts.observations.comparison || !ratio || !ratio->is_bounded() ||
+      facts.experiment.assessment != Verdict::inconclusive)
+    return {};
   if (facts.observations.identity.ranking) return {};  // it has no tolerance
   const Worsening worsening = worsening_of(facts.experiment);
   if (worsening.value.above(worsening.limit) || worsening.value.at_most(worsening.limit)) return {};
@@ -249,6 +271,7 @@ Finding batched_calls(const Facts& facts) {
 }
 
 Finding concurrency_unused(const Facts& facts) {
+  if (!facts.observations.comparison) return {};
   if (facts.experiment.assessment != Verdict::inconclusive && !facts.observations.identity.ranking) return {};
   if (!choose_pairing(facts.observations, facts.edition).concurrency_would_help) return {};
   return Limitation("not_concurrent");
@@ -259,11 +282,26 @@ Finding instructions_only(const Facts& facts) {
   return Limitation("instructions_only", {{"by_valgrind", ran_under_valgrind(facts.log)}});
 }
 
-constexpr std::array kExperimentRules{
-    interrupted,       few_pairs,          wide_interval,       failed_check,       solo_pairs_undecided,
-    relay_failed,      coarse_figure,      rounding_in_ranking, slow_mode,          stalls,
-    differing_outputs, concurrency_unused, setup_differs,       unequal_iterations, heavy_output,
-    instructions_only, batched_calls,      rare_stalls};
+constexpr std::array kExperimentRules{interrupted,
+                                      few_pairs,
+                                      overhead_unknown,
+                                      failed_beside_its_copy,
+                                      wide_interval,
+                                      failed_check,
+                                      solo_pairs_undecided,
+                                      relay_failed,
+                                      coarse_figure,
+                                      rounding_in_ranking,
+                                      slow_mode,
+                                      stalls,
+                                      differing_outputs,
+                                      concurrency_unused,
+                                      setup_differs,
+                                      unequal_iterations,
+                                      heavy_output,
+                                      instructions_only,
+                                      batched_calls,
+                                      rare_stalls};
 
 }  // namespace
 

@@ -25,13 +25,12 @@ Figure time_figure(const Observations& observations, const PerCall& per_call) {
   return figure;
 }
 
-}  // namespace
-
-std::optional<Figure> figure_of(const Observations& observations, const Record& record) {
+std::optional<Figure> ratio_or_time(const Observations& observations, const Record& record,
+                                    bool takes_ratio) {
   const Experiment* experiment = record.experiment();
   if (experiment == nullptr || observations.experiment() == nullptr || record.failure) return std::nullopt;
   Figure figure;
-  if (experiment->ratio && experiment->ratio->scale == Scale::ratio) {
+  if (takes_ratio && experiment->ratio && experiment->ratio->scale == Scale::ratio) {
     figure = ratio_figure(observations, *experiment, edition_named(record.methods));
   } else if (!record.comparison && record.main_arm() && record.main_arm()->per_call) {
     figure = time_figure(observations, *record.main_arm()->per_call);
@@ -39,6 +38,17 @@ std::optional<Figure> figure_of(const Observations& observations, const Record& 
   const bool finite =
       std::all_of(figure.logs.begin(), figure.logs.end(), [](double x) { return std::isfinite(x); });
   return finite && !figure.logs.empty() ? std::optional(std::move(figure)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Figure> figure_of(const Observations& observations, const Record& record) {
+  return ratio_or_time(observations, record, true);
+}
+
+std::optional<Figure> figure_to_replay(const Observations& observations, const Record& record,
+                                       const Edition& edition) {
+  return ratio_or_time(observations, record, record.comparison || edition.former.replays_judge_overhead);
 }
 
 Circumstances circumstances_of(const Observations& observations) {

@@ -11,6 +11,10 @@ namespace assay {
 // metric is not always positive.
 std::optional<Figure> figure_of(const Observations& observations, const Record& record);
 
+// The one that a replay under `edition` judges: a comparison's ratio, and otherwise the median call.
+std::optional<Figure> figure_to_replay(const Observations& observations, const Record& record,
+                                       const Edition& edition);
+
 Circumstances circumstances_of(const Observations& observations);
 
 }  // namespace assay

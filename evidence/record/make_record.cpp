@@ -19,6 +19,7 @@
 #include "evidence/sections/causal/causal_limitations.hpp"
 #include "evidence/sections/cpu/profile_limitations.hpp"
 #include "evidence/sections/provenance/limitations.hpp"
+#include "evidence/sections/replay/hotspots.hpp"
 #include "evidence/sections/timeline/timeline_limitations.hpp"
 
 namespace assay {
@@ -173,8 +174,10 @@ Record make_record(const Observations& observations, const Edition& edition,
 
   record.imported = observations.imported;
   if (const auto& original = observations.replay) {
-    record.replay =
-        assess_replay(*original, figure_of(observations, record), circumstances_of(observations), edition);
+    record.replay = assess_replay(*original, figure_to_replay(observations, record, edition),
+                                  circumstances_of(observations), edition);
+    if (original->hotspots && !observations.failure)
+      judge_hotspots(*original->hotspots, observations.arms.subject.cpu_profile, edition, *record.replay);
   }
 
   if (observations.imported) {

@@ -127,7 +127,8 @@ void print_replay(const Evidence& evidence) {
     fmt::print("    {}: {} -> {}\n", printable(row.fact), shown(row.original), shown(row.replayed));
   }
   if (!record.failure && record.replay->outcome == Reproduction::inconclusive && record.replay->quotient) {
-    fmt::print("  More --pairs narrow the interval, as far as the original's own pairs allow.\n");
+    fmt::print("  More --pairs narrow the interval, as far as the original's own pairs allow.{}\n",
+               record.replay->drift ? " Times of separate runs often need a wider --tolerance." : "");
   }
   fmt::print("  {}\n", evidence.folder.string());
 }
@@ -195,7 +196,8 @@ Subcommand replay_command() {
            {"--other-programs", "", "Accept a program of the recorded name whose hash differs"},
            {"--working-directory", "DIR", "Stands for the folder that the workload ran in"},
            {"--case", "NAME", "Replay this case alone, or the ranking with this alternative"},
-           {"--tolerance", "5%", "By how much the two ratios may differ"},
+           {"--tolerance", "5%",
+            "By how much the two ratios or times may differ, and by how many points a hotspot"},
            {"--pairs", "N", "Measure this many pairs, not as many as the original"},
            {"--out", "DIR", "Where the new evidence goes (./assay-evidence)"}},
           run_replay};

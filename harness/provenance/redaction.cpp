@@ -25,6 +25,29 @@ void add_private_folder(const std::optional<fs::path>& folder, const char* name,
   facts.folders.push_back({resolved(*folder), name});
 }
 
+// Empty at the top, and outside a repository. One that holds a whole home folder says nothing of the project.
+fs::path place_in_repository(const fs::path& source) {
+  const fs::path project = resolved(source);
+  fs::path top = project;
+  while (top.has_relative_path() && !is_present(top / ".git")) top = top.parent_path();
+  const bool holds_home = is_within(resolved(environment_variable("HOME").value_or("/")), top);
+  return top == project || holds_home ? fs::path() : project.lexically_relative(top);
+}
+
+// A project below the top of its repository uses files beside it, which become ${SOURCE}/../include and so
+// on. Copies of the tree have the project at the same place.
+void add_repositories(const Redaction& redaction, PrivateFacts& facts) {
+  const fs::path place = redaction.main.source ? place_in_repository(*redaction.main.source) : fs::path();
+  if (place.empty()) return;
+  const std::string tail = "/" + place.string();
+  std::string way_up;
+  for (auto levels = std::ranges::count(tail, '/'); levels > 0; --levels) way_up += "/..";
+  for (const auto& [folder, name] : std::vector(facts.folders)) {
+    if (name.ends_with("SOURCE}") && folder.ends_with(tail))
+      facts.folders.push_back({folder.substr(0, folder.size() - tail.size()), name + way_up});
+  }
+}
+
 void add_account(PrivateFacts& facts) {
   add_private_folder(environment_variable("HOME"), "${HOME}", facts);
   if (const passwd* account = ::getpwuid(::geteuid())) {
@@ -79,6 +102,7 @@ PrivateFacts private_facts(const Redaction& redaction) {
   add_private_folder(redaction.also_main.build, "${BUILD}", facts);
   add_private_folder(redaction.also_baseline.source, "${BASELINE_SOURCE}", facts);
   add_private_folder(redaction.also_baseline.build, "${BASELINE_BUILD}", facts);
+  add_repositories(redaction, facts);
   add_account(facts);
   if (utsname system{}; ::uname(&system) == 0) {
     const std::string host = system.nodename;

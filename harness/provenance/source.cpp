@@ -35,6 +35,8 @@ SourceFacts describe_source(const fs::path& folder) {
   SourceFacts facts;
   facts.source_commit = git.line({"rev-parse", "--verify", "--quiet", "HEAD"});
   if (!facts.source_commit) return facts;
+  if (const auto top = git.top(); top && resolved(folder) != resolved(*top))
+    facts.project_folder = resolved(folder).lexically_relative(resolved(*top));
 
   const auto patch = uncommitted_changes(folder, *facts.source_commit);
   if (!patch) return facts;

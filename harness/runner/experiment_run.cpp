@@ -8,6 +8,7 @@
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/loop_check.hpp"
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/overhead.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/schedule.hpp"
 #include "harness/os/interrupt.hpp"
@@ -121,6 +122,7 @@ ExperimentRun::ExperimentRun(Workspace& workspace, Instruments instruments, Obse
       layouts_(std::move(layouts)),
       progress_(so_far_.workload.name, so_far_.identity.ranking && so_far_.comparison) {
   if (so_far_.comparison || plan_.profile != ProfileKind::none) arms_.push_back(Arm::subject);
+  if (!so_far_.comparison && arms_.size() == 2) log_.overhead.emplace();
 }
 
 void ExperimentRun::prepare() {
@@ -219,10 +221,12 @@ void ExperimentRun::run_check(const PairOrder& order, std::vector<Pair>& checks)
 
 PairOrder ExperimentRun::order_for(Pairing pairing, Length length, Arm first) const {
   if (log_.loops == Loops::unbroken && length != Length::sliced) length = Length::unbroken;
+  // A first sample costs far more than a later one, so a brief process overstates the overhead.
+  if (log_.overhead && length == Length::brief && !is_solo(pairing)) length = Length::normal;
   return {pairing,
           first,
           length,
-          false,
+          !is_solo(pairing) && pairs_overhead_apart(so_far_),  // its samples are dropped, as a warm-up's are
           arms_,
           {profilers_.reference.get(), profilers_.subject.get()},
           plan_.seed,
@@ -240,6 +244,12 @@ void ExperimentRun::run_and_keep(const PairOrder& order, std::vector<Pair>& pair
     run_pair(runners_, setup_, order, pair);
     pairs.push_back(std::move(pair));
   } catch (WorkloadFailure& failure) {
+    if (!is_solo(order.pairing) && pairs_overhead_apart(so_far_)) {
+      // One that fails by itself will do so again when it runs alone.
+      log_.overhead->paired_failure = failure.failure.message;
+      pacer_.emplace(so_far_);
+      return;
+    }
     if (order.pairing == Pairing::relay && !plan_.pairing) throw RelayFailure{failure.failure.message};
     if (so_far_.comparison || failure.arm == Arm::reference) {
       pair[failure.arm] = std::move(failure.process);

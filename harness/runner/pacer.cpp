@@ -6,6 +6,7 @@
 
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/measure.hpp"
+#include "evidence/gate/overhead.hpp"
 #include "evidence/gate/pairing_choice.hpp"
 #include "evidence/gate/precision.hpp"
 #include "evidence/gate/ranked_experiment.hpp"
@@ -155,7 +156,8 @@ bool Pacer::has_verdict(bool profile_has_enough) const {
   }
   if (!budget_exceeded && !(budgets_hold && (budgets_.empty() || has_seen_enough_processes()))) return false;
   if (standing_.ratio && !observations_.profiling_failure)
-    return profile_has_enough && standing_.assessment == Verdict::measured;
+    return profile_has_enough && standing_.assessment == Verdict::measured &&
+           (!has_overhead_pairs() || is_well_known(standing_.ratio, kNewestEdition));
   return !budgets_.empty() || time_is_known_ || observations_.plan.precision ||
          observations_.profiling_failure;
 }
@@ -194,6 +196,7 @@ bool Pacer::verdict_is_near() const {
 
 bool Pacer::needs_more_time() const {
   if (pairs() < fewest_pairs_) return true;
+  if (has_overhead_pairs() && overhead_pairs_need_more_time()) return true;
   if (!is_invalid_ && lacks_precision(standing_) && precision_is_within_reach(standing_)) return true;
   // Unbroken loops fit few pairs into the usual time, and the fewest give only a wide interval.
   constexpr double kUsualTimeOfUnbrokenNs = 45e9;
@@ -212,7 +215,8 @@ bool Pacer::has_seen_enough_processes() const {
   const bool is_counted =
       observations_.plan.gates_on(MetricKind::instructions) || observations_.plan.gates_on(MetricKind::heap);
   return log_.timing != Timing::process || is_counted ||
-         has_run_often_enough(pairs(), Seconds(log_.duration_ns / 1e9));
+         has_run_often_enough(pairs_of(has_overhead_pairs() ? Pairing::alternate : pairing_),
+                              Seconds(log_.duration_ns / 1e9));
 }
 
 std::size_t Pacer::checks() const { return log_.unbroken_checks ? log_.unbroken_checks->size() : 0; }
@@ -248,8 +252,29 @@ bool Pacer::solo_pair_is_due() const {
   return pairs() >= kFinePairsPerSoloPair / 2 + pairs_of(Pairing::alternate) * kFinePairsPerSoloPair;
 }
 
+bool Pacer::has_overhead_pairs() const { return !is_solo(pairing_) && pairs_overhead_apart(observations_); }
+
+bool Pacer::budgets_are_decided() const {
+  return all_have(budgets_, [](Verdict verdict) { return verdict != Verdict::inconclusive; });
+}
+
+// They take at most every other place, and only until the overhead is well known. An open budget comes first.
+bool Pacer::overhead_pair_is_due() const {
+  if (pairs() >= pairs_of(Pairing::alternate) || is_well_known(standing_.ratio, kNewestEdition)) return false;
+  return pairs() < fewest_pairs_ || budgets_are_decided();
+}
+
+// An open budget gets back the time that they took. An interval narrows with the square root of the pairs.
+bool Pacer::overhead_pairs_need_more_time() const {
+  const Seconds spent(log_.duration_ns / 1e9);
+  if (!budgets_are_decided()) return spent < 2 * kUsualTime;
+  const double margin = relative_margin(standing_.ratio, kNewestEdition).value_or(0);
+  return margin > 1 && spent * margin * margin < kTimeWorthAnAnswer;
+}
+
 NextPair Pacer::routine_pair() const {
   if (is_solo(pairing_)) return {};
+  if (has_overhead_pairs()) return {overhead_pair_is_due() ? pairing_ : Pairing::alternate};
   // The checks compare a solo pair with the fine one before it.
   if (awaits_solo_pairs_ &&
       (follows(pairing_) || has_enough_solo_pairs(observations_, kNewestEdition, pairing_)))

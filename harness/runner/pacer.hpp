@@ -90,6 +90,10 @@ class Pacer {
   bool verdict_awaits_check() const;
   bool follows(Pairing pairing) const;
   bool solo_pair_is_due() const;
+  bool has_overhead_pairs() const;
+  bool budgets_are_decided() const;
+  bool overhead_pair_is_due() const;
+  bool overhead_pairs_need_more_time() const;
   NextPair routine_pair() const;
   Decision next_of_timed(std::optional<Seconds> time, bool profile_has_enough);
   Decision next_of_fixed(std::int64_t wanted);

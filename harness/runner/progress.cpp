@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "evidence/base/text.hpp"
 #include "evidence/gate/precision.hpp"
 
@@ -54,23 +52,26 @@ void Progress::profiling() {
   if (line_.is_due()) line_.show(case_name_ + ": profiling");
 }
 
+// It forecasts nothing: the time to a verdict depends on the very change that is not yet known.
+std::optional<std::string> extension_notice(const Pacer& pacer, const Allowance& allowance, Seconds spent) {
+  if (allowance.time || allowance.pairs) return std::nullopt;
+  const bool are_pairs_slow = pacer.least_time(allowance) > kUsualTime * 1.2;
+  if (!are_pairs_slow && spent <= kUsualTime + Seconds(1)) return std::nullopt;
+  const Experiment& standing = pacer.standing();
+  const char* cause = are_pairs_slow                                        ? "pairs are slow"
+                      : lacks_precision(standing) || !standing.max_slowdown ? "not yet precise enough"
+                                                                            : "still undecided";
+  return fmt::format(
+      "{}, so measuring goes beyond the usual {:g} s, for up to {:g} minutes. --time sets a limit.", cause,
+      kUsualTime.count(), kLongestTime.count() / 60);
+}
+
 void Progress::announce_extension(const Pacer& pacer, const Allowance& allowance, Seconds spent) {
-  if (allowance.time || has_announced_extension_) return;
-  const Seconds least = pacer.least_time(allowance);
-  const bool are_pairs_slow = least > kUsualTime * 1.2;
-  const bool is_overtime = spent > kUsualTime + Seconds(1) && !allowance.pairs;
-  if (!are_pairs_slow && !is_overtime) return;
+  const auto notice = has_announced_extension_ ? std::nullopt : extension_notice(pacer, allowance, spent);
+  if (!notice) return;
   has_announced_extension_ = true;
   line_.clear();
-  const Experiment& standing = pacer.standing();
-  const double more_s =
-      std::max({(least - spent).count(), standing.more_time_to_decide_s.value_or(0),
-                std::min(more_time_for_precision(standing).value_or(0), (kLongestTime - spent).count())});
-  const char* cause = are_pairs_slow              ? "pairs are slow"
-                      : lacks_precision(standing) ? "not yet precise enough"
-                                                  : "still undecided";
-  fmt::print(stderr, "assay: {}: {}; expect about {} more. --time sets a limit.\n", printable(case_name_),
-             cause, format_ns(std::max(more_s, 1.0) * 1e9));
+  fmt::print(stderr, "assay: {}: {}\n", printable(case_name_), *notice);
 }
 
 }  // namespace assay

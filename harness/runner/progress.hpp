@@ -5,6 +5,10 @@
 
 namespace assay {
 
+// Why the experiment will take much longer than is usual, and how long at most. Absent if it will not, or if
+// the user has set its length.
+std::optional<std::string> extension_notice(const Pacer& pacer, const Allowance& allowance, Seconds spent);
+
 // Tells the user, on standard error, how an experiment is getting on.
 class Progress {
  public:
@@ -19,7 +23,7 @@ class Progress {
   void profiling();
   void clear() { line_.clear(); }
 
-  // Says once, if so, that the experiment will take much longer than is usual.
+  // Gives that notice once.
   void announce_extension(const Pacer& pacer, const Allowance& allowance, Seconds spent);
 
  private:

@@ -94,7 +94,7 @@ CaseRequest with_outputs_unshared(CaseRequest request) {
     throw Error("in a {} both arms would write {} at once; put the output in {}",
                 name_of(*request.plan.pairing), printable(*output), kScratchMark);
   }
-  if (!request.workload.is_comparison()) return request;
+  if (!request.workload.is_comparison() && request.plan.profile == ProfileKind::none) return request;
   request.notes.answer<bool>({"has announced shared output", *output}, [&] {
     announce(
         fmt::format("both arms write {}, so they run one at a time. An output in {} lets them run together.",

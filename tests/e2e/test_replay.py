@@ -6,7 +6,9 @@ import subprocess
 import pytest
 
 from driver import BUILD, records_under
+from git_project import BENCH, WORK, Project, codec, run
 from made_up_evidence import comparison, store
+from sampling import STACKS
 from test_verify import digest_of, edit
 from workloads import BENCHMARKS, CALLABLES, COMPLETED, UNPROFILED, line
 
@@ -123,6 +125,13 @@ def test_a_run_is_replayed_too(assay):
     assert (record["replay"]["figure"], record["workload"]["repetitions"]) == ("time", 4)
 
 
+def test_a_profiled_run_is_judged_by_its_time_and_hotspots(assay):
+    assay("run", "--pairs", 4, "--engine", "timer", "--", STACKS, "split")
+    record = replay(assay, "--build", BUILD, "--tolerance", "1e30%")
+    assert (record["replay"]["figure"], record["replay"]["hotspots_outcome"]) == ("time", "reproduced")
+    assert record["replay"]["original"] == assay.record()["paired_execution"]["unprofiled"]["per_call"]["median_ns"]
+
+
 def test_benchmark_cases_are_replayed_one_by_one_from_their_build_folder(assay):
     assay("compare", "--gbench", "--filter", "counters", "--metric", "counter:misses", "--pairs", 4, "--calls", 10,
           *UNPROFILED, line(BENCHMARKS, 1), line(BENCHMARKS, 3), expect=1)
@@ -208,6 +217,47 @@ def test_a_dirty_tree_is_not_stored_unasked_and_cannot_be_rebuilt(assay):
     measure_project(assay)
     assert list(assay.out.rglob("*.patch")) == []
     assert "--store-patch" in assay("replay", "e.zip", "--yes", "--source", "clone", expect=2).stderr
+
+
+BELOW_THE_TOP = """cmake_minimum_required(VERSION 3.22)
+project(demo C)
+add_executable(bench bench.c ../../lib/codec.c)
+target_include_directories(bench PRIVATE ../../lib)
+"""
+
+
+def test_a_project_below_the_top_is_rebuilt_from_another_clone(assay, monkeypatch):
+    project = Project(assay.folder / "origin", {
+        "tools/perf/CMakeLists.txt": BELOW_THE_TOP, "tools/perf/bench.c": BENCH, "lib/codec.c": codec(100),
+        "data/input.txt": "input"})
+    project.commit({"lib/codec.c": codec(130)})
+    run("cmake", "-S", project.folder / "tools/perf", "-B", project.build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release")
+    assay(*project.against("HEAD~"), *WORK, "--pairs", 4, "--inputs", "data/input.txt", "--out", assay.out,
+          cwd=project.folder, expect=1)
+    record = assay.record()
+    assert record["identity"]["project_folder"] == "tools/perf" and record["build_differences"] == []
+    assert record["workload"]["inputs"][0]["path"] == "${SOURCE}/../../data/input.txt"
+    assert not any(str(assay.folder).encode() in path.read_bytes() for path in assay.out.rglob("*.json"))
+
+    project.git("clone", ".", "../clone")
+    shutil.rmtree(project.folder)
+    shutil.rmtree(os.environ["XDG_CACHE_HOME"])
+    monkeypatch.delenv("CMAKE_BUILD_PARALLEL_LEVEL", raising=False)
+    assert "--parallel" in assay("replay", assay.out, "--source", "clone", input="n\n", expect=2).stderr
+    monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", "1")
+    agenda = assay("replay", assay.out, "--source", "clone/tools/perf", input="n\n", expect=2).stderr
+    assert "source/tools/perf -B" in agenda and "--parallel" not in agenda
+    again = replay(assay, "--source", "clone")
+    assert again["comparison"]["ratio"]["estimate"] == pytest.approx(1.3)
+    assert again["workload"]["inputs"] == record["workload"]["inputs"]
+
+
+@pytest.mark.parametrize("folder", ["../elsewhere", "/etc", "a/../..", ".git"])
+def test_a_project_folder_from_a_record_stays_in_the_checkout(assay, folder):
+    files = comparison()
+    files["observations.json"]["identity"]["project_folder"] = folder
+    store(assay.out, [files])
+    assert "lies outside the repository" in assay("replay", assay.out, "--yes", "--source", ".", expect=2).stderr
 
 
 def test_a_commit_from_a_record_is_never_an_option_for_git(assay):

@@ -11,6 +11,7 @@
 #include "harness/profilers/attachment.hpp"
 #include "harness/profilers/cpu/cpu_samples.hpp"
 #include "harness/profilers/cpu/sampler_choice.hpp"
+#include "harness/profilers/symbols/demangle.hpp"
 #include "harness/profilers/symbols/function_name.hpp"
 #include "harness/profilers/trace_file.hpp"
 #include "harness/workflow/doctor/examination.hpp"
@@ -127,6 +128,29 @@ TEST(FunctionName, KeepsScopesAndTemplateArgumentsOnly) {
   EXPECT_EQ(function_name("_ZltIiEbRK1AIT_ES4_"), "operator< <int>");
   EXPECT_EQ(function_name("_Znwm"), "operator new");
   EXPECT_EQ(function_name("_Zbroken"), "_Zbroken");
+}
+
+TEST(FunctionName, IsDemangledUpToTheLimit) {
+  for (const std::size_t size : {std::size_t{1024}, std::size_t{1254}, longest_demangled_symbol()}) {
+    const std::string name(size - 3 - std::to_string(size).size(), 'f');
+    const std::string symbol = fmt::format("_Z{}{}i", name.size(), name);
+    ASSERT_EQ(symbol.size(), size);
+    EXPECT_EQ(function_name(symbol) + function_parameters(symbol), name + "(int)");
+  }
+  const std::string beyond = "_Z1f" + std::string(longest_demangled_symbol(), 'i');
+  EXPECT_EQ(function_name(beyond), beyond);
+}
+
+TEST(FunctionName, StaysMangledIfItNestsOrRepeatsWithoutEnd) {
+  const std::string nested = "_Z1f" + std::string(longest_demangled_symbol() - 5, 'P') + "i";
+  EXPECT_EQ(function_name(nested), nested);
+  // Each parameter is a pair of the one before, which it names by a back-reference.
+  std::string doubling = "_Z1200" + std::string(1200, 'f') + "1AIiiE";
+  for (const char earlier : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+    doubling += fmt::format("S_IS{0}_S{0}_E", earlier);
+  EXPECT_THAT(demangle(doubling.substr(0, 1222)),
+              testing::EndsWith("(A<int, int>, A<A<int, int>, A<int, int> >)"));
+  EXPECT_EQ(function_name(doubling), doubling);
 }
 
 TEST(FunctionName, ItsParametersComeWithTheirQualifiers) {

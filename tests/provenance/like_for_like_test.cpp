@@ -51,6 +51,18 @@ TEST(BuildDifferences, IgnoreFlagsThatLeaveTheCodeAlone) {
               IsEmpty());
 }
 
+TEST(BuildDifferences, IgnoreWhatRegisteringABenchmarkAdds) {
+  for (const std::string to_linker : {"-Wl,", "-Xlinker "}) {
+    const std::string hooks = fmt::format(
+        "{0}--wrap=_ZN9benchmark5State16StartKeepRunningEv {0}--undefined=assay_gbench_hooks "
+        "/opt/lib/assay/libassay_gbench_hooks.a -ldl",
+        to_linker);
+    EXPECT_THAT(differences_of_flags("-O2 -lm", "-O2 " + hooks + " -lm"), IsEmpty());
+    EXPECT_THAT(differences_of_flags("-O2", hooks + " -O2 " + to_linker + "--wrap=malloc"),
+                ElementsAre(testing::EndsWith("--wrap=malloc")));
+  }
+}
+
 TEST(BuildDifferences, TheLastOptimisationFlagCounts) {
   EXPECT_TRUE(optimises({.flags = "-O0 -Os"}));
   EXPECT_FALSE(optimises({.flags = "-O3 -Og"}));

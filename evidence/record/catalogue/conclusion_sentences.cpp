@@ -18,6 +18,8 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"tool",
        "{tool=google_benchmark:Google Benchmark|hyperfine:hyperfine|timeline_marks:The program's own "
        "timeline|catch2:Catch2}"},
+      {"finer_overhead",
+       "For a narrower interval, {needs_concurrency?add --concurrent if two copies may run at once, and }"},
       {"whose_limitation", "{in_baseline?In the baseline: }"},
       {"timeline_owner", "The {arm?{arm}|workload}"},
       {"which_builds", "{builds=both:Each arm|*:The {builds}}"},
@@ -45,11 +47,28 @@ std::span<const SentenceRow> conclusion_sentences() {
        "inconclusive|not_reproduced:does not reproduce it}. {quotient?{|say replayed_figures}|The two have "
        "no figure in common that can be divided.}"},
       {"replayed_figures",
-       "{figure=change:The change|overhead:The profiler's overhead|time:The median call} read "
-       "{original|value} then and {replayed|value} now; {bounded?their quotient is {quotient|.3f} ({low|.3f} "
-       "to {high|.3f}), {outcome=reproduced:within|not_reproduced:wholly outside|*:partly outside} {|say "
-       "tolerance}|an interval for their quotient needs {needed} pairs in each}. Host, build and inputs "
-       "{differences?show {differences|of difference}|are the same}."},
+       {"{figure=change:The change|*:The median call} read {original|value} then and {replayed|value} now; "
+        "{bounded?their quotient is {quotient|.3f} ({low|.3f} to {high|.3f}), {|say replayed_quotient}|an "
+        "interval for their quotient needs {needed} pairs in each}. {hotspots_outcome?{|say "
+        "replayed_hotspots} "
+        "}Host, build and inputs {differences?show {differences|of difference}|are the same}.",
+        was(1,
+            "{figure=change:The change|overhead:The profiler's overhead|time:The median call} read "
+            "{original|value} then and {replayed|value} now; {bounded?their quotient is {quotient|.3f} "
+            "({low|.3f} "
+            "to {high|.3f}), {outcome=reproduced:within|not_reproduced:wholly outside|*:partly outside} "
+            "{|say "
+            "tolerance}|an interval for their quotient needs {needed} pairs in each}. Host, build and inputs "
+            "{differences?show {differences|of difference}|are the same}.")}},
+      {"replayed_quotient",
+       "{figure_outcome=reproduced:within {|say tolerance}|not_reproduced:wholly outside {|say "
+       "tolerance}|*:{drift_percent?outside {|say tolerance}, but a machine's own speed can move by "
+       "{drift_percent|g}% between two runs|partly outside {|say tolerance}}}"},
+      {"replayed_hotspots",
+       "{function?{hotspots_outcome=reproduced:The hotspots agree|not_reproduced:The hotspots differ|*:The "
+       "hotspots may differ}: {function|name 80} had {original_percent|.0f}% of the samples then and "
+       "{replayed_percent|.0f}% now.|{hotspots_outcome=reproduced:Neither has a hotspot.|*:The replay has no "
+       "samples to compare hotspots by.}}"},
       {"imported_comparison",
        "{change?{verdict=regression:The candidate is worse than the baseline by more than|*:It is not shown "
        "whether the candidate stays within} {|say tolerance}. In two separate runs that were not paired, its "
@@ -91,8 +110,11 @@ std::span<const SentenceRow> conclusion_sentences() {
       {"time",
        "Unprofiled, the median call took {median_ns|ns}, over {calls|of call} in {processes|of process}."},
       {"overhead",
-       "{cost?Profiling cost {cost|say reading}.|{most?Profiling cost at most {most|change}.|The cost of "
-       "profiling is inconclusive.}}"},
+       {"{reading?Profiling cost {reading|say reading}.|The cost of profiling is inconclusive.}",
+        was(1,
+            "{cost?Profiling cost {cost|say reading}.|{most?Profiling cost at most {most|change}.|The cost "
+            "of "
+            "profiling is inconclusive.}}")}},
       {"budget",
        "The budget {budget} {verdict=pass:holds|regression:is exceeded|*:is not decided}: {value?{value|say "
        "reading}|it was not measured}."},

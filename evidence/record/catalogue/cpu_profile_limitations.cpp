@@ -103,6 +103,22 @@ LimitationTopic cpu_profile_limitations() {
        .text = "{percent|.0f}% of the samples are in code without debug information, most of them in "
                "{module}: they have no source line, and inlined functions count as their callers.",
        .remedy = "Build it with -g, which changes no machine code, or install its debug symbols."},
+      {.code = "unread_debug_info",
+       .meaning = "over 5% of a CPU or heap profile is in code whose `.dwo` is missing, or whose `.dwp` or "
+                  "compression this libdw cannot read",
+       .advice = "keep the `.dwo` files; compress with zlib; or a newer elfutils",
+       .text =
+           "{percent|.0f}% of the profile is in code whose debug information could not be read, most of it "
+           "in {module|file}, so inlined functions count as their callers{cause=compression: and lines may "
+           "be "
+           "missing. Its sections are compressed in a way that this libelf cannot undo, such as "
+           "zstd|dwp_file:. Its .dwp file is of another build, or this libdw is too old for it|dwo_file:. A "
+           ".dwo file is missing, or of another build}.",
+       .remedy =
+           "{cause=compression:Compress with zlib (-gz=zlib, --compress-debug-sections=zlib) or not at "
+           "all, or use elfutils 0.189 or later.|dwp_file:Keep the .dwo files where the compiler wrote "
+           "them, or use elfutils 0.191 or later with the .dwp of this build.|dwo_file:Keep the .dwo files "
+           "where the compiler wrote them, or build without -gsplit-dwarf.}"},
   };
   return {"CPU profiles", "profiling.md", kRows, Bearing::cpu_profile};
 }

@@ -13,10 +13,24 @@ LimitationTopic measurement_limitations() {
        .remedy = "Allow more time, or ask for at least {needed} pairs."},
       {.code = "overhead_unknown",
        .traits = {.is_about_ratio = true, .bears_on = Bearing::indecision},
-       .meaning = "too noisy to say what profiling cost",
-       .advice = "more time, or a quieter machine",
-       .text = "The pairs are too noisy to say what profiling cost.",
-       .remedy = "Allow more time, or use a quieter machine."},
+       .meaning = "the profiler's overhead is not known to within 1.5 points",
+       .advice = "`--concurrent`, no `--pairs`, more time, or a quieter machine",
+       .text = {"The pairs are too noisy to say closely what profiling cost.",
+                was(1, "The pairs are too noisy to say what profiling cost.")},
+       .remedy =
+           {"{has_fixed_pairs?{|say finer_overhead}leave out --pairs.|{lacks_time?{|say "
+            "finer_overhead}{time_s?allow --time {time_s|.0f}s|keep a warm-up}.|{needs_concurrency?For a "
+            "narrower interval, say with --concurrent (CONCURRENT in CMake) that two copies may run at "
+            "once, if they may.|Four times the pairs would about halve the interval; a quieter machine "
+            "narrows it too.}}}",
+            was(1, "Allow more time, or use a quieter machine.")}},
+      {.code = "failed_in_pair",
+       .meaning = "the workload failed beside its profiled copy",
+       .advice = "`--exclusive`, or no `--concurrent`",
+       .text = "The workload failed beside its profiled copy, so every later process ran alone: {message}",
+       .remedy =
+           "If two copies cannot run at once, say so with --exclusive (EXCLUSIVE in CMake), and leave out "
+           "--concurrent."},
       {.code = "interrupted",
        .traits = {.cuts_short = true},
        .meaning = "Ctrl-C or SIGTERM ended the run",

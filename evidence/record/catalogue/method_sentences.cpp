@@ -16,7 +16,13 @@ std::span<const SentenceRow> method_sentences() {
         "twice at once|too_short:the command is so short that a finer pairing would distort it|memory:two "
         "would not fit in "
         "memory together|not_positive:the metric is not always positive|mostly_waits:an arm waits for most "
-        "of its time|relay_failed:the workload failed in a relay}",
+        "of its time|relay_failed:the workload failed in a relay|kind_of_profile:taking turns would change "
+        "what this "
+        "kind of profile costs|fixed_pairs:their number is fixed, and times and the profile come from "
+        "processes "
+        "that run alone|no_time:further pairs for the overhead alone might not fit into the "
+        "time|failed_in_pair:the "
+        "workload failed beside its profiled copy}",
         was(1,
             "{obstacle=absolute_times:absolute times come from processes that run alone|imported:the results "
             "were "

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evidence/sections/cpu/profiler_summary.hpp"
+#include "evidence/sections/cpu/unread_debug_info.hpp"
 #include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {
@@ -145,22 +146,28 @@ std::pair<double, std::string> self_share_where(const ProfileFacts& facts, Predi
 
 ProfileFinding missing_symbols(const ProfileFacts& facts) {
   const auto [share, module] =
-      self_share_where(facts, [](const ProfileFrame& frame) { return !frame.named; });
+      self_share_where(facts, [](const ProfileFrame& frame) { return !frame.named && !frame.debug_gap; });
   if (share <= facts.notable.notable_share) return {};
   return Limitation("missing_symbols", {{"percent", 100 * share}, {"module", module}});
 }
 
 ProfileFinding missing_lines(const ProfileFacts& facts) {
-  const auto [share, module] =
-      self_share_where(facts, [](const ProfileFrame& frame) { return frame.named && !frame.line; });
+  const auto [share, module] = self_share_where(
+      facts, [](const ProfileFrame& frame) { return frame.named && !frame.line && !frame.debug_gap; });
   if (share <= facts.notable.notable_share) return {};
   return Limitation("missing_debug_info", {{"percent", 100 * share}, {"module", module}});
+}
+
+ProfileFinding unread_lines(const ProfileFacts& facts) {
+  std::vector<std::int64_t> hits(facts.profile.stacks.size());
+  for (const StackTotal& total : stack_totals(facts.profile)) hits[total.stack] = total.hits;
+  return unread_debug_info(facts.profile, hits, facts.notable);
 }
 
 constexpr std::array kProfileRules{probe_not_attached, timed_part_not_seen, too_short,      few_samples,
                                    one_process,        fallback_engine,     fixed_period,   rate_not_reached,
                                    lost_samples,       truncated_stacks,    unsampled_time, missed_threads,
-                                   counter_skid,       missing_symbols,     missing_lines};
+                                   counter_skid,       missing_symbols,     missing_lines,  unread_lines};
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evidence/base/text.hpp"
+#include "evidence/sections/cpu/unread_debug_info.hpp"
 #include "evidence/sections/heap/heap_scope.hpp"
 
 namespace assay {
@@ -108,11 +109,18 @@ HeapFinding names_missing(const HeapProfile& profile, const LimitationThresholds
     return !begins_in_loader(profile, stack) &&
            std::none_of(stack.frames.begin(), stack.frames.end(), [&](int index) {
              const ProfileFrame& frame = profile.frames[index];
-             return frame.line && frame.module && !contains(profile.modules[*frame.module].path, "/libc");
+             return (frame.line || frame.debug_gap) && frame.module &&
+                    !contains(profile.modules[*frame.module].path, "/libc");
            });
   });
   if (share < notable.notable_share) return {};
   return Limitation("heap_no_source_lines", {{"percent", share * 100}});
+}
+
+HeapFinding lines_unread(const HeapProfile& profile, const LimitationThresholds& notable) {
+  std::vector<std::int64_t> blocks(profile.stacks.size());
+  for (const HeapAllocations& row : profile.process.allocations) blocks[row.stack] += row.allocated.count;
+  return unread_debug_info(profile, blocks, notable);
 }
 
 }  // namespace
@@ -124,7 +132,7 @@ Limitations heap_limitations(const HeapProfile& profile, const Edition& edition)
         no_allocation_seen(profile), timed_calls_not_seen(profile), sampled_blocks(profile),
         free_stacks_off(profile), no_actual_bytes(profile), events_lost(profile), regions_lost(profile),
         frees_unseen(profile), stacks_truncated(profile, edition.notable),
-        names_missing(profile, edition.notable)}) {
+        names_missing(profile, edition.notable), lines_unread(profile, edition.notable)}) {
     if (finding) limitations.push_back(*finding);
   }
   return limitations;

@@ -1,2 +1,2 @@
 # Whether a second measurement reproduces the first.
-assay_part(replay LINKS assay_base assay_gate assay_observation assay_stats)
+assay_part(replay LINKS assay_base assay_cpu assay_gate assay_observation assay_stats)

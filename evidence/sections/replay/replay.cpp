@@ -26,11 +26,12 @@ Estimate quotient_of(const Figure& original, const Figure& replayed, double leve
   return stats::exponential_of(logarithm);
 }
 
-Reproduction outcome_of(const Estimate& quotient, double tolerance) {
+Reproduction outcome_of(const Estimate& quotient, double tolerance, double drift) {
   constexpr double kSlack = 1e-12;  // equal counts reproduce at a tolerance of 0, whatever the rounding
   const double limit = 1 + tolerance + kSlack;
   if (quotient.at_least(1 / limit) && quotient.at_most(limit)) return Reproduction::reproduced;
-  if (quotient.above(limit) || quotient.below(1 / limit)) return Reproduction::not_reproduced;
+  const double far = std::max(limit, 1 + drift);
+  if (quotient.above(far) || quotient.below(1 / far)) return Reproduction::not_reproduced;
   return Reproduction::inconclusive;
 }
 
@@ -48,7 +49,10 @@ Replay assess_replay(const ReplayFacts& original, const std::optional<Figure>& f
   replay.original = original.figure->estimate;
   replay.replayed = figure->estimate;
   replay.quotient = quotient_of(*original.figure, *figure, replay.level, edition);
-  replay.outcome = outcome_of(*replay.quotient, replay.tolerance);
+  // Each ratio cancels the machine's speed at its own moment. Two times do not.
+  if (figure->kind == FigureKind::time && !edition.former.replays_judge_overhead)
+    replay.drift = edition.gate.replay_drift;
+  replay.outcome = outcome_of(*replay.quotient, replay.tolerance, replay.drift.value_or(0));
   return replay;
 }
 

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +11,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "evidence/base/descriptor.hpp"
+#include "evidence/base/paths.hpp"
 #include "harness/profilers/symbols/function_name.hpp"
 
 namespace assay {
@@ -115,12 +118,14 @@ struct CompileUnit {
   Dwarf_Die with_lines;  // the skeleton, if the rest is in a .dwo file
   Dwarf_Die with_entries;
   bool is_read = false;
+  std::optional<DebugGap> gap;
   RangeIndex<Dwarf_Die> functions;
 };
 
 class DwarfReader final : public DebugInfo {
  public:
-  DwarfReader(Dwarf* dwarf, std::uint64_t lowest_code) : dwarf_(dwarf, dwarf_end), lowest_code_(lowest_code) {
+  DwarfReader(Dwarf* dwarf, fs::path path, std::uint64_t lowest_code)
+      : dwarf_(dwarf, dwarf_end), path_(std::move(path)), lowest_code_(lowest_code) {
     // Each unit says where its code is. .debug_aranges would be quicker, but clang does not write it.
     Dwarf_CU* unit = nullptr;
     Dwarf_Die die;
@@ -142,6 +147,7 @@ class DwarfReader final : public DebugInfo {
     if (!unit.is_read) read_unit(unit);
 
     SourceFrame place = line_at(unit, address);
+    place.gap = unit.gap;
     const Dwarf_Die* function = unit.functions.find(address);
     if (function == nullptr) return {place};
     std::vector<Dwarf_Die> chain{*function};
@@ -163,12 +169,24 @@ class DwarfReader final : public DebugInfo {
     int unnamed_number;  // among the unnamed classes of its parent, from 1
   };
 
+  // libdw reads a .dwp from 0.191 on.
+  DebugGap why_unread(Dwarf_Die& skeleton) const {
+    const char* name = text_attribute(skeleton, DW_AT_dwo_name);
+    if (name == nullptr) name = text_attribute(skeleton, DW_AT_GNU_dwo_name);
+    const char* folder = text_attribute(skeleton, DW_AT_comp_dir);
+    const auto dwo =
+        name != nullptr ? ObjectFile::open(fs::path(folder != nullptr ? folder : "") / name) : std::nullopt;
+    if (dwo && has_unreadable_compression(*dwo)) return DebugGap::compression;
+    return is_present(path_.string() + ".dwp") ? DebugGap::dwp_file : DebugGap::dwo_file;
+  }
+
   void read_unit(CompileUnit& unit) {
     unit.is_read = true;
     std::uint8_t type = 0;
     Dwarf_Die split{};
     dwarf_cu_info(unit.with_lines.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
     if (type == DW_UT_skeleton && split.addr != nullptr) unit.with_entries = split;
+    if (type == DW_UT_skeleton && split.addr == nullptr) unit.gap = why_unread(unit.with_lines);
     nested_units_.insert(unit.with_entries.addr);
     int unnamed = 0;
     read_scope(unit.with_entries, unit.with_entries, &unit.functions, unnamed, 0);
@@ -256,6 +274,7 @@ class DwarfReader final : public DebugInfo {
   }
 
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+  fs::path path_;
   std::uint64_t lowest_code_;
   std::deque<CompileUnit> units_;
   RangeIndex<CompileUnit*> units_by_address_;
@@ -276,14 +295,44 @@ std::uint64_t lowest_code_address(const ObjectFile& file) {
   return lowest;
 }
 
+// libdw looks beside a file for its .dwo, .dwp and dwz files, but learns its folder only from a descriptor.
+// Null if the file has gone or changed since it was mapped.
+Dwarf* dwarf_at_path_of(const ObjectFile& file) {
+  const std::string build_id = file.build_id();
+  const Descriptor descriptor(::open(file.path().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  Dwarf* dwarf = descriptor ? dwarf_begin(descriptor.get(), DWARF_C_READ) : nullptr;
+  if (dwarf == nullptr) return nullptr;
+  Elf* elf = dwarf_getelf(dwarf);
+  std::size_t size = 0;
+  const char* bytes = elf_cntl(elf, ELF_C_FDREAD) == 0 ? elf_rawfile(elf, &size) : nullptr;
+  const bool is_same =
+      bytes != nullptr && size == file.content().size() &&
+      (build_id.empty() ? file.content() == std::string_view(bytes, size) : build_id_of(elf) == build_id);
+  if (is_same) return dwarf;
+  dwarf_end(dwarf);
+  return nullptr;
+}
+
 }  // namespace
 
 std::unique_ptr<DebugInfo> DebugInfo::open(const ObjectFile& file) {
-  Dwarf* dwarf = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
+  Dwarf* dwarf = dwarf_at_path_of(file);
+  if (dwarf == nullptr) dwarf = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
   if (dwarf == nullptr) return nullptr;
-  auto reader = std::make_unique<DwarfReader>(dwarf, lowest_code_address(file));
+  auto reader = std::make_unique<DwarfReader>(dwarf, file.path(), lowest_code_address(file));
   if (reader->is_empty()) return nullptr;
   return reader;
+}
+
+bool has_unreadable_compression(const ObjectFile& file) {
+  Elf* elf = file.handle();
+  for (Elf_Scn* scn = elf_nextscn(elf, nullptr); scn != nullptr; scn = elf_nextscn(elf, scn)) {
+    GElf_Chdr header{};
+    // A linker compresses all sections in one way, so the first one tells.
+    if (gelf_getchdr(scn, &header) != nullptr)
+      return header.ch_type != ELFCOMPRESS_ZLIB && elf_compress(scn, 0, 0) < 0;
+  }
+  return false;
 }
 
 }  // namespace assay

@@ -1,10 +1,8 @@
 #include "harness/profilers/symbols/function_name.hpp"
 
-#include <cxxabi.h>
-
 #include <cctype>
-#include <cstdlib>
-#include <memory>
+
+#include "harness/profilers/symbols/demangle.hpp"
 
 namespace assay {
 namespace {
@@ -59,10 +57,7 @@ std::string_view without_return_type(std::string_view name) {
 // Empty if it is no C++ symbol.
 std::string demangled(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) return "";
-  const std::string mangled(symbol.substr(0, symbol.find_first_of("@.")));
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? without_abi_tags(text.get()) : "";
+  return without_abi_tags(demangle(std::string(symbol.substr(0, symbol.find_first_of("@.")))));
 }
 
 }  // namespace

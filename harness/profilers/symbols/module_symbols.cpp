@@ -23,6 +23,7 @@ ModuleSymbols::ModuleSymbols(std::string label, const ObjectFile* file) : label_
   if (!debug_file_) debug_info_ = DebugInfo::open(*file);
   if (!debug_file_ && !debug_info_) debug_file_ = file->find_debug_file();
   if (debug_file_) debug_info_ = DebugInfo::open(*debug_file_);
+  if (has_unreadable_compression(debug_file_ ? *debug_file_ : *file)) gap_ = DebugGap::compression;
   symbols_.emplace(*file, debug_file_ ? &*debug_file_ : nullptr);
 }
 
@@ -38,11 +39,13 @@ std::vector<ProfileFrame> ModuleSymbols::frames_at(std::uint64_t address) {
        debug_info_ ? debug_info_->frames_at(address) : std::vector<SourceFrame>()) {
     ProfileFrame& frame = frames.emplace_back(ProfileFrame{.function = source.function, .inlined = true});
     note_parameters(source.symbol, frame);
+    frame.debug_gap = source.gap;
     if (!source.file.empty()) frame.file = valid_utf8(source.file);
     if (!source.file.empty() && source.line > 0) frame.line = source.line;
   }
   if (frames.empty()) frames.emplace_back();
   frames.back().inlined = false;
+  if (gap_) frames.back().debug_gap = gap_;
   name_outermost(frames.back(), address);
   for (ProfileFrame& frame : frames)
     frame.function = frame.function.empty() ? "[inlined]" : valid_utf8(frame.function);

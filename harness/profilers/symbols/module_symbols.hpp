@@ -24,6 +24,7 @@ class ModuleSymbols {
   std::optional<ObjectFile> debug_file_;
   std::optional<SymbolTable> symbols_;
   std::unique_ptr<DebugInfo> debug_info_;
+  std::optional<DebugGap> gap_;  // of the whole file
 };
 
 }  // namespace assay

@@ -90,9 +90,9 @@ std::string_view ObjectFile::string_at(const ObjectSection& section, std::size_t
   return text != nullptr ? text : "";
 }
 
-std::string ObjectFile::build_id() const {
+std::string build_id_of(Elf* elf) {
   const void* bytes = nullptr;
-  const ssize_t size = dwelf_elf_gnu_build_id(handle(), &bytes);
+  const ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
   return size > 0 ? to_hex({static_cast<const char*>(bytes), static_cast<std::size_t>(size)}) : "";
 }
 

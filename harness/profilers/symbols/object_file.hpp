@@ -20,6 +20,9 @@ struct ObjectSection {
   std::size_t entries() const { return header.sh_entsize == 0 ? 0 : bytes().size() / header.sh_entsize; }
 };
 
+// In hexadecimal; empty if there is none.
+std::string build_id_of(Elf* elf);
+
 // A mapped ELF file. It holds no descriptor, and stays readable after the file is deleted.
 class ObjectFile {
  public:
@@ -40,8 +43,7 @@ class ObjectFile {
   // A name from the string table that `section` links to; empty if it is out of range.
   std::string_view string_at(const ObjectSection& section, std::size_t offset) const;
 
-  // In hexadecimal; empty if there is none.
-  std::string build_id() const;
+  std::string build_id() const { return build_id_of(handle()); }
 
   // The separate file with this one's debug information, by build id or .gnu_debuglink. Only local folders
   // are searched, and a file from another build is never returned.

@@ -30,8 +30,8 @@ struct StackHash {
 
 struct FrameOrder {
   bool operator()(const ProfileFrame& a, const ProfileFrame& b) const {
-    return std::tie(a.line, a.module, a.inlined, a.function, a.file, a.parameters) <
-           std::tie(b.line, b.module, b.inlined, b.function, b.file, b.parameters);
+    return std::tie(a.line, a.module, a.inlined, a.function, a.file, a.parameters, a.debug_gap) <
+           std::tie(b.line, b.module, b.inlined, b.function, b.file, b.parameters, b.debug_gap);
   }
 };
 

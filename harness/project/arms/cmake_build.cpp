@@ -126,14 +126,17 @@ void run_cmake(const std::vector<std::string>& command, const std::string& what)
   if (!result.ok()) throw BuildFailure("cannot {}:{}", what, telling_lines(result));
 }
 
+std::vector<std::string> parallel_options() {
+  if (environment_variable("CMAKE_BUILD_PARALLEL_LEVEL")) return {};
+  return {"--parallel", std::to_string(usable_cores())};
+}
+
 void build_targets(const CMakeCache& cache, const std::string& configuration,
                    const std::vector<std::string>& targets, const std::string& whose) {
   if (targets.empty()) return;
   std::vector<std::string> command{cache.cmake_program(), "--build", cache.build_folder()};
   if (cache.is_multi_config()) command.insert(command.end(), {"--config", configuration});
-  if (!environment_variable("CMAKE_BUILD_PARALLEL_LEVEL")) {
-    command.insert(command.end(), {"--parallel", std::to_string(usable_cores())});
-  }
+  std::ranges::move(parallel_options(), std::back_inserter(command));
   command.emplace_back("--target");
   command.insert(command.end(), targets.begin(), targets.end());
   run_cmake(command, "build " + whose);

@@ -27,6 +27,9 @@ BuildModel require_build_model(const CMakeCache& cache, const std::string& confi
 // Runs CMake for `what`, as in "configure the baseline". Throws BuildFailure.
 void run_cmake(const std::vector<std::string>& command, const std::string& what);
 
+// For `cmake --build`: a job for each usable core, unless CMAKE_BUILD_PARALLEL_LEVEL says how many.
+std::vector<std::string> parallel_options();
+
 // Builds the targets and only what they need; nothing if there are none. Throws BuildFailure.
 void build_targets(const CMakeCache& cache, const std::string& configuration,
                    const std::vector<std::string>& targets, const std::string& whose);

@@ -4,6 +4,7 @@
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/record/figure.hpp"
+#include "evidence/sections/replay/hotspots.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/machine_lock.hpp"
 #include "harness/workflow/against.hpp"
@@ -11,13 +12,20 @@
 namespace assay {
 namespace {
 
+// Without a baseline, only the time and the profile are judged, and solo pairs give both.
+std::int64_t pairs_to_repeat(const Record& record) {
+  const Experiment& experiment = *record.experiment();
+  if (record.comparison && experiment.pairs > 0) return experiment.pairs;
+  const std::int64_t profiled = record.profiler ? record.profiler->trace.repetitions : 0;
+  return std::max<std::int64_t>({experiment.solo_pairs, profiled, 1});
+}
+
 // The same seed, pairing and number of pairs give the same order.
 Plan repeated_plan(const CaseAudit& original, std::optional<std::int64_t> pairs) {
-  const Experiment& experiment = *original.record->experiment();
+  const Record& record = *original.record;
   Plan plan = original.observations->plan;
-  plan.pairing = experiment.pairing;
-  plan.pairs = pairs.value_or(
-      std::max<std::int64_t>(experiment.pairs > 0 ? experiment.pairs : experiment.solo_pairs, 1));
+  plan.pairing = record.comparison ? record.comparison->pairing : Pairing::alternate;
+  plan.pairs = pairs.value_or(pairs_to_repeat(record));
   plan.time_s.reset();
   plan.precision.reset();
   return plan;
@@ -133,8 +141,12 @@ Replayer::PlannedCase Replayer::plan(const CaseAudit& original) {
       throw Error("its input {} is not here; see --source and --working-directory", printable(input.path));
     }
   }
-  const ReplayFacts facts{original.digest, record.identity.run_id, request_.tolerance,
-                          figure_of(observations, record), circumstances_of(observations)};
+  const ReplayFacts facts{original.digest,
+                          record.identity.run_id,
+                          request_.tolerance,
+                          figure_to_replay(observations, record, kNewestEdition),
+                          circumstances_of(observations),
+                          hotspots_to_replay(observations, kNewestEdition)};
   return {std::move(request), facts, std::move(placed.notes)};
 }
 
@@ -160,7 +172,7 @@ void Replayer::prepare(PlannedCase& planned) const {
       const Invocation invocation = workload.invocation(arm);
       for (const auto& input : invocation.inputs) {
         const fs::path wanted = resolved(input.path);
-        const fs::path own = rebuild.user_source / wanted.lexically_relative(rebuild.source());
+        const fs::path own = rebuild.repository / wanted.lexically_relative(rebuild.top());
         if (is_present(wanted) || !is_within(wanted, rebuild.top()) || !fs::is_regular_file(own)) continue;
         fs::create_directories(wanted.parent_path());
         fs::copy_file(own, wanted);

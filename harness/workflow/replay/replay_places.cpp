@@ -64,8 +64,7 @@ std::string stored_patch(const Observations& original, const std::optional<std::
 Rebuild candidate_rebuild(const Observations& original, const fs::path& source) {
   const Identity& identity = original.identity;
   if (!identity.source_commit) throw Error("it names no commit to rebuild");
-  require_commit(source, *identity.source_commit);
-  Rebuild rebuild{.user_source = source, .commit = *identity.source_commit};
+  Rebuild rebuild = rebuild_of(source, identity, *identity.source_commit);
   if (identity.dirty == true) rebuild.patch = stored_patch(original, identity.diff_sha256);
   return rebuild;
 }
@@ -76,8 +75,7 @@ Rebuild baseline_rebuild(const Observations& original, const fs::path& source) {
     throw Error(
         "its baseline was a build folder that no commit describes; name that folder with --build DIR");
   }
-  require_commit(source, *identity.baseline_commit);
-  Rebuild rebuild{.user_source = source, .commit = *identity.baseline_commit};
+  Rebuild rebuild = rebuild_of(source, identity, *identity.baseline_commit);
   if (identity.baseline_diff_sha256) rebuild.patch = stored_patch(original, identity.baseline_diff_sha256);
   if (identity.harness && identity.harness->differs_between_arms == false) rebuild.harness = identity.harness;
   return rebuild;
@@ -98,7 +96,8 @@ ReplayPlacer::ReplayPlacer(ReplayHints hints, fs::path scratch)
 }
 
 // A build folder is the recorded one if it holds the recorded program at the recorded place.
-void ReplayPlacer::guess_folders(const std::vector<Program>& programs, Redaction& folders) const {
+void ReplayPlacer::guess_folders(const std::vector<Program>& programs, const fs::path& project,
+                                 Redaction& folders) const {
   for (const Program& program : programs) {
     const auto holds_it = [&](const fs::path& folder) {
       const Redaction guess = program.in_baseline_tree() ? Redaction{.baseline = {.build = folder}}
@@ -114,6 +113,9 @@ void ReplayPlacer::guess_folders(const std::vector<Program>& programs, Redaction
   folders.main.source = hints_.source;
   if (!folders.main.source && folders.main.build) folders.main.source = source_folder_of(*folders.main.build);
   if (!folders.main.source) folders.main.source = Git(fs::current_path()).top();
+  if (const auto top =
+          folders.main.source && !project.empty() ? Git(*folders.main.source).top() : std::nullopt)
+    folders.main.source = *top / project;
   if (folders.baseline.build) folders.baseline.source = source_folder_of(*folders.baseline.build);
 }
 
@@ -138,7 +140,7 @@ Rebuild& ReplayPlacer::shared_rebuild(Rebuild wanted) {
                             : std::nullopt;
   };
   for (Rebuild& known : rebuilds_) {
-    if (known.commit != wanted.commit || known.patch != wanted.patch ||
+    if (known.commit != wanted.commit || known.project != wanted.project || known.patch != wanted.patch ||
         known.harness_top != wanted.harness_top || options(known) != options(wanted) ||
         known.is_relinkable != wanted.is_relinkable)
       continue;
@@ -195,7 +197,7 @@ PlacedCase ReplayPlacer::place(const Observations& original) {
         own.working_directory ? *own.working_directory : workload.main.working_directory);
   }
 
-  guess_folders(programs, placed.folders);
+  guess_folders(programs, recorded_project_folder(original.identity), placed.folders);
   const auto in_a_tree = [](const Program& program) {
     return program.in_candidate_tree() || program.in_baseline_tree();
   };

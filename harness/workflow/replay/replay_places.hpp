@@ -44,7 +44,7 @@ class ReplayPlacer {
  private:
   struct Program;
 
-  void guess_folders(const std::vector<Program>& programs, Redaction& folders) const;
+  void guess_folders(const std::vector<Program>& programs, const fs::path& project, Redaction& folders) const;
   std::optional<fs::path> find_by_hash(const Program& program, const PlacedCase& placed) const;
   void plan_rebuilds(const Observations& original, const std::vector<Program>& programs, PlacedCase& placed);
   Rebuild& shared_rebuild(Rebuild wanted);

@@ -1,11 +1,11 @@
 #include "harness/workflow/replay/replay_rebuild.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "evidence/base/paths.hpp"
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/os/installation.hpp"
 #include "harness/project/arms/checkout.hpp"
 #include "harness/project/arms/cmake_build.hpp"
 #include "harness/project/arms/mirrored_options.hpp"
@@ -32,8 +32,9 @@ bool is_varied(const BuildFacts& recorded, const std::string& name) {
 // Absent if it cannot be set. A variant's compiler may lie elsewhere on this machine.
 std::optional<std::string> value_here(const Rebuild& rebuild, const std::string& name,
                                       const std::string& stored) {
-  const std::string value = restore_paths(stored, {.main = {rebuild.source(), rebuild.build()}});
-  const bool is_in_rebuild = stored.starts_with("${SOURCE}") || stored.starts_with("${BUILD}");
+  const Redaction::Folders own{rebuild.source(), rebuild.build()};
+  const std::string value = restore_paths(stored, {.main = own, .baseline = own});
+  const bool is_in_rebuild = value.starts_with(rebuild.folder.native());
   if (is_in_rebuild || can_be_set_here(value)) return value;
   if (!name.ends_with("_COMPILER") || !is_varied(*rebuild.recorded, name)) return std::nullopt;
   return find_program(fs::path(value).filename());
@@ -58,13 +59,17 @@ Command configure_line(const Rebuild& rebuild) {
     if (is_for_other_configuration(name, recorded.configuration.value_or(""))) continue;
     if (const auto value = value_here(rebuild, name, stored)) command.push_back(define_option(name, *value));
   }
+  // Wherever the original found Assay's package, this machine need not have it there.
+  const fs::path package = own_executable().parent_path().parent_path() / "lib" / "cmake" / "Assay";
+  if (is_present(package / "AssayConfig.cmake"))
+    command.push_back(define_option("Assay_DIR:PATH", package.native()));
   if (rebuild.is_relinkable) std::ranges::move(relinkable_options(), std::back_inserter(command));
   return command;
 }
 
 Command build_line(const Rebuild& rebuild) {
-  Command command{"cmake", "--build", rebuild.build(), "--parallel",
-                  std::to_string(std::thread::hardware_concurrency())};
+  Command command{"cmake", "--build", rebuild.build()};
+  std::ranges::move(parallel_options(), std::back_inserter(command));
   const std::string configuration = rebuild.recorded->configuration.value_or("");
   if (!configuration.empty()) command.insert(command.end(), {"--config", configuration});
   if (rebuild.targets.contains("")) return command;
@@ -78,32 +83,42 @@ void add_patch_steps(const std::string& patch, std::vector<std::string>& steps) 
   for (const auto& line : split_lines(patch)) steps.push_back("  | " + replace_all(line, "\t", "    "));
 }
 
-// The paths come from the record, and are written to.
+// For a path that comes from the record.
+bool stays_in_checkout(const fs::path& recorded) {
+  const fs::path path = recorded.lexically_normal();
+  return !path.empty() && !path.is_absolute() && *path.begin() != ".." && *path.begin() != ".git";
+}
+
 void require_plain_harness(const HarnessFacts& harness) {
   for (const auto& file : harness.files) {
-    const fs::path path = fs::path(file.path).lexically_normal();
-    if (path.empty() || path.is_absolute() || *path.begin() == ".." || *path.begin() == ".git") {
+    if (!stays_in_checkout(file.path))
       throw Error("the harness file {} lies outside the project", printable(file.path));
-    }
   }
 }
 
 }  // namespace
 
-fs::path Rebuild::source() const {
-  const fs::path project = resolved(user_source).lexically_relative(require_repository(user_source));
-  return project == "." ? top() : top() / project;
+fs::path recorded_project_folder(const SourceFacts& source) {
+  if (!source.project_folder) return {};
+  if (!stays_in_checkout(*source.project_folder))
+    throw Error("its project folder {} lies outside the repository", printable(*source.project_folder));
+  return fs::path(restore_paths(*source.project_folder, {})).lexically_normal();
 }
 
-void require_commit(const fs::path& user_source, const std::string& commit) {
+Rebuild rebuild_of(const fs::path& user_source, const SourceFacts& source, const std::string& commit) {
   const bool is_hash =
       commit.size() >= 40 && commit.find_first_not_of("0123456789abcdef") == std::string::npos;
   if (!is_hash)
     throw Error("the record's commit '{}' is not a commit's hash", abbreviate(printable(commit), 70));
-  if (!Git(require_repository(user_source)).commit_of(commit)) {
+  Rebuild rebuild{resolved(require_repository(user_source)), recorded_project_folder(source), commit};
+  if (!Git(rebuild.repository).commit_of(commit)) {
     throw Error("{} does not have the commit {}; fetch the branch that holds it", user_source.string(),
                 commit);
   }
+  // Release 0.1 stored no such folder, so the user names it.
+  if (rebuild.project.empty() && resolved(user_source) != rebuild.repository)
+    rebuild.project = resolved(user_source).lexically_relative(rebuild.repository);
+  return rebuild;
 }
 
 void require_varied_options(const Rebuild& rebuild) {
@@ -116,9 +131,8 @@ void require_varied_options(const Rebuild& rebuild) {
 }
 
 std::vector<std::string> steps_of(const Rebuild& rebuild) {
-  std::vector<std::string> steps{fmt::format("check out {} into {}",
-                                             commit_title(Git(rebuild.user_source), rebuild.commit),
-                                             rebuild.top().string())};
+  std::vector<std::string> steps{fmt::format(
+      "check out {} into {}", commit_title(Git(rebuild.repository), rebuild.commit), rebuild.top().string())};
   if (rebuild.patch) add_patch_steps(*rebuild.patch, steps);
   if (rebuild.harness) {
     require_plain_harness(*rebuild.harness);
@@ -135,10 +149,14 @@ void carry_out(const Rebuild& rebuild) {
   const std::string name = "commit " + rebuild.commit.substr(0, 10);
   announce("rebuilding " + name);
   fs::create_directories(rebuild.folder);
-  check_out(require_repository(rebuild.user_source), rebuild.commit, rebuild.top());
+  check_out(rebuild.repository, rebuild.commit, rebuild.top());
   if (rebuild.patch) Git(rebuild.top()).output({"apply", "--index", "--whitespace=nowarn"}, *rebuild.patch);
   if (rebuild.harness) lay_harness_over(*rebuild.harness, rebuild.harness_top, rebuild.top());
   if (!rebuild.recorded) return;
+  if (!is_present(rebuild.source() / "CMakeLists.txt")) {
+    throw Error("{} has no {}; name the folder of the project's CMakeLists.txt with --source", name,
+                printable((rebuild.project / "CMakeLists.txt").string()));
+  }
   request_build_model(rebuild.build());
   run_cmake(configure_line(rebuild), "configure " + name);
   run_cmake(build_line(rebuild), "build " + name);

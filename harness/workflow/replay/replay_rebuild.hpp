@@ -10,7 +10,8 @@
 namespace assay {
 
 struct Rebuild {
-  fs::path user_source;  // the project in the user's repository, which is only read
+  fs::path repository;  // the top of the user's clone, which is only read
+  fs::path project;     // from there; empty for the top itself
   std::string commit;
   std::optional<std::string> patch;
   std::optional<HarnessFacts> harness;  // laid over it from `harness_top`
@@ -21,12 +22,17 @@ struct Rebuild {
   fs::path folder;                     // new; the three below are in it
 
   fs::path top() const { return folder / "source"; }
-  fs::path source() const;
+  fs::path source() const { return project.empty() ? top() : top() / project; }
   fs::path build() const { return folder / "build"; }
 };
 
-// Throws Error, with the remedy, unless the user's repository has the commit.
-void require_commit(const fs::path& user_source, const std::string& commit);
+// Where the record says that its project lies in the repository; empty if it does not. Throws Error if that
+// leads outside.
+fs::path recorded_project_folder(const SourceFacts& source);
+
+// Of `commit`, from the clone that `user_source` is or lies in. Throws Error, with the remedy, if that lacks
+// the commit.
+Rebuild rebuild_of(const fs::path& user_source, const SourceFacts& source, const std::string& commit);
 
 // Throws Error unless each option that made the recorded build a variant can be set here.
 void require_varied_options(const Rebuild& rebuild);
