@@ -3,7 +3,7 @@ add_library(assay_fuzz_targets OBJECT entry_points.cpp evidence_targets.cpp harn
 assay_own_code(assay_fuzz_targets)
 target_compile_options(assay_fuzz_targets PRIVATE $<$<CONFIG:Release>:-O0>)
 target_link_libraries(assay_fuzz_targets PUBLIC assay_archive assay_formats assay_import assay_profilers assay_provenance
-                                                assay_report assay_timeline)
+                                                assay_record assay_report assay_timeline)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   add_executable(assay_fuzz)

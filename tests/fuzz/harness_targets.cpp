@@ -6,6 +6,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/gate/budget.hpp"
+#include "evidence/record/trailer.hpp"
 #include "harness/profilers/causal/causal_sites.hpp"
 #include "harness/profilers/causal/causal_waits.hpp"
 #include "harness/profilers/cpu/cpu_samples.hpp"
@@ -73,6 +74,10 @@ void fuzz_words(std::string_view input) {
   attempt([&] { parse_percent(input); });
   attempt([&] { parse_metric(input); });
   attempt([&] { parse_budget(std::string(input), Metric{}); });
+  attempt([&] {
+    const Acceptance read = parse_acceptance(input);
+    require(parse_acceptance(acceptance_text(read)).pattern == read.pattern);
+  });
   attempt([&] { parse_sample_or_throw(input); });
   require(valid_utf8(printable(input)) == printable(input));
   const auto words = split_shell_words(input);
