@@ -145,10 +145,10 @@ std::optional<double> limit_to_pass(const Record& record) {
   const Worsening worsening = worsening_of(comparison);
   const double usual =
       record.accepted ? 1 + record.accepted->usual_max_slowdown.value_or(0) : worsening.limit;
-  // An undecided case needs more time instead, unless it is shown to be slower than it usually may be.
+  // Any other undecided case needs more time instead.
+  const bool seems_beyond_usual = comparison.change == Change::slower && worsening.value.estimate > usual;
   const bool is_within = worsening.value.at_most(worsening.limit) && worsening.totals_within_limit();
-  if (comparison.assessment == Verdict::pass || is_within || !worsening.value.above(usual))
-    return std::nullopt;
+  if (is_within || !seems_beyond_usual) return std::nullopt;
   const double limit = rounded_up_percent(slowdown_with_room(worsening) * 100) / 100;
   return std::isfinite(limit) && 1 + limit > worsening.limit ? std::optional(limit) : std::nullopt;
 }

@@ -138,10 +138,14 @@ WayToAccept way_of_suite(const Suite& suite, const Review& review) {
 
 // One for each case, of which the first is the worst.
 std::vector<Acceptance> acceptances_to_pass(const Suite& suite) {
+  std::set<std::string_view> failing_anyway;  // by another of their records, such as a heap budget's
+  for (const SuiteCase& row : suite.cases) {
+    if (row.verdict >= Verdict::regression && !row.limit_to_pass) failing_anyway.insert(row.name);
+  }
   std::vector<Acceptance> needed;
   std::map<std::string_view, std::size_t> places;
   for (const SuiteCase& row : suite.cases) {
-    if (!row.limit_to_pass) continue;
+    if (!row.limit_to_pass || failing_anyway.contains(row.name)) continue;
     const auto [place, is_new] = places.emplace(row.name, needed.size());
     if (is_new) needed.push_back({pattern_for_name(row.name), std::nullopt, "the slowdown is intended"});
     needed[place->second].limit = std::max(needed[place->second].limit, row.limit_to_pass);

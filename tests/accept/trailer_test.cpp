@@ -204,6 +204,16 @@ TEST_F(Commits, ATrailerIsSpentOnceTheBaselineHasACopyOfIt) {
                                                                   IgnoredTrailer::Cause::in_baseline}));
 }
 
+TEST_F(Commits, AnEmptyCommitThatOutlivesItsSquashIsSpentButOneWrittenLaterIsNot) {
+  const std::string squashed = commit("Squashed", "a 6% y");
+  run({"commit", "-q", "--allow-empty", "--date=2001-01-01T00:00:00Z", "-m",
+       "Rebased\n\nAssay-Accept: a 6% y"});
+  EXPECT_THAT(read_commit_trailers(git, squashed, false).acceptances, IsEmpty());
+  const std::string later = commit("Slower again", "a 6% y");
+  EXPECT_THAT(read_commit_trailers(git, squashed, false).acceptances,
+              ElementsAre(Acceptance{"a", 0.06, "y", later}));
+}
+
 TEST_F(Commits, AShallowCloneRevivesNoOldTrailer) {
   const std::string old = commit("Old", "old 50% x");
   commit("Between");

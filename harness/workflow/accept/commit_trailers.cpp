@@ -21,20 +21,22 @@ class CommitRange {
     Review review{off                        ? Review::Trailers::off
                   : is_cut(head_, baseline_) ? Review::Trailers::partly_read
                                              : Review::Trailers::read};
-    for (const std::string& commit : commits_with_mention(head_, baseline_)) add_commit(commit, off, review);
+    for (const std::string& commit : commits_with_mention(head_, "^" + baseline_))
+      add_commit(commit, off, review);
     return review;
   }
 
  private:
   using Cause = IgnoredTrailer::Cause;
 
-  // The oldest first. Their trailers are in `by_commit_` from then on.
-  std::vector<std::string> commits_with_mention(const std::string& tip, const std::string& excluded) {
+  // Of those that `limit` leaves of the tip's history, the oldest first. Their trailers are in `by_commit_`
+  // from then on.
+  std::vector<std::string> commits_with_mention(const std::string& tip, const std::string& limit) {
     std::vector<std::string> commits;
     for (const std::string& entry : split_at_nul(git_.output(
              {"log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--no-notes",
               "--encoding=UTF-8", "--regexp-ignore-case", "--extended-regexp",
-              fmt::format("--grep={}", kMentionOfTrailer), "--format=%H%n%B", tip, "^" + excluded, "--"}))) {
+              fmt::format("--grep={}", kMentionOfTrailer), "--format=%H%n%B", limit, tip, "--"}))) {
       const std::string& commit = commits.emplace_back(entry.substr(0, entry.find('\n')));
       if (!by_commit_.contains(commit))
         by_commit_[commit] = trailers_in_message(git_, std::string_view(entry).substr(commit.size() + 1));
@@ -47,12 +49,25 @@ class CommitRange {
     return is_shallow_ && !git_.output({"rev-list", "--max-parents=0", tip, "^" + other, "--"}).empty();
   }
 
-  // A squash, a rebase or a cherry-pick brings a commit into the baseline under another name, while a branch
-  // that was begun on it still has the original.
-  bool baseline_has_copy(const std::string& commit, const std::string& value) {
-    return std::ranges::any_of(commits_with_mention(baseline_, commit), [&](const std::string& other) {
+  bool baseline_has(const std::string& value, const std::string& limit) {
+    return std::ranges::any_of(commits_with_mention(baseline_, limit), [&](const std::string& other) {
       return std::ranges::count(by_commit_.at(other).values, value) > 0;
     });
+  }
+
+  // When its author wrote it, in seconds; absent unless the commit changes no file.
+  std::optional<std::int64_t> time_if_empty(const std::string& commit) const {
+    if (!git_.run({"diff-tree", "--quiet", commit + "^", commit, "--"}).ok()) return std::nullopt;
+    return parse_integer(
+        git_.line({"log", "-1", "--no-show-signature", "--format=%at", commit, "--"}).value_or(""));
+  }
+
+  // A squash, a rebase or a cherry-pick brings a commit into the baseline under another name, while a branch
+  // that was begun on it still has the original. Rebasing that branch drops the original, unless it is empty.
+  bool baseline_has_copy(const std::string& commit, const std::string& value) {
+    if (baseline_has(value, "^" + commit)) return true;
+    const auto written_at = time_if_empty(commit);
+    return written_at && baseline_has(value, fmt::format("--max-age={}", *written_at + 1));
   }
 
   std::optional<Cause> why_ignored(const std::string& commit, const std::string& value) {
