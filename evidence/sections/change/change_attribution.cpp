@@ -3,33 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "evidence/sections/change/charging.hpp"
+#include "evidence/sections/change/change_line.hpp"
+#include "evidence/sections/change/followed_change.hpp"
 #include "evidence/sections/cpu/share_interval.hpp"
-#include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {
 namespace {
-
-constexpr std::size_t kMostRowsWithTheChange = 20;
-constexpr std::size_t kMostRowsAgainstIt = 5;
-
-// One arm's charges, and what turns their weights into nanoseconds per call.
-struct ScaledArm {
-  ArmCharges charges;
-  double call_ns = 0;
-  const Edition& edition;
-  double total = charges.total();
-  FunctionCharge none{.by_process = std::vector<double>(charges.process_totals.size())};
-
-  const FunctionCharge& charge(const std::string& function) const {
-    const auto found = charges.functions.find(function);
-    return found == charges.functions.end() ? none : found->second;
-  }
-  double ns(double weight) const { return call_ns * weight / total; }
-  Estimate share(const std::string& function) const {
-    return share_interval(charge(function).by_process, charges.process_totals, charges.samples, edition);
-  }
-};
 
 double length_of(double x, double y, double z) { return std::sqrt(x * x + y * y + z * z); }
 
@@ -40,14 +19,14 @@ std::optional<std::string> heaviest_key(const std::map<std::string, double>& wei
   return heaviest->first;
 }
 
-std::optional<std::string> leaf_behind(const FunctionChange& row, const ScaledArm& before,
-                                       const ScaledArm& after) {
+std::optional<std::string> leaf_behind(const FunctionChange& row, const ArmCharges& before,
+                                       const ArmCharges& after) {
   if (row.change_ns.estimate == 0) return std::nullopt;
   std::map<std::string, double> parts;
-  for (const auto& [leaf, weight] : after.charge(row.symbol).by_leaf) {
+  for (const auto& [leaf, weight] : after.of(row.symbol).by_leaf) {
     parts[leaf] += after.ns(weight) / row.change_ns.estimate;
   }
-  for (const auto& [leaf, weight] : before.charge(row.symbol).by_leaf) {
+  for (const auto& [leaf, weight] : before.of(row.symbol).by_leaf) {
     parts[leaf] -= before.ns(weight) / row.change_ns.estimate;
   }
   auto leaf = heaviest_key(parts);
@@ -77,10 +56,10 @@ void mark_code(const std::set<std::string>& hosts, const std::vector<ComparedFun
   row.alignment_differs = realigned;
 }
 
-void add_details(const ScaledArm& before, const ScaledArm& after,
+void add_details(const ArmCharges& before, const ArmCharges& after,
                  const std::vector<ComparedFunction>& compared, FunctionChange& row) {
-  const FunctionCharge& old_charge = before.charge(row.symbol);
-  const FunctionCharge& new_charge = after.charge(row.symbol);
+  const FunctionCharge& old_charge = before.of(row.symbol);
+  const FunctionCharge& new_charge = after.of(row.symbol);
   std::set<std::string> hosts = new_charge.hosts;
   hosts.insert(old_charge.hosts.begin(), old_charge.hosts.end());
   row.source = heaviest_key(new_charge.by_line.empty() ? old_charge.by_line : new_charge.by_line);
@@ -90,35 +69,43 @@ void add_details(const ScaledArm& before, const ScaledArm& after,
   mark_code(hosts, compared, row);
 }
 
-std::vector<FunctionChange> all_changes(const ScaledArm& before, const ScaledArm& after,
-                                        const CallTime& time) {
-  std::set<std::string> functions;
-  for (const ScaledArm* arm : {&before, &after}) {
-    for (const auto& [function, charge] : arm->charges.functions) {
-      if (charge.total() > 0) functions.insert(function);
-    }
+void add_following(const FollowedChange& change, FunctionChange& row) {
+  row.stands_out = change.moves.at(row.symbol).stands_out;
+  if (const auto former = change.renames.former.find(row.symbol); former != change.renames.former.end())
+    row.former_symbol = former->second;
+  if (const auto moved = change.moved_work.find(row.symbol); moved != change.moved_work.end()) {
+    if (!moved->second.reference.empty()) row.absorbed = moved->second.reference;
+    if (!moved->second.subject.empty()) row.split_off = moved->second.subject;
   }
-  std::vector<FunctionChange> rows;
-  rows.reserve(functions.size());
-  for (const auto& function : functions) {
-    rows.push_back({.symbol = function,
-                    .baseline_ns = before.ns(before.charge(function).total()),
-                    .candidate_ns = after.ns(after.charge(function).total()),
-                    .change_ns = change_interval(before.share(function), after.share(function), time)});
-  }
-  return rows;
+  const auto& old_hosts = change.charges.reference.of(row.symbol).hosts;
+  const auto& new_hosts = change.charges.subject.of(row.symbol).hosts;
+  if (!old_hosts.empty() && !new_hosts.empty() && old_hosts.contains(row.symbol) != new_hosts.contains(row.symbol))
+    row.was_inlined = !old_hosts.contains(row.symbol);
 }
 
 // `direction` is 1 if the whole got slower, and -1 if it got faster.
-std::vector<FunctionChange> rank_changes(std::vector<FunctionChange> rows, double direction) {
+std::vector<FunctionChange> rank_changes(const FunctionMoves& moves, double direction, const Edition& edition) {
+  constexpr std::size_t kMostWithTheChange = 20;
+  const std::size_t most_against_it = edition.former.changes_go_by_name ? 5 : 10;
+  std::vector<FunctionChange> rows;
+  rows.reserve(moves.size());
+  for (const auto& [function, move] : moves) {
+    rows.push_back({.symbol = function,
+                    .baseline_ns = move.time_ns.reference,
+                    .candidate_ns = move.time_ns.subject,
+                    .change_ns = move.change_ns});
+  }
   std::stable_sort(rows.begin(), rows.end(), [direction](const FunctionChange& a, const FunctionChange& b) {
     return direction * a.change_ns.estimate > direction * b.change_ns.estimate;
   });
+  const auto goes_against = [&](const Estimate& change) {
+    if (!edition.former.changes_go_by_name) return direction * change.estimate < 0;
+    return direction > 0 ? change.below(0) : change.above(0);
+  };
   std::vector<FunctionChange> kept;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i].rank = static_cast<std::int64_t>(i) + 1;
-    const bool against = direction > 0 ? rows[i].change_ns.below(0) : rows[i].change_ns.above(0);
-    if (i < kMostRowsWithTheChange || (against && rows.size() - i <= kMostRowsAgainstIt))
+    if (i < kMostWithTheChange || (goes_against(rows[i].change_ns) && rows.size() - i <= most_against_it))
       kept.push_back(rows[i]);
   }
   return kept;
@@ -150,26 +137,25 @@ std::optional<ChangeAttribution> attribute_change(const CpuProfile& baseline, co
                                                   const CallTime& time,
                                                   const std::vector<ComparedFunction>& compared,
                                                   const Edition& edition) {
-  if (!is_time(candidate.sampler.event) || baseline.sampler.event != candidate.sampler.event)
-    return std::nullopt;
-  check_profile(baseline);
-  check_profile(candidate);
-  const auto opaque = functions_without_lines(baseline, candidate);
-  const ScaledArm before{charge_samples(baseline, opaque), time.baseline_ns, edition};
-  const ScaledArm after{charge_samples(candidate, opaque), time.baseline_ns * time.ratio.estimate, edition};
-  for (const ScaledArm* arm : {&before, &after}) {
-    if (arm->charges.samples == 0 || arm->total == 0) return std::nullopt;
-  }
-
+  const auto change = follow_change(baseline, candidate, time, compared, edition);
+  if (!change) return std::nullopt;
+  const auto& [before, after] = change->charges;
   const Estimate whole{1, 1, 1};
   ChangeAttribution attribution{.level = kShareLevel,
                                 .event = candidate.sampler.event,
                                 .baseline_ns = time.baseline_ns,
                                 .change_ns = change_interval(whole, whole, time),
-                                .baseline_samples = std::llround(before.charges.samples),
-                                .candidate_samples = std::llround(after.charges.samples)};
-  attribution.functions = rank_changes(all_changes(before, after, time), time.ratio.estimate >= 1 ? 1 : -1);
+                                .baseline_samples = std::llround(before.samples),
+                                .candidate_samples = std::llround(after.samples)};
+  attribution.functions = rank_changes(change->moves, time.ratio.estimate >= 1 ? 1 : -1, edition);
   for (FunctionChange& row : attribution.functions) add_details(before, after, compared, row);
+  if (edition.former.changes_go_by_name) return attribution;
+
+  attribution.method = "shares-times-paired-ratio/2";
+  for (FunctionChange& row : attribution.functions) add_following(*change, row);
+  attribution.accounted_for = account_for_change(change->moves, time);
+  if (const ChangeRows rows = leading_rows(attribution); !rows.empty())
+    attribution.look_at = line_behind(rows.front()->symbol, *change, compared);
   return attribution;
 }
 
@@ -177,7 +163,8 @@ ChangeRows leading_rows(const ChangeAttribution& attribution) {
   constexpr double kLeastPartOfFirst = 0.25;
   ChangeRows rows;
   for (const FunctionChange& row : attribution.functions) {
-    if (!attribution.is_shown(row)) continue;
+    const bool goes_with_whole = (row.change_ns.estimate >= 0) == (attribution.change_ns.estimate >= 0);
+    if (!(row.stands_out.has_value() ? *row.stands_out && goes_with_whole : attribution.is_shown(row))) continue;
     const double least = rows.empty() ? 0 : kLeastPartOfFirst * std::abs(rows.front()->change_ns.estimate);
     if (std::abs(row.change_ns.estimate) >= least) rows.push_back(&row);
   }

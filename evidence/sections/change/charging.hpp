@@ -5,12 +5,9 @@
 
 #include <set>
 
-#include "evidence/observation/cpu_profile.hpp"
+#include "evidence/sections/change/own_calls.hpp"
 
 namespace assay {
-
-// False for the system's libraries and headers, and for states such as [waiting].
-bool is_own_code(const CallStacks& profile, const ProfileFrame& frame);
 
 // Weights are in nanoseconds.
 struct FunctionCharge {
@@ -23,19 +20,23 @@ struct FunctionCharge {
   double total() const;
 };
 
+// One arm's charges, and what turns their weights into nanoseconds per call.
 struct ArmCharges {
   std::map<std::string, FunctionCharge> functions;
   std::vector<double> process_totals;
   double samples = 0;
+  double total = 0;
+  double call_ns = 0;
+  FunctionCharge none;
 
-  double total() const;
+  const FunctionCharge& of(const std::string& function) const;
+  double ns(double weight) const { return call_ns * weight / total; }
 };
 
-// The compiled functions that either profile has no debug information for.
-std::set<std::string> functions_without_lines(const CpuProfile& first, const CpuProfile& second);
+// CPU time that no sample stands for is charged to [kernel] and [unsampled].
+PerArm<ArmCharges> charge_samples(const OwnCalls& calls, const PerArm<double>& call_ns);
 
-// What is inlined into the `opaque` functions counts as theirs, so that an arm with debug information is read
-// like one without. CPU time that no sample stands for is charged to [kernel] and [unsampled].
-ArmCharges charge_samples(const CpuProfile& profile, const std::set<std::string>& opaque);
+// Those that either arm has charged any time to, in the order of their names.
+std::set<std::string> charged_functions(const PerArm<ArmCharges>& charges);
 
 }  // namespace assay
