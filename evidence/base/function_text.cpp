@@ -72,9 +72,8 @@ std::size_t start_of_line(std::string_view source, int line) {
 
 }  // namespace
 
-std::string_view definition_around(std::string_view source, int line) {
-  const std::size_t line_start = start_of_line(source, line);
-  const std::size_t line_end = position_after(source, "\n", line_start);
+std::vector<std::string_view> definitions_in(std::string_view source) {
+  std::vector<std::string_view> definitions;
   DeclarationHead head;
   int depth = 0;  // of braces within a definition
   for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
@@ -91,14 +90,28 @@ std::string_view definition_around(std::string_view source, int line) {
       // In `T() : a{1}, b{2} {...}` the definition goes on.
       const std::string_view rest = trim(source.substr(end));
       if (--depth > 0 || rest.starts_with(',') || rest.starts_with('{')) continue;
-      if (end > line_start)
-        return head.start < line_end ? source.substr(head.start, end - head.start) : source;
+      definitions.push_back(source.substr(head.start, end - head.start));
       head = {};
     } else if (depth == 0 && (token == ";" || token == "{" || token == "}")) {
       head = {};
     }
   }
+  return definitions;
+}
+
+std::string_view definition_around(std::string_view source, std::span<const std::string_view> definitions,
+                                   int line) {
+  const std::size_t line_start = start_of_line(source, line);
+  for (const std::string_view definition : definitions) {
+    const auto start = static_cast<std::size_t>(definition.data() - source.data());
+    if (start + definition.size() > line_start)
+      return start < position_after(source, "\n", line_start) ? definition : source;
+  }
   return source;
+}
+
+std::string_view definition_around(std::string_view source, int line) {
+  return definition_around(source, definitions_in(source), line);
 }
 
 }  // namespace assay

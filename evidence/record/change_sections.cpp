@@ -35,7 +35,8 @@ std::optional<Limitation> change_unexplained(const ChangeSampling& sampling, con
   const bool had_no_time = sampling.duration_s <= 0;
   const bool is_unexplained = attribution ? attribution->accounted_for == false : had_no_time;
   if (sampling.ending != SamplingEnd::time_up || !is_unexplained) return std::nullopt;
-  return Limitation("change_unexplained", {{"limit_ns", sampling.limit_s * 1e9}, {"had_no_time", had_no_time}});
+  return Limitation("change_unexplained",
+                    {{"limit_ns", sampling.limit_s * 1e9}, {"had_no_time", had_no_time}});
 }
 
 }  // namespace
@@ -46,7 +47,8 @@ void add_change_sections(const Observations& observations, const Edition& editio
   if (!record.comparison) return;
   add_attribution(observations, edition, record);
   if (const auto& sampling = observations.comparison->change_sampling) {
-    if (auto limitation = change_unexplained(*sampling, record)) record.limitations.push_back(std::move(*limitation));
+    if (auto limitation = change_unexplained(*sampling, record))
+      record.limitations.push_back(std::move(*limitation));
   }
 }
 

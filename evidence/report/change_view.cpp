@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "evidence/base/units.hpp"
 
@@ -37,10 +38,11 @@ ChangeRows moves_to_show(const ChangeAttribution& attribution, std::size_t most,
   return rows;
 }
 
-// Those that go with `whole` come first, and the largest first among each.
+// Those that go with `whole` come first. Among each, those that stand out do, and then the largest.
 void order_moves(ChangeRows& rows, double whole) {
   const auto merit = [&](const FunctionChange* row) {
-    return std::pair((row->change_ns.estimate >= 0) == (whole >= 0), size_of_move(row));
+    return std::tuple((row->change_ns.estimate >= 0) == (whole >= 0), stands_out_from_noise(*row),
+                      size_of_move(row));
   };
   std::stable_sort(rows.begin(), rows.end(), [&](auto* a, auto* b) { return merit(a) > merit(b); });
 }
@@ -87,7 +89,8 @@ std::string sampling_sentence(const ChangeAttribution& attribution) {
   const char* state = is_accounted_for ? "" : ", before the change was accounted for";
   switch (attribution.sampling->ending) {
     case SamplingEnd::accounted_for:
-      return fmt::format("Accounted for after {} in {}.", samples, spent);
+      if (is_accounted_for) return fmt::format("Accounted for after {} in {}.", samples, spent);
+      return fmt::format("Sampling ended at {}{}.", samples, state);
     case SamplingEnd::time_up:
       return fmt::format("The {:.3g} s for sampling ran out at {}{}.", attribution.sampling->limit_s, samples,
                          state);
@@ -115,22 +118,26 @@ std::optional<ChangeView> view_change(const Record& record, std::size_t most_fun
                   .basis = usual ? "" : (is_cpu_time ? "CPU time" : "wall time"),
                   .sampling = sampling_sentence(attribution)};
 
+  const MoveRow gap = row_of_difference(is_cpu_time ? "wall time less CPU time" : "CPU time less wall time",
+                                        view.times_ns, sampled);
+  const bool is_other_time = usual && record.comparison->is_of_wall_time() == is_cpu_time;
+  const double part_in_gap =
+      is_other_time && view.change_ns() != 0 ? gap.change_ns.estimate / view.change_ns() : 0;
+  const bool gap_leads = part_in_gap > 0.5;
+  const bool shows_gap = std::abs(part_in_gap) > kNotablePartOffCpu;
+
   ChangeRows moves = moves_to_show(attribution, most_functions, shown);
+  if (gap_leads && shown == MovesShown::that_stand_out)
+    std::erase_if(moves, [](const FunctionChange* move) { return !stands_out_from_noise(*move); });
   order_moves(moves, view.change_ns());
-  view.has_culprit = !moves.empty() && stands_out_from_noise(*moves.front());
+  view.has_culprit = gap_leads || (!moves.empty() && stands_out_from_noise(*moves.front()));
   PerArm<double> listed;
   for (const FunctionChange* move : moves) {
     const MoveRow& row = view.rows.emplace_back(row_of_function(*move, scale));
     listed.reference += *row.baseline_ns;
     listed.subject += *row.candidate_ns;
   }
-
-  MoveRow gap = row_of_difference(is_cpu_time ? "wall time less CPU time" : "CPU time less wall time",
-                                  view.times_ns, sampled);
-  const bool is_other_time = usual && record.comparison->is_of_wall_time() == is_cpu_time;
-  const bool shows_gap =
-      is_other_time && std::abs(gap.change_ns.estimate) > kNotablePartOffCpu * std::abs(view.change_ns());
-  if (shows_gap) view.rows.push_back(std::move(gap));
+  if (shows_gap) view.rows.insert(gap_leads ? view.rows.begin() : view.rows.end(), gap);
   view.rows.push_back(row_of_difference("all the rest", shows_gap ? sampled : view.times_ns, listed));
   return view;
 }

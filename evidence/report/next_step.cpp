@@ -50,9 +50,8 @@ std::string word_for_shell(std::string_view word) {
 }
 
 bool is_shell_variable_name(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](unsigned char letter) {
-    return std::isupper(letter) != 0 || letter == '_';
-  });
+  const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return !name.empty() && !parse_integer(name.substr(0, 1)) && std::ranges::all_of(name, is_allowed);
 }
 
 }  // namespace
@@ -70,7 +69,7 @@ std::optional<std::string> command_to_measure_alone(const Record& record) {
   std::vector<std::string> words;
   for (const auto& [name, value] : command->environment) {
     if (!is_shell_variable_name(name)) return std::nullopt;
-    words.push_back(name + "=" + word_for_shell(value));
+    words.push_back(name + "=" + (value == "${SECRET}" ? "\"${" + name + ":?}\"" : word_for_shell(value)));
   }
   for (const std::string& word : command->words) words.push_back(word_for_shell(word));
   // A line break or an escape could be neither shown nor pasted as it is.

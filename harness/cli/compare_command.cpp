@@ -1,4 +1,5 @@
 #include "harness/cli/accept_options.hpp"
+#include "harness/cli/case_command.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/redirected_input.hpp"
 #include "harness/cli/run_summary.hpp"
@@ -6,6 +7,9 @@
 #include "harness/workflow/against.hpp"
 
 namespace assay {
+
+Subcommand compare_command();
+
 namespace {
 
 void compare_command_lines(const Arguments& arguments, ProgramRequest& program) {
@@ -86,6 +90,7 @@ int compare_workloads(const Arguments& given) {
   if (request.program.paired_cases && request.program.shared.workload.kind == WorkloadKind::command)
     throw Error("a command has no cases; add --gbench, --catch2 or --nanobench");
   request.review = review_change(accept, shared.baseline, redaction_of(shared));
+  offer_command_line(compare_command(), arguments, request.program);
   return run_and_summarise(request);
 }
 

@@ -7,6 +7,7 @@
 #include "evidence/report/review_text.hpp"
 #include "evidence/report/text_report.hpp"
 #include "harness/cli/accept_options.hpp"
+#include "harness/cli/case_command.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/run_summary.hpp"
 #include "harness/cli/test_options.hpp"
@@ -96,6 +97,7 @@ Registration read_registration(const fs::path& manifest) {
   registration.suite.program.registered_filter = registered.value("--filter");
   registration.suite.program.shard = shard_from_environment();
   registration.suite.program.only_affected = wants_only_affected(arguments);
+  offer_ctest_command(grammar, overriding, registration.suite.program);
   return registration;
 }
 

@@ -141,6 +141,7 @@ Plan plan_of(const Arguments& arguments) {
     if (!plan.layouts) throw Error("'{}' is not one of {}", printable(text), all_names<LayoutMode>());
   });
   with("--time", [&](const auto& text) { plan.time_s = positive_seconds(text); });
+  with("--explain-time", [&](const auto& text) { plan.explain_time_s = positive_seconds(text); });
   with("--timeout", [&](const auto& text) { plan.timeout_s = positive_seconds(text); });
   with("--pairs", [&](const auto& text) { plan.pairs = whole_number(text, 1, 100'000); });
   with("--calls", [&](const auto& text) { plan.calls = whole_number(text, 1, 1'000'000'000); });

@@ -1,3 +1,4 @@
+#include "harness/cli/case_command.hpp"
 #include "harness/cli/measure_options.hpp"
 #include "harness/cli/redirected_input.hpp"
 #include "harness/cli/run_summary.hpp"
@@ -5,6 +6,9 @@
 #include "harness/workflow/against.hpp"
 
 namespace assay {
+
+Subcommand run_command();
+
 namespace {
 
 void choose_command(const Arguments& arguments, ProgramRequest& program) {
@@ -38,6 +42,7 @@ int run_workload(const Arguments& given) {
   } else {
     choose_command(arguments, program);
   }
+  offer_command_line(run_command(), arguments, program);
   return run_and_summarise(request);
 }
 

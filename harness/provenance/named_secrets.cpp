@@ -37,6 +37,7 @@ std::vector<std::string> words_of_name(std::string_view name) {
 
 // A definition is hidden whatever its value, as a CMake option is.
 bool must_hide(std::string_view name, std::string_view value) {
+  if (name == "--secret-environment" && is_made_of(value, kNameCharacters)) return false;  // only names one
   return !value.empty() && (name.starts_with("-D") || !is_harmless_value(value));
 }
 

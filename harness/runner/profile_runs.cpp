@@ -7,10 +7,40 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/gate/budget.hpp"
 #include "evidence/gate/schedule.hpp"
+#include "evidence/sections/change/call_time.hpp"
+#include "evidence/sections/change/followed_change.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/runner/experiment_run.hpp"
+#include "harness/runner/look_schedule.hpp"
 
 namespace assay {
+namespace {
+
+// A gain is worth as long a look as a slowdown of its size. A change within the tolerance gets a glance.
+Seconds time_to_explain(const Plan& plan, const Experiment& result) {
+  constexpr Seconds kUsual{8};
+  constexpr Seconds kGlance{1};
+  if (plan.explain_time_s) return Seconds(*plan.explain_time_s);
+  const bool is_wanted = plan.profile || plan.min_speedup || plan.acceptance ||
+                         result.assessment != Verdict::pass ||
+                         worsening_of(result).value.below(1 - plan.max_slowdown);
+  return std::min(is_wanted ? kUsual : kGlance, Seconds(plan.time_s.value_or(kUsual.count())));
+}
+
+// By the rules that the record will apply. Throws Error if a profile cannot be made.
+bool has_explained_change(const Observations& so_far, const PerArm<std::unique_ptr<Profiler>>& profilers) {
+  const auto baseline = profilers.reference->samples_so_far();
+  const auto candidate = profilers.subject->samples_so_far();
+  if (!baseline || !candidate) return false;
+  const Experiment result = assess_experiment(so_far, kNewestEdition);
+  const SampledEvent event = candidate->sampler.event;
+  const auto time = call_time_of(so_far, result, event, kNewestEdition);
+  const auto change = time ? follow_change(*baseline, *candidate, *time, {}, kNewestEdition) : std::nullopt;
+  return change &&
+         (is_explained(*change, *time) || change_off_cpu_ns(so_far, result, event, *time, kNewestEdition));
+}
+
+}  // namespace
 
 ExperimentRun::CausalTimes ExperimentRun::split_causal_time(Seconds whole) {
   constexpr double kUndelayedPart = 0.2;
@@ -83,7 +113,7 @@ bool ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing,
   return run_for_profile([&] {
     if (layouts_) move_to_layout_for_profile(assess_experiment(so_far_, kNewestEdition));
     const auto began_at = working_time();
-    for (const Arm arm : arms_) add_profiler(arm);
+    for (const Arm arm : arms_) add_profiler(arm, so_far_.comparison.has_value());
     for (std::size_t index = 0; index == 0 || !is_done(working_time() - began_at); ++index) {
       progress_.profiling();
       const Arm first = first_in_pair(plan_.seed, pairing, index);
@@ -93,7 +123,26 @@ bool ExperimentRun::profile_afterwards(std::vector<Arm> arms, Pairing pairing,
   });
 }
 
+void ExperimentRun::sample_change(Pairing pairing, Seconds time) {
+  ChangeSampling& sampling = log_.change_sampling.emplace(ChangeSampling{.limit_s = time.count()});
+  if (time <= Seconds{} && !plan_.profile) return;
+  LookSchedule schedule(time);
+  const bool ran_to_its_end = profile_afterwards(arms_, pairing, [&](Seconds spent) {
+    if (schedule.end_pair(spent)) {
+      const auto began_at = working_time();
+      if (has_explained_change(so_far_, profilers_)) sampling.ending = SamplingEnd::accounted_for;
+      spent += working_time() - began_at;
+      schedule.end_look(spent);
+    }
+    sampling.duration_s = spent.count();
+    return sampling.ending == SamplingEnd::accounted_for || !schedule.has_time_for_pair();
+  });
+  if (so_far_.profiling_failure) sampling.ending = SamplingEnd::failed;
+  if (!ran_to_its_end) sampling.ending = SamplingEnd::interrupted;
+}
+
 void ExperimentRun::profile_comparison(std::optional<Seconds> spare_time) {
+  constexpr Seconds kTimeForAskedProfile{5};
   if (plan_.profile == ProfileKind::none || compares_heap(so_far_)) return;
   if (!pacer_ || so_far_.failure || log_.ending == Ending::interrupted) return;
   const Seconds time(plan_.time_s.value_or(kUsualTime.count()));
@@ -105,15 +154,17 @@ void ExperimentRun::profile_comparison(std::optional<Seconds> spare_time) {
     return;
   }
   const Experiment result = assess_experiment(so_far_, kNewestEdition);
-  if (!plan_.profile && (result.change == Change::none_shown || result.unit != Unit::nanoseconds)) return;
-  // A gain is worth as long a look as a slowdown of its size.
-  const bool is_wanted = plan_.profile || plan_.min_speedup || result.assessment != Verdict::pass ||
-                         worsening_of(result).value.below(1 - plan_.max_slowdown);
   // A sampler's timers would run on while a relay stops it.
-  profile_afterwards(
-      arms_, result.pairing == Pairing::relay ? Pairing::alternate : result.pairing, [&](Seconds spent) {
-        return spent >= std::min({Seconds(is_wanted ? 5 : 1), time, spare_time.value_or(time)});
-      });
+  const Pairing pairing = result.pairing == Pairing::relay ? Pairing::alternate : result.pairing;
+  const auto within_spare_time = [&](Seconds wanted) {
+    return std::min(wanted, spare_time.value_or(wanted));
+  };
+  const bool shows_change = result.change != Change::none_shown && result.unit == Unit::nanoseconds;
+  if (shows_change && plan_.profile != ProfileKind::heap)
+    return sample_change(pairing, within_spare_time(time_to_explain(plan_, result)));
+  if (!plan_.profile) return;
+  const Seconds limit = within_spare_time(std::min(kTimeForAskedProfile, time));
+  profile_afterwards(arms_, pairing, [&](Seconds spent) { return spent >= limit; });
 }
 
 std::optional<Profile> ExperimentRun::finish_profile(Profiler& profiler) {

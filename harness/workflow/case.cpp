@@ -25,6 +25,7 @@
 #include "harness/provenance/source_files.hpp"
 #include "harness/workflow/against.hpp"
 #include "harness/workflow/declared_outputs.hpp"
+#include "harness/workflow/sampled_sources.hpp"
 #include "harness/workflow/self_calibration.hpp"
 
 namespace assay {
@@ -147,6 +148,7 @@ Identity identity_of(const CaseRequest& request, const Redaction& redaction) {
   identity.case_id = sha256(redact(request.workload.name, redaction)).substr(0, 16);
   identity.suite_size = request.suite_size;
   identity.ranking = request.ranking;
+  identity.case_command = request.case_command;
   identity.assay_version = assay_version();
   return identity;
 }
@@ -380,13 +382,15 @@ void CaseRun::add_result(ExperimentResult result) {
 
 Observations CaseRun::finish(std::optional<Seconds> spare_time) {
   if (experiment_) add_opened_files();
-  if (request_.baseline) prepare_to_profile(*request_.baseline, so_far());
+  const bool may_profile = spare_time != Seconds{} || request_.plan.profile;
+  if (request_.baseline && may_profile) prepare_to_profile(*request_.baseline, so_far());
   if (experiment_) add_result(experiment_->finish(spare_time));
   experiment_.reset();
   take_turn_unless_interrupted(Need::core);
   observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
   describe_sampled_sources(observations_, request_.store_source);
+  place_sampled_sources(request_.baseline, redaction_, observations_);
   if (const auto& build = observations_.baseline().build; build && request_.baseline)
     observations_.identity.shared_files =
         files_shared_by_case(*request_.baseline, build->libraries, opened_by_baseline_);

@@ -179,6 +179,7 @@ std::vector<CaseRequest> whole_case_requests(const ProgramRequest& program,
     workload.baseline.case_name = case_of_baseline(program, listed.name);
     if (workload.baseline.case_name) workload.alternatives = true;
     if (!listed.description.empty()) workload.description = listed.description;
+    if (program.command_for_case) request.case_command = program.command_for_case(listed.name);
     if (tests) tests->fill_in(listed.name, request);
     if (std::ranges::count(added, listed.name) > 0) {
       workload.baseline = {};

@@ -94,6 +94,15 @@ LimitationTopic baseline_limitations() {
        .text = "Wall time changed by {change_ns|ns} a call, and CPU time accounts for less than half of "
                "that. The rest is waiting or parallelism, which a CPU profile does not show.",
        .remedy = "Profile with --event wall-time."},
+      {.code = "change_unexplained",
+       .meaning = "the time for sampling ran out before the functions that stand out added up to the change",
+       .advice = "more `--explain-time`, or more `--suite-time`",
+       .text =
+           "{had_no_time?The suite had no time left to find where the change is.|After the {limit_ns|ns} for "
+           "sampling, the functions that stand out do not add up to the change. It may be spread over many.}",
+       .remedy =
+           "{had_no_time?Measure this case alone, or give more --suite-time.|Sample for longer, as with "
+           "--explain-time 30s.}"},
       {.code = "source_not_compared",
        .traits = {.bears_on = Bearing::cpu_profile},
        .meaning = "a leading function has no debug information, or its source was not found for both arms",

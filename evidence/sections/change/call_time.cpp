@@ -55,7 +55,8 @@ std::optional<CallTime> call_time_of(const Observations& observations, const Exp
       !edition.former.changes_go_by_name && compared.is_time() && is_usable_ratio(comparison.ratio) &&
       (compared.kind == sampled.kind || has_one_kind_of_time(log, comparison.ratio->estimate));
   auto time = call_time_in(takes_its_figures ? compared : sampled, log, comparison.pairing, edition);
-  if (time && takes_its_figures && (time->ratio.estimate != comparison.ratio->estimate || !time->ratio.is_bounded()))
+  if (time && takes_its_figures &&
+      (time->ratio.estimate != comparison.ratio->estimate || !time->ratio.is_bounded()))
     time->ratio = *comparison.ratio;  // it was decided by another method
   return time;
 }

@@ -79,12 +79,14 @@ void add_following(const FollowedChange& change, FunctionChange& row) {
   }
   const auto& old_hosts = change.charges.reference.of(row.symbol).hosts;
   const auto& new_hosts = change.charges.subject.of(row.symbol).hosts;
-  if (!old_hosts.empty() && !new_hosts.empty() && old_hosts.contains(row.symbol) != new_hosts.contains(row.symbol))
+  if (!old_hosts.empty() && !new_hosts.empty() &&
+      old_hosts.contains(row.symbol) != new_hosts.contains(row.symbol))
     row.was_inlined = !old_hosts.contains(row.symbol);
 }
 
 // `direction` is 1 if the whole got slower, and -1 if it got faster.
-std::vector<FunctionChange> rank_changes(const FunctionMoves& moves, double direction, const Edition& edition) {
+std::vector<FunctionChange> rank_changes(const FunctionMoves& moves, double direction,
+                                         const Edition& edition) {
   constexpr std::size_t kMostWithTheChange = 20;
   const std::size_t most_against_it = edition.former.changes_go_by_name ? 5 : 10;
   std::vector<FunctionChange> rows;
@@ -164,7 +166,8 @@ ChangeRows leading_rows(const ChangeAttribution& attribution) {
   ChangeRows rows;
   for (const FunctionChange& row : attribution.functions) {
     const bool goes_with_whole = (row.change_ns.estimate >= 0) == (attribution.change_ns.estimate >= 0);
-    if (!(row.stands_out.has_value() ? *row.stands_out && goes_with_whole : attribution.is_shown(row))) continue;
+    if (!(row.stands_out.has_value() ? *row.stands_out && goes_with_whole : attribution.is_shown(row)))
+      continue;
     const double least = rows.empty() ? 0 : kLeastPartOfFirst * std::abs(rows.front()->change_ns.estimate);
     if (std::abs(row.change_ns.estimate) >= least) rows.push_back(&row);
   }

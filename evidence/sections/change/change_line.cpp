@@ -51,8 +51,8 @@ ChargedLines lines_charged_to(const std::string& function, const FollowedChange&
 }
 
 std::optional<LinePlace> heaviest_line(const TimeByLine& lines) {
-  const auto heaviest =
-      std::max_element(lines.begin(), lines.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto heaviest = std::max_element(lines.begin(), lines.end(),
+                                         [](const auto& a, const auto& b) { return a.second < b.second; });
   return heaviest == lines.end() ? std::nullopt : std::optional(heaviest->first);
 }
 

@@ -25,7 +25,8 @@ std::vector<FunctionCharge*> charge_stacks(const OwnCalls& calls, Arm arm, ArmCh
   std::vector<FunctionCharge*> by_stack(calls.profiles[arm]->stacks.size());
   for (const OwnStack& stack : calls.stacks[arm]) {
     for (const FunctionId function : stack.functions) {
-      if (std::exchange(last_seen_in[function], &stack) != &stack) charge_for(function).inclusive += stack.weight;
+      if (std::exchange(last_seen_in[function], &stack) != &stack)
+        charge_for(function).inclusive += stack.weight;
     }
     const OwnCall& call = stack.calls[stack.charged];
     FunctionCharge& charge = charge_for(call.function);
@@ -76,7 +77,8 @@ const FunctionCharge& ArmCharges::of(const std::string& function) const {
 }
 
 PerArm<ArmCharges> charge_samples(const OwnCalls& calls, const PerArm<double>& call_ns) {
-  return {charge_arm(calls, Arm::reference, call_ns.reference), charge_arm(calls, Arm::subject, call_ns.subject)};
+  return {charge_arm(calls, Arm::reference, call_ns.reference),
+          charge_arm(calls, Arm::subject, call_ns.subject)};
 }
 
 std::set<std::string> charged_functions(const PerArm<ArmCharges>& charges) {

@@ -28,7 +28,8 @@ FunctionMoves moves_of_independent_shares(const PerArm<ArmCharges>& charges, con
 }  // namespace
 
 std::optional<FollowedChange> follow_change(const CpuProfile& baseline, const CpuProfile& candidate,
-                                            const CallTime& time, const std::vector<ComparedFunction>& compared,
+                                            const CallTime& time,
+                                            const std::vector<ComparedFunction>& compared,
                                             const Edition& edition) {
   if (!is_time(candidate.sampler.event) || baseline.sampler.event != candidate.sampler.event)
     return std::nullopt;

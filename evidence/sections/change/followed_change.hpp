@@ -17,7 +17,8 @@ struct FollowedChange {
 // Absent unless both profiles have samples of the same kind of time. They must outlive the result. Throws
 // Error if one is malformed.
 std::optional<FollowedChange> follow_change(const CpuProfile& baseline, const CpuProfile& candidate,
-                                            const CallTime& time, const std::vector<ComparedFunction>& compared,
+                                            const CallTime& time,
+                                            const std::vector<ComparedFunction>& compared,
                                             const Edition& edition);
 
 // Whether sampling may stop: the change is accounted for, and more samples would move none of the functions

@@ -98,7 +98,8 @@ class RenameFinder {
   }
 
   // The sets of sampled functions with one key, of which one arm lacks some.
-  std::vector<FunctionIds> uneven_families(const std::function<std::string(const std::string&)>& key_of) const {
+  std::vector<FunctionIds> uneven_families(
+      const std::function<std::string(const std::string&)>& key_of) const {
     if (!has_one_sided(all_functions())) return {};
     std::map<std::string, FunctionIds> by_key;
     for (const FunctionId function : all_functions()) {
@@ -123,7 +124,8 @@ class RenameFinder {
 
   // A new lambda renumbers those after it, but leaves them in order.
   void match_numbered_names() {
-    for (FunctionIds& family : uneven_families([](const std::string& name) { return without_versions(name); })) {
+    for (FunctionIds& family :
+         uneven_families([](const std::string& name) { return without_versions(name); })) {
       std::sort(family.begin(), family.end(), [&](FunctionId a, FunctionId b) {
         const std::string_view first = calls_.names[a];
         const std::string_view second = calls_.names[b];
@@ -131,7 +133,8 @@ class RenameFinder {
       });
       PerArm<FunctionIds> members{family, family};
       for (const Arm arm : kArms)
-        std::erase_if(members[arm], [&](FunctionId each) { return seen_[arm][each].hits < kFewestHitsToMiss; });
+        std::erase_if(members[arm],
+                      [&](FunctionId each) { return seen_[arm][each].hits < kFewestHitsToMiss; });
       if (members.reference.size() != members.subject.size()) {
         merge(family);
         continue;
@@ -166,7 +169,8 @@ class RenameFinder {
     for (const FunctionIds& family :
          uneven_families([](const std::string& name) { return join(scopes_of(name), "::"); })) {
       if (only_in(Arm::reference, family).size() == only_in(Arm::subject, family).size()) {
-        pair_one_sided(family, [&](FunctionId before, FunctionId after) { return resemblance(before, after); });
+        pair_one_sided(family,
+                       [&](FunctionId before, FunctionId after) { return resemblance(before, after); });
       } else {
         merge(family);
       }
@@ -200,7 +204,8 @@ class RenameFinder {
     if ((has_same_caller || has_same_file) && last_name_of(before) == last_name_of(after))
       return 2 + resemblance(before, after);
 
-    const bool were_texts_compared = old_code.source_touched.has_value() && new_code.source_touched.has_value();
+    const bool were_texts_compared =
+        old_code.source_touched.has_value() && new_code.source_touched.has_value();
     const bool are_symbols_unshared = old_code.defined_in_both == false && new_code.defined_in_both == false;
     if (were_texts_compared || !has_same_caller || !(has_same_file || are_symbols_unshared) ||
         likeness_of_times(before, after) < kLeastLikenessOfTimes)
@@ -240,7 +245,9 @@ class RenameFinder {
       }
       if (first_seen_.reference[function].hits == 0) continue;
       const FunctionId common = goes_by_.reference[function];
-      const auto merit = [&](FunctionId each) { return std::pair(each == common, first_seen_.reference[each].hits); };
+      const auto merit = [&](FunctionId each) {
+        return std::pair(each == common, first_seen_.reference[each].hits);
+      };
       FunctionId& best = former.try_emplace(common, function).first->second;
       if (merit(function) > merit(best)) best = function;
     }

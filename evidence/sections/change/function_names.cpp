@@ -14,13 +14,14 @@ constexpr std::string_view kLambdaScope = "{lambda}";
 constexpr std::string_view kOperatorWord = "operator";
 
 bool is_part_of_word(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' || letter == '$' ||
-         (letter >= '0' && letter <= '9');
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
+         letter == '$' || (letter >= '0' && letter <= '9');
 }
 
 // The word that starts `text`, or else its first character.
 std::string_view first_token(std::string_view text) {
-  const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_part_of_word) - text.begin());
+  const auto length =
+      static_cast<std::size_t>(std::ranges::find_if_not(text, is_part_of_word) - text.begin());
   return text.substr(0, std::max<std::size_t>(length, 1));
 }
 
@@ -29,7 +30,8 @@ bool has_digit_after(std::string_view word, std::string_view lead) {
 }
 
 bool is_version_namespace(std::string_view word) {
-  if (const auto at = word.rfind("_v"); at != std::string_view::npos && has_digit_after(word.substr(at), "_v"))
+  if (const auto at = word.rfind("_v");
+      at != std::string_view::npos && has_digit_after(word.substr(at), "_v"))
     return true;
   return std::ranges::any_of(std::array{"v", "V", "_V", "__", "__cxx", "lts_"},
                              [&](const char* lead) { return has_digit_after(word, lead); });
@@ -118,7 +120,9 @@ std::vector<std::string> scopes_of(std::string_view name) {
 
 std::string unqualified_name(std::string_view name) {
   std::vector<std::string> scopes = scopes_of(name);
-  const auto says_little = [](const std::string& scope) { return scope == "operator()" || scope == kLambdaScope; };
+  const auto says_little = [](const std::string& scope) {
+    return scope == "operator()" || scope == kLambdaScope;
+  };
   auto first = scopes.end() - 1;
   while (first != scopes.begin() && says_little(*first)) --first;
   scopes.erase(scopes.begin(), first);

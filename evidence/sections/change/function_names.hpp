@@ -12,8 +12,8 @@ namespace assay {
 // within template arguments.
 std::string without_versions(std::string_view name);
 
-// The parts of that between `::`, without template arguments and parameters. All copies of one function of the
-// source share them. Never empty.
+// The parts of that between `::`, without template arguments and parameters. All copies of one function of
+// the source share them. Never empty.
 std::vector<std::string> scopes_of(std::string_view name);
 
 // The last of those. Where that says little, as `operator()` does, the named scope around it comes first.

@@ -61,7 +61,9 @@ void follow_calls_of(Arm arm, OwnCalls& calls, const ArmCharges& charges, const 
     const auto found = moves.find(calls.names[function]);
     return found == moves.end() ? FunctionMove{} : found->second;
   };
-  const auto excess_ns = [&](const FunctionMove& move) { return move.time_ns[arm] - move.time_ns[other(arm)]; };
+  const auto excess_ns = [&](const FunctionMove& move) {
+    return move.time_ns[arm] - move.time_ns[other(arm)];
+  };
 
   std::vector<OneSidedCall> found = one_sided_calls(calls.stacks[arm], charges, calls_in(calls, other(arm)));
   std::map<FunctionId, double> lost_ns;  // by each caller, and not yet put down to a call
@@ -71,7 +73,8 @@ void follow_calls_of(Arm arm, OwnCalls& calls, const ArmCharges& charges, const 
   }
   // The call that fits its caller's loss best has the first claim to it.
   const auto misfit = [&](const OneSidedCall& call) { return std::abs(call.time_ns - lost_ns[call.caller]); };
-  std::stable_sort(found.begin(), found.end(), [&](const auto& a, const auto& b) { return misfit(a) < misfit(b); });
+  std::stable_sort(found.begin(), found.end(),
+                   [&](const auto& a, const auto& b) { return misfit(a) < misfit(b); });
   for (const OneSidedCall& call : found) {
     if (call.time_ns <= 0 || lost_ns[call.caller] < kLeastPartLost * call.time_ns ||
         excess_ns(move_of(call.function)) < kLeastPartGained * call.time_ns)

@@ -46,8 +46,9 @@ double variance_of_move(const std::string& function, const PerArm<ArmCharges>& c
 double chances_to_stand_out(const FunctionMoves& moves, const CallTime& time) {
   constexpr double kLeastShare = 0.005;
   constexpr std::ptrdiff_t kFewest = 20;
-  const auto notable = std::ranges::count_if(
-      moves, [&](const auto& entry) { return entry.second.time_ns.reference > kLeastShare * time.baseline_ns; });
+  const auto notable = std::ranges::count_if(moves, [&](const auto& entry) {
+    return entry.second.time_ns.reference > kLeastShare * time.baseline_ns;
+  });
   return static_cast<double>(std::max(notable, kFewest));
 }
 
@@ -63,7 +64,8 @@ double in_quadrature(double first, double second) { return std::sqrt(first * fir
 FunctionMoves moves_between(const PerArm<ArmCharges>& charges, const CallTime& time) {
   FunctionMoves moves;
   for (const std::string& function : charged_functions(charges)) {
-    for (const Arm arm : kArms) moves[function].time_ns[arm] = charges[arm].ns(charges[arm].of(function).total());
+    for (const Arm arm : kArms)
+      moves[function].time_ns[arm] = charges[arm].ns(charges[arm].of(function).total());
   }
   const double freedom = kPairsAssumed + static_cast<double>(sampled_pairs(charges)) - 1;
   const double usual_errors = stats::student_upper_quantile(freedom, kChanceEachSide);
@@ -78,7 +80,8 @@ FunctionMoves moves_between(const PerArm<ArmCharges>& charges, const CallTime& t
     move.change_ns = {change};
     if (time.ratio.low) move.change_ns.low = change - in_quadrature(move.sampling_error_ns, below);
     if (time.ratio.high) move.change_ns.high = change + in_quadrature(move.sampling_error_ns, above);
-    move.stands_out = std::abs(change) > in_quadrature(errors_to_stand_out * error, change > 0 ? below : above);
+    move.stands_out =
+        std::abs(change) > in_quadrature(errors_to_stand_out * error, change > 0 ? below : above);
   }
   return moves;
 }
@@ -95,7 +98,8 @@ bool account_for_change(const FunctionMoves& moves, const CallTime& time) {
   }
   const double rest = whole - named;
   const double open = error_from_ratio(time_of_rest, time.ratio, rest > 0 ? time.ratio.low : time.ratio.high);
-  return whole != 0 && named / whole >= kLeastPartNamed && std::abs(rest) <= kMostPartLeft * std::abs(whole) + open;
+  return whole != 0 && named / whole >= kLeastPartNamed &&
+         std::abs(rest) <= kMostPartLeft * std::abs(whole) + open;
 }
 
 }  // namespace assay

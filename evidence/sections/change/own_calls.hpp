@@ -25,7 +25,7 @@ struct OwnStack {
   double weight = 0;
   bool has_own_code = false;
   std::vector<OwnCall> calls;  // outermost first; without own code, the innermost frame alone
-  std::size_t charged = 0;     // the call that the samples count for: the last, unless its work is its caller's
+  std::size_t charged = 0;  // the call that the samples count for: the last, unless its work is its caller's
   std::optional<FunctionId> leaf;     // the library function that was running, if that is not the last call
   std::vector<FunctionId> functions;  // of every frame, the libraries' too
 
@@ -38,8 +38,8 @@ struct OwnCalls {
   PerArm<std::vector<OwnStack>> stacks;  // those with samples
 };
 
-// Where either arm has no debug information for a function, what is inlined into it counts as its own in both.
-// The profiles must outlive the result. Throws Error if one is malformed.
+// Where either arm has no debug information for a function, what is inlined into it counts as its own in
+// both. The profiles must outlive the result. Throws Error if one is malformed.
 OwnCalls own_calls_of(const CpuProfile& baseline, const CpuProfile& candidate);
 
 }  // namespace assay

@@ -14,7 +14,7 @@ constexpr std::int64_t kEnoughSamples = 10'000;
 constexpr std::size_t kEnoughProcesses = 5;
 
 SamplerFacts sampler_for(const ProfilerSetup& setup) {
-  SamplerFacts sampler = choose_sampler(setup.sampler);
+  SamplerFacts sampler = choose_sampler(setup.sampler, setup.is_untimed);
   sampler.attachment = attachment_for(setup.executable);
   // Context switches are read after the fact, when it is no longer known whether a timed call was running.
   sampler.timed_part_only = setup.timed_part_only && sampler.event != SampledEvent::context_switches;
@@ -50,6 +50,8 @@ class CpuProfiler final : public Profiler {
     const bool is_hopeless = !is_attached && samples_.samples() == 0;
     return samples_.processes() >= kEnoughProcesses && (samples_.samples() >= kEnoughSamples || is_hopeless);
   }
+
+  std::optional<CpuProfile> samples_so_far() const override { return samples_.profile(); }
 
   std::optional<Profile> finish(bool /*has_workload_failed*/) override { return samples_.profile(); }
 

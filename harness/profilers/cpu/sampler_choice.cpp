@@ -67,7 +67,7 @@ std::optional<double> sample_cost_ns(SamplerEngine engine) {
   return costs[engine];
 }
 
-void choose_rate(std::optional<double> wanted, SamplerFacts& sampler) {
+void choose_rate(std::optional<double> wanted, bool is_untimed, SamplerFacts& sampler) {
   if (wanted) {
     if (!(*wanted >= 1 && *wanted <= probe::kHighestRateHz)) {
       throw Error("the sampling rate must be between 1 and {} Hz, not {}", probe::kHighestRateHz, *wanted);
@@ -78,8 +78,8 @@ void choose_rate(std::optional<double> wanted, SamplerFacts& sampler) {
   // These are rare enough to count every one.
   if (sampler.event == SampledEvent::page_faults || sampler.event == SampledEvent::context_switches) return;
   sampler.sample_cost_ns = sample_cost_ns(sampler.engine);
-  const double rate =
-      sampler.sample_cost_ns ? affordable_rate_hz(*sampler.sample_cost_ns) : kUnmeasuredRateHz;
+  const auto rate_at_cost = is_untimed ? untimed_rate_hz : affordable_rate_hz;
+  const double rate = sampler.sample_cost_ns ? rate_at_cost(*sampler.sample_cost_ns) : kUnmeasuredRateHz;
   const auto highest = sampler.engine == SamplerEngine::timer ? kernel_tick_hz()
                        : is_time(sampler.event)               ? rate
                                                               : highest_event_rate_hz().value_or(rate);
@@ -102,11 +102,17 @@ double affordable_rate_hz(double sample_cost_ns) {
   return std::clamp(rate, kLowestDefaultRateHz, kHighestDefaultRateHz);
 }
 
-SamplerFacts choose_sampler(const SamplerRequest& request) {
+// The cost was measured at a low rate, where it is two or three times what it is at these.
+double untimed_rate_hz(double sample_cost_ns) {
+  constexpr double kPartOfTime = 0.5;
+  return std::clamp(std::floor(kPartOfTime * 1e9 / sample_cost_ns / 100) * 100, 1000.0, 5000.0);
+}
+
+SamplerFacts choose_sampler(const SamplerRequest& request, bool is_untimed) {
   SamplerFacts sampler;
   if (request.event) sampler.event = parse_event(*request.event);
   choose_engine(parse_engine(request), sampler);
-  choose_rate(request.rate_hz, sampler);
+  choose_rate(request.rate_hz, is_untimed, sampler);
   try_at_chosen_rate(sampler);
   return sampler;
 }

@@ -1,5 +1,6 @@
 #include "harness/profilers/symbols/stack_namer.hpp"
 
+#include <deque>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -39,6 +40,15 @@ struct OpenModule {
   std::string path;
   std::string build_id;
   std::optional<ObjectFile> file;
+  // Both are filled when names are first asked for, and kept for the next time.
+  std::unique_ptr<ModuleSymbols> symbols;
+  std::unordered_map<std::uint64_t, std::vector<ProfileFrame>> frames;
+
+  const std::vector<ProfileFrame>& frames_at(std::uint64_t address) {
+    const auto [entry, is_new] = frames.try_emplace(address);
+    if (is_new) entry->second = symbols->frames_at(address);
+    return entry->second;
+  }
 };
 
 OpenModule open_module(const std::string& path, const std::string& build_id) {
@@ -51,14 +61,16 @@ OpenModule open_module(const std::string& path, const std::string& build_id) {
 
 class NamedStacksBuilder {
  public:
-  NamedStacksBuilder(const std::vector<OpenModule>& modules, CallStacks& named) : named_(named) {
-    for (const OpenModule& module : modules) {
+  NamedStacksBuilder(std::deque<OpenModule>& modules, CallStacks& named) : named_(named) {
+    for (OpenModule& module : modules) {
       const std::string label = fs::path(module.path).filename().string();
-      modules_.push_back({ModuleSymbols(label, module.file ? &*module.file : nullptr), {}});
+      if (!module.symbols)
+        module.symbols = std::make_unique<ModuleSymbols>(label, module.file ? &*module.file : nullptr);
+      modules_.push_back({&module, {}});
       ProfileModule& row = named_.modules.emplace_back();
       row.path = valid_utf8(module.path);
       if (!module.build_id.empty()) row.build_id = module.build_id;
-      row.symbols = modules_.back().symbols.source();
+      row.symbols = module.symbols->source();
     }
   }
 
@@ -80,7 +92,7 @@ class NamedStacksBuilder {
 
  private:
   struct ModuleFrames {
-    ModuleSymbols symbols;
+    OpenModule* open;
     std::unordered_map<std::uint64_t, std::vector<int>> by_address;
   };
 
@@ -94,7 +106,7 @@ class NamedStacksBuilder {
     ModuleFrames& module = modules_[code.module];
     std::vector<int>& indexes = module.by_address[code.address];
     if (!indexes.empty()) return indexes;
-    for (ProfileFrame& frame : module.symbols.frames_at(code.address)) {
+    for (ProfileFrame frame : module.open->frames_at(code.address)) {
       frame.module = code.module;
       indexes.push_back(index_of(frame));
     }
@@ -120,7 +132,7 @@ void keep_parameters_of_overloads_only(std::vector<ProfileFrame>& frames) {
 }  // namespace naming
 
 struct StackNamer::Gathered {
-  std::vector<naming::OpenModule> modules;
+  std::deque<naming::OpenModule> modules;  // their symbols point to their files
   std::map<std::pair<std::string, std::string>, int> module_numbers;
   std::vector<const RawStack*> stacks;  // the keys of stack_numbers
   std::unordered_map<RawStack, int, naming::StackHash> stack_numbers;

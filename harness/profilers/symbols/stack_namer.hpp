@@ -36,6 +36,7 @@ class StackNamer {
   int add_stack(const RawStack& stack);
 
   // Fills `named`, and returns for each raw stack its index there. Stacks that read alike are merged.
+  // A later call looks up only the addresses that are new.
   std::vector<int> name_stacks(CallStacks& named) const;
 
  private:

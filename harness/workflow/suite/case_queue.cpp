@@ -17,6 +17,7 @@ class BegunCases {
 
   // With a deadline, a case that runs out of time waits for more.
   void begin(CaseRequest request, std::optional<Seconds> time, CaseEnd end) {
+    not_begun_ = queue_.requests.size() - static_cast<std::size_t>(end.index) - 1;
     if (interrupt_signal() != 0) return on_end_(end, nullptr);
     if (!request.notes.keeps_anything()) request.notes = queue_.notes;
     CaseRun& run = undecided_.emplace_back(workspace_, as_part_of(queue_.run, request), end).run;
@@ -76,8 +77,16 @@ class BegunCases {
     begin(std::move(request), time, std::move(end));
   }
 
+  // Explaining a change takes no more than an equal share of the time left, and leaves one for storing.
+  std::optional<Seconds> spare_time() const {
+    constexpr Seconds kLeastWorthwhile{0.1};
+    if (!queue_.deadline) return std::nullopt;
+    const Seconds share = Seconds(*queue_.deadline - Clock::now()) / (not_begun_ + undecided_.size() + 1);
+    return share < kLeastWorthwhile ? Seconds{} : share;
+  }
+
   std::list<Begun>::iterator store(std::list<Begun>::iterator begun) {
-    const Evidence evidence = store_evidence(begun->run.finish(), queue_.run.out);
+    const Evidence evidence = store_evidence(begun->run.finish(spare_time()), queue_.run.out);
     begun->end.fate = CaseFate::stored;
     begun->end.folder = evidence.folder.filename();
     on_end_(begun->end, &evidence);
@@ -88,6 +97,7 @@ class BegunCases {
   const CaseQueue& queue_;
   const CaseEndListener& on_end_;
   std::list<Begun> undecided_;
+  std::size_t not_begun_ = 0;
 };
 
 // With a deadline, each case at first gets half of an equal share, which decides the clear ones.
