@@ -117,16 +117,12 @@ struct SourceFile {
   std::optional<std::string> sha256;
   std::optional<SourceDoubt> doubt;
   std::optional<std::string> text;
-  std::optional<std::string> repository_path;
 
   void describe(auto& field) {
     field("path", path, "As the frames have it.");
     field("sha256", sha256, generated_text("SHA-256 of its text, with each CRLF read as LF."));
     field("doubt", doubt, "Why it has no digest: the file may not be what the program was built from.");
     field("text", text, TypedText{TextKind::source, "Its text, redacted, if the user asked to store it."});
-    field("repository_path", repository_path,
-          symbol_text(
-              "Its path from the top of the repository; absent if it lies outside, or in a build folder."));
   }
 };
 

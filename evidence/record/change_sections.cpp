@@ -4,6 +4,7 @@
 
 #include "evidence/sections/change/call_time.hpp"
 #include "evidence/sections/change/change_limitations.hpp"
+#include "evidence/sections/change/change_line.hpp"
 
 namespace assay {
 namespace {
@@ -21,6 +22,7 @@ void add_attribution(const Observations& observations, const Edition& edition, R
 
   ChangeAttribution& attribution = *record.change_attribution;
   attribution.sampling = observations.comparison->change_sampling;
+  if (attribution.look_at) make_repository_relative(observations.identity, *attribution.look_at);
   const auto off_cpu_ns = change_off_cpu_ns(observations, *record.comparison, event, *time, edition);
   if (!off_cpu_ns) return add_change_limitations(attribution, compared, record.limitations);
   record.limitations.push_back(Limitation("change_off_cpu", {{"change_ns", std::abs(*off_cpu_ns)}}));
@@ -43,7 +45,7 @@ std::optional<Limitation> change_unexplained(const ChangeSampling& sampling, con
 
 void add_change_sections(const Observations& observations, const Edition& edition, Record& record) {
   if (observations.main().build && observations.baseline().build)
-    record.build_differences = build_differences(observations);
+    record.build_differences = build_differences(observations, edition);
   if (!record.comparison) return;
   add_attribution(observations, edition, record);
   if (const auto& sampling = observations.comparison->change_sampling) {

@@ -25,7 +25,6 @@
 #include "harness/provenance/source_files.hpp"
 #include "harness/workflow/against.hpp"
 #include "harness/workflow/declared_outputs.hpp"
-#include "harness/workflow/sampled_sources.hpp"
 #include "harness/workflow/self_calibration.hpp"
 
 namespace assay {
@@ -390,7 +389,6 @@ Observations CaseRun::finish(std::optional<Seconds> spare_time) {
   observations_.plan.pairs = pairs_;
   compare_sampled_code(observations_);
   describe_sampled_sources(observations_, request_.store_source);
-  place_sampled_sources(request_.baseline, redaction_, observations_);
   if (const auto& build = observations_.baseline().build; build && request_.baseline)
     observations_.identity.shared_files =
         files_shared_by_case(*request_.baseline, build->libraries, opened_by_baseline_);

@@ -95,6 +95,7 @@ LimitationTopic baseline_limitations() {
                "that. The rest is waiting or parallelism, which a CPU profile does not show.",
        .remedy = "Profile with --event wall-time."},
       {.code = "change_unexplained",
+       .traits = {.bears_on = Bearing::change},
        .meaning = "the time for sampling ran out before the functions that stand out added up to the change",
        .advice = "more `--explain-time`, or more `--suite-time`",
        .text =

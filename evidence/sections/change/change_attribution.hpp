@@ -66,7 +66,8 @@ struct ChangeLine {
   std::string symbol;
 
   void describe(auto& field) {
-    field("file", file, "From the top of the repository if `in_repository`, else as the profile has it.");
+    field("file", file,
+          "From the top of the repository if `in_repository`, else of the project, or absolute.");
     field("line", line, "Its number, from 1.");
     field("in_repository", in_repository, "Whether the file is one of the repository's.");
     field("edited", edited, "Whether the change is known to have touched the line.");

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evidence/base/files.hpp"
+
 namespace assay {
 namespace {
 
@@ -138,11 +140,20 @@ std::optional<ChangeLine> line_behind(const std::string& function, const Followe
                                  move.change_ns.estimate < 0 ? -1 : 1, change.calls);
   }
   if (!place) return std::nullopt;
+  return ChangeLine{.file = std::string(place->file),
+                    .line = place->line,
+                    .edited = is_edited,
+                    .symbol = std::string(place->symbol)};
+}
 
-  const SourceFile* file = source_file_at(place->file, *change.calls.profiles.subject);
-  const bool is_in_repository = file != nullptr && file->repository_path;
-  return ChangeLine{is_in_repository ? *file->repository_path : std::string(place->file), place->line,
-                    is_in_repository, is_edited, std::string(place->symbol)};
+void make_repository_relative(const SourceFacts& source, ChangeLine& line) {
+  constexpr std::string_view kSourceFolder = "${SOURCE}/";
+  if (!line.file.starts_with(kSourceFolder)) return;
+  const fs::path path =
+      (fs::path(source.project_folder.value_or("")) / line.file.substr(kSourceFolder.size()))
+          .lexically_normal();
+  line.in_repository = source.source_commit && path.is_relative() && !path.empty() && *path.begin() != "..";
+  line.file = path.string();
 }
 
 }  // namespace assay
