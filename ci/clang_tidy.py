@@ -15,7 +15,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from precompiled import ROOT, with_precompiled_headers
+
+AS_IN_GCC = ["-fsized-deallocation"]
 INCLUDES = [f"-I{ROOT}", f"-I{ROOT}/harness/guest/include"]
 
 
@@ -42,13 +44,12 @@ def plan(build: Path, wanted: set[Path]) -> dict[Path, list[str]]:
             jobs[unit] = [f"-working-directory={build}", *flags_of(units[unit])]
     for source in sorted(wanted):
         jobs[source] = INCLUDES + (["-std=c++20"] if source.suffix == ".cpp" else [])
-    return jobs
+    return {unit: flags if unit.suffix == ".c" else AS_IN_GCC + flags for unit, flags in jobs.items()}
 
 
-def check(config: Path, unit: Path, flags: list[str]) -> bool:
+def check(llvm: int, config: Path, unit: Path, flags: list[str]) -> bool:
     started = time.monotonic()
-    as_in_gcc = ["-fsized-deallocation"] if unit.suffix != ".c" else []
-    command = ["clang-tidy", "--quiet", f"--config-file={config}", str(unit), "--", *as_in_gcc, *flags]
+    command = [f"clang-tidy-{llvm}", "--quiet", f"--config-file={config}", str(unit), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     print(f"clang-tidy {time.monotonic() - started:5.1f} s  {os.path.relpath(unit, ROOT)}", flush=True)
     if result.returncode != 0:
@@ -61,10 +62,12 @@ def main() -> int:
     parser.add_argument("build", type=Path)
     parser.add_argument("sources", type=Path, nargs="+")
     parser.add_argument("--config", type=Path, default=ROOT / ".clang-tidy")
+    parser.add_argument("--llvm", type=int, default=22, help="from this version on, no check walks system headers")
     arguments = parser.parse_args()
-    jobs = plan(arguments.build.resolve(), {source.resolve() for source in arguments.sources})
-    check_unit = functools.partial(check, arguments.config.resolve())
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    units = plan(arguments.build.resolve(), {source.resolve() for source in arguments.sources})
+    check_unit = functools.partial(check, arguments.llvm, arguments.config.resolve())
+    with (ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
+          with_precompiled_headers(f"clang++-{arguments.llvm}", units, pool) as jobs):
         return 0 if all(list(pool.map(check_unit, jobs, jobs.values()))) else 1
 
 

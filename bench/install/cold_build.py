@@ -17,9 +17,9 @@ TARGET_S = 180
 CORES = 2
 
 
-def timed(step: str, *command: str | Path) -> float:
+def timed(step: str, *command: str | Path, check: bool = True) -> float:
     started = time.monotonic()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=check, stdout=subprocess.DEVNULL)
     seconds = time.monotonic() - started
     print(f"{step:10} {seconds:6.1f} s", flush=True)
     return seconds

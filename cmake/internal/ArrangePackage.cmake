@@ -1,5 +1,9 @@
 # Run by CPack on the staged files, before it packs them.
 
+if(CPACK_GENERATOR STREQUAL "TGZ")
+  file(COPY_FILE "${CMAKE_CURRENT_LIST_DIR}/ArchiveLists.cmake" "${CPACK_TEMPORARY_DIRECTORY}/CMakeLists.txt")
+endif()
+
 # Folders would otherwise keep the umask of whoever runs CPack.
 execute_process(COMMAND chmod -R u=rwX,go=rX "${CPACK_TEMPORARY_DIRECTORY}" COMMAND_ERROR_IS_FATAL ANY)
 

@@ -139,9 +139,10 @@ void Job::await_grant() {
       ask(Need::nothing);
       throw Interrupted{};
     }
-    const std::int64_t latest_ns = read_clock(CLOCK_MONOTONIC) + kBetweenLooksNs;
+    // glibc 2.28 waits on no other clock. If it is set back, only the look for jobs that died comes late.
+    const std::int64_t latest_ns = read_clock(CLOCK_REALTIME) + kBetweenLooksNs;
     const timespec latest{latest_ns / 1'000'000'000, latest_ns % 1'000'000'000};
-    is_overdue = ::sem_clockwait(&board_->granted[number_], CLOCK_MONOTONIC, &latest) != 0;
+    is_overdue = ::sem_timedwait(&board_->granted[number_], &latest) != 0;
   }
 }
 

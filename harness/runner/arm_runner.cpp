@@ -8,6 +8,7 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
+#include "harness/os/signal_text.hpp"
 #include "harness/runner/shell_line.hpp"
 #include "harness/runner/test_properties.hpp"
 
@@ -178,10 +179,7 @@ void ArmRunner::require_exit(const Launcher& launcher, std::string_view what, co
                fmt::format("{} timed out after {}; --timeout (TIMEOUT in CMake) allows longer.", what,
                            format_ns(launcher.timeout().count() * 1e9))};
   } else {
-    const char* name = ::sigabbrev_np(*process.signal);
-    failure = {FailureKind::signal,
-               fmt::format("{} was killed by signal {} (SIG{}, {}).", what, *process.signal,
-                           name != nullptr ? name : "RT", ::strsignal(*process.signal))};
+    failure = {FailureKind::signal, fmt::format("{} was killed by {}.", what, signal_text(*process.signal))};
   }
   failure.stderr_tail = launcher.stderr_tail();
   const bool is_workload = &launcher != &workspace_.helper();

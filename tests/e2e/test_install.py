@@ -88,13 +88,19 @@ def test_an_installation_that_was_moved(user):
     use_installation(user, prefix)
 
 
-def test_the_archive(user, packages):
+def test_the_archive_through_fetch_content(user, packages):
     (archive,) = packages.glob("assay-*.tar.gz")
     execute("sha256sum", "--check", f"{archive.name}.sha256", cwd=packages)
     with tarfile.open(archive) as content:
         (top,) = {name.split("/")[0] for name in content.getnames()}
-    execute("tar", "-xzf", archive, "-C", user.home)
-    use_installation(user, user.home / top)
+    assert archive.name == f"{top}.tar.gz"
+    copy = Path(shutil.copy(archive, user.home))
+    checksum = (packages / f"{archive.name}.sha256").read_text().split()[0]
+    build = gate_a_regression(user, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", f"-DASSAY_URL={copy.as_uri()}",
+                              f"-DASSAY_SHA256={checksum}")
+    profile_and_verify(user, build / "_deps/assay-src/bin/assay", build)
+    assert not list(build.glob("_deps/assay-build/**/*.o"))
+    assert not list(user.home.glob(".cache/assay/**/assay-src")), "the baseline fetched its own copy"
 
 
 def test_the_deb(user, deb):
@@ -118,7 +124,8 @@ def test_the_deb_is_laid_out_as_debian_expects(deb, tmp_path):
     version = execute("dpkg-deb", "--field", deb, "Version").stdout
     assert execute(ASSAY, "--version").stdout == f"assay {version}"
     execute("dpkg-deb", "--extract", deb, tmp_path / "root")
-    usr = tmp_path / "root/usr"
+    (usr,) = (tmp_path / "root").iterdir()
+    assert sorted(path.name for path in usr.iterdir()) == ["bin", "include", "lib", "share"]
     for name in ["man/man1/assay.1.gz", "bash-completion/completions/assay", "zsh/vendor-completions/_assay",
                  "fish/vendor_completions.d/assay.fish", "doc/assay/docs/install.md",
                  "assay/schemas/evidence-1.schema.json"]:

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -13,6 +14,26 @@
 
 namespace assay::tracer {
 namespace {
+
+// PTRACE_GET_SYSCALL_INFO of Linux 5.3, and its answer. The headers that go with glibc 2.28 have neither.
+constexpr long kGetCallInfo = 0x420e;
+
+struct CallInfo {
+  std::uint32_t kind_of_stop = 0;
+  std::uint32_t architecture = 0;
+  std::uint64_t instruction_pointer = 0;
+  std::uint64_t stack_pointer = 0;
+  union {
+    struct {
+      std::uint64_t number;
+      std::array<std::uint64_t, 6> arguments;
+    } entry;
+    struct {
+      std::uint64_t result;
+      std::uint8_t is_error;
+    } exit;
+  };
+};
 
 class Tracer {
  public:
@@ -39,9 +60,9 @@ class Tracer {
 
  private:
   // Absent if the task was killed meanwhile.
-  static std::optional<__ptrace_syscall_info> call_of(pid_t task) {
-    __ptrace_syscall_info call{};
-    if (::ptrace(PTRACE_GET_SYSCALL_INFO, task, sizeof call, &call) > 0) return call;
+  static std::optional<CallInfo> call_of(pid_t task) {
+    CallInfo call{};
+    if (::syscall(SYS_ptrace, kGetCallInfo, task, sizeof call, &call) > 0) return call;
     if (errno != ESRCH) throw os_error("read a system call");
     return std::nullopt;
   }
@@ -50,8 +71,8 @@ class Tracer {
   bool before_call(pid_t task) {
     const auto stop = call_of(task);
     if (!stop) return false;
-    SystemCall call{stop->arch, stop->seccomp.nr};
-    std::copy_n(stop->seccomp.args, call.arguments.size(), call.arguments.begin());
+    SystemCall call{stop->architecture, stop->entry.number};
+    std::copy_n(stop->entry.arguments.begin(), call.arguments.size(), call.arguments.begin());
     if (call.architecture == cpu::kArchitecture && call.number == SYS_mmap) return true;
     if (++file_calls_ == kManyFileCalls) log_.add(Event::many_file_calls);
     note_file_call(task, call, traps_, log_);
@@ -70,7 +91,7 @@ class Tracer {
       if (signal != SIGTRAP) resumption = PTRACE_LISTEN;  // it stays stopped, as it would untraced
     } else if (signal == kReturnFromCall) {
       if (const auto stop = call_of(task); stop && stop->exit.is_error == 0)
-        traps_.set_in_mapping(task, static_cast<std::uint64_t>(stop->exit.rval));
+        traps_.set_in_mapping(task, stop->exit.result);
     } else if (event == 0 && (signal != SIGTRAP || !traps_.spring(task))) {
       passed_signal = signal;
     }

@@ -1,6 +1,7 @@
 #include "harness/project/changes/code_graph.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>
