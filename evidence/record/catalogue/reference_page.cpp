@@ -14,7 +14,7 @@ std::string limitations_page() {
       "fact. It has a\n"
       "`code` that never changes, the `figures` that it is about, and a `text` and a `remedy` made from "
       "them. The terminal\n"
-      "shows the first few; `assay report` shows all.\n";
+      "shows those that bear on the verdict; `assay report --full` shows all.\n";
   for (const LimitationTopic& topic : limitation_topics()) {
     page += fmt::format("\n## {0}\n\nSee also [{1}]({1}).\n\n| code | meaning | remedy |\n|---|---|---|\n",
                         topic.title, topic.page);
