@@ -8,6 +8,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/report/annotate/annotation.hpp"
+#include "evidence/report/names.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/text_sheet.hpp"
 #include "evidence/report/wording.hpp"
@@ -22,17 +23,22 @@ class AnnotationPrinter {
   explicit AnnotationPrinter(const ReportOptions& options) : options_(options) {}
 
   void add_case(const Record& record, const std::vector<Annotation>& annotations) {
-    const CaseView cells = view_of(record);
-    const bool has_change = record.comparison && !cells.change.empty();
+    const CaseView view = view_of(record);
+    const bool has_change = record.comparison && !view.change.empty();
     text_ += fmt::format(
         "{}{}{}\n", text_.empty() ? "" : "\n",
-        in_style(fmt::format("{:<10}  {}", heading_of(record), printable(record.workload.name)), "1"),
-        has_change ? fmt::format("  {} ({})", cells.change, cells.interval) : "");
+        in_style(fmt::format("{:<10}  {}", heading_of(record), short_name(record.workload.name, options_.name_width(options_.width / 2), NameKind::other)), "1"),
+        has_change ? fmt::format("  {} ({})", view.change, view.interval) : "");
     std::string last_legend;
-    for (const Annotation& annotation : annotations) {
+    std::vector<std::string> names;
+    names.reserve(annotations.size());
+    for (const Annotation& annotation : annotations) names.push_back(annotation.function);
+    names = short_names(names, options_.name_width(options_.width / 2));
+    for (std::size_t i = 0; i < annotations.size(); ++i) {
+      const Annotation& annotation = annotations[i];
       const std::string legend = annotation.rows.empty() ? last_legend : annotation.legend;
       if (std::exchange(last_legend, legend) != legend) text_ += "\n" + in_style(legend, "2") + "\n";
-      add_function(annotation);
+      add_function(annotation, names[i]);
     }
   }
 
@@ -43,9 +49,9 @@ class AnnotationPrinter {
     return code.empty() ? text : styled(text, code, options_);
   }
 
-  void add_function(const Annotation& annotation) {
+  void add_function(const Annotation& annotation, const std::string& name) {
     text_ +=
-        fmt::format("\n{}  {}{}\n", in_style(printable(annotation.function), "1"),
+        fmt::format("\n{}  {}{}\n", in_style(name, "1"),
                     annotation.file.empty() ? "" : printable(annotation.file) + "  ", annotation.summary);
     for (const std::string& note : annotation.notes) text_ += "  " + printable(note) + "\n";
     if (annotation.rows.empty()) return;
@@ -89,7 +95,7 @@ class AnnotationPrinter {
     constexpr std::array kStyles{"", "35", "36", "2", "2"};
     const auto kind = static_cast<std::size_t>(row.kind);
     const std::string callee =
-        row.callee.empty() ? "" : in_style("  → " + abbreviate(printable(row.callee), 40), "2");
+        row.callee.empty() ? "" : in_style("  → " + short_name(row.callee, options_.name_width(40)), "2");
     return " " + in_style(kMarks[kind] + row.text, kStyles[kind]) + callee;
   }
 

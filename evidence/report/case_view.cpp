@@ -35,32 +35,39 @@ std::string basis_of_values(const Record& record, std::string_view measured, std
                      derived);
 }
 
-void add_compared_values(const Record& record, CaseView& view) {
+struct ComparedValues {
+  std::optional<PrintedNumber> baseline;
+  std::optional<PrintedNumber> candidate;
+  std::string basis;
+};
+
+ComparedValues compared_values(const Record& record) {
   const Experiment& comparison = *record.comparison;
   const auto& imported = record.imported;
-  const auto baseline = own_value(comparison, comparison.reference,
-                                  imported && imported->baseline ? &*imported->baseline : nullptr);
-  const auto candidate = own_value(comparison, comparison.subject, imported ? &imported->main : nullptr);
-  const auto printed = [&](double value) { return precise_value(value, comparison.unit); };
-  if (!comparison.ratio) {
-    if (baseline) view.baseline = printed(*baseline).text;
-    if (candidate) view.value = printed(*candidate).text;
-    return;
-  }
+  const auto printed = [&](std::optional<double> value) {
+    return value ? std::optional(precise_value(*value, comparison.unit)) : std::nullopt;
+  };
+  const auto before = printed(own_value(comparison, comparison.reference, imported && imported->baseline ? &*imported->baseline : nullptr));
+  const auto after = printed(own_value(comparison, comparison.subject, imported ? &imported->main : nullptr));
+  if (!comparison.ratio) return {before, after, ""};
   // From the figure as it is printed, so that rounding cannot set the three apart.
   const double change = comparison.ratio->estimate;
   const bool is_ratio = comparison.ratio->scale == Scale::ratio;
-  if (baseline) {
-    const PrintedNumber before = printed(*baseline);
-    view.baseline = before.text;
-    view.value = printed(is_ratio ? before.value * change : before.value + change).text;
-    view.basis = basis_of_values(record, "baseline", "candidate");
-  } else if (candidate && (!is_ratio || change > 0)) {
-    const PrintedNumber after = printed(*candidate);
-    view.baseline = printed(is_ratio ? after.value / change : after.value - change).text;
-    view.value = after.text;
-    view.basis = basis_of_values(record, "candidate", "baseline");
+  if (before) {
+    return {before, printed(is_ratio ? before->value * change : before->value + change),
+            basis_of_values(record, "baseline", "candidate")};
   }
+  if (!after || (is_ratio && change <= 0)) return {std::nullopt, after, ""};
+  return {printed(is_ratio ? after->value / change : after->value - change), after,
+          basis_of_values(record, "candidate", "baseline")};
+}
+
+void add_compared_values(const Record& record, CaseView& view) {
+  const ComparedValues values = compared_values(record);
+  if (values.baseline) view.baseline = values.baseline->text;
+  if (values.candidate) view.value = values.candidate->text;
+  view.basis = values.basis;
+  if (!record.comparison->is_of_wall_time()) view.metric = record.comparison->metric;
 }
 
 std::string median_call(const Record& record) {
@@ -168,18 +175,31 @@ void qualify_namesakes(std::vector<CaseView>& views) {
   }
 }
 
-std::vector<std::string> short_titles(const std::vector<const CaseView*>& views, std::size_t width) {
+std::vector<std::string> short_titles(const std::vector<CaseView>& views, std::size_t width) {
   constexpr std::size_t kNarrowestName = 12;
   std::vector<std::string> names;
   std::size_t widest_qualifier = 0;
-  for (const CaseView* view : views) {
-    names.push_back(view->name);
-    widest_qualifier = std::max(widest_qualifier, view->title("").size());
+  for (const CaseView& view : views) {
+    names.push_back(view.name);
+    widest_qualifier = std::max(widest_qualifier, view.title("").size());
   }
   names = short_names(names, std::max(width, kNarrowestName + widest_qualifier) - widest_qualifier,
                       NameKind::other);
-  for (std::size_t i = 0; i < views.size(); ++i) names[i] = views[i]->title(names[i]);
+  for (std::size_t i = 0; i < views.size(); ++i) names[i] = views[i].title(names[i]);
   return names;
+}
+
+std::optional<ChangeView> shown_change(const Record& record, std::size_t most_functions, MovesShown shown) {
+  if (!record.comparison) return std::nullopt;
+  const ComparedValues values = compared_values(record);
+  if (values.basis.empty()) return view_change(record, most_functions, shown);
+  // Not the candidate as printed, whose last digit may be as large as a small change.
+  const double before = values.baseline->value;
+  return view_change(record, most_functions, shown, PerArm<double>{before, before * record.comparison->ratio->estimate});
+}
+
+bool needs_next_step(const Record& record) {
+  return record.verdict == Verdict::regression || record.verdict == Verdict::inconclusive;
 }
 
 std::vector<SharedLimitation> shared_limitations(const std::vector<CaseView>& views) {
@@ -219,6 +239,11 @@ std::string profile_basis(const Record& record) {
   if (own_percent >= kLeastWorthSaying)
     text += fmt::format(" About {:.0f}% fell in Assay's own functions, which are not listed.", own_percent);
   return text;
+}
+
+std::string_view arms_apart_note(const Record& record) {
+  if (record.imported) return "Each file's own figures; the change is not the quotient of their medians.";
+  return "Solo runs, at different moments; their quotient is not the paired change.";
 }
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 
 #include "evidence/archive/store.hpp"
 #include "evidence/record/suite.hpp"
+#include "evidence/report/change_view.hpp"
 
 namespace assay {
 
@@ -25,12 +26,16 @@ struct CaseView {
   std::string change;  // without a baseline, the profiler's overhead
   std::string interval;
   std::string basis;  // a sentence on where `baseline` and `value` come from, if the change gave one of them
+  std::string metric;  // of a comparison, unless it is wall time
 
   std::string hottest_function;
 
   // Those that bear on this verdict, the weightiest first, and the rest.
   Limitations bearing;
   Limitations other_limitations;
+
+  // "83.80 µs → 92.18 µs", or nothing.
+  std::string both_values() const { return baseline.empty() || value.empty() ? "" : baseline + " → " + value; }
 
   // The name, shortened or not, with the qualifier.
   std::string title(const std::string& shown_name) const {
@@ -47,7 +52,13 @@ CaseView view_of(const Evidence& evidence);
 void qualify_namesakes(std::vector<CaseView>& views);
 
 // The titles of these views, at most `width` columns wide unless a qualifier leaves a name too little.
-std::vector<std::string> short_titles(const std::vector<const CaseView*>& views, std::size_t width);
+std::vector<std::string> short_titles(const std::vector<CaseView>& views, std::size_t width);
+
+// `view_change` at the two times of the case's view, so that its rows add up to their difference.
+std::optional<ChangeView> shown_change(const Record& record, std::size_t most_functions, MovesShown shown);
+
+// Whether the case is to end with the line to look at and the command that measures it alone.
+bool needs_next_step(const Record& record);
 
 // One limitation of a suite, in the words of the first case that has it.
 struct SharedLimitation {
@@ -63,5 +74,8 @@ std::vector<SharedLimitation> shared_limitations(const std::vector<CaseView>& vi
 // "Shares of 1204 samples of cpu-time.", and what they leave out. Tables of hotspots and flame graphs both
 // have this basis. Needs `record.profiler`.
 std::string profile_basis(const Record& record);
+
+// To stand beside each arm's own figures, which have another basis than the view's.
+std::string_view arms_apart_note(const Record& record);
 
 }  // namespace assay

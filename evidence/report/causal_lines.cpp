@@ -12,6 +12,7 @@ namespace assay {
 namespace {
 
 constexpr int kSavingWidth = 24;
+constexpr int kNameInProseColumns = 60;
 constexpr std::size_t kSketchPoints = 5;
 constexpr double kLeastScalePercent = 10;  // so that noise around zero is not drawn as a slope
 
@@ -23,17 +24,23 @@ std::vector<const CausalTarget*> targets_with_curves(const CausalSummary& causal
   return targets;
 }
 
-// A long name keeps its end, which has the function's own name.
-std::string name_within(const CausalTarget& target, int room) {
-  const std::string place = abbreviate(short_source(target.source), 28);
-  const std::size_t fits = std::max<int>(room - place.size() - 2, 16);
-  CausalTarget shown{{target.symbol}, target.kind, target.wait};
-  for (auto scope = shown.symbol.find("::");
-       causal_target_name(shown).size() > fits && scope < shown.symbol.find_first_of("<(");
-       scope = shown.symbol.find("::")) {
-    shown.symbol.erase(0, scope + 2);
+std::vector<std::string> target_names(const std::vector<const CausalTarget*>& targets, int room, const ReportOptions& options) {
+  std::vector<PlacedName> functions;
+  std::vector<std::string> leads;  // such as "line in "
+  std::size_t widest_lead = 0;
+  for (const CausalTarget* target : targets) {
+    functions.push_back({target->symbol, target->source});
+    leads.push_back(causal_target_name({{""}, target->kind, target->wait}));
+    widest_lead = std::max(widest_lead, leads.back().size());
   }
-  return std::string(trim(abbreviate(causal_target_name(shown), fits) + "  " + place));
+  std::vector<std::string> names = placed_names(functions, room - static_cast<int>(widest_lead), options);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i].insert(0, leads[i]);
+  return names;
+}
+
+std::string short_code_place(CodePlace place, const ReportOptions& options) {
+  place.symbol = short_name(place.symbol, options.name_width(kNameInProseColumns));
+  return code_place_text(place);
 }
 
 // Rising bars for time saved, and an arrow for a loss that is shown.
@@ -105,7 +112,7 @@ std::string causal_heading(const CausalSummary& causal) {
 }
 
 std::vector<std::string> causal_target_lines(const CausalSummary& causal, std::size_t most,
-                                             std::size_t room) {
+                                             std::size_t room, const ReportOptions& options) {
   const auto targets = targets_with_curves(causal, most);
   if (targets.empty()) return {};
   // The second largest speed-up comes first: half is a likelier gain than all.
@@ -123,19 +130,21 @@ std::vector<std::string> causal_target_lines(const CausalSummary& causal, std::s
   const int name_room = static_cast<int>(room) - static_cast<int>(lines[0].size());
   lines[0] += "target";
   const auto sketched = causal_speedups(causal, kSketchPoints);
-  for (const CausalTarget* target : targets) {
+  const std::vector<std::string> names = target_names(targets, name_room, options);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const CausalTarget* target = targets[i];
     std::string line =
         fmt::format("{} {:5.1f}%  ", sketch_of(target->curve, sketched, top_percent), target->share_percent);
     for (const double speedup : columns) {
       const CurvePoint* point = causal_point_at(target->curve, speedup);
       line += fmt::format("{:<{}} ", point != nullptr ? causal_saving_text(*point) : "", kSavingWidth - 1);
     }
-    lines.push_back(line + name_within(*target, name_room));
+    lines.push_back(line + names[i]);
   }
   return lines;
 }
 
-std::vector<std::string> causal_curve_lines(const CausalSummary& causal, std::size_t most, std::size_t room) {
+std::vector<std::string> causal_curve_lines(const CausalSummary& causal, std::size_t most, std::size_t room, const ReportOptions& options) {
   constexpr int kFiguresWidth = 15 + kSavingWidth;
   const auto targets = targets_with_curves(causal, most);
   SavingAxis axis(std::clamp(static_cast<int>(room) - kFiguresWidth, 8, 60));
@@ -144,8 +153,10 @@ std::vector<std::string> causal_curve_lines(const CausalSummary& causal, std::si
     for (const OtherCurve& other : target->other_curves) axis.make_room_for(other.curve);
   }
   std::vector<std::string> lines;
-  for (const CausalTarget* target : targets) {
-    lines.push_back(name_within(*target, static_cast<int>(room)));
+  const std::vector<std::string> names = target_names(targets, static_cast<int>(room), options);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const CausalTarget* target = targets[i];
+    lines.push_back(names[i]);
     add_curve_lines(target->curve, axis, lines);
     for (const OtherCurve& other : target->other_curves) {
       if (most == 1 && &other != &target->other_curves.front()) break;
@@ -156,26 +167,27 @@ std::vector<std::string> causal_curve_lines(const CausalSummary& causal, std::si
   return lines;
 }
 
-std::string causal_decoys_text(const CausalSummary& causal, std::size_t most) {
+std::string causal_decoys_text(const CausalSummary& causal, std::size_t most, const ReportOptions& options) {
   const auto decoys = causal_decoys(causal);
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < std::min(most, decoys.size()); ++i) {
-    parts.push_back(fmt::format("{} ({:.0f}% of the samples)", abbreviate(causal_target_name(*decoys[i]), 60),
+    const CausalTarget shown{{short_name(decoys[i]->symbol, options.name_width(kNameInProseColumns))}, decoys[i]->kind, decoys[i]->wait};
+    parts.push_back(fmt::format("{} ({:.0f}% of the samples)", causal_target_name(shown),
                                 decoys[i]->share_percent));
   }
   if (decoys.size() > most) parts.push_back(fmt::format("and {} more", decoys.size() - most));
   return parts.empty() ? "" : "hot, but not worth optimising: " + join(parts, ", ");
 }
 
-std::vector<std::string> causal_wait_lines(const CausalSummary& causal, std::size_t most) {
+std::vector<std::string> causal_wait_lines(const CausalSummary& causal, std::size_t most, const ReportOptions& options) {
   if (causal.waits_by_kind.empty()) return {};
   std::vector<std::string> lines{causal_wait_sums(causal) + " of the elapsed time"};
   for (const WaitSummary& wait : causal.waits) {
     if (lines.size() > most) break;
     const auto& cause = wait.held_up_by ? wait.held_up_by : wait.released_at;
     lines.push_back(fmt::format("{:5.1f}% {} in {}{}", wait.share_percent, name_of(wait.kind),
-                                abbreviate(code_place_text(wait.place), 100),
-                                cause ? ", held up by " + abbreviate(code_place_text(*cause), 100) : ""));
+                                short_code_place(wait.place, options),
+                                cause ? ", held up by " + short_code_place(*cause, options) : ""));
   }
   return lines;
 }

@@ -17,7 +17,7 @@ constexpr std::size_t kSpeedupColumns = 3;
 std::string share_cell(double percent) { return fmt::format("{:.1f}%", percent); }
 
 Table savings_table(std::string title, const std::vector<double>& speedups) {
-  Table table{std::move(title), "", {{"Target", CellStyle::code}, {"Source", CellStyle::code}, {"Share"}}};
+  Table table{std::move(title), "", {{"Target", CellStyle::code, NameKind::other}, {"Source", CellStyle::code}, {"Share"}}};
   for (const double speedup : speedups) table.columns.push_back({fmt::format("If {:g}% faster", speedup)});
   return table;
 }
@@ -71,7 +71,7 @@ Table decoys_table(const CausalSummary& causal) {
   Table table{"Hot, but not worth optimising",
               "At the largest speed-up that was tried. Amdahl's formula on the share of samples is not a "
               "measurement; it is what a CPU profile would suggest.",
-              {{"Target", CellStyle::code},
+              {{"Target", CellStyle::code, NameKind::other},
                {"Source", CellStyle::code},
                {"Share"},
                {"Amdahl's formula"},
@@ -88,11 +88,11 @@ Table decoys_table(const CausalSummary& causal) {
 Table waits_table(const CausalSummary& causal) {
   Table table{"Where threads wait",
               "",
-              {{"Waits in", CellStyle::code},
+              {{"Waits in", CellStyle::code, NameKind::other},
                {"Kind", CellStyle::text},
                {"Share"},
                {"Mean wait"},
-               {"Held up by", CellStyle::code}}};
+               {"Held up by", CellStyle::code, NameKind::other}}};
   table.note = "Shares are of the elapsed time, so several threads can pass 100%. In all: " +
                causal_wait_sums(causal) + ".";
   for (const WaitSummary& wait : causal.waits) {

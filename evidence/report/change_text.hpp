@@ -9,9 +9,6 @@ namespace assay {
 // "+1.20 ms"
 std::string signed_ns(double nanoseconds);
 
-// A heading and the top few functions, safe for a terminal, to stand under the verdict.
-std::vector<std::string> change_lines(const ChangeAttribution& attribution, std::size_t most_functions = 3);
-
 // "edited, was parse_old, mostly in malloc"; empty if there is nothing to note. The other functions that it
 // names pass through `shorten`; without one they stay whole.
 std::string change_notes(const FunctionChange& row,

@@ -7,6 +7,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/report/chart_text.hpp"
 #include "evidence/report/markdown_text.hpp"
+#include "evidence/report/names.hpp"
 #include "evidence/studies/sweeps/size.hpp"
 
 namespace assay {
@@ -44,6 +45,11 @@ std::string family_finding(const FamilyCurve& family, const NameQuoter& quote) {
                      exponent_text(family.exponent_change, true), quote(family.parameter));
 }
 
+std::vector<FamilyCurve> notable_families(std::vector<FamilyCurve> families) {
+  std::erase_if(families, [](const FamilyCurve& family) { return !family.has_other_growth() && family.verdict != Verdict::regression; });
+  return families;
+}
+
 std::string families_text(const std::vector<FamilyCurve>& families, Detail detail,
                           const ReportOptions& options) {
   const std::size_t shown = std::min(families.size(), by_detail(detail, 2, 4, SIZE_MAX));
@@ -54,7 +60,7 @@ std::string families_text(const std::vector<FamilyCurve>& families, Detail detai
     const Chart chart = family_chart(family);
     const std::string curve = chart_sketch(chart, kLongestFamilySketch) + "  " + family_ends(family);
     Sheet sheet(options);
-    sheet.line("family", abbreviate(printable(family.name), sheet.room()));
+    sheet.line("family", short_name(family.name, options.name_width(sheet.room()), NameKind::other));
     sheet.paragraph("family", curve, "  ");
     sheet.paragraph("family", family_finding(family), "  ");
     text += sheet.text();
@@ -65,7 +71,7 @@ std::string families_text(const std::vector<FamilyCurve>& families, Detail detai
                                      [](const FamilyCurve& family) { return family.has_other_growth(); });
   Sheet sheet(options);
   sheet.paragraph("families",
-                  fmt::format("{} more{}; see `assay report`", families.size() - shown,
+                  fmt::format("{} more{}; see `assay report --full`", families.size() - shown,
                               changed > 0 ? fmt::format(", {} with changed growth", changed) : ""));
   return text + sheet.text();
 }

@@ -16,6 +16,9 @@ std::string family_ends(const FamilyCurve& family, const NameQuoter& quote = pla
 // Empty unless the ratio is shown to depend on the size.
 std::string family_finding(const FamilyCurve& family, const NameQuoter& quote = plain_name);
 
+// Those that a summary shows: their growth changed, or a case of theirs regressed.
+std::vector<FamilyCurve> notable_families(std::vector<FamilyCurve> families);
+
 // A line for each, and a plot for the first few whose growth changed. Empty without families.
 std::string families_text(const std::vector<FamilyCurve>& families, Detail detail,
                           const ReportOptions& options);

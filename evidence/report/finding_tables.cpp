@@ -3,15 +3,19 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/observation/metric.hpp"
+#include "evidence/report/case_view.hpp"
 #include "evidence/report/causal_tables.hpp"
 #include "evidence/report/change_text.hpp"
 #include "evidence/report/heap_tables.hpp"
+#include "evidence/report/own_frames.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/timeline_sections.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
 namespace {
+
+constexpr std::size_t kWidestNameInNotes = 40;
 
 Table replay_table(const Record& record) {
   Table table{"How the replay's circumstances differ",
@@ -26,7 +30,7 @@ Table replay_table(const Record& record) {
 
 Table budgets_table(const Record& record) {
   Table table{
-      "Budgets", "", {{"Budget", CellStyle::code}, {"Measured"}, {"Interval"}, {"Verdict", CellStyle::text}}};
+      "Budgets", record.comparison ? "From the candidate's solo runs." : "", {{"Budget", CellStyle::code}, {"Measured"}, {"Interval"}, {"Verdict", CellStyle::text}}};
   for (const auto& budget : record.budgets) {
     table.rows.push_back({budget.budget,
                           budget.value ? format_value(budget.value->estimate, budget.unit) : "",
@@ -36,7 +40,7 @@ Table budgets_table(const Record& record) {
   return table;
 }
 
-Table time_moved_table(const Record& record) {
+Table time_moved_table(const Record& record, std::size_t most_functions) {
   Table table{"Where the time moved",
               "",
               {{"Function", CellStyle::code, NameKind::function},
@@ -46,16 +50,20 @@ Table time_moved_table(const Record& record) {
                {"Change"},
                {"Interval"},
                {"Notes", CellStyle::text}}};
-  if (!record.change_attribution) return table;
-  table.note = fmt::format("Each function's own time per call of the workload, with {:g}% intervals.",
-                           record.change_attribution->level * 100);
-  for (const auto& row : record.change_attribution->functions) {
-    const Estimate& change = row.change_ns;
-    table.rows.push_back(
-        {row.symbol, short_source(row.source), format_ns(row.baseline_ns), format_ns(row.candidate_ns),
-         signed_ns(change.estimate),
-         change.is_bounded() ? signed_ns(*change.low) + " to " + signed_ns(*change.high) : "",
-         change_notes(row)});
+  const auto change = shown_change(record, most_functions, MovesShown::largest);
+  if (!change) return table;
+  table.note = fmt::format("Each function's own {} per call, with {:g}% intervals. The rows add up to {}.{} {}",
+                           change->basis.empty() ? "time" : change->basis, record.change_attribution->level * 100,
+                           signed_ns(change->change_ns()), change->has_culprit ? "" : " No function stands out.", change->sampling);
+  const auto time = [](std::optional<double> ns) { return ns ? format_ns(*ns) : ""; };
+  const auto shorten = [](const std::string& name) { return short_name(name, kWidestNameInNotes); };
+  for (const MoveRow& row : change->rows) {
+    const Estimate& move = row.change_ns;
+    const FunctionChange* function = row.function;
+    table.rows.push_back({row.name, function != nullptr ? short_source(function->source) : "", time(row.baseline_ns),
+                          time(row.candidate_ns), signed_ns(move.estimate),
+                          move.is_bounded() ? signed_ns(*move.low) + " to " + signed_ns(*move.high) : "",
+                          function != nullptr ? change_notes(*function, shorten) : ""});
   }
   return table;
 }
@@ -70,10 +78,9 @@ Table hotspots_table(const Record& record) {
                {"With callees"}}};
   if (!record.sampled_cpu_attribution || !record.profiler || record.change_attribution) return table;
   if (record.profiler->basis == ProfileBasis::event) table.title = "Where the events happen";
-  table.note = fmt::format("Shares of {} of {}. The {:g}% intervals cover statistical error only.",
-                           counted(record.profiler->trace.samples, "sample"), name_of(record.profiler->event),
+  table.note = fmt::format("{} The {:g}% intervals cover statistical error only.", profile_basis(record),
                            record.profiler->intervals.level * 100);
-  for (const auto& row : hottest(*record.sampled_cpu_attribution, record.sampled_cpu_attribution->size())) {
+  for (const auto& row : shown_hotspots(*record.sampled_cpu_attribution, SIZE_MAX)) {
     const Estimate& self = row.self_share_percent;
     table.rows.push_back({row.symbol, short_source(row.source), fmt::format("{:.1f}%", self.estimate),
                           self.is_bounded() ? fmt::format("{:.1f}% to {:.1f}%", *self.low, *self.high) : "",
@@ -81,11 +88,6 @@ Table hotspots_table(const Record& record) {
   }
   return table;
 }
-
-// A new kind of finding is one more entry. Each gives a table without rows if the record has none of its
-// kind.
-constexpr std::array kFindingTables{replay_table, budgets_table, time_moved_table, hotspots_table,
-                                    phases_table, zones_table,   marks_table,      event_runs_table};
 
 using ArmFigures = std::vector<std::pair<std::string, std::string>>;
 
@@ -130,11 +132,12 @@ std::string arm_label(const Record& record, Arm arm) {
   return arm == Arm::reference ? "unprofiled" : "profiled";
 }
 
-std::vector<Table> finding_tables(const Record& record) {
-  std::vector<Table> tables;
-  for (const auto make : kFindingTables) {
-    if (Table table = make(record); !table.rows.empty()) tables.push_back(std::move(table));
-  }
+std::vector<Table> finding_tables(const Record& record, std::size_t most_moves) {
+  // A new kind of finding is one more entry. Each is without rows if the record has none of its kind.
+  std::vector<Table> tables{replay_table(record), budgets_table(record), time_moved_table(record, most_moves),
+                            hotspots_table(record), phases_table(record), zones_table(record), marks_table(record),
+                            event_runs_table(record)};
+  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   if (record.causal) {
     for (Table& table : causal_tables(*record.causal)) tables.push_back(std::move(table));
   }
@@ -146,7 +149,7 @@ std::vector<Table> finding_tables(const Record& record) {
 
 Table arms_table(const Record& record) {
   Table table{"Each arm by itself",
-              "From processes that ran alone. Figures of a process are medians.",
+              fmt::format("{} Figures of a process are medians.", record.comparison ? arms_apart_note(record) : "From processes that ran alone."),
               {{"", CellStyle::text}}};
   if (record.experiment() == nullptr) return table;
   std::map<std::string, std::size_t> row_of;

@@ -5,6 +5,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/report/heap_cases.hpp"
+#include "evidence/report/own_frames.hpp"
 
 namespace assay {
 namespace {
@@ -23,7 +24,7 @@ std::string stack_cell(const GrownStack& grown) {
   constexpr std::ptrdiff_t kMostFunctions = 4;
   const auto first = std::find(grown.stack.begin(), grown.stack.end(), grown.symbol);
   if (first == grown.stack.end()) return grown.symbol;
-  return join({first, first + std::min(kMostFunctions, grown.stack.end() - first)}, " ← ");
+  return join({first, first + std::min(kMostFunctions, grown.stack.end() - first)}, kCalledFrom);
 }
 
 Table growth_table(std::string title, const std::optional<HeapGrowth>& growth) {
@@ -36,7 +37,7 @@ Table growth_table(std::string title, const std::optional<HeapGrowth>& growth) {
                {"Baseline"},
                {"Now"}}};
   for (const GrownStack& stack : growth->stacks) {
-    table.rows.push_back({stack_cell(stack), stack.source.value_or(""),
+    table.rows.push_back({stack_cell(stack), short_source(stack.source),
                           stack.baseline ? format_heap_value(*stack.baseline, metric->quantity) : "",
                           format_heap_value(stack.value, metric->quantity)});
   }
@@ -70,7 +71,7 @@ Table sites_table(const HeapViewSummary& allocated) {
                {"Requested"},
                {"Actual"}}};
   for (const HeapSite& site : allocated.sites)
-    table.rows.push_back(with_figures({site.symbol, site.source.value_or("")}, site));
+    table.rows.push_back(with_figures({site.symbol, short_source(site.source)}, site));
   return table;
 }
 
@@ -91,7 +92,8 @@ Table regions_table(const HeapSummary& heap) {
 
 }  // namespace
 
-std::vector<Table> heap_tables(const HeapSummary& heap) {
+std::vector<Table> heap_tables(HeapSummary heap) {
+  hide_assay_frames(heap);
   std::vector<Table> tables{growth_table("Heap stacks that grew", heap.grew),
                             growth_table("Heap stacks behind the exceeded budget", heap.over_budget),
                             views_table(heap), sites_table(summary_of_view(heap.views, "alloc")),

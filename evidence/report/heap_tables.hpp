@@ -5,6 +5,6 @@
 namespace assay {
 
 // The record's heap summary, for the Markdown and the HTML report. None is empty.
-std::vector<Table> heap_tables(const HeapSummary& heap);
+std::vector<Table> heap_tables(HeapSummary heap);
 
 }  // namespace assay

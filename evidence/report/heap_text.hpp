@@ -1,12 +1,12 @@
 // Heap profiles as plain text.
 #pragma once
 
-#include "evidence/report/report.hpp"
+#include "evidence/report/text_sheet.hpp"
 
 namespace assay {
 
 // A few lines for a case's summary, with up to `most` sites, regions and grown stacks each.
-std::vector<std::string> heap_summary_lines(const HeapSummary& heap, std::size_t most);
+void add_heap_summary(HeapSummary heap, std::size_t most, Sheet& sheet);
 
 // The stacks of the chosen views (alloc if none is), for the chosen region or else for every scope. Throws
 // Error if the evidence has no heap profile.

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ostream>
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/observation/metric.hpp"
 #include "evidence/report/family_view.hpp"
 #include "evidence/report/markdown_text.hpp"
+#include "evidence/report/next_step.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/ranking_reports.hpp"
 #include "evidence/report/reach_text.hpp"
@@ -20,8 +23,10 @@ namespace {
 constexpr std::size_t kMaxCommentBytes = 60'000;
 constexpr std::size_t kOpenRows = 20;  // further cases are folded away
 constexpr std::size_t kMostDetailedCases = 3;
-constexpr std::size_t kMostDetailRows = 5;
+constexpr std::size_t kMostMoves = 4;
+constexpr std::size_t kMostDetailRows = kMostMoves + 2;
 constexpr std::size_t kMostListed = 30;
+constexpr std::size_t kWidestNameInList = 160;
 
 std::string verdict_word(Verdict verdict, std::optional<Gain> gain) {
   if (gain) return gain == Gain::faster ? "🚀 Faster" : "🚀 Better";
@@ -29,24 +34,41 @@ std::string verdict_word(Verdict verdict, std::optional<Gain> gain) {
   return kWords[static_cast<std::size_t>(verdict)];
 }
 
-Table cases_table(const Overview& overview) {
+bool merely_passes(const CaseView& view) { return view.verdict == Verdict::pass && !view.gain; }
+
+// The indexes of the cases: what did not pass, then the largest gains, then the others.
+std::vector<std::size_t> by_interest(const std::vector<CaseView>& views) {
+  std::vector<std::size_t> order(views.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+    const CaseView& view = views[index];
+    return std::pair(view.verdict <= Verdict::pass, view.gain ? view.worsening.value_or(0) : 1);
+  });
+  return order;
+}
+
+Table cases_table(const Overview& overview, const std::vector<std::size_t>& order) {
+  const bool has_metrics = std::ranges::any_of(overview.views, [](const CaseView& view) { return !view.metric.empty(); });
   Table table;
-  table.columns = {{"Case", CellStyle::code}, {"Verdict", CellStyle::text}};
+  table.columns = {{"Case", CellStyle::code, NameKind::other}, {"Verdict", CellStyle::text}};
   if (overview.compares) {
     table.columns.insert(table.columns.end(), {{"Baseline"}, {"Candidate"}, {"Change"}, {"Interval"}});
+    if (has_metrics) table.columns.push_back({"Metric", CellStyle::code});
   } else {
-    table.columns.insert(table.columns.end(),
-                         {{"Median call"}, {"Profiling cost"}, {"Interval"}, {"Hottest", CellStyle::code}});
+    table.columns.insert(table.columns.end(), {{"Median call"}, {"Profiling cost"}, {"Interval"}, {"Hottest", CellStyle::code, NameKind::function}});
   }
-  for (const Evidence* evidence : overview.cases) {
-    const Record& record = evidence->record;
-    CaseView cells = view_of(record);
-    if (overview.compares && !record.comparison) cells = {.value = cells.value};
-    auto& row = table.rows.emplace_back(
-        std::vector{record.workload.name, verdict_word(record.verdict, gain_of(record))});
-    if (overview.compares) row.push_back(cells.baseline);
-    row.insert(row.end(), {cells.value, cells.change, cells.interval});
-    if (!overview.compares) row.push_back(abbreviate(cells.hottest_function, 60));
+  for (const std::size_t index : order) {
+    const CaseView& view = overview.views[index];
+    auto& row = table.rows.emplace_back(std::vector{view.name, view.title(verdict_word(view.verdict, view.gain))});
+    if (!overview.compares) {
+      row.insert(row.end(), {view.value, view.change, view.interval, view.hottest_function});
+    } else if (view.compares) {
+      row.insert(row.end(), {view.baseline, view.value, view.change, view.interval});
+      if (has_metrics) row.emplace_back(view.metric.empty() && !view.change.empty() ? kWallTime : view.metric);
+    } else {
+      row.insert(row.end(), {"", view.value});
+    }
+    row.resize(table.columns.size());
   }
   return table;
 }
@@ -62,12 +84,12 @@ std::string issue_markdown(const std::string& issue) {
 class CommentWriter {
  public:
   CommentWriter(const Report& report, const Overview& overview, std::size_t extent)
-      : report_(report), overview_(overview), extent_(extent) {}
+      : report_(report), overview_(overview), extent_(extent), order_(by_interest(overview.views)), titles_(short_titles(overview.views, kWidestMarkdownName)) {}
 
   std::string write() {
     verdict();
     if (!overview_.cases.empty()) cases();
-    text_ += families_markdown(overview_.families, std::min(extent_, kMostListed));
+    text_ += families_markdown(notable_families(overview_.families), std::min(extent_, kMostListed));
     if (report_.reach) reach(*report_.reach);
     unmeasured("Only in the candidate", report_.added);
     unmeasured("Removed", report_.removed);
@@ -88,30 +110,35 @@ class CommentWriter {
     paragraph(fmt::format("## {}: {}", verdict_word(overview_.verdict, overview_.gain), overview_.headline));
     if (!report_.verifies)
       paragraph("> **This evidence does not verify.** Do not rely on the figures below.");
-    if (alone()) paragraph(short_prose(shown_conclusion(overview_.cases[0]->record)));
+    const Record* only = alone() ? &overview_.cases[0]->record : nullptr;
+    if (only != nullptr && only->replay)
+      paragraph(short_prose(shown_conclusion(*only)));
   }
 
+  // A large suite's passes are folded away.
   void cases() {
-    const Table table = cases_table(overview_);
+    const Table table = cases_table(overview_, order_);
     const std::size_t shown = std::min(extent_, table.rows.size());
-    text_ += table_markdown(table, 0, std::min(shown, kOpenRows));
-    if (shown > kOpenRows) {
-      paragraph(fmt::format("<details><summary>{} more</summary>\n\n{}</details>",
-                            counted(shown - kOpenRows, "case"), table_markdown(table, kOpenRows, shown)));
+    const auto passes = static_cast<std::size_t>(std::ranges::count_if(overview_.views, merely_passes));
+    const std::size_t notable = table.rows.size() > kOpenRows ? table.rows.size() - passes : shown;
+    const std::size_t open = std::min({shown, notable, kOpenRows});
+    if (open > 0) text_ += table_markdown(table, 0, open);
+    if (shown > open) {
+      text_ += markdown_fold(counted(shown - open, open > 0 ? "more case" : "case"), table_markdown(table, open, shown));
     }
     if (shown < table.rows.size()) {
       paragraph(
           fmt::format("{} more, none worse than these, did not fit; the HTML and CSV reports list them.",
                       counted(table.rows.size() - shown, "case")));
     }
-    std::string notes = overview_.compares ? "Times are medians of processes that ran alone; the change and "
-                                             "its interval come from all the samples or pairs."
-                                           : "";
-    if (!alone() && overview_.geometric_mean) {
-      notes += fmt::format(" Geometric mean of the changes: {}, where more is worse.",
-                           format_change(*overview_.geometric_mean));
+    std::vector<std::string> notes;
+    for (const CaseView& view : overview_.views) {
+      if (!view.basis.empty() && std::ranges::count(notes, view.basis) == 0) notes.push_back(view.basis);
     }
-    if (!notes.empty()) paragraph(notes);
+    if (!alone() && overview_.geometric_mean) {
+      notes.push_back(fmt::format("Geometric mean of the changes: {}, where more is worse.", format_change(*overview_.geometric_mean)));
+    }
+    if (!notes.empty()) paragraph(join(notes, " "));
   }
 
   void reach(const ReachSummary& summary) {
@@ -124,45 +151,54 @@ class CommentWriter {
     const std::size_t shown = std::min({edits.size(), extent_, kMostListed});
     for (std::size_t i = 0; i < shown; ++i) {
       const std::string place = place_of(edits[i]);
-      text_ += "- " + short_code(edits[i].name) + (place.empty() ? "" : " in " + short_code(place)) + "\n";
+      text_ += "- " + short_code(short_name(edits[i].name, kWidestNameInList)) + (place.empty() ? "" : " in " + short_code(place)) + "\n";
     }
     text_ += shown < edits.size() ? fmt::format("- and {} more\n\n", edits.size() - shown) : "\n";
   }
 
   void unmeasured(std::string_view title, const std::vector<std::string>& names) {
     const std::size_t shown = std::min({names.size(), extent_, kMostListed});
-    std::vector<std::string> listed;
-    for (std::size_t i = 0; i < shown; ++i) listed.push_back(short_code(names[i]));
+    if (names.empty()) return;
+    std::vector<std::string> listed = short_names(names, kWidestNameInList, NameKind::other);
+    listed.resize(shown);
+    for (std::string& name : listed) name = short_code(name);
     if (shown < names.size()) listed.push_back(fmt::format("and {} more", names.size() - shown));
-    if (!names.empty()) paragraph(fmt::format("**{}:** {}", title, join(listed, ", ")));
+    paragraph(fmt::format("**{}:** {}", title, join(listed, ", ")));
   }
 
   void details() {
-    // What did not pass comes first, then the largest gains.
-    std::vector<const Evidence*> cases = overview_.cases;
-    const auto interest = [](const Evidence* evidence) {
-      const SuiteCase row = suite_case_of(evidence->record, "");
-      return std::pair(row.verdict <= Verdict::pass, row.gain ? row.worsening.value_or(0) : 1);
-    };
-    std::stable_sort(cases.begin(), cases.end(), [&](auto* a, auto* b) { return interest(a) < interest(b); });
     std::size_t detailed = 0;
-    for (const Evidence* evidence : cases) {
+    for (const std::size_t index : order_) {
+      const CaseView& view = overview_.views[index];
+      if (view.compares && merely_passes(view) && !alone()) continue;
       const std::size_t before = text_.size();
-      case_details(evidence->record);
+      case_details(overview_.cases[index]->record, alone() ? "" : ": " + short_code(titles_[index]));
       if (text_.size() > before && ++detailed == std::min(extent_, kMostDetailedCases)) return;
     }
   }
 
-  void case_details(const Record& record) {
-    const std::string suffix = alone() ? "" : ": " + short_code(record.workload.name);
-    if (record.failure && !alone())
+  void case_details(const Record& record, const std::string& suffix) {
+    if (record.failure) {
       paragraph("### What failed" + suffix + "\n\n" + short_prose(record.failure->message));
-    if (record.failure) error_output(record.failure->stderr_tail);
-    for (const Table& table : finding_tables(record)) {
+      error_output(record.failure->stderr_tail);
+    }
+    for (const Table& table : finding_tables(record, kMostMoves)) {
       paragraph("### " + table.title + suffix);
-      text_ += table_markdown(table, 0, std::min(extent_, kMostDetailRows));
+      text_ += table_markdown(table, 0, kMostDetailRows);
       if (!table.note.empty()) paragraph(short_prose(table.note));
     }
+    if (needs_next_step(record)) next_step(record, suffix);
+  }
+
+  void next_step(const Record& record, const std::string& suffix) {
+    constexpr std::size_t kLongestCommand = 4000;
+    const auto line = line_to_look_at(record);
+    auto command = command_to_measure_alone(record);
+    if (command && command->size() > kLongestCommand) command.reset();
+    if (!line && !command) return;
+    paragraph("### Next step" + suffix);
+    if (line) paragraph(fmt::format("Look at {}.", short_code(fmt::format("{}:{}", line->file, line->line))));
+    if (command) paragraph("To measure this case alone:\n\n    " + *command);
   }
 
   // An indented block, which no content can close.
@@ -177,27 +213,27 @@ class CommentWriter {
     text_ += "\n";
   }
 
+  // "`a` and 2 more".
+  std::string first_of(const std::vector<std::size_t>& cases) const {
+    return short_code(titles_[cases[0]]) + (cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "");
+  }
+
   // Each code once, in the words of the worst case that has it.
+  std::string limitation_list(bool bears) const {
+    std::string list;
+    std::size_t count = 0;
+    for (const auto& [limitation, cases, its_bears] : overview_.limitations) {
+      if (its_bears != bears || ++count > extent_) continue;
+      list += fmt::format("- {}{}: {} {}\n", short_code(limitation.code), alone() ? "" : " (in " + first_of(cases) + ")",
+                          short_prose(limitation.text), short_prose(limitation.remedy));
+    }
+    return count > extent_ ? list + fmt::format("- and {} more\n", count - extent_) : list;
+  }
+
   void limitations() {
-    std::vector<std::pair<const Record*, Limitation>> firsts;
-    std::map<std::string, std::int64_t> counts;
-    for (const Evidence* evidence : overview_.cases) {
-      for (const auto& limitation : shown_limitations(*evidence)) {
-        if (counts[limitation.code]++ == 0) firsts.emplace_back(&evidence->record, limitation);
-      }
-    }
-    if (firsts.empty()) return;
-    paragraph("### Limitations");
-    const std::size_t shown = std::min(firsts.size(), extent_);
-    for (std::size_t i = 0; i < shown; ++i) {
-      const auto& [record, limitation] = firsts[i];
-      const std::int64_t others = counts[limitation.code] - 1;
-      const std::string where = fmt::format(" (in {}{})", short_code(record->workload.name),
-                                            others > 0 ? fmt::format(" and {} more", others) : "");
-      text_ += fmt::format("- {}{}: {} {}\n", short_code(limitation.code), alone() ? "" : where,
-                           short_prose(limitation.text), short_prose(limitation.remedy));
-    }
-    text_ += shown < firsts.size() ? fmt::format("- and {} more\n\n", firsts.size() - shown) : "\n";
+    if (const std::string list = limitation_list(true); !list.empty()) text_ += "### Limitations\n\n" + list + "\n";
+    if (const std::string list = limitation_list(false); !list.empty())
+      text_ += markdown_fold("Limitations that do not bear on the verdict", list);
   }
 
   void rankings() {
@@ -213,8 +249,12 @@ class CommentWriter {
     issues.resize(std::min({issues.size(), extent_, kMostListed}));
     for (auto& issue : issues) issue = issue_markdown(issue);
     if (!issues.empty()) text_ += "- Issue: " + join(issues, ", ") + "\n";
-    if (const auto revisions = revisions_of(overview_.identity); !revisions.empty())
-      text_ += "- Source: " + short_prose(revisions) + "\n";
+    const auto& sources = overview_.sources;
+    const std::size_t shown = std::min({sources.size(), extent_, kMostListed});
+    for (const ReportedSource& source : std::span(sources).first(shown)) {
+      text_ += fmt::format("- Source{}: {}\n", sources.size() > 1 ? " of " + first_of(source.cases) : "", short_prose(source.revisions));
+    }
+    if (shown < sources.size()) text_ += "- and " + counted(sources.size() - shown, "more source") + "\n";
     if (const HostFacts* host = overview_.host)
       text_ += "- Machine: " + short_prose(host->cpu) + ", " + counted(host->usable_cores, "core") + "\n";
     paragraph("- Digest: " + markdown_code(report_.digest));
@@ -229,6 +269,8 @@ class CommentWriter {
   const Report& report_;
   const Overview& overview_;
   std::size_t extent_;
+  std::vector<std::size_t> order_;
+  std::vector<std::string> titles_;  // by case
   std::string text_;
 };
 

@@ -1,11 +1,16 @@
 #include "evidence/report/markdown_text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "evidence/base/text.hpp"
 
 namespace assay {
 namespace {
+
+constexpr std::size_t kLongestWholeName = 3000;
 
 // Every byte of a character beyond ASCII counts as a letter.
 bool is_word_byte(unsigned char byte) { return byte >= 0x80 || std::isalnum(byte) != 0; }
@@ -83,25 +88,32 @@ std::string markdown_cell(std::string_view markdown) { return replace_all(markdo
 std::string short_code(std::string_view text) { return markdown_code(abbreviate(text, 160)); }
 std::string short_prose(std::string_view text) { return markdown_prose(abbreviate(text, 1500)); }
 
+std::string markdown_fold(std::string_view summary, std::string_view markdown) {
+  return fmt::format("<details><summary>{}</summary>\n\n{}\n\n</details>\n\n", summary, trim(markdown));
+}
+
 std::string table_markdown(const Table& table, std::size_t begin, std::size_t end) {
+  end = std::min(end, table.rows.size());
   std::string titles = "|";
   std::string rule = "|";
-  for (const auto& column : table.columns) {
+  std::vector<std::string> rows(end - std::min(begin, end), "|");
+  std::string whole_names;
+  std::set<std::string_view> listed;
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
     titles += " " + markdown_cell(short_prose(column.title)) + " |";
     rule += column.style == CellStyle::number ? "--:|" : "---|";
-  }
-  std::string text = titles + "\n" + rule + "\n";
-  for (std::size_t row = begin; row < std::min(end, table.rows.size()); ++row) {
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      const std::string& cell = table.rows[row][i];
-      text +=
-          "| " +
-          markdown_cell(table.columns[i].style == CellStyle::code ? short_code(cell) : short_prose(cell)) +
-          " ";
+    const std::vector<std::string> cells = shown_cells(table, i, kWidestMarkdownName);
+    for (std::size_t row = begin; row < end; ++row) {
+      const std::string& whole = table.rows[row][i];
+      const std::string cell = column.style == CellStyle::code ? short_code(cells[row]) : short_prose(cells[row]);
+      rows[row - begin] += " " + markdown_cell(cell) + " |";
+      if (column.names && cells[row] != printable(whole) && listed.insert(whole).second)
+        whole_names += fmt::format("- {} is {}\n", cell, markdown_code(abbreviate(whole, kLongestWholeName)));
     }
-    text += "|\n";
   }
-  return text + "\n";
+  rows.insert(rows.begin(), {titles, rule});
+  return join(rows, "\n") + "\n\n" + (whole_names.empty() ? "" : markdown_fold("Whole names", whole_names));
 }
 
 }  // namespace assay

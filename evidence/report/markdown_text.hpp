@@ -23,7 +23,13 @@ std::string markdown_cell(std::string_view markdown);
 std::string short_code(std::string_view text);
 std::string short_prose(std::string_view text);
 
-// The rows from `begin` up to `end`, under the columns' titles, and then an empty line.
+// `summary` must hold no user's text. It ends with an empty line.
+std::string markdown_fold(std::string_view summary, std::string_view markdown);
+
+inline constexpr std::size_t kWidestMarkdownName = 60;
+
+// The rows from `begin` up to `end`, under the columns' titles, and then an empty line. The names that it
+// shortens follow whole, in a fold.
 std::string table_markdown(const Table& table, std::size_t begin, std::size_t end);
 
 }  // namespace assay

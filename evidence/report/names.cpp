@@ -241,4 +241,22 @@ std::string short_name(std::string_view name, std::size_t width, NameKind kind) 
   return ShortenedName(name, kind).within(width);
 }
 
+bool could_be_short_for(std::string_view shown, std::string_view whole) {
+  constexpr std::string_view kEllipsis = "…";
+  if (!contains(shown, kEllipsis)) return false;
+  const std::string pattern = replace_all(replace_all(shown, "‹", "<"), "›", ">");
+  const std::size_t last = pattern.rfind(kEllipsis);
+  const std::string_view tail = std::string_view(pattern).substr(last + kEllipsis.size());
+  if (!whole.ends_with(tail)) return false;
+  whole.remove_suffix(tail.size());
+  for (std::size_t begin = 0; begin <= last;) {
+    const std::size_t end = pattern.find(kEllipsis, begin);
+    const std::size_t found = whole.find(std::string_view(pattern).substr(begin, end - begin));
+    if (found == std::string_view::npos) return false;
+    whole.remove_prefix(found + end - begin);
+    begin = end + kEllipsis.size();
+  }
+  return true;
+}
+
 }  // namespace assay

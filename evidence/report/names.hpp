@@ -24,4 +24,7 @@ std::vector<std::string> short_names(const std::vector<std::string>& names, std:
 
 std::string short_name(std::string_view name, std::size_t width, NameKind kind = NameKind::function);
 
+// Whether `shown` holds an ellipsis, and is what shortening could leave of `whole`.
+bool could_be_short_for(std::string_view shown, std::string_view whole);
+
 }  // namespace assay

@@ -95,6 +95,13 @@ void add_rankings(const Report& report, Overview& overview) {
   if (report.rankings[0].host) overview.host = &*report.rankings[0].host;
 }
 
+// Outside a repository, only a run is known to be of one source.
+bool are_of_one_source(const Identity& one, const Identity& other) {
+  if (!one.source_commit) return one.run_id == other.run_id;
+  return one.source_commit == other.source_commit && one.diff_sha256 == other.diff_sha256 &&
+         one.baseline_commit == other.baseline_commit;
+}
+
 std::vector<ReportedSource> sources_of(const Overview& overview) {
   if (overview.cases.empty()) {
     const std::string revisions = revisions_of(overview.identity);
@@ -108,15 +115,22 @@ std::vector<ReportedSource> sources_of(const Overview& overview) {
     if (known == nullptr || identity.baseline_commit) known = &identity;
   }
   std::vector<ReportedSource> sources;
+  std::vector<const Identity*> identities;
   for (std::size_t index = 0; index < overview.cases.size(); ++index) {
-    const std::string revisions = revisions_of(*of_run[overview.cases[index]->record.identity.run_id]);
-    auto source = std::ranges::find(sources, revisions, &ReportedSource::revisions);
-    if (source == sources.end()) source = sources.insert(source, {revisions});
-    source->cases.push_back(index);
+    const Identity* own = of_run[overview.cases[index]->record.identity.run_id];
+    const auto known = std::ranges::find_if(identities, [&](const Identity* each) { return are_of_one_source(*each, *own); });
+    const auto place = static_cast<std::size_t>(known - identities.begin());
+    if (known == identities.end()) {
+      identities.push_back(own);
+      sources.push_back({revisions_of(*own)});
+    }
+    sources[place].cases.push_back(index);
   }
-  if (sources.size() == 1 && sources[0].revisions.empty()) return {};
-  for (ReportedSource& source : sources) {
-    if (source.revisions.empty()) source.revisions = "no commit";
+  if (sources.size() == 1) return sources[0].revisions.empty() ? std::vector<ReportedSource>() : sources;
+  for (std::size_t place = 0; place < sources.size(); ++place) {
+    std::string& revisions = sources[place].revisions;
+    revisions = fmt::format("{}, measured {} UTC", revisions.empty() ? "no commit" : revisions,
+                            replace_all(identities[place]->started_at.substr(0, 19), "T", " "));
   }
   return sources;
 }

@@ -10,7 +10,7 @@ namespace assay {
 
 // A folder may hold runs of several commits.
 struct ReportedSource {
-  std::string revisions;           // as `revisions_of` gives them
+  std::string revisions;           // as `revisions_of` gives them; with the time, if there are several
   std::vector<std::size_t> cases;  // indexes into the overview's
 };
 
@@ -20,7 +20,7 @@ struct Overview {
   std::vector<const Evidence*> cases;  // worst first
   std::vector<CaseView> views;         // one for each of them
   std::vector<SharedLimitation> limitations;
-  std::vector<ReportedSource> sources;  // empty outside a repository
+  std::vector<ReportedSource> sources;  // empty for one run outside a repository
   std::optional<double> geometric_mean;
   std::vector<FamilyCurve> families;
   bool compares = false;            // whether any case has a baseline

@@ -42,6 +42,14 @@ void hide_assay_frames(CallStacks& profile) {
   }
 }
 
+void hide_assay_frames(HeapSummary& heap) {
+  for (auto* growth : {&heap.grew, &heap.over_budget}) {
+    if (!*growth) continue;
+    for (GrownStack& grown : (*growth)->stacks)
+      std::erase_if(grown.stack, [](const std::string& function) { return is_assay_frame(function, ""); });
+  }
+}
+
 std::vector<AttributionRow> shown_hotspots(std::vector<AttributionRow> rows, std::size_t count) {
   std::erase_if(
       rows, [](const AttributionRow& row) { return is_assay_frame(row.symbol, row.module.value_or("")); });

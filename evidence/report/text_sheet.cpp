@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "evidence/base/text.hpp"
+#include "evidence/report/names.hpp"
+#include "evidence/report/tables.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -33,6 +35,24 @@ std::string verdict_text(Verdict verdict, std::optional<Gain> gain, std::size_t 
                 kColours[static_cast<std::size_t>(verdict)], options);
 }
 
+std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, int columns, const ReportOptions& options) {
+  constexpr int kWidestPlace = 24;
+  std::vector<std::string> names;
+  std::vector<std::string> places;
+  std::size_t widest = 0;
+  for (const PlacedName& function : functions) {
+    names.push_back(function.name);
+    const std::string place = options.whole_names ? function.place.value_or("") : short_source(function.place);
+    places.push_back(short_name(place, options.name_width(std::min(kWidestPlace, columns / 2)), NameKind::other));
+    widest = std::max(widest, columns_of(places.back()));
+  }
+  names = short_names(names, options.name_width(columns - 2 - static_cast<std::ptrdiff_t>(widest)));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!places[i].empty()) names[i] += "  " + places[i];
+  }
+  return names;
+}
+
 std::size_t Sheet::room() const { return std::max<int>(options_.width - kLabelWidth, 20); }
 
 void Sheet::line(std::string_view label, std::string_view text) { styled_line(label, printable(text)); }
@@ -44,7 +64,16 @@ void Sheet::styled_line(std::string_view label, std::string_view text) {
 }
 
 void Sheet::paragraph(std::string_view label, std::string_view text, std::string_view first_indent) {
-  for (std::string_view indent = first_indent; !text.empty(); indent = "  ") {
+  wrap(label, text, first_indent, "  ");
+}
+
+void Sheet::indented_paragraph(std::string_view label, std::string_view text, std::size_t indent) {
+  const std::string spaces(indent, ' ');
+  wrap(label, text, spaces, spaces);
+}
+
+void Sheet::wrap(std::string_view label, std::string_view text, std::string_view first_indent, std::string_view later_indent) {
+  for (std::string_view indent = first_indent; !text.empty(); indent = later_indent) {
     const std::size_t fits = room() - indent.size();
     const std::size_t end =
         text.size() <= fits ? text.size() : std::min(text.rfind(' ', fits), text.find(' ', fits));

@@ -6,6 +6,7 @@
 #include "evidence/record/conclusion.hpp"
 #include "evidence/record/readings.hpp"
 #include "evidence/report/names.hpp"
+#include "evidence/report/own_frames.hpp"
 
 namespace assay {
 namespace {
@@ -55,9 +56,12 @@ Limitations shown_limitations(const Evidence& evidence) {
   return shown;
 }
 
-std::string shown_conclusion(const Record& record) {
+std::string shown_conclusion(const Record& record, bool whole_names) {
   try {
-    return write_conclusion(record, report_wording());
+    Record shown = record;
+    if (auto& rows = shown.sampled_cpu_attribution) rows = shown_hotspots(*rows, 1);
+    if (shown.heap) hide_assay_frames(*shown.heap);
+    return write_conclusion(shown, report_wording(whole_names));
   } catch (const std::exception&) {
     return record.conclusion;
   }

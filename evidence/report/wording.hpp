@@ -13,7 +13,7 @@ const Wording& report_wording(bool whole_names = false);
 
 // These two keep the stored words where a record lacks the figures, as an old or a damaged one may.
 Limitations shown_limitations(const Record& record);
-std::string shown_conclusion(const Record& record);
+std::string shown_conclusion(const Record& record, bool whole_names = false);
 
 // Absent unless the record's edition had faults that could have touched its verdict.
 std::optional<Limitation> corrected_faults_limitation(const Evidence& evidence);

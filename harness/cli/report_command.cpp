@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <sstream>
 
 #include "evidence/archive/digest.hpp"
@@ -10,6 +11,7 @@
 #include "evidence/report/annotate/annotation.hpp"
 #include "evidence/report/formats/formats.hpp"
 #include "evidence/report/heap_text.hpp"
+#include "evidence/report/names.hpp"
 #include "harness/cli/evidence_operand.hpp"
 #include "harness/cli/report_listings.hpp"
 #include "harness/cli/run_summary.hpp"
@@ -33,6 +35,8 @@ ReportOptions report_options(const Arguments& arguments, bool to_terminal) {
   if (arm != "baseline" && arm != "candidate")
     throw Error("--arm is baseline or candidate, not '{}'", printable(arm));
   options.arm = arm == "baseline" ? Arm::reference : Arm::subject;
+  options.full = arguments.has("--full");
+  options.whole_names = arguments.has("--whole-names");
   options.heap = parse_heap_selection(arguments.value("--view"), arguments.value("--quantity"),
                                       arguments.value("--region"), arguments.value("--top"));
   options.annotation = {.functions = arguments.values("--function"),
@@ -91,6 +95,22 @@ void refuse_alternative(const Audit& audit, const std::string& name) {
   }
 }
 
+// The name as given, unless it is what a summary showed of a case's.
+std::optional<std::string> chosen_case(const Arguments& arguments, const Audit& audit) {
+  const auto given = arguments.value("--case");
+  if (!given) return std::nullopt;
+  std::set<std::string> meant;
+  for (const CaseAudit& each : audit.cases) {
+    if (!each.record) continue;
+    const std::string& name = each.record->workload.name;
+    if (name == *given) return name;
+    if (could_be_short_for(*given, name)) meant.insert(name);
+  }
+  if (meant.size() > 1)
+    throw Error("'{}' could mean {} cases; `assay report --whole-names` shows their names", printable(*given), meant.size());
+  return meant.empty() ? *given : *meant.begin();
+}
+
 // The report names the bundle, never a folder of this machine.
 Report report_of(const Collection& collection, Audit audit, const std::optional<std::string>& only_case,
                  bool needs_records) {
@@ -129,6 +149,9 @@ void refuse_unheeded_options(const Arguments& arguments, const ReportFormat& for
     if (arguments.has(option) && !format.annotates)
       throw Error("{} goes with the formats annotate and html, not with {}", option, format.name);
   }
+  if (options.full && format.name != "text") throw Error("--full goes with the text format, not with {}", format.name);
+  if (options.whole_names && format.name != "text" && format.name != "annotate")
+    throw Error("--whole-names goes with the formats text and annotate; {} has them anyway", format.name);
   if (arguments.has("--source") && arguments.has("--no-source"))
     throw Error("--source and --no-source exclude each other");
   if (arguments.has("--output-dir") && (format.name != "text" || arguments.has("--output")))
@@ -162,7 +185,8 @@ int run_report(const Arguments& arguments) {
   warn_of_partial_evidence(collection, audit);
   const bool needs_records =
       format.needs_records || options.heap.is_asked_for() || arguments.has("--output-dir");
-  const Report report = report_of(collection, std::move(audit), arguments.value("--case"), needs_records);
+  const auto only_case = chosen_case(arguments, audit);
+  const Report report = report_of(collection, std::move(audit), only_case, needs_records);
   if (const auto folder = arguments.value("--output-dir")) {
     write_heap_views(report, options, *folder, collection);
     return 0;
@@ -193,7 +217,9 @@ Subcommand report_command() {
            {"--format", "NAME", join(names, ", ") + " (default: by the name of the output, or text)"},
            join(names, ", ")),
        {"--output", "FILE", "Write there, not to standard output"},
-       {"--case", "NAME", "Report on this case alone"},
+       {"--case", "NAME", "Report on this case alone, in full; its name may be as shortened"},
+       {"--full", "", "In text, every case with all its limitations, in place of a suite's summary"},
+       {"--whole-names", "", "In text and annotate, leave long names as they are"},
        {"--function", "NAME", "Show this function line by line; a part of its name will do", true},
        {"--source", "DIR", "The project whose files and git history hold the source (the current one)"},
        {"--no-source", "", "Leave the text of the source out of the report"},

@@ -9,11 +9,6 @@
 namespace assay {
 namespace {
 
-bool are_of_one_source(const Identity& one, const Identity& other) {
-  return one.source_commit && one.source_commit == other.source_commit &&
-         one.diff_sha256 == other.diff_sha256 && one.baseline_commit == other.baseline_commit;
-}
-
 class ListingMerger {
  public:
   ListingMerger(const Audit& audit, Report& report) : report_(report) {
@@ -21,12 +16,10 @@ class ListingMerger {
       paths_.insert(each.path);
       if (!each.record) continue;
       by_name_.emplace(each.record->workload.name, &each.record->identity);
-      by_run_.emplace(each.record->identity.run_id, &each.record->identity);
     }
     for (const SuiteAudit& each : audit.suites) {
       if (!each.suite || !each.suite->reach) continue;
       const Identity* identity = &of_surveys_.emplace_back(identity_of_survey(*each.suite));
-      by_run_.emplace(identity->run_id, identity);
       for (const UnaffectedRow& row : each.suite->unaffected_rows()) by_name_.emplace(row.name, identity);
     }
   }
@@ -35,7 +28,7 @@ class ListingMerger {
     const Suite& suite = *audit.suite;
     for (const auto& name : suite.added) list(name, report_.added);
     for (const auto& name : suite.removed) list(name, report_.removed);
-    for (const auto& name : suite.skipped) add_skipped(name, suite);
+    for (const auto& name : suite.skipped) add_skipped(name);
     for (const auto& name : suite.unmeasured) add_unmeasured(name, suite);
     for (const SuiteCase& row : suite.cases) {
       if (paths_.contains(audit.record_path(row))) continue;
@@ -45,32 +38,27 @@ class ListingMerger {
     if (!suite.is_partial() || suite.sharding->shards.empty() || suite.sharding->count < 1) return;
     for (const auto& name : suite.sharding->cases) {
       if (shard_of_case(name, suite.sharding->count) != suite.sharding->shards[0].index)
-        add_skipped(name, suite);
+        add_skipped(name);
     }
   }
 
  private:
-  static const Identity* find(const std::map<std::string_view, const Identity*>& index,
-                              std::string_view key) {
-    const auto found = index.find(key);
-    return found == index.end() ? nullptr : found->second;
+  const Identity* identity_of_case(std::string_view name) const {
+    const auto found = by_name_.find(name);
+    return found == by_name_.end() ? nullptr : found->second;
   }
 
   void list(const std::string& name, std::vector<std::string>& names) {
     if (listed_.emplace(&names, name).second) names.push_back(name);
   }
 
-  // An older record of other code does not make up for it.
-  void add_skipped(const std::string& name, const Suite& suite) {
-    const Identity* measured = find(by_name_, name);
-    const Identity* own = find(by_run_, suite.run_id);
-    const bool is_made_up = measured != nullptr && (is_of_later_run(*measured, suite) ||
-                                                    (own != nullptr && are_of_one_source(*own, *measured)));
-    if (!is_made_up) list(name, report_.skipped);
+  // The report shows an older record in its place, and says which source that is of.
+  void add_skipped(const std::string& name) {
+    if (!by_name_.contains(name)) list(name, report_.skipped);
   }
 
   void add_unmeasured(const std::string& name, const Suite& suite) {
-    const Identity* measured = find(by_name_, name);
+    const Identity* measured = identity_of_case(name);
     const bool is_made_up = measured != nullptr && (is_of_later_run(*measured, suite) ||
                                                     (suite.is_open() && measured->run_id == suite.run_id));
     if (!is_made_up) list(name, report_.unmeasured);
@@ -80,7 +68,6 @@ class ListingMerger {
   std::set<std::string> paths_;
   std::list<Identity> of_surveys_;
   std::map<std::string_view, const Identity*> by_name_;
-  std::map<std::string_view, const Identity*> by_run_;
   std::set<std::pair<const std::vector<std::string>*, std::string>> listed_;
 };
 

@@ -1,19 +1,18 @@
 #include "harness/cli/run_summary.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "evidence/base/text.hpp"
+#include "evidence/report/names.hpp"
+#include "evidence/report/suite_text.hpp"
 #include "evidence/report/text_report.hpp"
 #include "evidence/report/wording.hpp"
 #include "harness/os/interrupt.hpp"
 #include "harness/os/progress_line.hpp"
 
 namespace assay {
-namespace {
-
-constexpr std::size_t kMostCasesInDetail = 3;
-
-}  // namespace
 
 ReportOptions terminal_options() {
   ReportOptions options;
@@ -24,41 +23,32 @@ ReportOptions terminal_options() {
 }
 
 void RunSummary::add(const Evidence& evidence) {
-  notable_.push_back({evidence.folder, evidence.record});
-  const auto rank = [](const Evidence& each) {
-    return std::pair(each.record.verdict, suite_case_of(each.record, "").worsening.value_or(1));
+  Case added{view_of(evidence), evidence.folder, std::make_unique<Record>(evidence.record)};
+  const auto rank = [](const Case& each) {
+    return std::tuple<int, double, const std::string&, const fs::path&>(
+        -static_cast<int>(each.view.verdict), -each.view.worsening.value_or(1), each.view.name, each.folder);
   };
-  std::stable_sort(notable_.begin(), notable_.end(),
-                   [&](const auto& a, const auto& b) { return rank(a) > rank(b); });
-  if (gain_of(evidence.record) && (!largest_gain_ || rank(evidence) < rank(*largest_gain_)))
-    largest_gain_ = Evidence{evidence.folder, evidence.record};
-  if (notable_.size() > kMostCasesInDetail) notable_.pop_back();
+  const auto place = std::ranges::upper_bound(cases_, rank(added), {}, rank);
+  cases_.insert(place, std::move(added));
+  bool has_largest_gain = false;
+  for (std::size_t index = cases_.size(); index-- > kMostCasesInDetail;) {
+    if (!cases_[index].view.gain || std::exchange(has_largest_gain, true)) cases_[index].record.reset();
+  }
 }
 
 std::string RunSummary::text(const Suite& suite, const fs::path& out, const ReportOptions& options) const {
-  const bool is_one_case =
-      suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() && suite.unmeasured.empty();
-  if (is_one_case) {
-    return case_text(notable_[0].record, Detail::screen, options) +
-           (suite.skipped.empty() && !suite.reach ? "" : suite_text(suite, Detail::screen, options)) +
-           location_line(notable_[0].folder.string(), options);
+  SuiteSummary summary;
+  for (const Case& each : cases_) {
+    summary.views.push_back(each.view);
+    summary.records.push_back(each.record.get());
   }
-  std::string text;
-  std::size_t detailed = 0;
-  for (const Evidence& evidence : notable_) {
-    const bool needs_a_look = evidence.record.verdict > Verdict::pass;
-    const bool is_small_run = !evidence.record.comparison && suite.cases.size() <= kMostCasesInDetail;
-    if (!needs_a_look && !is_small_run) continue;
-    text += case_text(evidence.record, Detail::glance, options) + "\n";
-    ++detailed;
-  }
-  if (largest_gain_ && detailed < kMostCasesInDetail)
-    text += case_text(largest_gain_->record, Detail::glance, options) + "\n";
-  return text + suite_text(suite, Detail::screen, options) +
-         location_line((out / safe_folder_name(suite.run_id)).string(), options);
+  qualify_namesakes(summary.views);
+  const fs::path folder = is_one_record(suite) ? cases_.at(0).folder : out / safe_folder_name(suite.run_id);
+  return suite_text(suite, summary, Detail::screen, options) + location_line(folder.string(), options);
 }
 
 int run_and_summarise(SuiteRequest request) {
+  constexpr std::size_t kWidestNameInProgress = 72;
   RunSummary summary;
   std::int64_t finished = 0;
   std::size_t expected = 1;
@@ -70,7 +60,7 @@ int run_and_summarise(SuiteRequest request) {
       const Record& record = evidence.record;
       if (expected == 1) return;
       fmt::print(stderr, "[{}/{}] {} {}\n", ++finished, expected, heading_of(record),
-                 printable(record.workload.name));
+                 short_name(record.workload.name, kWidestNameInProgress, NameKind::other));
     });
     fmt::print("{}{}", summary.text(suite, request.out, terminal_options()), shard_note(suite, request.out));
     return exit_code_of(suite.verdict);

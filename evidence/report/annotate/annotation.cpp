@@ -10,11 +10,12 @@
 #include "evidence/base/units.hpp"
 #include "evidence/report/annotate/annotated_rows.hpp"
 #include "evidence/report/change_text.hpp"
+#include "evidence/report/names.hpp"
 
 namespace assay {
 namespace {
 
-constexpr std::size_t kLongestFunctionName = 200;
+constexpr std::size_t kLongestFileName = 200;
 
 // What the pairs measured, as the record's `change_attribution` has it.
 std::optional<CallTime> compared_call_time(const Evidence& evidence, const AnnotationOptions& options) {
@@ -55,7 +56,7 @@ std::string inlining_note(const SampledFunction& function) {
   constexpr std::size_t kMostHosts = 3;
   std::vector<std::string> hosts;
   for (const std::string& host : function.inlined_into) {
-    if (hosts.size() < kMostHosts) hosts.push_back(abbreviate(host, 60));
+    if (hosts.size() < kMostHosts) hosts.push_back(short_name(host, 60));
   }
   return fmt::format("It is inlined into {}{}; each line counts all its copies.", join(hosts, ", "),
                      function.inlined_into.size() > kMostHosts ? " and others" : "");
@@ -162,8 +163,8 @@ class Annotator {
   Annotation annotation_of(const MatchedFunction& function) const {
     constexpr std::size_t kMostRows = 5000;
     const SampledFunction& any = function.any();
-    Annotation annotation{.function = abbreviate(any.name, kLongestFunctionName),
-                          .file = abbreviate(project_path(any.file.value_or("")), kLongestFunctionName),
+    Annotation annotation{.function = any.name,
+                          .file = abbreviate(project_path(any.file.value_or("")), kLongestFileName),
                           .summary = summary_of(function)};
     const PerArm<FunctionInArm> arms = in_arms(function);
     const bool have_one_obstacle = !time_ || arms.reference.source.obstacle == arms.subject.source.obstacle;
@@ -205,7 +206,7 @@ void require_named_functions(const std::vector<Evidence>& cases, const Annotatio
     const bool is_sampled = std::ranges::any_of(cases, [&](const Evidence& evidence) {
       const ScaledProfiles profiles = profiles_to_show(evidence, options);
       for (const MatchedFunction& function : match_functions(profiles)) {
-        const std::string its = abbreviate(printable(function.any().name), 80);
+        const std::string its = short_name(function.any().name, 60);
         if (function.any().is_own && names.size() < 1000 && std::ranges::count(names, its) == 0)
           names.push_back(its);
       }
