@@ -27,7 +27,10 @@ class AnnotationPrinter {
     const bool has_change = record.comparison && !view.change.empty();
     text_ += fmt::format(
         "{}{}{}\n", text_.empty() ? "" : "\n",
-        in_style(fmt::format("{:<10}  {}", heading_of(record), short_name(record.workload.name, options_.name_width(options_.width / 2), NameKind::other)), "1"),
+        in_style(fmt::format("{:<10}  {}", heading_of(record),
+                             short_name(record.workload.name, options_.name_width(options_.width / 2),
+                                        NameKind::other)),
+                 "1"),
         has_change ? fmt::format("  {} ({})", view.change, view.interval) : "");
     std::string last_legend;
     std::vector<std::string> names;

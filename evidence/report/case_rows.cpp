@@ -26,9 +26,12 @@ using FigureCells = std::array<std::string, kFigureColumns.size()>;
 // The profiler's overhead is no finding about the case.
 FigureCells figure_cells(const CaseView& view) {
   if (!view.compares) return {"", "", view.value, "", "", ""};
-  return {view.baseline, view.both_values().empty() ? "" : "→",
-          view.value,    view.change,
-          view.interval.empty() ? "" : "(" + view.interval + ")", abbreviate(printable(view.metric), kWidestMetric)};
+  return {view.baseline,
+          view.both_values().empty() ? "" : "→",
+          view.value,
+          view.change,
+          view.interval.empty() ? "" : "(" + view.interval + ")",
+          abbreviate(printable(view.metric), kWidestMetric)};
 }
 
 std::vector<std::string> aligned_figures(const std::vector<FigureCells>& rows) {
@@ -39,7 +42,8 @@ std::vector<std::string> aligned_figures(const std::vector<FigureCells>& rows) {
     for (std::size_t i = 0; i < rows.size() && width > 0; ++i) {
       const std::string& cell = rows[i][column];
       lines[i] += kFigureColumns[column].gap;
-      lines[i] += kFigureColumns[column].is_right_aligned ? fmt::format("{:>{}}", cell, width) : fmt::format("{:<{}}", cell, width);
+      lines[i] += kFigureColumns[column].is_right_aligned ? fmt::format("{:>{}}", cell, width)
+                                                          : fmt::format("{:<{}}", cell, width);
     }
   }
   return lines;
@@ -61,7 +65,8 @@ std::vector<std::string> case_rows(const std::vector<CaseView>& views, const std
   const std::vector<std::string> titles = short_titles(views, options.name_width(options.width - taken));
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const CaseView& view = views[shown[i]];
-    rows[i] = fmt::format("  {}{}  {}\n", verdict_text(view.verdict, view.gain, verdict_width, options), rows[i], titles[shown[i]]);
+    rows[i] = fmt::format("  {}{}  {}\n", verdict_text(view.verdict, view.gain, verdict_width, options),
+                          rows[i], titles[shown[i]]);
   }
   return rows;
 }

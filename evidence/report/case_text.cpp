@@ -26,8 +26,7 @@ void add_failure(const Failure& failure, Detail detail, Sheet& sheet) {
   sheet.paragraph("cause", (is_one_of_two ? "In the " + *failure.arm + ": " : "") + failure.message);
   const auto lines = split_lines(failure.stderr_tail);
   const std::size_t shown = std::min(lines.size(), by_detail(detail, 4, 12, lines.size()));
-  for (std::size_t i = lines.size() - shown; i < lines.size(); ++i)
-  {
+  for (std::size_t i = lines.size() - shown; i < lines.size(); ++i) {
     const std::string line = printable(replace_all(lines[i], "\t", "  "));
     sheet.line("stderr", detail == Detail::glance ? abbreviate(line, sheet.room()) : line);
   }
@@ -41,9 +40,11 @@ std::string solo_figures(const Record& record, const ArmSummary& arm) {
     parts.push_back(format_value(*arm.metric_median, experiment.unit) + " " + experiment.metric);
   if (const auto& calls = arm.per_call) {
     parts.push_back(fmt::format("{} median of {} ({} to {})", format_ns(calls->median_ns),
-                                counted(calls->n, "call"), format_ns(calls->min_ns), format_ns(calls->max_ns)));
+                                counted(calls->n, "call"), format_ns(calls->min_ns),
+                                format_ns(calls->max_ns)));
   }
-  if (arm.cpu_ms && record.workload.kind == WorkloadKind::command) parts.push_back("CPU " + format_ns(*arm.cpu_ms * 1e6));
+  if (arm.cpu_ms && record.workload.kind == WorkloadKind::command)
+    parts.push_back("CPU " + format_ns(*arm.cpu_ms * 1e6));
   if (arm.peak_rss_bytes) parts.push_back("peak " + format_bytes(*arm.peak_rss_bytes));
   return join(parts, ", ");
 }
@@ -118,12 +119,13 @@ void add_precision(const Record& record, Sheet& sheet) {
 void add_change_line(const Experiment& comparison, const CaseView& view, Sheet& sheet) {
   const std::string values = view.both_values();
   if (view.change.empty()) {
-    if (!values.empty()) sheet.paragraph("change", fmt::format("not known; apart, {} in {}", values, comparison.metric));
+    if (!values.empty())
+      sheet.paragraph("change", fmt::format("not known; apart, {} in {}", values, comparison.metric));
     return;
   }
   const std::string tolerance = fmt::format("; tolerance {:g}%", comparison.max_slowdown.value_or(0) * 100);
-  sheet.paragraph("change", fmt::format("{}{}{} ({}) in {}{}{}", values, values.empty() ? "" : ", ", view.change,
-                                        view.interval, comparison.metric,
+  sheet.paragraph("change", fmt::format("{}{}{} ({}) in {}{}{}", values, values.empty() ? "" : ", ",
+                                        view.change, view.interval, comparison.metric,
                                         comparison.higher_is_better ? ", where higher is better" : "",
                                         comparison.min_speedup ? "" : tolerance));
 }
@@ -140,7 +142,8 @@ void add_method(const Record& record, const CaseView& view, Detail detail, Sheet
   const Experiment& comparison = *record.comparison;
   std::vector<std::string> sentences;
   if (!record.imported) {
-    sentences.push_back(fmt::format("{}, {} in {}.", name_of(comparison.pairing), counted(comparison.pairs, "pair"),
+    sentences.push_back(fmt::format("{}, {} in {}.", name_of(comparison.pairing),
+                                    counted(comparison.pairs, "pair"),
                                     format_ns(comparison.duration_s * 1e9)));
     if (detail == Detail::full) sentences.push_back(comparison.pairing_reason.text);
   }
@@ -167,13 +170,15 @@ void add_hotspots(const Record& record, Detail detail, Sheet& sheet) {
   if (rows.empty()) return;
   std::vector<PlacedName> functions;
   functions.reserve(rows.size());
-  for (const AttributionRow& row : rows) functions.push_back({row.symbol, row.source ? row.source : row.module});
+  for (const AttributionRow& row : rows)
+    functions.push_back({row.symbol, row.source ? row.source : row.module});
   const auto names = placed_names(functions, static_cast<int>(sheet.room()) - kFiguresWidth, sheet.options());
   sheet.line("hotspots", "  self (95% range)  total  function");
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Estimate& self = rows[i].self_share_percent;
     const std::string range = fmt::format("({:.1f}-{:.1f})", self.low.value_or(0), self.high.value_or(100));
-    sheet.line("hotspots", fmt::format("{:5.1f}% {:<12}{:5.1f}%  {}", self.estimate, range, rows[i].share_percent, names[i]));
+    sheet.line("hotspots", fmt::format("{:5.1f}% {:<12}{:5.1f}%  {}", self.estimate, range,
+                                       rows[i].share_percent, names[i]));
   }
   sheet.paragraph("hotspots", profile_basis(record));
 }
@@ -208,10 +213,12 @@ void add_findings(const Record& record, const CaseView& view, Detail detail, She
   }
   if (!record.failure) {
     for (const BudgetResult& budget : record.budgets)
-      sheet.paragraph("budget", budget_text(budget) + (record.comparison && budget.value ? ", in solo runs" : ""));
+      sheet.paragraph("budget",
+                      budget_text(budget) + (record.comparison && budget.value ? ", in solo runs" : ""));
     if (record.comparison && detail != Detail::glance) add_method(record, view, detail, sheet);
     const bool shows_counters = detail == Detail::full || (detail == Detail::screen && !record.comparison);
-    if (shows_counters && record.experiment() != nullptr && record.main_arm()) add_counters(*record.main_arm(), sheet);
+    if (shows_counters && record.experiment() != nullptr && record.main_arm())
+      add_counters(*record.main_arm(), sheet);
   }
   add_timeline(record, detail, sheet);
   if (record.sampled_cpu_attribution && record.profiler && !record.change_attribution &&
@@ -224,28 +231,33 @@ void add_findings(const Record& record, const CaseView& view, Detail detail, She
 // A profile or a replay that was asked for is an answer of its own.
 bool is_plain_pass(const Record& record, const CaseView& view) {
   if (!record.comparison || view.verdict != Verdict::pass || view.gain || view.change.empty()) return false;
-  const bool has_heap_profile = record.heap && !heap_metric_named(record.comparison->metric) && record.budgets.empty();
+  const bool has_heap_profile =
+      record.heap && !heap_metric_named(record.comparison->metric) && record.budgets.empty();
   return !has_heap_profile && !record.causal && !record.replay;
 }
 
 // `rest` follows the name.
 std::string title_line(const CaseView& view, const std::string& rest, const ReportOptions& options) {
   const std::string heading = verdict_text(view.verdict, view.gain, 10, options);
-  const std::size_t taken = std::max<std::size_t>(heading_of(view.verdict, view.gain).size(), 10) + 2 + columns_of(rest);
-  const std::string title = short_titles({view}, options.name_width(options.width - static_cast<int>(taken)))[0];
+  const std::size_t taken =
+      std::max<std::size_t>(heading_of(view.verdict, view.gain).size(), 10) + 2 + columns_of(rest);
+  const std::string title =
+      short_titles({view}, options.name_width(options.width - static_cast<int>(taken)))[0];
   return fmt::format("{}  {}{}\n", heading, styled(title, "1", options), rest);
 }
 
 std::string figures_of_pass(const Record& record, const CaseView& view) {
   const std::string values = view.both_values();
-  std::string text = fmt::format("{}{}  {} ({})", values.empty() ? "" : "  ", values, view.change, view.interval);
+  std::string text =
+      fmt::format("{}{}  {} ({})", values.empty() ? "" : "  ", values, view.change, view.interval);
   if (!view.metric.empty()) text += " in " + abbreviate(printable(view.metric), kWidestMetric);
   return record.budgets.empty() ? text : text + "; within budget";
 }
 
 }  // namespace
 
-std::string case_text(const Record& record, const CaseView& view, Detail detail, const ReportOptions& options) {
+std::string case_text(const Record& record, const CaseView& view, Detail detail,
+                      const ReportOptions& options) {
   Sheet sheet(options);
   if (detail != Detail::full && is_plain_pass(record, view)) {
     add_bearing_limitations({view}, by_detail(detail, 1, 3, 0), sheet);
@@ -257,7 +269,8 @@ std::string case_text(const Record& record, const CaseView& view, Detail detail,
   } else {
     add_bearing_limitations({view}, by_detail(detail, 1, 3, 0), sheet);
   }
-  if (detail == Detail::full || record.replay) sheet.paragraph("in short", shown_conclusion(record, options.whole_names));
+  if (detail == Detail::full || record.replay)
+    sheet.paragraph("in short", shown_conclusion(record, options.whole_names));
   add_next_step(record, sheet);
   return title_line(view, "", options) + sheet.text();
 }

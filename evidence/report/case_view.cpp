@@ -47,7 +47,8 @@ ComparedValues compared_values(const Record& record) {
   const auto printed = [&](std::optional<double> value) {
     return value ? std::optional(precise_value(*value, comparison.unit)) : std::nullopt;
   };
-  const auto before = printed(own_value(comparison, comparison.reference, imported && imported->baseline ? &*imported->baseline : nullptr));
+  const auto before = printed(own_value(comparison, comparison.reference,
+                                        imported && imported->baseline ? &*imported->baseline : nullptr));
   const auto after = printed(own_value(comparison, comparison.subject, imported ? &imported->main : nullptr));
   if (!comparison.ratio) return {before, after, ""};
   // From the figure as it is printed, so that rounding cannot set the three apart.
@@ -94,6 +95,11 @@ std::string profile_of(const Record& record) {
   return record.profiler ? "CPU profile" : "no profile";
 }
 
+bool has_culprit(const Record& record) {
+  const auto change = view_change(record, 1, MovesShown::that_stand_out);
+  return change && change->has_culprit;
+}
+
 bool bears_on_verdict(const LimitationTraits& traits, const Record& record) {
   if (traits.forbids_pass) return true;
   if (traits.is_routine || record.failure) return false;
@@ -110,8 +116,7 @@ bool bears_on_verdict(const LimitationTraits& traits, const Record& record) {
     case Bearing::absolute_times:
       return !record.comparison || is_undecided || !record.budgets.empty();
     case Bearing::cpu_profile:  // in a comparison, it says why a slowdown is not explained
-      return !record.comparison ||
-             (is_slower && (!record.change_attribution || leading_rows(*record.change_attribution).empty()));
+      return !record.comparison || (is_slower && !has_culprit(record));
   }
   return true;
 }
@@ -195,7 +200,8 @@ std::optional<ChangeView> shown_change(const Record& record, std::size_t most_fu
   if (values.basis.empty()) return view_change(record, most_functions, shown);
   // Not the candidate as printed, whose last digit may be as large as a small change.
   const double before = values.baseline->value;
-  return view_change(record, most_functions, shown, PerArm<double>{before, before * record.comparison->ratio->estimate});
+  return view_change(record, most_functions, shown,
+                     PerArm<double>{before, before * record.comparison->ratio->estimate});
 }
 
 bool needs_next_step(const Record& record) {

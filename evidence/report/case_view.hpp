@@ -25,7 +25,7 @@ struct CaseView {
   std::string value;   // the candidate's or, without a baseline, the unprofiled median call
   std::string change;  // without a baseline, the profiler's overhead
   std::string interval;
-  std::string basis;  // a sentence on where `baseline` and `value` come from, if the change gave one of them
+  std::string basis;   // a sentence on where `baseline` and `value` come from, if the change gave one of them
   std::string metric;  // of a comparison, unless it is wall time
 
   std::string hottest_function;
@@ -35,7 +35,9 @@ struct CaseView {
   Limitations other_limitations;
 
   // "83.80 µs → 92.18 µs", or nothing.
-  std::string both_values() const { return baseline.empty() || value.empty() ? "" : baseline + " → " + value; }
+  std::string both_values() const {
+    return baseline.empty() || value.empty() ? "" : baseline + " → " + value;
+  }
 
   // The name, shortened or not, with the qualifier.
   std::string title(const std::string& shown_name) const {

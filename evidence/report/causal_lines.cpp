@@ -24,7 +24,8 @@ std::vector<const CausalTarget*> targets_with_curves(const CausalSummary& causal
   return targets;
 }
 
-std::vector<std::string> target_names(const std::vector<const CausalTarget*>& targets, int room, const ReportOptions& options) {
+std::vector<std::string> target_names(const std::vector<const CausalTarget*>& targets, int room,
+                                      const ReportOptions& options) {
   std::vector<PlacedName> functions;
   std::vector<std::string> leads;  // such as "line in "
   std::size_t widest_lead = 0;
@@ -111,8 +112,8 @@ std::string causal_heading(const CausalSummary& causal) {
                      counted(causal.experiments, "experiment"), causal.confidence * 100);
 }
 
-std::vector<std::string> causal_target_lines(const CausalSummary& causal, std::size_t most,
-                                             std::size_t room, const ReportOptions& options) {
+std::vector<std::string> causal_target_lines(const CausalSummary& causal, std::size_t most, std::size_t room,
+                                             const ReportOptions& options) {
   const auto targets = targets_with_curves(causal, most);
   if (targets.empty()) return {};
   // The second largest speed-up comes first: half is a likelier gain than all.
@@ -144,7 +145,8 @@ std::vector<std::string> causal_target_lines(const CausalSummary& causal, std::s
   return lines;
 }
 
-std::vector<std::string> causal_curve_lines(const CausalSummary& causal, std::size_t most, std::size_t room, const ReportOptions& options) {
+std::vector<std::string> causal_curve_lines(const CausalSummary& causal, std::size_t most, std::size_t room,
+                                            const ReportOptions& options) {
   constexpr int kFiguresWidth = 15 + kSavingWidth;
   const auto targets = targets_with_curves(causal, most);
   SavingAxis axis(std::clamp(static_cast<int>(room) - kFiguresWidth, 8, 60));
@@ -171,15 +173,18 @@ std::string causal_decoys_text(const CausalSummary& causal, std::size_t most, co
   const auto decoys = causal_decoys(causal);
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < std::min(most, decoys.size()); ++i) {
-    const CausalTarget shown{{short_name(decoys[i]->symbol, options.name_width(kNameInProseColumns))}, decoys[i]->kind, decoys[i]->wait};
-    parts.push_back(fmt::format("{} ({:.0f}% of the samples)", causal_target_name(shown),
-                                decoys[i]->share_percent));
+    const CausalTarget shown{{short_name(decoys[i]->symbol, options.name_width(kNameInProseColumns))},
+                             decoys[i]->kind,
+                             decoys[i]->wait};
+    parts.push_back(
+        fmt::format("{} ({:.0f}% of the samples)", causal_target_name(shown), decoys[i]->share_percent));
   }
   if (decoys.size() > most) parts.push_back(fmt::format("and {} more", decoys.size() - most));
   return parts.empty() ? "" : "hot, but not worth optimising: " + join(parts, ", ");
 }
 
-std::vector<std::string> causal_wait_lines(const CausalSummary& causal, std::size_t most, const ReportOptions& options) {
+std::vector<std::string> causal_wait_lines(const CausalSummary& causal, std::size_t most,
+                                           const ReportOptions& options) {
   if (causal.waits_by_kind.empty()) return {};
   std::vector<std::string> lines{causal_wait_sums(causal) + " of the elapsed time"};
   for (const WaitSummary& wait : causal.waits) {

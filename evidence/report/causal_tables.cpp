@@ -17,7 +17,9 @@ constexpr std::size_t kSpeedupColumns = 3;
 std::string share_cell(double percent) { return fmt::format("{:.1f}%", percent); }
 
 Table savings_table(std::string title, const std::vector<double>& speedups) {
-  Table table{std::move(title), "", {{"Target", CellStyle::code, NameKind::other}, {"Source", CellStyle::code}, {"Share"}}};
+  Table table{std::move(title),
+              "",
+              {{"Target", CellStyle::code, NameKind::other}, {"Source", CellStyle::code}, {"Share"}}};
   for (const double speedup : speedups) table.columns.push_back({fmt::format("If {:g}% faster", speedup)});
   return table;
 }

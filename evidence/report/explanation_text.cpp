@@ -18,8 +18,9 @@ constexpr int kNameInNoteColumns = 30;
 
 std::string notes_of_move(const MoveRow& row, Detail detail, const ReportOptions& options) {
   if (row.function == nullptr) return "";
-  std::string notes = change_notes(
-      *row.function, [&](const std::string& name) { return short_name(name, options.name_width(kNameInNoteColumns)); });
+  std::string notes = change_notes(*row.function, [&](const std::string& name) {
+    return short_name(name, options.name_width(kNameInNoteColumns));
+  });
   if (!notes.empty()) notes = "[" + notes + "]";
   if (detail != Detail::full || !row.change_ns.is_bounded()) return notes;
   return fmt::format("{}{}({} to {})", notes, notes.empty() ? "" : "  ", signed_ns(*row.change_ns.low),
@@ -46,21 +47,25 @@ void add_moves(const Record& record, Detail detail, Sheet& sheet) {
   const auto change = shown_change(record, by_detail(detail, 3, 4, 15),
                                    detail == Detail::full ? MovesShown::largest : MovesShown::that_stand_out);
   if (!change) return;
-  sheet.line("where", fmt::format("of {}{}{} a call{}:", signed_ns(change->change_ns()), change->basis.empty() ? "" : " ",
-                                  change->basis, change->has_culprit ? "" : " (no function stands out)"));
+  sheet.line("where", fmt::format("of {}{}{} a call{}:", signed_ns(change->change_ns()),
+                                  change->basis.empty() ? "" : " ", change->basis,
+                                  change->has_culprit ? "" : " (no function stands out)"));
   std::vector<PlacedName> functions;
   for (const MoveRow& row : change->rows)
     functions.push_back({row.name, row.function != nullptr ? row.function->source : std::nullopt});
   const auto names = placed_names(functions, static_cast<int>(sheet.room()) - kMoveColumns, sheet.options());
   for (std::size_t i = 0; i < names.size(); ++i) {
     const MoveRow& row = change->rows[i];
-    const std::string line = fmt::format("{:>{}}  {}", signed_ns(row.change_ns.estimate), kMoveColumns - 2, names[i]);
+    const std::string line =
+        fmt::format("{:>{}}  {}", signed_ns(row.change_ns.estimate), kMoveColumns - 2, names[i]);
     const std::string notes = notes_of_move(row, detail, sheet.options());
     const bool fits = columns_of(line) + 2 + columns_of(notes) <= sheet.room();
     sheet.line("where", fits && !notes.empty() ? fmt::format("{}  {}", line, notes) : line);
     if (!fits) sheet.indented_paragraph("where", notes, kMoveColumns + 2);
   }
-  if (detail != Detail::glance) sheet.paragraph("where", change->sampling);
+  // Without a culprit, the limitations say why.
+  if (detail == Detail::full || (detail == Detail::screen && change->has_culprit))
+    sheet.paragraph("where", change->sampling);
 }
 
 void add_next_step(const Record& record, Sheet& sheet) {

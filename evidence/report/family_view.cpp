@@ -46,7 +46,9 @@ std::string family_finding(const FamilyCurve& family, const NameQuoter& quote) {
 }
 
 std::vector<FamilyCurve> notable_families(std::vector<FamilyCurve> families) {
-  std::erase_if(families, [](const FamilyCurve& family) { return !family.has_other_growth() && family.verdict != Verdict::regression; });
+  std::erase_if(families, [](const FamilyCurve& family) {
+    return !family.has_other_growth() && family.verdict != Verdict::regression;
+  });
   return families;
 }
 

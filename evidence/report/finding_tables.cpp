@@ -29,8 +29,9 @@ Table replay_table(const Record& record) {
 }
 
 Table budgets_table(const Record& record) {
-  Table table{
-      "Budgets", record.comparison ? "From the candidate's solo runs." : "", {{"Budget", CellStyle::code}, {"Measured"}, {"Interval"}, {"Verdict", CellStyle::text}}};
+  Table table{"Budgets",
+              record.comparison ? "From the candidate's solo runs." : "",
+              {{"Budget", CellStyle::code}, {"Measured"}, {"Interval"}, {"Verdict", CellStyle::text}}};
   for (const auto& budget : record.budgets) {
     table.rows.push_back({budget.budget,
                           budget.value ? format_value(budget.value->estimate, budget.unit) : "",
@@ -52,16 +53,18 @@ Table time_moved_table(const Record& record, std::size_t most_functions) {
                {"Notes", CellStyle::text}}};
   const auto change = shown_change(record, most_functions, MovesShown::largest);
   if (!change) return table;
-  table.note = fmt::format("Each function's own {} per call, with {:g}% intervals. The rows add up to {}.{} {}",
-                           change->basis.empty() ? "time" : change->basis, record.change_attribution->level * 100,
-                           signed_ns(change->change_ns()), change->has_culprit ? "" : " No function stands out.", change->sampling);
+  table.note =
+      fmt::format("Each function's own {} per call, with {:g}% intervals. The rows add up to {}.{} {}",
+                  change->basis.empty() ? "time" : change->basis, record.change_attribution->level * 100,
+                  signed_ns(change->change_ns()), change->has_culprit ? "" : " No function stands out.",
+                  change->sampling);
   const auto time = [](std::optional<double> ns) { return ns ? format_ns(*ns) : ""; };
   const auto shorten = [](const std::string& name) { return short_name(name, kWidestNameInNotes); };
   for (const MoveRow& row : change->rows) {
     const Estimate& move = row.change_ns;
     const FunctionChange* function = row.function;
-    table.rows.push_back({row.name, function != nullptr ? short_source(function->source) : "", time(row.baseline_ns),
-                          time(row.candidate_ns), signed_ns(move.estimate),
+    table.rows.push_back({row.name, function != nullptr ? short_source(function->source) : "",
+                          time(row.baseline_ns), time(row.candidate_ns), signed_ns(move.estimate),
                           move.is_bounded() ? signed_ns(*move.low) + " to " + signed_ns(*move.high) : "",
                           function != nullptr ? change_notes(*function, shorten) : ""});
   }
@@ -134,9 +137,10 @@ std::string arm_label(const Record& record, Arm arm) {
 
 std::vector<Table> finding_tables(const Record& record, std::size_t most_moves) {
   // A new kind of finding is one more entry. Each is without rows if the record has none of its kind.
-  std::vector<Table> tables{replay_table(record), budgets_table(record), time_moved_table(record, most_moves),
-                            hotspots_table(record), phases_table(record), zones_table(record), marks_table(record),
-                            event_runs_table(record)};
+  std::vector<Table> tables{
+      replay_table(record),   budgets_table(record),   time_moved_table(record, most_moves),
+      hotspots_table(record), phases_table(record),    zones_table(record),
+      marks_table(record),    event_runs_table(record)};
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   if (record.causal) {
     for (Table& table : causal_tables(*record.causal)) tables.push_back(std::move(table));
@@ -149,7 +153,8 @@ std::vector<Table> finding_tables(const Record& record, std::size_t most_moves) 
 
 Table arms_table(const Record& record) {
   Table table{"Each arm by itself",
-              fmt::format("{} Figures of a process are medians.", record.comparison ? arms_apart_note(record) : "From processes that ran alone."),
+              fmt::format("{} Figures of a process are medians.",
+                          record.comparison ? arms_apart_note(record) : "From processes that ran alone."),
               {{"", CellStyle::text}}};
   if (record.experiment() == nullptr) return table;
   std::map<std::string, std::size_t> row_of;

@@ -48,11 +48,13 @@ std::span<const Item> first_items(const std::vector<Item>& items, std::size_t mo
   return {items.data(), std::min(items.size(), most)};
 }
 
-void add_growth(std::string_view lead, const std::optional<HeapGrowth>& growth, std::size_t most, Sheet& sheet) {
+void add_growth(std::string_view lead, const std::optional<HeapGrowth>& growth, std::size_t most,
+                Sheet& sheet) {
   if (!growth) return;
   const Wording& wording = report_wording(sheet.options().whole_names);
   for (const GrownStack& stack : first_items(growth->stacks, most))
-    sheet.paragraph("heap", fmt::format("{} {} in {}", growth->metric, lead, describe_growth(*growth, stack, wording)));
+    sheet.paragraph(
+        "heap", fmt::format("{} {} in {}", growth->metric, lead, describe_growth(*growth, stack, wording)));
 }
 
 void add_sites(std::span<const HeapSite> sites, Sheet& sheet) {
@@ -62,20 +64,22 @@ void add_sites(std::span<const HeapSite> sites, Sheet& sheet) {
     functions.push_back({site.symbol, site.source});
     widest = std::max(widest, blocks_text(site).size());
   }
-  const auto names = placed_names(functions, static_cast<int>(sheet.room()) - static_cast<int>(widest) - 2, sheet.options());
+  const auto names =
+      placed_names(functions, static_cast<int>(sheet.room()) - static_cast<int>(widest) - 2, sheet.options());
   for (std::size_t i = 0; i < sites.size(); ++i)
     sheet.line("heap", fmt::format("{:<{}}  {}", blocks_text(sites[i]), widest, names[i]));
 }
 
 // A mean over calls has no use for more than two decimals, unless it is that small.
-std::string mean_text(double value) { return format_plain_number(value < 1 ? value : std::round(value * 100) / 100); }
+std::string mean_text(double value) {
+  return format_plain_number(value < 1 ? value : std::round(value * 100) / 100);
+}
 
 std::string amount_text(const HeapView& view, const HeapAmount& amount) {
   std::vector<std::string> parts;
   for (const HeapQuantity quantity : kHeapQuantities) {
     if (!has_quantity(view.kind, quantity)) continue;
-    parts.push_back(fmt::format("{} {}{}", name_of(quantity),
-                                mean_text(view.value(amount, quantity)),
+    parts.push_back(fmt::format("{} {}{}", name_of(quantity), mean_text(view.value(amount, quantity)),
                                 quantity == HeapQuantity::count ? "" : " B"));
   }
   return join(parts, ", ");
@@ -91,7 +95,8 @@ std::vector<std::string> frame_lines(const HeapView& view, const ReportOptions& 
   return lines;
 }
 
-std::string stacks_text(const HeapView& view, HeapQuantity order, std::int64_t most, const ReportOptions& options) {
+std::string stacks_text(const HeapView& view, HeapQuantity order, std::int64_t most,
+                        const ReportOptions& options) {
   const std::vector<std::string> lines = frame_lines(view, options);
   const auto frames_text = [&](std::span<const int> frames) {
     std::string of_frames;
@@ -107,8 +112,7 @@ std::string stacks_text(const HeapView& view, HeapQuantity order, std::int64_t m
 
   std::string text;
   if (context > 0)
-    text +=
-        "\ncontext, above every stack:\n" + frames_text(std::span(view.stacks[0].frames).last(context));
+    text += "\ncontext, above every stack:\n" + frames_text(std::span(view.stacks[0].frames).last(context));
   HeapAmount rest;
   for (std::int64_t rank = 0; rank < std::ssize(ranked); ++rank) {
     const std::size_t stack = ranked[rank];
@@ -117,9 +121,8 @@ std::string stacks_text(const HeapView& view, HeapQuantity order, std::int64_t m
       continue;
     }
     const std::span<const int> frames = view.stacks[stack].frames;
-    text +=
-        fmt::format("\n#{}  {}  ({:.1f}%)\n{}", rank + 1, amount_text(view, view.amounts[stack]),
-                    100 * size_of(stack) / total, frames_text(frames.first(frames.size() - context)));
+    text += fmt::format("\n#{}  {}  ({:.1f}%)\n{}", rank + 1, amount_text(view, view.amounts[stack]),
+                        100 * size_of(stack) / total, frames_text(frames.first(frames.size() - context)));
   }
   if (std::ssize(ranked) <= most) return text;
   return text + fmt::format("\nand {} (see --top): {}\n", counted(std::ssize(ranked) - most, "smaller stack"),
@@ -135,7 +138,8 @@ std::string view_text(const HeapCase& each, const HeapScope& scope, HeapViewKind
   const HeapQuantity order = selection.quantity && has_quantity(kind, *selection.quantity)
                                  ? *selection.quantity
                                  : sort_quantity(kind);
-  return fmt::format("== {}, {}, {}: {}\n{} per {}: {}, in {}\n{}", short_name(each.name, options.name_width(options.width / 2), NameKind::other),
+  return fmt::format("== {}, {}, {}: {}\n{} per {}: {}, in {}\n{}",
+                     short_name(each.name, options.name_width(options.width / 2), NameKind::other),
                      scope.region ? "region " + printable(*scope.region) : whole, name_of(kind),
                      meaning_of(kind), each.profile.request.sample_bytes ? "estimated total" : "total",
                      name_of(view.per), amount_text(view, view.total),
@@ -176,10 +180,12 @@ void add_heap_summary(HeapSummary heap, std::size_t most, Sheet& sheet) {
   const std::size_t before_growth = sheet.text().size();
   add_growth("grew", heap.grew, most, sheet);
   add_growth("is over budget", heap.over_budget, most, sheet);
-  if (sheet.text().size() == before_growth) add_sites(first_items(summary_of_view(heap.views, "alloc").sites, most), sheet);
+  if (sheet.text().size() == before_growth)
+    add_sites(first_items(summary_of_view(heap.views, "alloc").sites, most), sheet);
   for (const HeapRegionSummary& region : first_items(heap.regions, most))
     sheet.paragraph("heap", fmt::format("region {}: {}", region.name, views_line(region.views)));
-  if (heap.regions.size() > most) sheet.paragraph("heap", "and " + counted(heap.regions.size() - most, "more region"));
+  if (heap.regions.size() > most)
+    sheet.paragraph("heap", "and " + counted(heap.regions.size() - most, "more region"));
   if (heap.own_cost) sheet.paragraph("heap", own_cost_text(*heap.own_cost));
 }
 

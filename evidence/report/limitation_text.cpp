@@ -12,7 +12,8 @@ std::string limitation_paragraph(const Limitation& limitation, std::string_view 
 }
 
 // The words are the first case's, and so are the figures in them.
-std::string cases_with(const SharedLimitation& shared, const std::vector<CaseView>& views, const ReportOptions& options) {
+std::string cases_with(const SharedLimitation& shared, const std::vector<CaseView>& views,
+                       const ReportOptions& options) {
   constexpr int kNameColumns = 40;
   if (views.size() == 1) return "";
   const std::size_t others = shared.cases.size() - 1;
@@ -28,7 +29,8 @@ void add_bearing_limitations(const std::vector<CaseView>& views, std::size_t mos
   for (const SharedLimitation& shared : shared_limitations(views)) {
     if (!shared.bears) break;
     if (worded++ < most) {
-      sheet.paragraph("limits", limitation_paragraph(shared.limitation, cases_with(shared, views, sheet.options())));
+      sheet.paragraph("limits",
+                      limitation_paragraph(shared.limitation, cases_with(shared, views, sheet.options())));
     } else {
       codes.push_back(shared.limitation.code);
     }

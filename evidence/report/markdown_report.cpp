@@ -48,23 +48,29 @@ std::vector<std::size_t> by_interest(const std::vector<CaseView>& views) {
 }
 
 Table cases_table(const Overview& overview, const std::vector<std::size_t>& order) {
-  const bool has_metrics = std::ranges::any_of(overview.views, [](const CaseView& view) { return !view.metric.empty(); });
+  const bool has_metrics =
+      std::ranges::any_of(overview.views, [](const CaseView& view) { return !view.metric.empty(); });
   Table table;
   table.columns = {{"Case", CellStyle::code, NameKind::other}, {"Verdict", CellStyle::text}};
   if (overview.compares) {
     table.columns.insert(table.columns.end(), {{"Baseline"}, {"Candidate"}, {"Change"}, {"Interval"}});
     if (has_metrics) table.columns.push_back({"Metric", CellStyle::code});
   } else {
-    table.columns.insert(table.columns.end(), {{"Median call"}, {"Profiling cost"}, {"Interval"}, {"Hottest", CellStyle::code, NameKind::function}});
+    table.columns.insert(table.columns.end(), {{"Median call"},
+                                               {"Profiling cost"},
+                                               {"Interval"},
+                                               {"Hottest", CellStyle::code, NameKind::function}});
   }
   for (const std::size_t index : order) {
     const CaseView& view = overview.views[index];
-    auto& row = table.rows.emplace_back(std::vector{view.name, view.title(verdict_word(view.verdict, view.gain))});
+    auto& row =
+        table.rows.emplace_back(std::vector{view.name, view.title(verdict_word(view.verdict, view.gain))});
     if (!overview.compares) {
       row.insert(row.end(), {view.value, view.change, view.interval, view.hottest_function});
     } else if (view.compares) {
       row.insert(row.end(), {view.baseline, view.value, view.change, view.interval});
-      if (has_metrics) row.emplace_back(view.metric.empty() && !view.change.empty() ? kWallTime : view.metric);
+      if (has_metrics)
+        row.emplace_back(view.metric.empty() && !view.change.empty() ? kWallTime : view.metric);
     } else {
       row.insert(row.end(), {"", view.value});
     }
@@ -84,7 +90,11 @@ std::string issue_markdown(const std::string& issue) {
 class CommentWriter {
  public:
   CommentWriter(const Report& report, const Overview& overview, std::size_t extent)
-      : report_(report), overview_(overview), extent_(extent), order_(by_interest(overview.views)), titles_(short_titles(overview.views, kWidestMarkdownName)) {}
+      : report_(report),
+        overview_(overview),
+        extent_(extent),
+        order_(by_interest(overview.views)),
+        titles_(short_titles(overview.views, kWidestMarkdownName)) {}
 
   std::string write() {
     verdict();
@@ -111,8 +121,7 @@ class CommentWriter {
     if (!report_.verifies)
       paragraph("> **This evidence does not verify.** Do not rely on the figures below.");
     const Record* only = alone() ? &overview_.cases[0]->record : nullptr;
-    if (only != nullptr && only->replay)
-      paragraph(short_prose(shown_conclusion(*only)));
+    if (only != nullptr && only->replay) paragraph(short_prose(shown_conclusion(*only)));
   }
 
   // A large suite's passes are folded away.
@@ -124,7 +133,8 @@ class CommentWriter {
     const std::size_t open = std::min({shown, notable, kOpenRows});
     if (open > 0) text_ += table_markdown(table, 0, open);
     if (shown > open) {
-      text_ += markdown_fold(counted(shown - open, open > 0 ? "more case" : "case"), table_markdown(table, open, shown));
+      text_ += markdown_fold(counted(shown - open, open > 0 ? "more case" : "case"),
+                             table_markdown(table, open, shown));
     }
     if (shown < table.rows.size()) {
       paragraph(
@@ -136,7 +146,8 @@ class CommentWriter {
       if (!view.basis.empty() && std::ranges::count(notes, view.basis) == 0) notes.push_back(view.basis);
     }
     if (!alone() && overview_.geometric_mean) {
-      notes.push_back(fmt::format("Geometric mean of the changes: {}, where more is worse.", format_change(*overview_.geometric_mean)));
+      notes.push_back(fmt::format("Geometric mean of the changes: {}, where more is worse.",
+                                  format_change(*overview_.geometric_mean)));
     }
     if (!notes.empty()) paragraph(join(notes, " "));
   }
@@ -151,7 +162,8 @@ class CommentWriter {
     const std::size_t shown = std::min({edits.size(), extent_, kMostListed});
     for (std::size_t i = 0; i < shown; ++i) {
       const std::string place = place_of(edits[i]);
-      text_ += "- " + short_code(short_name(edits[i].name, kWidestNameInList)) + (place.empty() ? "" : " in " + short_code(place)) + "\n";
+      text_ += "- " + short_code(short_name(edits[i].name, kWidestNameInList)) +
+               (place.empty() ? "" : " in " + short_code(place)) + "\n";
     }
     text_ += shown < edits.size() ? fmt::format("- and {} more\n\n", edits.size() - shown) : "\n";
   }
@@ -215,7 +227,8 @@ class CommentWriter {
 
   // "`a` and 2 more".
   std::string first_of(const std::vector<std::size_t>& cases) const {
-    return short_code(titles_[cases[0]]) + (cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "");
+    return short_code(titles_[cases[0]]) +
+           (cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "");
   }
 
   // Each code once, in the words of the worst case that has it.
@@ -224,14 +237,16 @@ class CommentWriter {
     std::size_t count = 0;
     for (const auto& [limitation, cases, its_bears] : overview_.limitations) {
       if (its_bears != bears || ++count > extent_) continue;
-      list += fmt::format("- {}{}: {} {}\n", short_code(limitation.code), alone() ? "" : " (in " + first_of(cases) + ")",
-                          short_prose(limitation.text), short_prose(limitation.remedy));
+      list += fmt::format("- {}{}: {} {}\n", short_code(limitation.code),
+                          alone() ? "" : " (in " + first_of(cases) + ")", short_prose(limitation.text),
+                          short_prose(limitation.remedy));
     }
     return count > extent_ ? list + fmt::format("- and {} more\n", count - extent_) : list;
   }
 
   void limitations() {
-    if (const std::string list = limitation_list(true); !list.empty()) text_ += "### Limitations\n\n" + list + "\n";
+    if (const std::string list = limitation_list(true); !list.empty())
+      text_ += "### Limitations\n\n" + list + "\n";
     if (const std::string list = limitation_list(false); !list.empty())
       text_ += markdown_fold("Limitations that do not bear on the verdict", list);
   }
@@ -252,7 +267,8 @@ class CommentWriter {
     const auto& sources = overview_.sources;
     const std::size_t shown = std::min({sources.size(), extent_, kMostListed});
     for (const ReportedSource& source : std::span(sources).first(shown)) {
-      text_ += fmt::format("- Source{}: {}\n", sources.size() > 1 ? " of " + first_of(source.cases) : "", short_prose(source.revisions));
+      text_ += fmt::format("- Source{}: {}\n", sources.size() > 1 ? " of " + first_of(source.cases) : "",
+                           short_prose(source.revisions));
     }
     if (shown < sources.size()) text_ += "- and " + counted(sources.size() - shown, "more source") + "\n";
     if (const HostFacts* host = overview_.host)

@@ -106,7 +106,8 @@ std::string table_markdown(const Table& table, std::size_t begin, std::size_t en
     const std::vector<std::string> cells = shown_cells(table, i, kWidestMarkdownName);
     for (std::size_t row = begin; row < end; ++row) {
       const std::string& whole = table.rows[row][i];
-      const std::string cell = column.style == CellStyle::code ? short_code(cells[row]) : short_prose(cells[row]);
+      const std::string cell =
+          column.style == CellStyle::code ? short_code(cells[row]) : short_prose(cells[row]);
       rows[row - begin] += " " + markdown_cell(cell) + " |";
       if (column.names && cells[row] != printable(whole) && listed.insert(whole).second)
         whole_names += fmt::format("- {} is {}\n", cell, markdown_code(abbreviate(whole, kLongestWholeName)));

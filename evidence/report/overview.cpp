@@ -118,7 +118,8 @@ std::vector<ReportedSource> sources_of(const Overview& overview) {
   std::vector<const Identity*> identities;
   for (std::size_t index = 0; index < overview.cases.size(); ++index) {
     const Identity* own = of_run[overview.cases[index]->record.identity.run_id];
-    const auto known = std::ranges::find_if(identities, [&](const Identity* each) { return are_of_one_source(*each, *own); });
+    const auto known = std::ranges::find_if(
+        identities, [&](const Identity* each) { return are_of_one_source(*each, *own); });
     const auto place = static_cast<std::size_t>(known - identities.begin());
     if (known == identities.end()) {
       identities.push_back(own);

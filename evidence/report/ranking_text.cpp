@@ -10,6 +10,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
+#include "evidence/report/names.hpp"
 #include "evidence/report/sweep_text.hpp"
 
 namespace assay {
@@ -24,10 +25,6 @@ std::string ratio_figure(const Ranking& ranking, double value) {
   if (ranking.scale == Scale::difference) return (value > 0 ? "+" : "") + format_value(value, ranking.unit);
   if (value >= 999.95) return fmt::format("{:.0f}", value);
   return value >= 0.1 ? fmt::format("{:#.4g}", value) : fmt::format("{:#.3g}", value);
-}
-
-std::size_t columns_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
 // Rivals are then compared at each size, and the order across sizes was not pursued.

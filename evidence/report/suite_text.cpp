@@ -50,15 +50,18 @@ std::string listed_names(const std::vector<std::string>& names, std::size_t room
   return text;
 }
 
-void add_names(std::string_view label, const std::string& lead, const std::vector<std::string>& names, Detail detail, Sheet& sheet) {
+void add_names(std::string_view label, const std::string& lead, const std::vector<std::string>& names,
+               Detail detail, Sheet& sheet) {
   if (names.empty()) return;
   const auto shown = short_names(names, sheet.options().name_width(kListedNameColumns), NameKind::other);
-  sheet.paragraph(label, lead + listed_names(shown, sheet.room() - std::min(lead.size(), sheet.room()), detail));
+  sheet.paragraph(label,
+                  lead + listed_names(shown, sheet.room() - std::min(lead.size(), sheet.room()), detail));
 }
 
 void add_claim_of_suite(const Suite& suite, Sheet& sheet) {
-  const bool is_missed = std::ranges::any_of(
-      suite.cases, [](const SuiteCase& row) { return row.min_speedup && row.verdict == Verdict::regression; });
+  const bool is_missed = std::ranges::any_of(suite.cases, [](const SuiteCase& row) {
+    return row.min_speedup && row.verdict == Verdict::regression;
+  });
   if (is_missed) sheet.paragraph("claim", "Where a gain is claimed, falling short of it is a regression.");
 }
 
@@ -80,7 +83,8 @@ void add_reach_lines(const Suite& suite, Detail detail, Sheet& sheet) {
 
 class SuiteWriter {
  public:
-  SuiteWriter(const Suite& suite, const SuiteSummary& summary, const SummaryExtent& extent, const ReportOptions& options)
+  SuiteWriter(const Suite& suite, const SuiteSummary& summary, const SummaryExtent& extent,
+              const ReportOptions& options)
       : suite_(suite), summary_(summary), views_(summary.views), extent_(extent), options_(options) {}
 
   std::string write() const {
@@ -93,7 +97,8 @@ class SuiteWriter {
     if (!is_full) {
       text += details();
       add_bearing_limitations(views_, extent_.limitations, closing);
-      if (!views_.empty()) closing.paragraph("more", "`assay report` with --full, --case NAME or --whole-names");
+      if (!views_.empty())
+        closing.paragraph("more", "`assay report` with --full, --case NAME or --whole-names");
     }
     return text + closing.text();
   }
@@ -108,8 +113,9 @@ class SuiteWriter {
       tally.push_back(fmt::format("{} {}", count, heading_of(outcome.first, outcome.second)));
     const auto unaffected = std::ssize(suite_.unaffected_rows());
     if (unaffected > 0) tally.push_back(fmt::format("{} unaffected", unaffected));
-    const std::string counted_cases = fmt::format("suite of {}: {}", counted(std::ssize(suite_.cases) + unaffected, "case"),
-                                                  tally.empty() ? "nothing was measured" : join(tally, ", "));
+    const std::string counted_cases =
+        fmt::format("suite of {}: {}", counted(std::ssize(suite_.cases) + unaffected, "case"),
+                    tally.empty() ? "nothing was measured" : join(tally, ", "));
     std::vector<std::string> more;
     if (suite_.is_open()) more.emplace_back("the suite is incomplete");
     if (!suite_.removed.empty()) more.push_back(fmt::format("{} removed", suite_.removed.size()));
@@ -117,7 +123,8 @@ class SuiteWriter {
     if (!suite_.skipped.empty()) more.push_back(fmt::format("{} more skipped", suite_.skipped.size()));
     if (suite_.geometric_mean) more.push_back("geometric mean " + format_change(*suite_.geometric_mean));
 
-    std::string text = verdict_text(suite_.verdict, gain_of(suite_), kMargin - 2, options_) + "  " + counted_cases;
+    std::string text =
+        verdict_text(suite_.verdict, gain_of(suite_), kMargin - 2, options_) + "  " + counted_cases;
     std::size_t column = kMargin + 2 + counted_cases.size();
     for (const std::string& part : more) {
       const bool fits = std::cmp_less(column + 2 + part.size(), options_.width);
@@ -131,7 +138,8 @@ class SuiteWriter {
   std::string table() const {
     const bool is_whole = views_.size() <= extent_.rows;
     std::vector<std::size_t> shown;
-    while (shown.size() < std::min(views_.size(), extent_.rows) && (is_whole || views_[shown.size()].verdict != Verdict::pass))
+    while (shown.size() < std::min(views_.size(), extent_.rows) &&
+           (is_whole || views_[shown.size()].verdict != Verdict::pass))
       shown.push_back(shown.size());
     const std::size_t worst = shown.size();
     for (std::size_t index = views_.size(); index-- > worst && shown.size() < worst + extent_.gains;) {
@@ -151,7 +159,8 @@ class SuiteWriter {
 
   std::string rest_of_table(std::size_t first, std::size_t count) const {
     const CaseView& worst = views_[first];
-    if (worst.verdict != Verdict::pass) return fmt::format("  and {} more, none of them worse\n", count);
+    if (worst.verdict != Verdict::pass || views_.back().verdict != Verdict::pass)
+      return fmt::format("  and {} more, none of them worse\n", count);
     const bool has_worst = worst.worsening && !worst.gain;
     return fmt::format("  {}{} more passed{}\n", first > 0 ? "and " : "", count,
                        has_worst ? ", the worst at " + worst.change : "");
@@ -176,7 +185,8 @@ class SuiteWriter {
       for (const std::size_t index : source.cases) names.push_back(views_[index].name);
       add_names("source", source.revisions + ": ", names, extent_.lists, sheet);
     }
-    if (shown < summary_.sources.size()) sheet.line("source", fmt::format("and {} more", summary_.sources.size() - shown));
+    if (shown < summary_.sources.size())
+      sheet.line("source", fmt::format("and {} more", summary_.sources.size() - shown));
   }
 
   // What did not pass, the profiles of a small run, and the largest gain.
@@ -218,11 +228,12 @@ bool are_of_one_case(const std::vector<CaseView>& views) {
 }
 
 bool is_one_record(const Suite& suite) {
-  return suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() && suite.unmeasured.empty() &&
-         !suite.reach && !suite.is_open();
+  return suite.cases.size() == 1 && suite.added.empty() && suite.removed.empty() &&
+         suite.unmeasured.empty() && !suite.reach && !suite.is_open();
 }
 
-std::string suite_text(const Suite& suite, const SuiteSummary& summary, Detail detail, const ReportOptions& options) {
+std::string suite_text(const Suite& suite, const SuiteSummary& summary, Detail detail,
+                       const ReportOptions& options) {
   if (is_one_record(suite)) {
     Sheet sheet(options);
     add_names("suite", fmt::format("{} more skipped: ", suite.skipped.size()), suite.skipped, detail, sheet);

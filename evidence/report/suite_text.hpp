@@ -21,8 +21,10 @@ bool are_of_one_case(const std::vector<CaseView>& views);
 // Whether the suite's one record says all that there is to say, but for skipped cases.
 bool is_one_record(const Suite& suite);
 
-// The verdict, the table, the cases that most need a look, and each limitation once. It says less until it fits
-// a screen of 40 lines, with a line to spare. In full detail every case comes first, with all its limitations.
-std::string suite_text(const Suite& suite, const SuiteSummary& summary, Detail detail, const ReportOptions& options);
+// The verdict, the table, the cases that most need a look, and each limitation once. It says less until it
+// fits a screen of 40 lines, with a line to spare. In full detail every case comes first, with all its
+// limitations.
+std::string suite_text(const Suite& suite, const SuiteSummary& summary, Detail detail,
+                       const ReportOptions& options);
 
 }  // namespace assay

@@ -27,7 +27,8 @@ struct Table {
 std::vector<std::string> shown_cells(const Table& table, std::size_t column, std::size_t width);
 
 // What the record found beyond its ratio: budgets, where the time goes or moved, and so on. None is empty.
-// The table of moves has `most_moves` functions and up to two more rows; it adds up only if it is shown whole.
+// The table of moves has `most_moves` functions and up to two more rows; it adds up only if it is shown
+// whole.
 std::vector<Table> finding_tables(const Record& record, std::size_t most_moves = 15);
 
 // Each arm's absolute figures. It has no rows if nothing was measured.

@@ -35,7 +35,8 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
     rows.push_back(suite_case_of(evidence->record, ""));
   }
   const bool is_full = options.full || (!report.cases.empty() && are_of_one_case(overview.views));
-  out << suite_text(make_suite(report.listing(), rows), summary, is_full ? Detail::full : Detail::screen, options);
+  out << suite_text(make_suite(report.listing(), rows), summary, is_full ? Detail::full : Detail::screen,
+                    options);
 }
 
 }  // namespace assay

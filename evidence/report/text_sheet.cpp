@@ -35,15 +35,18 @@ std::string verdict_text(Verdict verdict, std::optional<Gain> gain, std::size_t 
                 kColours[static_cast<std::size_t>(verdict)], options);
 }
 
-std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, int columns, const ReportOptions& options) {
+std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, int columns,
+                                      const ReportOptions& options) {
   constexpr int kWidestPlace = 24;
   std::vector<std::string> names;
   std::vector<std::string> places;
   std::size_t widest = 0;
   for (const PlacedName& function : functions) {
     names.push_back(function.name);
-    const std::string place = options.whole_names ? function.place.value_or("") : short_source(function.place);
-    places.push_back(short_name(place, options.name_width(std::min(kWidestPlace, columns / 2)), NameKind::other));
+    const std::string place =
+        options.whole_names ? function.place.value_or("") : short_source(function.place);
+    places.push_back(
+        short_name(place, options.name_width(std::min(kWidestPlace, columns / 2)), NameKind::other));
     widest = std::max(widest, columns_of(places.back()));
   }
   names = short_names(names, options.name_width(columns - 2 - static_cast<std::ptrdiff_t>(widest)));
@@ -72,7 +75,8 @@ void Sheet::indented_paragraph(std::string_view label, std::string_view text, st
   wrap(label, text, spaces, spaces);
 }
 
-void Sheet::wrap(std::string_view label, std::string_view text, std::string_view first_indent, std::string_view later_indent) {
+void Sheet::wrap(std::string_view label, std::string_view text, std::string_view first_indent,
+                 std::string_view later_indent) {
   for (std::string_view indent = first_indent; !text.empty(); indent = later_indent) {
     const std::size_t fits = room() - indent.size();
     const std::size_t end =

@@ -25,7 +25,8 @@ struct PlacedName {
 };
 
 // "table‹…›::find  table.h:12" for each, in at most `columns` unless whole names are asked for.
-std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, int columns, const ReportOptions& options);
+std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, int columns,
+                                      const ReportOptions& options);
 
 // Lines under a label in the margin. Users' text passes through `printable`.
 class Sheet {
@@ -50,7 +51,8 @@ class Sheet {
   const std::string& text() const { return text_; }
 
  private:
-  void wrap(std::string_view label, std::string_view text, std::string_view first_indent, std::string_view later_indent);
+  void wrap(std::string_view label, std::string_view text, std::string_view first_indent,
+            std::string_view later_indent);
 
   const ReportOptions& options_;
   std::string_view label_;

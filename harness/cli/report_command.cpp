@@ -107,7 +107,8 @@ std::optional<std::string> chosen_case(const Arguments& arguments, const Audit& 
     if (could_be_short_for(*given, name)) meant.insert(name);
   }
   if (meant.size() > 1)
-    throw Error("'{}' could mean {} cases; `assay report --whole-names` shows their names", printable(*given), meant.size());
+    throw Error("'{}' could mean {} cases; `assay report --whole-names` shows their names", printable(*given),
+                meant.size());
   return meant.empty() ? *given : *meant.begin();
 }
 
@@ -149,7 +150,8 @@ void refuse_unheeded_options(const Arguments& arguments, const ReportFormat& for
     if (arguments.has(option) && !format.annotates)
       throw Error("{} goes with the formats annotate and html, not with {}", option, format.name);
   }
-  if (options.full && format.name != "text") throw Error("--full goes with the text format, not with {}", format.name);
+  if (options.full && format.name != "text")
+    throw Error("--full goes with the text format, not with {}", format.name);
   if (options.whole_names && format.name != "text" && format.name != "annotate")
     throw Error("--whole-names goes with the formats text and annotate; {} has them anyway", format.name);
   if (arguments.has("--source") && arguments.has("--no-source"))

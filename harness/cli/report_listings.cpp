@@ -37,8 +37,7 @@ class ListingMerger {
     }
     if (!suite.is_partial() || suite.sharding->shards.empty() || suite.sharding->count < 1) return;
     for (const auto& name : suite.sharding->cases) {
-      if (shard_of_case(name, suite.sharding->count) != suite.sharding->shards[0].index)
-        add_skipped(name);
+      if (shard_of_case(name, suite.sharding->count) != suite.sharding->shards[0].index) add_skipped(name);
     }
   }
 

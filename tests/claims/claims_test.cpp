@@ -3,7 +3,8 @@
 
 #include "evidence/base/error.hpp"
 #include "evidence/gate/precision.hpp"
-#include "evidence/report/text_report.hpp"
+#include "evidence/report/case_text.hpp"
+#include "evidence/report/suite_text.hpp"
 #include "tests/claims/simulated_claims.hpp"
 
 namespace assay {
@@ -211,12 +212,19 @@ TEST(Gains, HeadACaseOnlyIfItPassed) {
 }
 
 TEST(Gains, AreListedThoughALargeSuiteIsCutShort) {
-  std::vector<SuiteCase> rows(30, suite_case_of(gate_commands(1, [](Plan&) {}), ""));
-  rows.push_back(suite_case_of(gate_commands(0.5, [](Plan&) {}), ""));
-  rows.back().name = "halved";
-  const std::string text = suite_text(make_suite({}, rows), Detail::screen, {});
+  std::vector<Record> records(30, gate_commands(1, [](Plan&) {}));
+  records.push_back(gate_commands(0.5, [](Plan&) {}));
+  records.back().workload.name = "halved";
+  std::vector<SuiteCase> rows;
+  SuiteSummary summary;
+  for (const Record& record : records) {
+    rows.push_back(suite_case_of(record, ""));
+    summary.views.push_back(view_of(record));
+    summary.records.push_back(&record);
+  }
+  const std::string text = suite_text(make_suite({}, rows), summary, Detail::screen, {});
   EXPECT_THAT(text, StartsWith("pass        suite of 31 cases: 1 faster, 30 pass"));
-  EXPECT_THAT(text, testing::ContainsRegex("and 18 more[^\n]*\n  faster [^\n]* halved"));
+  EXPECT_THAT(text, testing::ContainsRegex("30 more passed[^\n]*\n  faster [^\n]* halved"));
 }
 
 }  // namespace

@@ -62,8 +62,9 @@ TEST(ChangeAttribution, ChargesLibraryCallsToTheInlinedFunctionThatMakesThem) {
                        profile_of_stacks({{helper, 1000}, {{malloc_frame, helper[0], helper[1]}, 500}}),
                        exact_time(1000, 1.5), {{.symbol = "helper", .source_touched = true}}, kNewestEdition);
   EXPECT_DOUBLE_EQ(where->functions.at(0).change_ns.estimate, 500);
-  EXPECT_THAT(change_lines(*where).at(1),
-              testing::EndsWith("helper  a.cpp:7  [edited, inlined, mostly in malloc]"));
+  EXPECT_EQ(where->functions[0].symbol, "helper");
+  EXPECT_EQ(where->functions[0].source, "${SOURCE}/a.cpp:7");
+  EXPECT_EQ(change_notes(where->functions[0]), "edited, inlined, mostly in malloc");
 }
 
 TEST(ChangeAttribution, DebugInformationInOneArmAloneMovesNoTime) {

@@ -5,6 +5,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/annotate/function_source.hpp"
+#include "evidence/report/names.hpp"
 
 namespace assay {
 namespace {
@@ -99,7 +100,7 @@ std::vector<MatchedFunction> functions_named(const ScaledProfiles& profiles, con
   std::array<std::vector<MatchedFunction>, 3> by_closeness;
   for (const MatchedFunction& function : match_functions(profiles)) {
     const std::string& its = function.any().name;
-    if (contains(its, name))
+    if (contains(its, name) || could_be_short_for(name, its))
       by_closeness[its == name ? 0 : its.ends_with("::" + name) ? 1 : 2].push_back(function);
   }
   for (const auto& functions : by_closeness) {
