@@ -269,6 +269,9 @@ std::string case_text(const Record& record, const CaseView& view, Detail detail,
   } else {
     add_bearing_limitations({view}, by_detail(detail, 1, 3, 0), sheet);
   }
+  if (detail == Detail::screen && !record.failure && !view.other_limitations.empty())
+    sheet.line("more",
+               "`assay report` adds " + counted(std::ssize(view.other_limitations), "lesser limitation"));
   if (detail == Detail::full || record.replay)
     sheet.paragraph("in short", shown_conclusion(record, options.whole_names));
   add_next_step(record, sheet);
