@@ -83,11 +83,6 @@ void add_counters(const ArmSummary& arm, Sheet& sheet) {
   sheet.paragraph("counters", join(parts, ", "));
 }
 
-std::string ratio_text(const Experiment& experiment) {
-  return fmt::format("{} ({})", format_ratio(experiment, experiment.ratio->estimate),
-                     format_interval(experiment));
-}
-
 void add_gain(const Record& record, Sheet& sheet) {
   constexpr double kWidestWithoutHint = 0.02;
   const std::string factor = speed_factor_text(record);
@@ -152,16 +147,20 @@ void add_method(const Record& record, const CaseView& view, Detail detail, Sheet
   if (detail == Detail::full) add_arms_apart(record, sheet);
 }
 
-void add_run(const Record& record, Sheet& sheet) {
+void add_run(const Record& record, const CaseView& view, Detail detail, Sheet& sheet) {
   const Experiment& run = *record.paired_execution;
   if (run.reference) sheet.paragraph("time", solo_figures(record, *run.reference));
   if (!run.reference && record.imported) sheet.paragraph("time", reported_mean(record.imported->main));
   if (!run.ratio) return;
-  const std::string reading =
-      fmt::format("{}{} over {}", ratio_text(run), run.is_of_wall_time() ? "" : " in " + run.metric,
-                  counted(run.pairs, "pair"));
-  sheet.paragraph("overhead",
-                  run.assessment == Verdict::measured ? reading : "inconclusive: profiling read " + reading);
+  std::string text = view.interval.empty()
+                         ? fmt::format("{}, after only {}.", view.change, counted(run.pairs, "pair"))
+                         : fmt::format("{} ({}){} over {}.", view.change, view.interval,
+                                       run.is_of_wall_time() ? "" : " in " + run.metric,
+                                       counted(run.pairs, fmt::format("{} pair", name_of(run.pairing))));
+  for (const Limitation& each : view.other_limitations) {
+    if (detail == Detail::screen && traits_of(each.code).is_about_ratio) text += " " + each.remedy;
+  }
+  sheet.paragraph("overhead", text);
 }
 
 void add_hotspots(const Record& record, Detail detail, Sheet& sheet) {
@@ -208,7 +207,7 @@ void add_findings(const Record& record, const CaseView& view, Detail detail, She
   } else if (record.comparison) {
     add_comparison(record, view, detail, sheet);
   } else if (record.paired_execution) {
-    add_run(record, sheet);
+    add_run(record, view, detail, sheet);
     add_precision(record, sheet);
   }
   if (!record.failure) {

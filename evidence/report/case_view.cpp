@@ -80,9 +80,8 @@ std::string median_call(const Record& record) {
 void add_change(const Record& record, CaseView& view) {
   const Experiment& experiment = *record.experiment();
   if (!experiment.ratio) return;
-  // An overhead is stated only with an interval that supports it.
-  if (!record.comparison && experiment.assessment != Verdict::measured) {
-    view.change = "inconclusive";
+  if (!record.comparison && !experiment.ratio->is_bounded()) {
+    view.change = "unknown";
     return;
   }
   view.change = format_ratio(experiment, experiment.ratio->estimate);

@@ -63,8 +63,9 @@ void add_moves(const Record& record, Detail detail, Sheet& sheet) {
     sheet.line("where", fits && !notes.empty() ? fmt::format("{}  {}", line, notes) : line);
     if (!fits) sheet.indented_paragraph("where", notes, kMoveColumns + 2);
   }
-  // Without a culprit, the limitations say why.
-  if (detail == Detail::full || (detail == Detail::screen && change->has_culprit))
+  // Otherwise the limitations say how the sampling ended.
+  const bool is_settled = change->has_culprit && record.change_attribution->accounted_for.value_or(true);
+  if (detail == Detail::full || (detail == Detail::screen && is_settled))
     sheet.paragraph("where", change->sampling);
 }
 

@@ -28,6 +28,22 @@ Table replay_table(const Record& record) {
   return table;
 }
 
+Table replayed_hotspots_table(const Record& record) {
+  Table table{"The hotspots, then and now",
+              "Each function's own share of the samples.",
+              {{"Function", CellStyle::code, NameKind::function},
+               {"Original"},
+               {"Replay"},
+               {"Outcome", CellStyle::text}}};
+  if (!record.replay || !record.replay->hotspots) return table;
+  for (const auto& row : *record.replay->hotspots) {
+    table.rows.push_back({row.function, fmt::format("{:.1f}%", row.original_percent.estimate),
+                          fmt::format("{:.1f}%", row.replayed_percent.estimate),
+                          replace_all(name_of(row.outcome), "_", " ")});
+  }
+  return table;
+}
+
 Table budgets_table(const Record& record) {
   Table table{"Budgets",
               record.comparison ? "From the candidate's solo runs." : "",
@@ -137,10 +153,15 @@ std::string arm_label(const Record& record, Arm arm) {
 
 std::vector<Table> finding_tables(const Record& record, std::size_t most_moves) {
   // A new kind of finding is one more entry. Each is without rows if the record has none of its kind.
-  std::vector<Table> tables{
-      replay_table(record),   budgets_table(record),   time_moved_table(record, most_moves),
-      hotspots_table(record), phases_table(record),    zones_table(record),
-      marks_table(record),    event_runs_table(record)};
+  std::vector<Table> tables{replayed_hotspots_table(record),
+                            replay_table(record),
+                            budgets_table(record),
+                            time_moved_table(record, most_moves),
+                            hotspots_table(record),
+                            phases_table(record),
+                            zones_table(record),
+                            marks_table(record),
+                            event_runs_table(record)};
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   if (record.causal) {
     for (Table& table : causal_tables(*record.causal)) tables.push_back(std::move(table));
