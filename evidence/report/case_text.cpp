@@ -259,14 +259,14 @@ std::string case_text(const Record& record, const CaseView& view, Detail detail,
                       const ReportOptions& options) {
   Sheet sheet(options);
   if (detail != Detail::full && is_plain_pass(record, view)) {
-    add_bearing_limitations({view}, by_detail(detail, 1, 3, 0), sheet);
+    add_bearing_limitations({view}, by_detail(detail, 1, 2, 0), sheet);
     return title_line(view, figures_of_pass(record, view), options) + sheet.text();
   }
   add_findings(record, view, detail, sheet);
   if (detail == Detail::full) {
     add_all_limitations(view, sheet);
   } else {
-    add_bearing_limitations({view}, by_detail(detail, 1, 3, 0), sheet);
+    add_bearing_limitations({view}, by_detail(detail, 1, 2, 0), sheet);
   }
   if (detail == Detail::screen && !record.failure && !view.other_limitations.empty())
     sheet.line("more",

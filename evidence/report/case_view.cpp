@@ -113,7 +113,7 @@ bool bears_on_verdict(const LimitationTraits& traits, const Record& record) {
     case Bearing::change:
       return record.comparison && (record.verdict != Verdict::pass || gain_of(record));
     case Bearing::absolute_times:
-      return !record.comparison || is_undecided || !record.budgets.empty();
+      return !record.comparison || !record.budgets.empty() || (is_undecided && traits.shares_cores);
     case Bearing::cpu_profile:  // in a comparison, it says why a slowdown is not explained
       return !record.comparison || (is_slower && !has_culprit(record));
   }

@@ -35,7 +35,7 @@ class ShortenedName {
   std::string within(std::size_t width) {
     if (columns_of(text_) <= width) return text_;
     analyse();
-    for (const NamePart last : {NamePart::outer, NamePart::owner, NamePart::core}) {
+    for (const NamePart last : {NamePart::owner, NamePart::core}) {
       if (std::string shown = written(up_to(last)); columns_of(shown) <= width) return shown;
     }
     if (std::string shown = without_middle(width); columns_of(shown) <= width) return shown;

@@ -17,7 +17,7 @@ inline constexpr std::string_view kCalledFrom = " ← ";
 std::size_t columns_of(std::string_view text);
 
 // One for each of `names`, safe for a terminal and at most `width` columns wide; `width` must be 12 or more.
-// A name that fits stays whole. Others lose what stands in brackets, then their namespaces, then their class,
+// A name that fits stays whole. Others lose what stands in brackets and their namespaces, then their class,
 // then their middle. Names that differ still do: they keep the word that tells them apart, or get a number.
 std::vector<std::string> short_names(const std::vector<std::string>& names, std::size_t width,
                                      NameKind kind = NameKind::function);

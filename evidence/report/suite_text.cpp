@@ -31,7 +31,7 @@ struct SummaryExtent {
 };
 
 constexpr SummaryExtent kEverything{0, SIZE_MAX, 0, 0, Detail::full};
-constexpr std::array<SummaryExtent, 5> kShrinkingExtents{{{kMostCasesInDetail, 12, 5, 3, Detail::screen},
+constexpr std::array<SummaryExtent, 5> kShrinkingExtents{{{kMostCasesInDetail, 12, 5, 2, Detail::screen},
                                                           {kMostCasesInDetail, 12, 3, 2, Detail::glance},
                                                           {2, 8, 2, 2, Detail::glance},
                                                           {2, 5, 1, 1, Detail::glance},
@@ -209,7 +209,10 @@ class SuiteWriter {
     for (const std::size_t index : cases_in_detail()) {
       CaseView view = views_[index];
       view.bearing.clear();  // the suite says them
-      text += "\n" + case_text(*summary_.records[index], view, Detail::glance, options_);
+      const std::string lines = case_text(*summary_.records[index], view, Detail::glance, options_);
+      const bool repeats_its_row =
+          !view.change.empty() && view.compares && std::ranges::count(lines, '\n') <= 2;
+      if (!repeats_its_row) text += "\n" + lines;
     }
     return text.empty() ? text : text + "\n";
   }

@@ -21,11 +21,10 @@ std::string table_of(const std::string& key) {
          ", void> >";
 }
 
-TEST(ShortNames, GiveUpBracketsThenNamespacesThenTheClassThenTheMiddle) {
+TEST(ShortNames, GiveUpBracketsAndNamespacesThenTheClassThenTheMiddle) {
   const std::string name = table_of(kString) + "::find_or_insert";
   EXPECT_EQ(short_name(name, name.size()), name);
-  EXPECT_EQ(short_name(name, 60), "dense::maps::v4_8_1::detail::table‹…›::find_or_insert");
-  EXPECT_EQ(short_name(name, 30), "table‹…›::find_or_insert");
+  EXPECT_EQ(short_name(name, 60), "table‹…›::find_or_insert");
   EXPECT_EQ(short_name(name, 20), "find_or_insert");
   EXPECT_EQ(short_name(name, 12), "find_…insert");
 }
@@ -42,7 +41,7 @@ TEST(ShortNames, ReadOperatorsLambdasAndWhatCompilersAdd) {
       {table + "::operator std::string", "table‹…›::operator std::string"},
       {table + "::each(int, long) const::{lambda(auto:1&)#2}::operator()",
        "each(…) const::{lambda(…)#2}::operator()"},
-      {table + "::each()::<lambda()>::operator()", "each()::<lambda()>::operator()"},
+      {table + "::each()::<lambda()>::operator()", "table‹…›::each()::<lambda()>::operator()"},
       {table + "::grow [clone .cold]", "table‹…›::grow [clone .cold]"},
       {table + "::name[abi:cxx11]", "table‹…›::name"},
       {"a_long_namespace::(anonymous namespace)::helper<" + kString + " >", "helper‹…›"},
@@ -61,7 +60,7 @@ TEST(ShortNames, KeepTheWordThatTellsThemApart) {
               ElementsAre("table‹…basic_string…›::find", "table‹unsigned long…›::find", "table‹…›::put"));
   const std::string find = table_of("long") + "::find";
   EXPECT_THAT(short_names({find + "(long const&)", find + "(char const*)"}, 30),
-              ElementsAre("table‹…›::find(long…)", "table‹…›::find(char…)"));
+              ElementsAre("table‹…›::find(long const…)", "table‹…›::find(char const…)"));
   EXPECT_THAT(short_names({"old::" + find, "fresh::" + find}, 30),
               ElementsAre("old…table‹…›::find", "fresh…table‹…›::find"));
 }

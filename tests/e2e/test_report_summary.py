@@ -83,7 +83,7 @@ def test_hotspots_differ_and_their_whole_names_are_one_gesture_away(assay):
     text = report(assay, "text")
     assert re.findall(r"^ +([\d.]+)% \(.*?%  (.*?)  codec", text, re.M) == [
         ("30.0", "table‹…basic_string…›::find"), ("20.0", "table‹unsigned long…›::find"),
-        ("10.0", "dense::maps::v4_8_1::detail::table‹…›::erase")]
+        ("10.0", "table‹…›::erase")]
     markdown = report(assay, "markdown")
     assert all(name in report(assay, "text", "--whole-names") and name in Rendered(markdown).code for name in names)
     for shown in text, markdown:
