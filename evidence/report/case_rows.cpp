@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/case_text.hpp"
@@ -24,14 +25,14 @@ constexpr std::array<FigureColumn, 6> kFigureColumns{
 using FigureCells = std::array<std::string, kFigureColumns.size()>;
 
 // The profiler's overhead is no finding about the case.
-FigureCells figure_cells(const CaseView& view) {
+FigureCells figure_cells(const CaseView& view, bool names_metric) {
   if (!view.compares) return {"", "", view.value, "", "", ""};
   return {view.baseline,
           view.both_values().empty() ? "" : "→",
           view.value,
           view.change,
           view.interval.empty() ? "" : "(" + view.interval + ")",
-          abbreviate(printable(view.metric), kWidestMetric)};
+          names_metric ? abbreviate(printable(view.metric), kWidestMetric) : ""};
 }
 
 std::vector<std::string> aligned_figures(const std::vector<FigureCells>& rows) {
@@ -51,13 +52,22 @@ std::vector<std::string> aligned_figures(const std::vector<FigureCells>& rows) {
 
 }  // namespace
 
+std::string shared_metric(const std::vector<CaseView>& views) {
+  std::set<std::string> metrics;
+  for (const CaseView& view : views) {
+    if (view.compares && view.verdict != Verdict::failed) metrics.insert(view.metric);
+  }
+  return metrics.size() == 1 ? *metrics.begin() : "";
+}
+
 std::vector<std::string> case_rows(const std::vector<CaseView>& views, const std::vector<std::size_t>& shown,
                                    const ReportOptions& options) {
   if (shown.empty()) return {};
+  const bool names_metrics = shared_metric(views).empty();
   std::vector<FigureCells> cells;
   std::size_t verdict_width = 8;  // so that figures begin under the suite's words
   for (const std::size_t index : shown) {
-    cells.push_back(figure_cells(views[index]));
+    cells.push_back(figure_cells(views[index], names_metrics));
     verdict_width = std::max(verdict_width, heading_of(views[index].verdict, views[index].gain).size());
   }
   std::vector<std::string> rows = aligned_figures(cells);

@@ -24,6 +24,7 @@ std::string cases_with(const SharedLimitation& shared, const std::vector<CaseVie
 }  // namespace
 
 void add_bearing_limitations(const std::vector<CaseView>& views, std::size_t most, Sheet& sheet) {
+  constexpr std::size_t kMostCodes = 6;
   std::size_t worded = 0;
   std::vector<std::string> codes;
   for (const SharedLimitation& shared : shared_limitations(views)) {
@@ -35,7 +36,11 @@ void add_bearing_limitations(const std::vector<CaseView>& views, std::size_t mos
       codes.push_back(shared.limitation.code);
     }
   }
-  if (!codes.empty()) sheet.paragraph("limits", "also " + join(codes, ", ") + " (see `assay report --full`)");
+  if (codes.empty()) return;
+  const std::string rest =
+      codes.size() > kMostCodes ? fmt::format(" and {} more", codes.size() - kMostCodes) : "";
+  codes.resize(std::min(codes.size(), kMostCodes));
+  sheet.paragraph("limits", "also " + join(codes, ", ") + rest + " (see `assay report --full`)");
 }
 
 void add_all_limitations(const CaseView& view, Sheet& sheet) {

@@ -113,9 +113,7 @@ class SuiteWriter {
       tally.push_back(fmt::format("{} {}", count, heading_of(outcome.first, outcome.second)));
     const auto unaffected = std::ssize(suite_.unaffected_rows());
     if (unaffected > 0) tally.push_back(fmt::format("{} unaffected", unaffected));
-    const std::string counted_cases =
-        fmt::format("suite of {}: {}", counted(std::ssize(suite_.cases) + unaffected, "case"),
-                    tally.empty() ? "nothing was measured" : join(tally, ", "));
+    if (tally.empty()) tally.emplace_back("nothing was measured");
     std::vector<std::string> more;
     if (suite_.is_open()) more.emplace_back("the suite is incomplete");
     if (!suite_.removed.empty()) more.push_back(fmt::format("{} removed", suite_.removed.size()));
@@ -123,14 +121,16 @@ class SuiteWriter {
     if (!suite_.skipped.empty()) more.push_back(fmt::format("{} more skipped", suite_.skipped.size()));
     if (suite_.geometric_mean) more.push_back("geometric mean " + format_change(*suite_.geometric_mean));
 
-    std::string text =
-        verdict_text(suite_.verdict, gain_of(suite_), kMargin - 2, options_) + "  " + counted_cases;
-    std::size_t column = kMargin + 2 + counted_cases.size();
-    for (const std::string& part : more) {
+    const std::string lead = "suite of " + counted(std::ssize(suite_.cases) + unaffected, "case");
+    std::string text = verdict_text(suite_.verdict, gain_of(suite_), kMargin - 2, options_) + "  " + lead;
+    std::size_t column = kMargin + 2 + lead.size();
+    const auto append = [&](char separator, const std::string& part) {
       const bool fits = std::cmp_less(column + 2 + part.size(), options_.width);
-      text += (fits ? "; " : ";\n" + std::string(kMargin, ' ')) + part;
+      text += fmt::format("{}{}{}", separator, fits ? " " : "\n" + std::string(kMargin, ' '), part);
       column = (fits ? column + 2 : kMargin) + part.size();
-    }
+    };
+    for (std::size_t i = 0; i < tally.size(); ++i) append(i == 0 ? ':' : ',', tally[i]);
+    for (const std::string& part : more) append(';', part);
     return text + "\n";
   }
 
@@ -150,6 +150,7 @@ class SuiteWriter {
       rows.insert(rows.begin() + static_cast<std::ptrdiff_t>(worst), rest_of_table(worst, rest));
 
     Sheet sheet(options_);
+    if (const std::string metric = shared_metric(views_); !metric.empty()) sheet.paragraph("metric", metric);
     std::set<std::string_view> bases;
     for (const std::size_t index : shown) {
       if (bases.insert(views_[index].basis).second) sheet.paragraph("basis", views_[index].basis);
