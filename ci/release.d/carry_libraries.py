@@ -15,7 +15,8 @@ from elf_files import CARRIED, is_guest, libraries_needed_by, linked_files, read
 
 # What is compiled into the programs, and so is no file that they load. The launcher holds parts of glibc.
 COMPILED_IN = ("cli11", "fmt", "libboost-headers", "nlohmann_json", "sysroot_linux")
-COMPILED_IN_FROM_DEBIAN = ("libprotozero-dev", "valgrind")
+COMPILED_IN_FROM_DEBIAN = {"libiberty-dev": "its demangler, under the GPL with a linking exception",
+                           "libprotozero-dev": "its headers", "valgrind": "callgrind.h and valgrind.h"}
 # The GNU licences ask that a copy tells where its source is. Version 3 of each includes the GPL by reference.
 SOURCES = {"elfutils": "https://sourceware.org/elfutils/", "libgcc": "https://gcc.gnu.org/",
            "libstdcxx": "https://gcc.gnu.org/", "sysroot_linux": "https://www.gnu.org/software/libc/"}
@@ -94,10 +95,10 @@ def write_notices(folder: Path, packages: list[Package]) -> None:
             shutil.copyfile(notice, folder / package.name / notice.name)
         source = f"; source: {SOURCES[package.family]}" if package.family in SOURCES else ""
         lines.append(f"{package.name} {package.version}: {package.licence}{source}")
-    for name in COMPILED_IN_FROM_DEBIAN:
+    for name, part in COMPILED_IN_FROM_DEBIAN.items():
         (folder / name).mkdir()
         shutil.copyfile(f"/usr/share/doc/{name}/copyright", folder / name / "copyright")
-        lines.append(f"{name}: its headers only")
+        lines.append(f"{name}: {part}")
     for name in GNU_LICENCES:
         shutil.copyfile(f"/usr/share/common-licenses/{name}", folder / name)
     (folder / "NOTICE").write_text("\n".join(lines) + "\n")
