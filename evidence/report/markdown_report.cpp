@@ -13,6 +13,7 @@
 #include "evidence/report/overview.hpp"
 #include "evidence/report/ranking_reports.hpp"
 #include "evidence/report/reach_text.hpp"
+#include "evidence/report/review_text.hpp"
 #include "evidence/report/tables.hpp"
 #include "evidence/report/wording.hpp"
 
@@ -99,6 +100,7 @@ class CommentWriter {
   std::string write() {
     verdict();
     if (!overview_.cases.empty()) cases();
+    text_ += review_markdown(report_);
     text_ += families_markdown(notable_families(overview_.families), std::min(extent_, kMostListed));
     if (report_.reach) reach(*report_.reach);
     unmeasured("Only in the candidate", report_.added);

@@ -10,6 +10,7 @@
 #include "evidence/base/units.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/suite.hpp"
+#include "evidence/report/review_view.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -44,6 +45,7 @@ std::string comparison_headline(const Experiment& comparison) {
 std::string_view outcome_of(const Record& record) {
   constexpr std::array kOutcomes{"measured", "passed", "undecided", "regressed", "failed"};
   if (const auto gain = gain_of(record)) return name_of(*gain);
+  if (is_accepted_slowdown(record)) return "accepted";
   const auto& comparison = record.comparison;
   if (record.verdict == Verdict::regression && comparison && comparison->min_speedup &&
       comparison->assessment == Verdict::regression)
@@ -144,6 +146,7 @@ std::string case_headline(const Record& record) {
     return record.experiment() != nullptr && record.experiment()->min_speedup
                ? "the claimed gain cannot be shown"
                : "the change may be hidden, so the case cannot pass";
+  if (is_accepted_slowdown(record)) return comparison_headline(*record.comparison) + " accepted for it";
   if (record.comparison && record.comparison->assessment == record.verdict)
     return comparison_headline(*record.comparison);
   if (record.verdict == Verdict::regression) return "a budget is exceeded";
@@ -177,6 +180,8 @@ Overview overview_of(const Report& report) {
   overview.headline = report.is_one_case() ? case_headline(report.cases[0].record) : suite_headline(report);
   if (report.is_one_case() && !report.skipped.empty())
     overview.headline += fmt::format("; {} skipped", counted(std::ssize(report.skipped), "other case"));
+  if (report.review && !report.review->weakened_gates.empty())
+    overview.headline += "; the change weakens the gate";
   overview.families = family_curves(suite.cases);
   add_rankings(report, overview);
   overview.sources = sources_of(overview);

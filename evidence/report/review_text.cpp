@@ -2,30 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <limits>
-
 #include "evidence/base/text.hpp"
 #include "evidence/report/markdown_text.hpp"
 #include "evidence/report/review_view.hpp"
 
 namespace assay {
 namespace {
-
-constexpr std::size_t kMostReviewLines = 20;
-
-std::string review_on_terminal(const ReviewView& view, const ReportOptions& options) {
-  Sheet sheet(options);
-  for (const ReviewTopic& topic : view.topics) {
-    for (const ReviewNote& note : topic.notes)
-      sheet.paragraph(topic.label, note.subject.empty() ? note.text : note.subject + "  " + note.text);
-  }
-  sheet.paragraph("accept", view.before_lines);
-  std::string text = sheet.text();
-  for (const std::string& line : view.lines_to_paste) text += line + "\n";
-  Sheet after(options);
-  after.paragraph("", view.after_lines);
-  return text + after.text();
-}
 
 std::string review_as_markdown(const ReviewView& view) {
   std::string text;
@@ -46,19 +28,24 @@ std::string review_as_markdown(const ReviewView& view) {
 
 }  // namespace
 
-std::string review_text(const Suite& suite, const ReportOptions& options) {
-  return review_on_terminal(review_view_of(suite, kMostReviewLines), options);
-}
-
-std::string review_text(const Report& report, Detail detail, const ReportOptions& options) {
-  const std::size_t most =
-      detail == Detail::full ? std::numeric_limits<std::size_t>::max() : kMostReviewLines;
-  return review_on_terminal(review_view_of(report, most), options);
+std::string review_text(const Suite& suite, std::size_t most, const ReportOptions& options) {
+  const ReviewView view = review_view_of(suite, most);
+  Sheet sheet(options);
+  for (const ReviewTopic& topic : view.topics) {
+    for (const ReviewNote& note : topic.notes)
+      sheet.paragraph(topic.label, note.subject.empty() ? note.text : note.subject + "  " + note.text);
+  }
+  sheet.paragraph("accept", view.before_lines);
+  std::string text = sheet.text();
+  for (const std::string& line : view.lines_to_paste) text += line + "\n";
+  Sheet after(options);
+  after.paragraph("", view.after_lines);
+  return text + after.text();
 }
 
 std::string review_markdown(const Report& report) {
   constexpr std::size_t kMostBytes = 16'000;
-  for (std::size_t most = 2 * kMostReviewLines;; most /= 2) {
+  for (std::size_t most = 40;; most /= 2) {
     std::string text = review_as_markdown(review_view_of(report, most));
     if (text.size() <= kMostBytes || most == 0) return text;
   }

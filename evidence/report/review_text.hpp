@@ -6,8 +6,8 @@
 
 namespace assay {
 
-std::string review_text(const Suite& suite, const ReportOptions& options);
-std::string review_text(const Report& report, Detail detail, const ReportOptions& options);
+// With at most `most` notes of a topic, and as many lines to paste.
+std::string review_text(const Suite& suite, std::size_t most, const ReportOptions& options);
 
 // At most some 16,000 bytes, so that it fits into a comment beside the rest.
 std::string review_markdown(const Report& report);

@@ -170,10 +170,8 @@ void add_lines_to_paste(const Suite& suite, const Review& review, std::size_t mo
           : "If this is intended, give this option (under ctest, in ASSAY_OPTIONS), and say why:";
   std::vector<std::string> after;
   if (needed.size() > most) {
-    after.push_back(
-        fmt::format("{} more cases need one: `assay report --full` has them all, and * in a name "
-                    "stands for any text.",
-                    needed.size() - most));
+    after.push_back(fmt::format("`assay report --full` has {} more. In a name, * stands for any text.",
+                                needed.size() - most));
   }
   if (way == WayToAccept::trailer && review.trailers == Review::Trailers::partly_read)
     after.emplace_back("This clone is shallow, so a trailer may go unseen. Fetch the whole history.");
@@ -188,6 +186,11 @@ std::vector<ReviewNote> notes_of_rows(const std::vector<Row>& rows, const auto& 
 }
 
 }  // namespace
+
+bool is_accepted_slowdown(const Record& record) {
+  return record.verdict == Verdict::pass && record.accepted &&
+         suite_case_of(record, "").worsening > 1 + record.accepted->usual_max_slowdown.value_or(0);
+}
 
 std::string acceptance_phrase(const Acceptance& acceptance) {
   return fmt::format("{}, by {}: {}",

@@ -31,6 +31,9 @@ struct ReviewView {
 ReviewView review_view_of(const Suite& suite, std::size_t most);
 ReviewView review_view_of(const Report& report, std::size_t most);
 
+// Whether it passed under a raised tolerance, and reads worse than its usual one allows.
+bool is_accepted_slowdown(const Record& record);
+
 // "up to 15%, by commit 1a2b3c4d5e: checks every index".
 std::string acceptance_phrase(const Acceptance& acceptance);
 

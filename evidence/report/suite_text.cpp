@@ -13,6 +13,7 @@
 #include "evidence/report/limitation_text.hpp"
 #include "evidence/report/names.hpp"
 #include "evidence/report/reach_text.hpp"
+#include "evidence/report/review_text.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -28,14 +29,16 @@ struct SummaryExtent {
   std::size_t gains = 0;
   std::size_t limitations = 0;
   Detail lists = Detail::glance;
+  std::size_t review_lines = 12;
 };
 
-constexpr SummaryExtent kEverything{0, SIZE_MAX, 0, 0, Detail::full};
-constexpr std::array<SummaryExtent, 5> kShrinkingExtents{{{kMostCasesInDetail, 12, 5, 2, Detail::screen},
+constexpr SummaryExtent kEverything{0, SIZE_MAX, 0, 0, Detail::full, SIZE_MAX};
+constexpr std::array<SummaryExtent, 6> kShrinkingExtents{{{kMostCasesInDetail, 12, 5, 2, Detail::screen},
                                                           {kMostCasesInDetail, 12, 3, 2, Detail::glance},
                                                           {2, 8, 2, 2, Detail::glance},
                                                           {2, 5, 1, 1, Detail::glance},
-                                                          {1, 5, 1, 1, Detail::glance}}};
+                                                          {1, 5, 1, 1, Detail::glance},
+                                                          {1, 5, 1, 1, Detail::glance, 3}}};
 
 // The first names that fit `room`, and at least one. In full detail, all.
 std::string listed_names(const std::vector<std::string>& names, std::size_t room, Detail detail) {
@@ -100,7 +103,7 @@ class SuiteWriter {
       if (!views_.empty())
         closing.paragraph("more", "`assay report` with --full, --case NAME or --whole-names");
     }
-    return text + closing.text();
+    return text + closing.text() + review_text(suite_, extent_.review_lines, options_);
   }
 
  private:
@@ -241,7 +244,10 @@ std::string suite_text(const Suite& suite, const SuiteSummary& summary, Detail d
   if (is_one_record(suite)) {
     Sheet sheet(options);
     add_names("suite", fmt::format("{} more skipped: ", suite.skipped.size()), suite.skipped, detail, sheet);
-    return case_text(*summary.records[0], summary.views[0], detail, options) + sheet.text();
+    return case_text(*summary.records[0], summary.views[0], detail, options) + sheet.text() +
+           review_text(suite,
+                       detail == Detail::full ? kEverything.review_lines : SummaryExtent{}.review_lines,
+                       options);
   }
   std::string text;
   if (detail == Detail::full) {

@@ -183,7 +183,7 @@ int case_step(const std::vector<std::string>& operands, const std::string& run_i
     fmt::print("The benchmark skipped itself{}.\n",
                outcome.is_removed ? " in the candidate alone, so it counts as removed" : "");
   }
-  fmt::print("{}", review_text(outcome.alone, {}));
+  fmt::print("{}", review_text(outcome.alone, SIZE_MAX, {}));
   return outcome.is_tolerated ? kCtestSkipCode
                               : exit_code_of(outcome.verdict.value_or(Verdict::inconclusive));
 }
@@ -209,7 +209,8 @@ int close_step(const std::string& index, const std::string& run_id) {
   const Suite& suite = closed->suite;
   const std::string objection = closed->objection;
   const std::string text =
-      (suite.cases.empty() && suite.unaffected_rows().empty() ? "" : summary.text(suite, any.out, {})) +
+      (suite.cases.empty() && suite.unaffected_rows().empty() ? review_text(suite, SIZE_MAX, {})
+                                                              : summary.text(suite, any.out, {})) +
       shard_note(suite, any.out) + objection;
   fmt::print("{}", leave_summary(registrations[0], text) ? objection : text);
   return objection.empty() ? 0 : exit_code_of(Verdict::inconclusive);
