@@ -33,4 +33,8 @@ target_include_directories(hash_perf PRIVATE "${OPENSSL_INCLUDE_DIR}")
 target_link_libraries(hash_perf PRIVATE "${ASSAY_EXAMPLE_CRYPTO}" Threads::Threads ${CMAKE_DL_LIBS})
 assay_add_callables(hash_perf BUDGET "median<1ms" DESCRIPTION "Hashes 1 KiB with OpenSSL's SHA-256")
 
+# For `assay rank`. The manual's picture of a sweep shows it.
+add_executable(sort_bench EXCLUDE_FROM_ALL sort_bench.cpp)
+target_link_libraries(sort_bench PRIVATE benchmark::benchmark)
+
 add_custom_target(examples DEPENDS zlib_levels json_bench hash_perf)

@@ -6,7 +6,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 import heap_model
-from browser import start_browser
+from browser import Page, start_browser
 from heap_driver import FIXTURES, SCENARIOS, profile_heap
 from test_sampler_exports import read_pprof
 
@@ -86,17 +86,17 @@ def test_html_draws_the_chosen_scope_view_and_quantity(assay, tmp_path):
     profile_heap(assay, SCENARIOS, "failures")
     assay("report", assay.out, "--output", "report.html")
     with start_browser() as browser:
-        browser.get((tmp_path / "report.html").as_uri())
+        page = Page(browser).load(tmp_path / "report.html")
         card = browser.find_element(By.CSS_SELECTOR, "[data-view=heap]")
 
         def figures_of_all(**choices):
             for label, text in choices.items():
                 Select(card.find_element(By.CSS_SELECTOR, f"[aria-label={label}]")).select_by_visible_text(text)
-            card.find_element(By.CSS_SELECTOR, ".frame[aria-label=all]").send_keys("")
-            return card.find_element(By.CSS_SELECTOR, ".flame-detail").text
+            page.hover(page.one(".frame[aria-label=all]"))
+            return page.readout()
 
         assert "1.95 KiB" in figures_of_all(Scope="region failures", View="added", Quantity="requested")
         assert not card.find_elements(By.CSS_SELECTOR, "[aria-label=free_reserve]")
         figures_of_all(View="dealloc")
         assert card.find_elements(By.CSS_SELECTOR, "[aria-label=free_reserve]")
-        assert browser.get_log("browser") == []
+        assert page.layout_faults() == {} and browser.get_log("browser") == []

@@ -4,11 +4,10 @@ import math
 import shutil
 
 import pytest
-from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
+from selenium.webdriver.common.keys import Keys
 
-from browser import start_browser
+from browser import Page, start_browser
 from driver import read_valid
 from git_project import WORK, Project, codec
 from made_up_evidence import HOSTILE_NAMES, STACKS, failed_run, profiled_run
@@ -212,15 +211,17 @@ def test_pruning_spares_faulty_records_and_bundles(assay):
 
 def test_the_chart(assay):
     hostile = HOSTILE_NAMES[1]
-    store_gates(assay.out, [[gate(n, 1.2 if n == 4 else 1.01), gate(n, 1, name=hostile, cpu=HOSTILE_NAMES[6])]
+    store_gates(assay.out, [[gate(n, 1.2 if n == 4 else 1.01), gate(n, 1, name=hostile, cpu=HOSTILE_NAMES[6]),
+                             gate(n, 1.2 if n == 9 else 1, name="parse")]
                             for n in range(1, 10)])
     assay("history", assay.out, "--output", "history.html")
-    assert json.loads(assay("history", assay.out, "--format", "json").stdout)["workloads"][1]["name"] == hostile
+    assert json.loads(assay("history", assay.out, "--format", "json").stdout)["workloads"][2]["name"] == hostile
     with start_browser() as browser:
         def find(selector):
             return browser.find_elements(By.CSS_SELECTOR, selector)
 
-        browser.get((assay.folder / "history.html").as_uri())
+        page = Page(browser).load(assay.folder / "history.html")
+        assert page.layout_faults() == {}
         dots = find("article section:first-child .commit")
         heights = [dot.rect["y"] for dot in dots]
         assert len(dots) == 10 and heights == sorted(heights, reverse=True)
@@ -228,10 +229,13 @@ def test_the_chart(assay):
         assert "leaves out 1 step" in find(".finding")[0].text
         shaded = find(".drifting")[0].rect
         assert shaded["x"] + shaded["width"] == pytest.approx(dots[9].rect["x"] + dots[9].rect["width"] / 2, abs=2)
-        ActionChains(browser).move_to_element(dots[4]).perform()
-        assert find(".readout")[0].text.startswith(commit(4)[:10])
+        page.tap(dots[4])
+        assert page.readout().startswith(commit(4)[:10])
+        page.press(Keys.RIGHT)
+        assert page.readout().startswith(commit(5)[:10])
+        assert page.texts(".suite tbody .verdict") == ["drift", "regression", ""]
 
-        find(".suite tbody tr")[1].click()
-        WebDriverWait(browser, 120, poll_frequency=0.05).until(lambda _: not find(".finding"))
+        page.tap(find(".suite tbody tr")[2])
+        assert not find(".finding")
         assert find(".case-title")[0].text == hostile and HOSTILE_NAMES[6] in find(".key")[1].text
         assert browser.title != "hit" and browser.get_log("browser") == []

@@ -1,11 +1,25 @@
 """The HTML report in a real browser."""
 import pytest
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
+from selenium.webdriver.common.keys import Keys
 
-from browser import set_colour_scheme, start_browser
+from browser import DESKTOP, PHONE, TABLET, WIDTHS, Page, set_colour_scheme, start_browser
+from driver import Assay
 from made_up_causal import TARGETS, causal_run
 from made_up_evidence import HOSTILE_NAMES, comparison, failed_run, profiled_run, store
+
+STRING = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+TABLE = (f"shop::dense::v4_8_1::detail::table<{STRING}, std::vector<{STRING}, std::allocator<{STRING} > >, "
+         f"shop::hash<{STRING}, void>, std::equal_to<{STRING} >, shop::bucket_type::standard, false>")
+FIND, PLACE = TABLE + "::do_find", TABLE + "::place_and_shift_up"
+LONG_STACKS = {
+    ("main", "assay::detail::run_calls", "index_words"): 0.14,
+    ("main", "assay::detail::run_calls", "index_words", PLACE): 0.60,
+    ("main", "assay::detail::run_calls", "index_words", FIND): 0.20,
+    ("main", "report", FIND): 0.06,
+}
+LONG_CASE = f"BM_count_words<std::map<{STRING}, std::vector<unsigned long>>>/1024"
+EDITED = "return probe(key) && verify(key, \"</script><b>\", some_rather_long_argument, and_another_long_argument);"
 
 
 @pytest.fixture(scope="module")
@@ -14,33 +28,26 @@ def browser():
         yield started
 
 
-class Page:
+class ReportPage(Page):
     def __init__(self, browser, assay):
-        self.browser = browser
+        super().__init__(browser)
         self.assay = assay
 
-    def open(self, source=None):
+    def open(self, source=None, width=DESKTOP):
         self.assay("report", source or self.assay.out, "--output", "report.html")
-        self.browser.get("about:blank")
-        self.browser.get((self.assay.folder / "report.html").as_uri())
+        self.load(self.assay.folder / "report.html", width)
 
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+    def open_case(self):
+        return self.texts(".case-title span")[0]
 
-    def one(self, selector):
-        (only,) = self.all(selector)
-        return only
+    def search(self, text):
+        box = self.one("[data-view=flame] input")
+        box.send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        return self.texts(".matched")[0]
 
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
-        )
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, 120, poll_frequency=0.05).until(lambda _: condition())
-
-    def frame(self, name, graph=0):
-        return self.all("[data-view=flame]")[graph].find_element(By.CSS_SELECTOR, f'.frame[aria-label="{name}"]')
+    def frame(self, name):
+        """The first that is named so, after any scopes."""
+        return self.all(f'.frame[aria-label="{name}"], .frame[aria-label$="::{name}"]')[0]
 
     def share(self, name):
         return self.frame(name).rect["width"] / self.frame("all").rect["width"]
@@ -48,9 +55,48 @@ class Page:
 
 @pytest.fixture
 def page(browser, assay):
-    yield Page(browser, assay)
+    yield ReportPage(browser, assay)
     assert browser.get_log("browser") == []
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+def written_page(tmp_path_factory, cases):
+    assay = Assay(tmp_path_factory.mktemp("page"))
+    assay("report", store(assay.out, cases), "--output", assay.folder / "report.html")
+    return assay.folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def long_run(tmp_path_factory):
+    """A fifth of its CPU time has no samples."""
+    files = profiled_run(LONG_CASE, stacks=LONG_STACKS)
+    samples = files["cpu-profile.json"]["processes"][0]
+    samples["cpu_ns"] = samples["cpu_ns"] * 5 // 4
+    return written_page(tmp_path_factory, [files])
+
+
+@pytest.fixture(scope="module")
+def long_gate(tmp_path_factory):
+    """All of its change is in FIND, whose text is stored. It has a command of its own."""
+    files = comparison(LONG_CASE, 1.5, stacks=LONG_STACKS)
+    for name, statement in ("baseline-cpu-profile.json", "return probe(key);"), ("cpu-profile.json", EDITED):
+        lines = [""] * 60
+        for frame in files[name]["frames"]:
+            body = statement if frame["function"] == FIND else "work();"
+            lines[frame["line"] - 2:frame["line"] + 1] = [f"void {frame['function'].split('::')[-1]}() {{", body, "}"]
+        files[name]["sources"] = [{"path": "${SOURCE}/codec.cpp", "text": "\n".join(lines)}]
+    files["observations.json"]["identity"]["case_command"] = {"words": ["assay", "compare", "a b"], "environment": {}}
+    return written_page(tmp_path_factory, [files, comparison("same", 1.0, stacks=None), failed_run()])
+
+
+@pytest.fixture(scope="module")
+def thousand_cases(tmp_path_factory):
+    def case(number):
+        slow = number < 20
+        name = LONG_CASE.replace("1024", f"{number:04}")
+        return comparison(name, 1.2 - number / 200 if slow else 1, pairs=20, turns=1, stacks=slow and LONG_STACKS)
+
+    return written_page(tmp_path_factory, map(case, range(1000)))
 
 
 def test_intervals_are_drawn_against_the_tolerance(assay, page):
@@ -71,12 +117,148 @@ def test_intervals_are_drawn_against_the_tolerance(assay, page):
 
     assert "boom" in page.one("article pre").text
     page.all(".suite tbody tr")[1].click()
-    page.wait(lambda: page.texts(".case-title span")[0] == "slow")
-    assert len(page.all("[data-view=pairs] circle title")) == 24
+    assert page.open_case() == "slow"
+    assert len(page.all("[data-view=pairs] circle")) == 24
     assert page.texts("[data-view=distribution] .name") == ["baseline", "candidate"]
     baseline, candidate = [line.rect["x"] for line in page.all("[data-view=distribution] .centre")]
     assert baseline < candidate
-    assert {"Limitations", "Machine", "Candidate build", "Where the time moved"} <= set(page.texts("h3"))
+    assert "Machine" not in page.texts("h3")
+    page.tap(page.button("How it was measured"))
+    page.wait(lambda: {"Machine", "Candidate build"} <= set(page.texts("h3")))
+
+
+def test_the_finding_comes_first_and_then_where_and_what_to_do(page, long_gate):
+    page.load(long_gate)
+    assert page.texts(".suite tbody small")[0] == "It exited with code 3."
+    assert page.texts(".suite tbody small")[1].endswith("::do_find") and page.texts(".suite tbody small")[2] == ""
+    page.tap(page.all(".suite tbody tr")[1])
+    assert page.texts("article .card", "data-view")[:4] == ["summary", "table", "next", "limitations"]
+    assert page.texts(".lead")[0].startswith("The candidate is slower (+")
+    first, *_, last = page.texts("[data-view=table] tbody td:first-child")
+    assert first.endswith("table‹…›::do_find") and last == "all the rest"
+    assert page.texts("[data-view=next] .command") == ["assay compare 'a b'"]
+    assert all(page.is_in_sight(page.one(part)) for part in (".lead", "[data-view=next]"))
+
+
+def test_a_limitation_is_said_once_and_only_if_it_bears_on_the_verdict(page, long_gate):
+    page.load(long_gate, fragment="#case-3")
+    assert "batched_calls" not in page.texts(".limitation > code")
+    page.tap(page.button("no bearing on this verdict"))
+    page.wait(lambda: "batched_calls" in page.texts("article .limitation > code"))
+    page.tap(page.button("The suite"))
+    page.wait(lambda: page.all(".shared .limitation"))
+    codes = page.texts(".shared .limitation > code")
+    assert len(codes) == len(set(codes))
+    page.tap(page.all(".shared button")[codes.index("batched_calls")])
+    assert page.texts(".suite tbody a", "title") == [LONG_CASE, "same"]
+
+
+def test_long_names_fit_every_screen(page, long_gate, long_run):
+    for file, fragment in (long_gate, "#case-2"), (long_run, ""):
+        page.load(file, fragment=fragment)
+        page.tap(page.button("How it was measured"))
+        page.wait(lambda: "Machine" in page.texts("h3"))
+        assert page.layout_faults() == {}
+        assert max(map(len, page.texts("td.name > code, td.name > a, .frame"))) < 100
+
+
+@pytest.mark.parametrize("gesture", ["tap", "hover", "key"])
+def test_the_whole_name_is_one_gesture_away(page, long_run, gesture):
+    page.load(long_run, PHONE if gesture == "tap" else DESKTOP)
+    name = page.all("[data-view=table] .shortened")[0]
+    assert name.text.endswith("table‹…›::place_and_shift_up") and page.readout() == ""
+    if gesture == "key":
+        page.focus(name)
+        page.press(Keys.ENTER)
+    else:
+        getattr(page, gesture)(name)
+    assert page.readout() == PLACE and page.is_in_sight(name)
+    page.press(Keys.ESCAPE)
+    assert page.readout() == ""
+
+
+def test_the_flame_graph_has_its_tables_shares_and_searches_whole_names(page, long_run):
+    page.load(long_run)
+    assert page.texts("[data-view=table] td[data-title='With callees']") == ["60.0%", "26.0%", "94.0%"]
+    for text in "do_find", "table::do_find", "standard, false>::do_find":
+        assert page.search(text) == "1 function, with callees: 26.0%"
+    assert page.search("bucket_type") == "2 functions, with callees: 86.0%"
+    assert page.search("assay::") == "No match"
+    page.hover(page.frame("do_find"))
+    assert page.readout() == f"20.0% here, with its callees; 26.0% from all callers.{FIND}"
+    assert "per call" not in page.texts("[data-view=flame]")[0]
+
+
+def test_a_search_finds_a_function_whose_frames_are_all_too_light_to_keep(assay, page):
+    """Of 25,000 frames the page keeps 20,000 at most."""
+    light = {("main", f"from_{a}", f"by_{b}", *[f"step_{c}" for c in range(8)], "spread"): 0.001
+             for a in range(50) for b in range(50)}
+    files = profiled_run(stacks={**light, ("main", "heavy"): 7.5})
+    del files["cpu-profile.json"]["processes"][1:]
+    store(assay.out, [files])
+    page.open()
+    assert "spread" not in page.texts(".frame", "aria-label")
+    assert page.search("spread") == "1 function, with callees: 25.0%"
+
+
+def test_a_frames_figures_are_reached_by_touch(page, long_run):
+    page.load(long_run, PHONE)
+    page.tap(page.frame("place_and_shift_up"))
+    assert page.readout() == f"Zoom60.0% with its callees.{PLACE}"
+    assert page.is_in_sight(page.frame("place_and_shift_up")) and page.share("place_and_shift_up") < 0.61
+    page.tap(page.frame("place_and_shift_up"))
+    assert page.share("place_and_shift_up") == 1 and page.readout().startswith("60.0%")
+    page.tap(page.one("[data-view=flame] h3"))
+    assert page.readout() == ""
+
+
+def test_a_flame_graph_is_one_tab_stop_with_arrow_keys(page, long_run):
+    page.load(long_run)
+    assert page.tab_stops(".flame") == 1
+    page.focus(page.one("[data-view=flame] input"))
+    page.press(Keys.TAB, Keys.DOWN, Keys.DOWN, Keys.DOWN)
+    assert page.readout().endswith(PLACE), "down goes to the heaviest callee"
+    page.press(Keys.RIGHT, Keys.ENTER)
+    assert page.readout().startswith("6.0% here") and page.share("do_find") == 1
+    page.press(Keys.UP)
+    assert page.readout().endswith(".report")
+    page.press(Keys.ESCAPE)
+    assert page.share("report") == pytest.approx(0.06, abs=0.005)
+
+
+def test_the_differential_graph_has_the_times_that_head_the_case(page, long_gate):
+    page.load(long_gate, fragment="#case-2")
+    change, baseline, candidate = page.texts(".figure .value")[:3]
+    page.hover(page.frame("all"))
+    drawn = [float(word) for word in page.readout().split()[:4:3]]
+    assert drawn == pytest.approx([float(baseline.split()[0]), float(candidate.split()[0])], abs=0.051)
+    row = page.texts("[data-view=table] tbody tr:first-child td.number")
+    assert page.search("do_find") == "1 function, with callees: {} → {} ({})".format(*row)
+
+
+def test_a_plots_marks_are_read_by_touch_and_by_keys(page, long_gate):
+    page.load(long_gate, PHONE, "#case-2")
+    page.tap(page.all("[data-view=pairs] circle")[4])
+    assert page.readout().startswith("Pair 5: +")
+    page.press(Keys.RIGHT)
+    assert page.readout().startswith("Pair 6: +")
+    page.press(Keys.END)
+    assert page.readout().startswith("Pair 24: +") and page.tab_stops("[data-view=pairs]") == 1
+
+
+@pytest.mark.parametrize("width", [PHONE, DESKTOP])
+def test_the_source_view_shows_the_edit_with_its_cost(page, long_gate, width):
+    page.load(long_gate, width, "#case-2")
+    assert page.texts(".source-choice [aria-pressed=true]")[0].endswith("do_find")
+    assert page.texts(".source .removed .statement") == ["return probe(key);"]
+    assert page.texts(".source .added .statement") == [EDITED] and page.all(".source b") == []
+    page.tap(page.one(".source .added .heat"))
+    assert "candidate 7.6" in page.readout(), "0.76 of the baseline's 10 µs"
+    assert width == DESKTOP or page.is_in_sight(page.one(".source .added .statement"))
+    page.tap(page.one(".source-title .shortened"))
+    assert page.readout() == FIND
+    page.tap(page.button("place_and_shift_up"))
+    assert "void place_and_shift_up() {" in page.texts(".source .statement")
 
 
 def test_the_flame_graph_zooms_and_searches(assay, page):
@@ -90,7 +272,7 @@ def test_the_flame_graph_zooms_and_searches(assay, page):
     assert page.share("emit") == pytest.approx(0.20, abs=0.005)
     page.one("[data-view=flame] input").send_keys("C")
     assert page.texts(".frame.match") == ["decode", "parse_block", "checksum"]
-    assert "Matched: 80.0%" in page.one("[data-view=flame] .toolbar").text
+    assert page.texts(".matched") == ["3 functions, with callees: 80.0%"]
 
 
 def test_the_differential_graph_colours_time_and_not_share(assay, page):
@@ -132,6 +314,8 @@ def test_causal_curves_are_drawn_on_one_scale_with_their_intervals(assay, page):
     page.all("[data-view=causal] option")[1].click()
     assert_drawn([target["other_curves"][0]["curve"] for target in targets])
     assert {"Hot, but not worth optimising", "Where threads wait"} <= set(page.texts("h3"))
+    page.tap(page.all(".curves .point")[0])
+    assert "% faster saves" in page.readout() and page.layout_faults() == {}
 
 
 def test_every_causal_target_can_be_reached_and_its_name_stays_text(assay, page):
@@ -139,7 +323,9 @@ def test_every_causal_target_can_be_reached_and_its_name_stays_text(assay, page)
     page.open()
     assert len(page.all(".curves figure")) == 6
     page.one("[data-view=causal] .more button").click()
-    assert sorted(page.texts(".curves code")) == sorted(HOSTILE_NAMES)
+    shown = page.texts(".curves code")
+    assert len(shown) == len(HOSTILE_NAMES) and {name for name in HOSTILE_NAMES if len(name) < 40} <= set(shown)
+    assert page.all("img") == []
 
 
 def test_names_stay_text(assay, page):
@@ -150,10 +336,11 @@ def test_names_stay_text(assay, page):
         + [comparison("{{script}}", issue="javascript:alert(1)")],
     )
     page.open()
+    page.button("Show 2 more").click()
     assert sorted(page.texts(".suite tbody a")) == sorted([*HOSTILE_NAMES, "{{script}}"])
     page.browser.find_element(By.LINK_TEXT, "a|b").click()
-    page.wait(lambda: page.texts(".case-title span")[0] == "a|b")
-    assert set(HOSTILE_NAMES) <= set(page.texts(".frame"))
+    assert page.open_case() == "a|b"
+    assert set(HOSTILE_NAMES) <= set(page.texts(".frame", "aria-label"))
     assert set(HOSTILE_NAMES) <= set(page.texts("header dd"))
     assert page.browser.title.startswith("Assay") and page.all("img, header a") == []
 
@@ -172,13 +359,36 @@ def test_light_and_dark(assay, page):
     assert is_dark()
 
 
-def test_every_case_of_a_large_suite_can_be_reached(assay, page):
-    store(assay.out, [failed_run(f"case {number:03}") for number in range(150)])
-    page.open()
-    page.browser.execute_script("document.querySelector('.suite .scroll').scrollTop = 1e6")
-    page.wait(lambda: len(page.all(".suite tbody tr")) == 150)
-    page.one(".suite input").send_keys("149")
-    assert page.texts(".suite tbody a") == ["case 149"]
+def test_a_thousand_cases_make_a_small_page_that_draws_few_at_first(page, thousand_cases):
+    assert thousand_cases.stat().st_size < 8_000_000
+    page.load(thousand_cases)
+    assert len(page.all(".suite tbody tr")) == 10 and page.open_case().endswith("/0000")
+    assert page.layout_faults() == {}
+    page.one(".suite input").send_keys("traits<char>, std::allocator<char> >, std::vector<unsigned long>>>/099")
+    assert sorted(label[-4:] for label in page.texts(".suite tbody a")) == [f"099{digit}" for digit in range(10)]
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_a_chosen_case_comes_into_sight_and_leads_back(page, thousand_cases, width):
+    page.load(thousand_cases, width, "#case-700")
+    assert page.is_in_sight(page.one(".case-title")) and "700 of 1000" in page.one(".steps").text
+    page.tap(page.button("All cases"))
+    assert page.is_in_sight(page.one(".suite tr.open")) and page.focused().get_attribute("title") == page.open_case()
+    page.tap(page.all(".suite tbody tr")[2])
+    assert page.open_case().endswith("/0002")
+    assert page.is_in_sight(page.one(".case-title")) and page.is_in_sight(page.one(".figures"))
+    page.tap(page.button("Next"))
+    assert page.open_case().endswith("/0003")
+    page.browser.back()
+    page.wait(lambda: page.open_case().endswith("/0002"))
+
+
+def test_every_case_is_reached_by_keys_through_one_tab_stop(page, thousand_cases):
+    page.load(thousand_cases, TABLET)
+    page.focus(page.one(".suite input"))
+    page.press(Keys.TAB, Keys.END, Keys.DOWN, Keys.END, Keys.DOWN, Keys.END, Keys.ENTER)
+    assert "1000 of 1000" in page.one(".steps").text and page.tab_stops(".suite tbody") == 1
+    assert page.focused() == page.one(".case-title") and page.is_in_sight(page.focused())
 
 
 def test_withheld_traces_and_equal_values_still_draw(assay, page):

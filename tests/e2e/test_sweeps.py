@@ -6,7 +6,7 @@ import json
 import pytest
 from selenium.webdriver.common.by import By
 
-from browser import start_browser
+from browser import PHONE, Page, start_browser
 from driver import Assay, read_valid
 from made_up_evidence import HOSTILE_NAMES, comparison, store
 
@@ -118,14 +118,15 @@ def test_the_plots_fit_a_phone_and_a_desktop(assay, swept):
     assay("report", assay.out, "--output", "families.html")
     assay("report", swept.out, "--output", "sweep.html")
     with start_browser() as browser:
-        for width in (390, 1280):
-            browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                    {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
-            for name, bands in (("families.html", 2), ("sweep.html", 4)):
-                browser.get((assay.folder / name).as_uri())
-                assert len(browser.find_elements(By.CSS_SELECTOR, ".chart .bounds")) == bands
-                assert browser.execute_script("return document.documentElement.scrollWidth") <= width
-            heights = [dot.rect["y"] for dot in browser.find_elements(By.CSS_SELECTOR, ".chart .spot.line-0")[:3]]
-            assert heights[0] - heights[1] == pytest.approx(heights[1] - heights[2], abs=1.5)
+        page = Page(browser)
+        for name, bands in (("families.html", 2), ("sweep.html", 4)):
+            page.load(assay.folder / name)
+            assert len(page.all(".chart .bounds")) == bands and page.layout_faults() == {}
+        page.set_width(PHONE)
+        dots = page.all(".chart .spot.line-0")
+        heights = [dot.rect["y"] for dot in dots[:3]]
+        assert heights[0] - heights[1] == pytest.approx(heights[1] - heights[2], abs=1.5)
+        page.tap(dots[0])
+        assert page.readout().startswith("A at n=4: 16")
         assert browser.title != "hit" and browser.get_log("browser") == []
         assert HOSTILE in browser.find_element(By.CSS_SELECTOR, ".lines").text

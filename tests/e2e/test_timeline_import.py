@@ -7,7 +7,7 @@ import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 
-from browser import start_browser
+from browser import PHONE, Page, start_browser
 from driver import codes
 from test_timeline import SCENARIOS, run, series_of, trace_of
 
@@ -84,16 +84,14 @@ def test_a_browser_draws_lanes_and_memory(assay, tmp_path):
     run(assay, SCENARIOS, "known")
     assay("report", assay.out, "--format", "html", "--output", "report.html")
     with start_browser() as browser:
-        browser.get((tmp_path / "report.html").as_uri())
-
-        def texts(selector):
-            return browser.execute_script(
-                "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
-
+        page = Page(browser).load(tmp_path / "report.html")
+        texts = page.texts
         assert {"thread 1", "worker 1", "events (2)", "device", "resident memory"} <= set(texts(".lanes text"))
-        assert texts(".lanes .pin")[0].startswith("start (size=3,kind=<b>)")
-        assert [text.split(" at ")[0] for text in texts(".lanes circle")][:2] == ["1000 KiB", "3.9063 MiB"]
-        assert "</script><img src=x>: 50 µs, from 5.151 ms" in texts(".lanes title") and texts("img") == []
+        assert texts(".lanes .pin", "data-reading")[0].startswith("start (size=3,kind=<b>)")
+        assert [text.split(" at ")[0] for text in texts(".lanes circle", "data-reading")][:2] == [
+            "1000 KiB", "3.9063 MiB"]
+        assert "</script><img src=x>: 50 µs, from 5.151 ms" in texts(".lanes rect", "data-reading")
+        assert texts("img") == []
 
         # The left fifth of the plot is before the first event.
         lanes = browser.find_element(By.CSS_SELECTOR, "svg.lanes")
@@ -102,6 +100,10 @@ def test_a_browser_draws_lanes_and_memory(assay, tmp_path):
         drag = ActionChains(browser).move_to_element(lanes).move_by_offset(-400, 0).click_and_hold()
         drag.move_by_offset(100, 0).release().perform()
         assert "event 1" not in texts(".lanes text") and "solve" in texts(".lanes text")
-        browser.find_element(By.XPATH, "//*[@class='lane-controls']/button[.='All']").click()
+        page.tap(page.button("All"))
         assert "event 1" in texts(".lanes text")
+        assert page.layout_faults() == {}
+        page.set_width(PHONE)
+        page.tap(page.all(".lanes [data-reading^='solve:']")[0])
+        assert page.readout().startswith("solve: ")
         assert browser.get_log("browser") == []

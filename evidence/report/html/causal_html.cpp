@@ -10,6 +10,7 @@ namespace assay {
 namespace {
 
 constexpr std::size_t kMostPlottedTargets = 60;
+constexpr std::size_t kWidestCaption = 42;
 
 // Amdahl's formula is about throughput alone, so only such points have its figure.
 json::Value plotted_point(const CurvePoint& point) {
@@ -23,11 +24,12 @@ json::Value plotted_point(const CurvePoint& point) {
   return members;
 }
 
-json::Value plotted_curve(const CausalTarget& target, const Curve& curve, bool is_decoy) {
+json::Value plotted_curve(const CausalTarget& target, const json::Value& name, const Curve& curve,
+                          bool is_decoy) {
   json::Array points;
   for (const CurvePoint& point : curve) points.push_back(plotted_point(point));
   const char* whole = target.kind == TargetKind::wait ? "the elapsed time" : "the samples";
-  return json::Object{{"name", abbreviate(causal_target_name(target), 200)},
+  return json::Object{{"name", name},
                       {"source", short_source(target.source)},
                       {"share", fmt::format("{:.0f}% of {}", target.share_percent, whole)},
                       {"decoy", is_decoy},
@@ -62,12 +64,19 @@ void add_causal_curves(CasePage& page) {
   if (!causal || causal->progress.empty()) return;
   const std::string throughput = causal_measure_name(CurveMeasure::throughput, causal->progress.front().name);
   CurvesByMeasure curves;
-  for (const CausalTarget& target : causal->targets) {
+  std::vector<std::string> names;
+  names.reserve(causal->targets.size());
+  for (const CausalTarget& target : causal->targets) names.push_back(causal_target_name(target));
+  const std::vector<std::string> shown = short_names(names, kWidestCaption);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const CausalTarget& target = causal->targets[i];
     if (target.curve.empty()) continue;
-    curves.add(throughput, plotted_curve(target, target.curve, target.decoy));
+    const json::Value name = page.names.name(shown[i], names[i]);
+    curves.add(throughput, plotted_curve(target, name, target.curve, target.decoy));
     for (const OtherCurve& other : target.other_curves) {
       if (!other.curve.empty())
-        curves.add(causal_measure_name(other.measure, other.name), plotted_curve(target, other.curve, false));
+        curves.add(causal_measure_name(other.measure, other.name),
+                   plotted_curve(target, name, other.curve, false));
     }
   }
   json::Array measures = curves.take();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "evidence/base/text.hpp"
 #include "evidence/report/family_view.hpp"
 #include "evidence/report/html/chart_html.hpp"
 #include "evidence/report/html/html_page.hpp"
@@ -19,9 +18,9 @@ std::string family_plots_html(std::span<const FamilyCurve> families) {
   std::string html = "<div class=\"charts\">";
   for (const FamilyCurve& family : families) {
     const std::string finding = family_finding(family);
-    html += fmt::format(R"(<div class="{}"><code>{}</code>{}<p class="note{}">{}</p></div>)",
-                        name_of(family.verdict), html_text(abbreviate(family.name, 200)),
-                        chart_html(family_chart(family)), family.has_other_growth() ? " changed" : "",
+    html += fmt::format(R"(<div class="{}">{}{}<p class="note{}">{}</p></div>)", name_of(family.verdict),
+                        name_html(family.name, 80, NameKind::other), chart_html(family_chart(family)),
+                        family.has_other_growth() ? " changed" : "",
                         html_text(finding.empty() ? family_ends(family) : finding));
   }
   return html + "</div>";
@@ -38,10 +37,15 @@ std::string families_html(const std::vector<FamilyCurve>& families) {
                         shown.size() < families.size() ? fmt::format(", of {} in all", families.size()) : "",
                         family_plots_html(shown.subspan(kOpenFamilyPlots)));
   }
-  return "<section class=\"card families\"><h3>Families</h3><p class=\"note\">The change at each size, with "
-         "its "
-         "interval. Up is worse.</p>" +
-         html + "</section>";
+  // They stand between the list and the open case, so they are folded unless they have news.
+  const auto changed =
+      std::ranges::count_if(families, [](const FamilyCurve& family) { return family.has_other_growth(); });
+  return fmt::format(
+      R"(<details class="card families"{}><summary>{} of cases{}</summary><p class="note">The change at each )"
+      R"(size, with its interval. Up is worse.</p>{}</details>)",
+      changed > 0 ? " open" : "",
+      families.size() == 1 ? "1 family" : fmt::format("{} families", families.size()),
+      changed > 0 ? fmt::format(", {} with changed growth", changed) : "", html);
 }
 
 }  // namespace assay

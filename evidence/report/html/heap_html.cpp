@@ -5,6 +5,7 @@
 
 #include "evidence/report/html/flame_tree.hpp"
 #include "evidence/report/html/html_sections.hpp"
+#include "evidence/report/own_frames.hpp"
 #include "evidence/sections/heap/heap_view.hpp"
 
 namespace assay {
@@ -13,29 +14,36 @@ namespace {
 constexpr std::size_t kMostDrawnRegions = 20;
 constexpr std::size_t kFewestFlameNodes = 100;
 
+HeapView drawn_heap_view(const HeapProfile& profile, const HeapScope& scope, HeapViewKind kind) {
+  HeapView view = make_heap_view(profile, scope, kind, HeapDetail::functions);
+  hide_assay_frames(view);
+  return view;
+}
+
 void add_view_to_tree(const HeapView& view, HeapQuantity quantity, Arm arm, FlameTree& tree) {
-  for (int stack = 0; stack < std::ssize(view.stacks); ++stack)
-    tree.add(view, stack, view.value(view.amounts[stack], quantity), arm);
+  std::vector<double> weights;
+  weights.reserve(view.amounts.size());
+  for (const HeapAmount& amount : view.amounts) weights.push_back(view.value(amount, quantity));
+  tree.add(view, weights, arm);
 }
 
 struct HeapFlames {
   const HeapProfile& profile;
   const HeapProfile* baseline;
   std::size_t most_nodes;
+  NameList& names;
 
   json::Value of_view(const HeapScope& scope, HeapViewKind kind) const {
-    const HeapView view = make_heap_view(profile, scope, kind, HeapDetail::functions);
+    const HeapView view = drawn_heap_view(profile, scope, kind);
     const HeapScope* old_scope = baseline != nullptr ? find_heap_scope(*baseline, scope.region) : nullptr;
-    const HeapView before = old_scope != nullptr
-                                ? make_heap_view(*baseline, *old_scope, kind, HeapDetail::functions)
-                                : HeapView{};
+    const HeapView before = old_scope != nullptr ? drawn_heap_view(*baseline, *old_scope, kind) : HeapView{};
     json::Object graphs;
     for (const HeapQuantity quantity : kHeapQuantities) {
       FlameTree tree;
       add_view_to_tree(before, quantity, Arm::reference, tree);
       add_view_to_tree(view, quantity, Arm::subject, tree);
-      if (tree.empty() || quantity_of(view.total, quantity) == 0) continue;
-      json::Object members = tree.to_members(most_nodes);
+      if (!tree.has_weight_in(Arm::subject)) continue;
+      json::Object members = tree.to_members(most_nodes, names);
       members.emplace_back("unit", quantity == HeapQuantity::count ? "count" : "bytes");
       members.emplace_back("differential", baseline != nullptr);
       graphs.emplace_back(name_of(quantity), std::move(members));
@@ -68,7 +76,7 @@ void add_heap_flame_graphs(CasePage& page) {
   const std::size_t regions = std::min(profile.regions.size(), kMostDrawnRegions);
   const HeapFlames flames{
       profile, baseline && has_heap_figures(*baseline) ? &*baseline : nullptr,
-      std::max(page.most_flame_nodes / kHeapViewKinds.size() / (regions + 1), kFewestFlameNodes)};
+      std::max(page.most_flame_nodes / kHeapViewKinds.size() / (regions + 1), kFewestFlameNodes), page.names};
   json::Array scopes{flames.of_scope(profile.process)};
   for (std::size_t region = 0; region < regions; ++region)
     scopes.push_back(flames.of_scope(profile.regions[region]));

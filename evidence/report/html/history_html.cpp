@@ -66,9 +66,7 @@ std::string history_html(const History& history) {
   const std::string body = history_header(history) + "<main></main>\n" + history_without_script(history) +
                            footer + html_data("history", to_json(history)) +
                            html_data("history-wording", history_wording(history));
-  const std::string script = fmt::format("{}{}{}{}", report_asset("elements.js"), report_asset("scales.js"),
-                                         report_asset("history_chart.js"), report_asset("history_page.js"));
-  return html_page("Assay: " + history_headline(history), body, script);
+  return html_page("Assay: " + history_headline(history), body, {"history_chart.js", "history_page.js"});
 }
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #include "evidence/report/html/html_page.hpp"
 
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <map>
 
@@ -20,6 +21,15 @@ struct Asset {
 constexpr std::array kAssets{
 #include "report_assets.inc"
 };
+
+std::string assets_ending(std::string_view suffix) {
+  std::string joined;
+  for (const Asset& asset : kAssets) {
+    if (asset.name.ends_with(suffix)) joined += asset.content;
+  }
+  if (joined.empty()) throw Error("this build of Assay lacks the report's {}", suffix);
+  return joined;
+}
 
 std::string script_hash(std::string_view script) {
   const std::string hex = sha256(script);
@@ -54,33 +64,34 @@ std::string html_text(std::string_view text) {
   return escaped;
 }
 
+std::string as_heading(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
+std::string name_html(std::string_view name, std::size_t width, NameKind kind) {
+  const std::string shown = html_text(short_name(name, width, kind));
+  const std::string whole = html_text(name);
+  return fmt::format("<code{}>{}</code>", shown == whole ? "" : " title=\"" + whole + "\"", shown);
+}
+
 std::string html_data(std::string_view id, const json::Value& value) {
   // Without a `<`, nothing in the data can close the element or open a comment.
   const std::string data = replace_all(json::write(value, json::Layout::compact), "<", "\\u003c");
   return fmt::format("<script type=\"application/json\" id=\"{}\">{}</script>\n", html_text(id), trim(data));
 }
 
-std::string_view report_asset(std::string_view name) {
-  for (const Asset& asset : kAssets) {
-    if (asset.name == name) return asset.content;
-  }
-  throw Error("this build of Assay lacks the report's {}", name);
-}
-
-std::string report_assets_ending(std::string_view suffix) {
-  std::string joined;
-  for (const Asset& asset : kAssets) {
-    if (asset.name.ends_with(suffix)) joined += asset.content;
-  }
-  return joined;
-}
-
-std::string html_page(std::string_view title, std::string_view body, std::string_view script) {
-  return fill_template(report_asset("page.html"), {{"title", html_text(title)},
-                                                   {"style", report_assets_ending(".css")},
-                                                   {"script_hash", script_hash(script)},
-                                                   {"body", body},
-                                                   {"script", script}});
+std::string html_page(std::string_view title, std::string_view body,
+                      std::initializer_list<std::string_view> scripts) {
+  std::string script;
+  for (const char* shared : {"elements.js", "readout.js", "names.js", "scales.js", "listing.js"})
+    script += assets_ending(shared);
+  for (const std::string_view own : scripts) script += assets_ending(own);
+  return fill_template(assets_ending("page.html"), {{"title", html_text(title)},
+                                                    {"style", assets_ending(".css")},
+                                                    {"script_hash", script_hash(script)},
+                                                    {"body", body},
+                                                    {"script", script}});
 }
 
 }  // namespace assay

@@ -1,4 +1,4 @@
-// The data behind the HTML report's plots and flame graphs.
+// The data behind the HTML report's plots.
 
 #include <fmt/format.h>
 
@@ -9,9 +9,7 @@
 #include "evidence/gate/assessment.hpp"
 #include "evidence/gate/measure.hpp"
 #include "evidence/record/figure.hpp"
-#include "evidence/report/html/flame_tree.hpp"
 #include "evidence/report/html/html_sections.hpp"
-#include "evidence/sections/cpu/weights.hpp"
 
 namespace assay {
 namespace {
@@ -58,9 +56,11 @@ void add_distributions(CasePage& page) {
   }
   if (arms.empty()) return;
   const std::string what = metric.kind == MetricKind::wall_time ? "Wall time of a call" : metric.name;
-  page.add("distribution", "Distributions",
-           what + ", in processes that ran alone. The line marks the median.",
-           {{"half", true}, {"unit", std::string(name_of(metric.unit))}, {"arms", std::move(arms)}});
+  page.add(
+      "distribution", "Distributions",
+      what + ", in processes that ran alone. The line marks the median." +
+          (record.comparison ? " They ran at different moments, so the gap is not the paired change." : ""),
+      {{"half", true}, {"unit", std::string(name_of(metric.unit))}, {"arms", std::move(arms)}});
 }
 
 void add_pairs_over_time(CasePage& page) {
@@ -93,45 +93,6 @@ void add_pairs_over_time(CasePage& page) {
            std::move(members));
 }
 
-// Weights become amounts per call of the workload. `per_call` scales them to that total, if it is known
-// better.
-void add_profile(const CpuProfile& profile, Arm arm, std::optional<double> per_call, FlameTree& tree) {
-  const CpuProfile whole = whole_profile(profile);
-  const ProcessSamples& samples = whole.processes.front();
-  double total = 0;
-  for (const std::int64_t weight : samples.weights) total += weight;
-  const double scale =
-      per_call && total > 0 ? *per_call / total : 1.0 / std::max<std::int64_t>(samples.calls, 1);
-  for (std::size_t i = 0; i < samples.stacks.size(); ++i)
-    tree.add(whole, samples.stacks[i], samples.weights[i] * scale, arm);
-}
-
-void add_flame_section(CasePage& page, const FlameTree& tree, bool differential, std::string title,
-                       std::string note) {
-  if (tree.empty()) return;
-  json::Object members = tree.to_members(page.most_flame_nodes);
-  members.emplace_back(
-      "unit", is_time(page.evidence.observations.arms.subject.cpu_profile->sampler.event) ? "ns" : "count");
-  members.emplace_back("differential", differential);
-  page.add("flame", std::move(title), std::move(note), std::move(members));
-}
-
-// Shares would mislead: a function's share rises when the others get faster. So both arms are put in time per
-// call.
-void add_differential_flame_graph(CasePage& page) {
-  const Observations& observations = page.evidence.observations;
-  const auto& change = page.evidence.record.change_attribution;
-  if (!observations.arms.reference.cpu_profile) return;
-  FlameTree tree;
-  add_profile(*observations.arms.reference.cpu_profile, Arm::reference,
-              change ? std::optional(change->baseline_ns) : std::nullopt, tree);
-  add_profile(*observations.arms.subject.cpu_profile, Arm::subject,
-              change ? std::optional(change->baseline_ns + change->change_ns.estimate) : std::nullopt, tree);
-  add_flame_section(page, tree, true, "Differential flame graph",
-                    "Colour is the change per call of the workload, callees included, not the change in "
-                    "share. Pale colours may be sampling noise.");
-}
-
 }  // namespace
 
 void add_plots(CasePage& page) {
@@ -139,22 +100,6 @@ void add_plots(CasePage& page) {
   if (evidence.record.experiment() == nullptr || evidence.observations.experiment() == nullptr) return;
   add_distributions(page);
   add_pairs_over_time(page);
-}
-
-void add_cpu_flame_graphs(CasePage& page) {
-  const Record& record = page.evidence.record;
-  const auto& profile = page.evidence.observations.arms.subject.cpu_profile;
-  if (!profile) {
-    if (record.profiler) page.add("note", "Flame graph", "The trace is withheld, so there is none.", {});
-    return;
-  }
-  add_differential_flame_graph(page);
-  FlameTree tree;
-  add_profile(*profile, Arm::subject, std::nullopt, tree);
-  add_flame_section(
-      page, tree, false, record.comparison ? "Flame graph of the candidate" : "Flame graph",
-      fmt::format("Width is {} per call of the workload, as sampled. Callers are above their callees.",
-                  name_of(profile->sampler.event)));
 }
 
 }  // namespace assay

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
 #include <ostream>
-#include <unordered_map>
 
 #include "evidence/base/text.hpp"
 #include "evidence/base/units.hpp"
+#include "evidence/report/html/case_pages.hpp"
 #include "evidence/report/html/html_page.hpp"
-#include "evidence/report/html/html_sections.hpp"
+#include "evidence/report/html/review_html.hpp"
 #include "evidence/report/html/study_html.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/reach_text.hpp"
@@ -18,60 +18,6 @@
 namespace assay {
 namespace {
 
-// Each section is an element of its own, which the page parses only when its case is opened. Cases share
-// those that are equal, such as their build's.
-class SectionStore {
- public:
-  std::int64_t add(const json::Value& section) {
-    const auto [entry, is_new] = ids_.emplace(json::write(section, json::Layout::compact), ids_.size());
-    if (is_new) html_ += html_data(fmt::format("section-{}", entry->second), section);
-    return entry->second;
-  }
-
-  const std::string& html() const { return html_; }
-
- private:
-  std::unordered_map<std::string, std::int64_t> ids_;
-  std::string html_;
-};
-
-json::Value case_entry(const Evidence& evidence, const Overview& overview, const ReportOptions& options,
-                       SectionStore& store) {
-  constexpr std::size_t kFlameNodesInAll = 200'000;
-  CasePage page{evidence, std::clamp<std::size_t>(kFlameNodesInAll / overview.cases.size(), 200, 20'000)};
-  page.annotation = &options.annotation;
-  fill_case_page(page);
-  json::Array sections;
-  for (auto& section : page.sections) sections.emplace_back(store.add(std::move(section)));
-
-  const Record& record = evidence.record;
-  CaseView cells = view_of(record);
-  if (overview.compares && !record.comparison) cells = {.value = cells.value};
-  return json::Object{{"name", record.workload.name},
-                      {"verdict", std::string(name_of(record.verdict))},
-                      {"heading", std::string(heading_of(record))},
-                      {"baseline", cells.baseline},
-                      {"value", cells.value},
-                      {"change", cells.change},
-                      {"interval", cells.interval},
-                      {"hottest", abbreviate(cells.hottest_function, 200)},
-                      {"gate", gate_position(record)},
-                      {"sections", std::move(sections)}};
-}
-
-json::Value index_of_report(const Report& report, const Overview& overview, const ReportOptions& options,
-                            SectionStore& store) {
-  json::Array cases;
-  for (const Evidence* evidence : overview.cases)
-    cases.push_back(case_entry(*evidence, overview, options, store));
-  const auto list = [](const std::vector<std::string>& names) {
-    return json::Array(names.begin(), names.end());
-  };
-  return json::Object{{"compares", overview.compares},   {"cases", std::move(cases)},
-                      {"added", list(report.added)},     {"removed", list(report.removed)},
-                      {"skipped", list(report.skipped)}, {"unmeasured", list(report.unmeasured)}};
-}
-
 std::string header_facts(const Report& report, const Overview& overview) {
   std::string html;
   const auto add = [&](std::string_view name, const std::string& value_html) {
@@ -79,7 +25,11 @@ std::string header_facts(const Report& report, const Overview& overview) {
   };
   if (overview.cases.size() > 1 && overview.geometric_mean)
     add("Geometric mean", format_change(*overview.geometric_mean));
-  add("Source", html_text(revisions_of(overview.identity)));
+  if (overview.sources.empty()) add("Source", html_text(revisions_of(overview.identity)));
+  for (const auto& [revisions, cases] : overview.sources) {
+    const std::string count = " (" + counted(std::ssize(cases), "case") + ")";
+    add("Source", html_text(revisions) + (cases.size() < overview.cases.size() ? count : ""));
+  }
   if (const HostFacts* host = overview.host)
     add("Machine", html_text(host->cpu + ", " + counted(host->usable_cores, "core")));
   add(overview.cases.empty()               ? (report.reach ? "Surveyed" : "Measured")
@@ -95,8 +45,6 @@ std::string header_facts(const Report& report, const Overview& overview) {
 }
 
 std::string header_html(const Report& report, const Overview& overview) {
-  std::string headline = overview.headline;
-  headline[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(headline[0])));
   const char* warning =
       "<p class=\"warning\" role=\"alert\">This evidence does not verify. Do not rely on the figures "
       "below.</p>";
@@ -104,15 +52,15 @@ std::string header_html(const Report& report, const Overview& overview) {
       "<header class=\"{0}\"><p class=\"masthead\"><span class=\"brand\">Assay</span><span "
       "class=\"badge\">{4}</span></p>"
       "<h1>{1}</h1>{2}<dl>{3}</dl></header>\n",
-      name_of(overview.verdict), html_text(headline), report.verifies ? "" : warning,
+      name_of(overview.verdict), html_text(as_heading(overview.headline)), report.verifies ? "" : warning,
       header_facts(report, overview), heading_of(overview.verdict, overview.gain));
 }
 
-std::string reach_table_html(const std::vector<std::array<std::string, 2>>& rows) {
+std::string reach_table_html(const std::vector<std::array<std::string, 2>>& rows, NameKind kind) {
   std::string html = "<div class=\"scroll\"><table>";
   for (const auto& [code, text] : rows) {
     html += fmt::format(R"(<tr><td class="code">{}</td><td class="text">{}</td></tr>)",
-                        html_text(abbreviate(code, 300)), html_text(abbreviate(text, 300)));
+                        name_html(code, 100, kind), html_text(abbreviate(text, 300)));
   }
   return html + "</table></div>";
 }
@@ -127,7 +75,7 @@ std::string reach_html(const Report& report) {
   for (const UnaffectedRow& each : report.unaffected) rows.push_back({each.name, each.grounds});
   if (!rows.empty()) {
     html += fmt::format("<details><summary>{}</summary>{}</details>", unaffected_sentence(rows.size()),
-                        reach_table_html(rows));
+                        reach_table_html(rows, NameKind::other));
   }
   if (const std::string doubts = doubts_sentence(reach); !doubts.empty())
     html += "<p>" + html_text(doubts) + "</p>";
@@ -137,18 +85,38 @@ std::string reach_html(const Report& report) {
   }
   if (const std::size_t rest = reach.unrun_edits.size() - rows.size(); rest > 0)
     rows.push_back({fmt::format("and {} more", rest), "suite.json lists them"});
-  if (!rows.empty()) html += "<h3>" + unrun_sentence(reach) + "</h3>" + reach_table_html(rows);
+  if (!rows.empty())
+    html += "<h3>" + unrun_sentence(reach) + "</h3>" + reach_table_html(rows, NameKind::function);
   return html.empty() ? html : "<section class=\"card reach\">" + html + "</section>\n";
+}
+
+// A long list is folded away.
+std::string unmeasured_html(std::string_view title, const std::vector<std::string>& names) {
+  constexpr std::size_t kMostOnALine = 4;
+  if (names.empty()) return "";
+  std::vector<std::string> items;
+  items.reserve(names.size());
+  for (const std::string& name : names) items.push_back(name_html(name, 100, NameKind::other));
+  if (names.size() <= kMostOnALine)
+    return fmt::format(R"(<p class="unmeasured"><b>{}:</b> {}</p>)", title, join(items, ", "));
+  return fmt::format(
+      R"(<details class="unmeasured"><summary><b>{}:</b> {} cases</summary><ul><li>{}</li></ul></details>)",
+      title, names.size(), join(items, "</li><li>"));
 }
 
 // Mail programs and previews run no script, and still show this.
 std::string scriptless_html(const Overview& overview) {
   if (overview.cases.empty()) return "";
   std::string html = "<noscript><dl class=\"card\">";
-  for (const Evidence* evidence : overview.cases) {
-    const Record& record = evidence->record;
-    html += fmt::format("<dt><code>{}</code>: {}</dt><dd>{}</dd>", html_text(record.workload.name),
-                        heading_of(record), html_text(shown_conclusion(record)));
+  for (std::size_t i = 0; i < overview.cases.size(); ++i) {
+    const Record& record = overview.cases[i]->record;
+    const CaseView& view = overview.views[i];
+    const bool is_plain_pass = record.verdict == Verdict::pass && !view.baseline.empty();
+    html += fmt::format(
+        "<dt><code>{}</code>: {}</dt><dd>{}</dd>", html_text(view.title(view.name)), heading_of(record),
+        html_text(is_plain_pass
+                      ? fmt::format("{} → {}: {} ({})", view.baseline, view.value, view.change, view.interval)
+                      : shown_conclusion(record)));
   }
   return html + "</dl></noscript>\n";
 }
@@ -167,20 +135,19 @@ std::string footer_html(const Report& report) {
 
 void write_html_report(const Report& report, const ReportOptions& options, std::ostream& out) {
   const Overview overview = overview_of(report);
-  SectionStore store;
-  const json::Value index = index_of_report(report, overview, options, store);
   std::string rankings;
   for (const ReportedRanking& each : report.rankings) rankings += ranking_html(each.ranking);
-  const std::string body = header_html(report, overview) + reach_html(report) + "<main>" +
-                           families_html(overview.families) + "</main>\n" + scriptless_html(overview) +
-                           rankings + footer_html(report) + html_data("report-index", index) + store.html();
-  const std::string script =
-      fmt::format("{}{}{}{}{}", report_asset("elements.js"), report_asset("scales.js"),
-                  report_assets_ending("_view.js"), report_asset("suite.js"), report_asset("report.js"));
-  const std::string subject =
-      overview.cases.size() == 1 ? abbreviate(report.cases[0].record.workload.name, 80) : overview.headline;
+  std::string body = header_html(report, overview) + review_html(report);
+  body += unmeasured_html("Removed", report.removed) + unmeasured_html("Left out", report.unmeasured) +
+          unmeasured_html("Skipped", report.skipped) + unmeasured_html("Only in the candidate", report.added);
+  body += reach_html(report) + "<main>" + families_html(overview.families) + "</main>\n";
+  body +=
+      scriptless_html(overview) + rankings + footer_html(report) + cases_data_html(report, overview, options);
+  const std::string subject = overview.cases.size() == 1
+                                  ? short_name(overview.views[0].name, 80, NameKind::other)
+                                  : overview.headline;
   out << html_page(fmt::format("Assay: {}: {}", heading_of(overview.verdict, overview.gain), subject), body,
-                   script);
+                   {"flame_frames.js", "_view.js", "report.js"});
 }
 
 }  // namespace assay

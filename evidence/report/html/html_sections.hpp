@@ -5,23 +5,33 @@
 
 #include "evidence/archive/store.hpp"
 #include "evidence/report/annotate/annotation_options.hpp"
+#include "evidence/report/case_view.hpp"
+#include "evidence/report/html/name_list.hpp"
 #include "evidence/report/tables.hpp"
 
 namespace assay {
 
 struct CasePage {
   const Evidence& evidence;
+  const CaseView& view;
+  const AnnotationOptions& annotation;
+  NameList& names;
   std::size_t most_flame_nodes = 0;  // fewer in a large suite, to keep the file small
+  bool heads_report = false;         // if so, the report's headline is this case's finding
   std::vector<json::Object> sections;
-  const AnnotationOptions* annotation = nullptr;  // null shows no source
 
   // `members` are what the view reads besides the title and the note under it.
-  void add(std::string view, std::string title, std::string note, json::Object members);
+  void add(std::string its_view, std::string title, std::string note, json::Object members);
   void add(const Table& table);
 };
 
-// Adds the page's sections, in the order shown.
-void fill_case_page(CasePage& page);
+// Each adds its sections in the order shown. The first has the answer and what supports it; the second, which
+// is folded away, how and on what it was measured.
+void add_findings_to(CasePage& page);
+void add_provenance_to(CasePage& page);
+
+// A row of assets/limitations_view.js.
+json::Object limitation_members(const Limitation& limitation);
 
 // A number at the five digits that a plot can use; 0 if it is not finite.
 double plotted(double value);

@@ -25,9 +25,12 @@ std::string review_html(const Report& report) {
     std::vector<std::string> lines;
     lines.reserve(view.lines_to_paste.size());
     for (const std::string& line : view.lines_to_paste) lines.push_back(html_text(line));
-    html += fmt::format("<p>{}</p><pre>{}</pre>", html_text(view.before_lines), join(lines, "\n"));
+    // Folded, since it stands before the finding that it is about.
+    html += fmt::format("<details><summary>How to accept an intended change</summary><p>{}</p><pre>{}</pre>",
+                        html_text(view.before_lines), join(lines, "\n"));
   }
   if (!view.after_lines.empty()) html += "<p>" + html_text(view.after_lines) + "</p>";
+  if (!view.lines_to_paste.empty()) html += "</details>";
   return html + "</section>\n";
 }
 

@@ -28,9 +28,10 @@ class LaneDrawing {
   }
 
   std::string note() const {
-    std::string text =
-        fmt::format("{}Drag across the lanes to zoom in; point at a span or a mark to read it.",
-                    log_.processes > 1 ? "The first repetition. " : "");
+    std::string text = fmt::format(
+        "{}Drag across the lanes to zoom in. To read a span or a mark, point at it, tap it, or use "
+        "the arrow keys.",
+        log_.processes > 1 ? "The first repetition. " : "");
     if (hidden_tracks_ == 0 && hidden_up_to_ns_ < 0) return text;
     if (hidden_tracks_ > 0) text += fmt::format(" Left out: {}.", counted(hidden_tracks_, "lane"));
     if (hidden_up_to_ns_ >= 0)

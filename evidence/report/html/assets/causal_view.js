@@ -4,11 +4,11 @@
  * Figures are in percent.
  * @typedef {{speedup: number, saved: number, fitted: number, experiments: number, interval?: [number, number],
  *            amdahl?: number}} CurvePoint
- * @typedef {{name: string, source: string, share: string, decoy: boolean, points: CurvePoint[]}} TargetCurve
+ * @typedef {{name: Name, source: string, share: string, decoy: boolean, points: CurvePoint[]}} TargetCurve
  * @typedef {{measures: {name: string, curves: TargetCurve[]}[]}} CausalSection
  */
 
-const CURVE = {width: 340, height: 190, left: 40, right: 328, top: 6, bottom: 170};
+const CURVE = {height: 190, left: 40, margin: 16, top: 6, bottom: 170};
 const CURVES_AT_FIRST = 6;
 
 /**
@@ -31,12 +31,12 @@ function savingRange(curves) {
  * @returns {SVGElement[]}
  */
 function curveAxes(x, y, range) {
-  const {left, right, bottom} = CURVE;
+  const [left, right] = [x(0), x(100)];
   const levels = roundValues(...range).flatMap((value) => [
     shape("line", {class: value === 0 ? "zero" : "grid", x1: left, x2: right, y1: y(value), y2: y(value)}),
     shape("text", {x: left - 6, y: y(value) + 4, "text-anchor": "end"}, `${Number(value.toPrecision(3))}%`)]);
   const speedups = [0, 25, 50, 75, 100].map(
-    (value) => shape("text", {x: x(value), y: bottom + 16, "text-anchor": "middle"}, `${value}%`));
+    (value) => shape("text", {x: x(value), y: CURVE.bottom + 16, "text-anchor": "middle"}, `${value}%`));
   return [...levels, ...speedups];
 }
 
@@ -52,11 +52,12 @@ function describeCurvePoint({speedup, saved, interval, experiments}) {
 /**
  * @param {TargetCurve} curve
  * @param {[number, number]} range
+ * @param {number} width
  * @returns {SVGElement}
  */
-function curvePlot({points}, range) {
-  const {width, height, left, right, top, bottom} = CURVE;
-  const x = linearScale(0, 100, left, right);
+function curvePlot({points}, range, width) {
+  const {height, left, margin, top, bottom} = CURVE;
+  const x = linearScale(0, 100, left, width - margin);
   const unbounded = linearScale(...range, bottom, top);
   /** @type {Scale} */
   const y = (value) => Math.min(bottom, Math.max(top, unbounded(value)));
@@ -66,8 +67,7 @@ function curvePlot({points}, range) {
     return shape("polyline", {class: classes, points: [`${x(0)},${y(0)}`, ...corners].join(" ")});
   };
 
-  const label = points.map(describeCurvePoint).join(". ");
-  const plot = shape("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label});
+  const plot = shape("svg", {viewBox: `0 0 ${width} ${height}`});
   plot.append(...curveAxes(x, y, range));
   if (points[0].amdahl !== undefined) plot.append(line("amdahl", (point) => point.amdahl || 0));
   plot.append(line("fit", (point) => point.fitted));
@@ -77,8 +77,8 @@ function curvePlot({points}, range) {
       const [y1, y2] = [y(point.interval[0]), y(point.interval[1])];
       plot.append(shape("line", {class: "whisker", x1: at, x2: at, y1, y2}));
     }
-    const tip = shape("title", {}, describeCurvePoint(point));
-    plot.append(shape("circle", {class: "point", cx: at, cy: y(point.saved), r: 3.5}, tip));
+    const reading = describeCurvePoint(point);
+    plot.append(shape("circle", {class: "point", cx: at, cy: y(point.saved), r: 3.5, "data-reading": reading}));
   }
   return plot;
 }
@@ -89,11 +89,10 @@ function curvePlot({points}, range) {
  * @returns {HTMLElement}
  */
 function curveFigure(curve, range) {
-  const name = element("code", "", curve.name);
-  name.title = curve.name;
   const facts = element("span", "", [curve.source, curve.share].filter(Boolean).join(" · "));
   if (curve.decoy) facts.prepend(element("b", "", "decoy"), " · ");
-  return element("figure", curve.decoy ? "decoy" : "", element("figcaption", "", name, facts), curvePlot(curve, range));
+  const plot = readable(new FittedDrawing((width) => curvePlot(curve, range, width)), shortName(curve.name));
+  return element("figure", curve.decoy ? "decoy" : "", element("figcaption", "", nameElement(curve.name), facts), plot);
 }
 
 /** @returns {HTMLElement} */
@@ -125,7 +124,11 @@ views.causal = ({measures}) => {
     const range = savingRange(shown);
     figures.replaceChildren(...shown.map((curve) => curveFigure(curve, range)));
     const folded = curves.length - shown.length;
-    more.replaceChildren(...(folded > 0 ? [control(`Show ${folded} more`, () => draw(true))] : []));
+    more.replaceChildren(...(folded > 0 ? [control(`Show ${folded} more`, showRest)] : []));
+  };
+  const showRest = () => {
+    draw(true);
+    /** @type {HTMLElement} */ (figures.children[CURVES_AT_FIRST].lastChild).focus({preventScroll: true});
   };
   measure.addEventListener("change", () => draw(false));
   draw(false);

@@ -5,7 +5,7 @@
  * @typedef {{estimate: number, low?: number, high?: number}} Interval
  * @typedef {{commit?: string, diff_sha256?: string, title?: string, measured_at?: string, machine?: string,
  *            verdict?: string, unaffected?: boolean, median?: number, step?: Interval, unchained?: string,
- *            baseline?: number, origin?: number, total?: Interval}} Point
+ *            baseline?: number, origin?: number, total?: Interval, accepted?: object}} Point
  * @typedef {{name: string, metric: string, unit: string, higher_is_better: boolean, points: Point[],
  *            drifts: {from: number, to: number, change: Interval}[]}} Workload
  */
@@ -35,15 +35,15 @@ class CommitPlot {
    * @param {Point[]} points
    * @param {number[]} values what must fit
    * @param {(value: number) => string} format
-   * @param {{width: number, height: number, label: string}} frame
+   * @param {{width: number, height: number}} frame
    */
-  constructor(points, values, format, {width, height, label}) {
+  constructor(points, values, format, {width, height}) {
     const [low, high] = paddedRange(values);
     this.count = points.length;
     this.bottom = height - CHART.foot;
     this.x = linearScale(-0.5, points.length - 0.5, CHART.left, width - CHART.right);
     this.y = linearScale(low, high, this.bottom, CHART.top);
-    this.svg = shape("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label});
+    this.svg = shape("svg", {viewBox: `0 0 ${width} ${height}`});
     for (const value of roundValues(low, high)) {
       const y = this.y(value);
       this.svg.append(shape("line", {class: value === 0 ? "zero" : "grid", x1: CHART.left, x2: width, y1: y, y2: y}),
@@ -78,22 +78,17 @@ class CommitPlot {
   }
 
   /**
-   * Follows the pointer with a line.
-   * @param {(index: number) => void} action
+   * Gives each commit a column to point at.
+   * @param {(index: number) => string} readingOf
+   * @returns {SVGElement}
    */
-  onPoint(action) {
-    const cursor = shape("line", {class: "cursor", y1: CHART.top, y2: this.bottom, visibility: "hidden"});
-    this.svg.append(cursor);
-    this.svg.addEventListener("pointermove", (event) => {
-      const box = this.svg.getBoundingClientRect();
-      const width = /** @type {SVGSVGElement} */ (this.svg).viewBox.baseVal.width;
-      const position = (event.clientX - box.left) * width / box.width;
-      const nearest = Math.round((position - this.x(0)) / (this.x(1) - this.x(0)));
-      const index = Math.max(0, Math.min(nearest, this.count - 1));
-      for (const end of ["x1", "x2"]) cursor.setAttribute(end, String(this.x(index)));
-      cursor.setAttribute("visibility", "visible");
-      action(index);
-    });
+  withReadings(readingOf) {
+    const [width, height] = [this.x(1) - this.x(0), this.bottom - CHART.top];
+    for (let index = 0; index < this.count; ++index) {
+      this.svg.append(shape("rect", {class: "column", x: this.x(index - 0.5), y: CHART.top, width, height,
+        "data-reading": readingOf(index)}));
+    }
+    return this.svg;
   }
 }
 
@@ -128,13 +123,13 @@ function joinedPoints(points, inGitOrder) {
  * @returns {CommitPlot}
  */
 function chainPlot({points, drifts}, inGitOrder, width) {
-  const frame = {width, height: 300, label: "The change along the chain of commits"};
+  const frame = {width, height: 300};
   const plot = new CommitPlot(points, [-1, 1, ...points.flatMap(totalPercents)], formatChange, frame);
   for (const {from, to, change} of drifts) {
     const [left, right] = [plot.x(from), plot.x(to)];
-    const height = plot.bottom - CHART.top;
+    const [middle, height] = [Math.min((left + right) / 2, width - 40), plot.bottom - CHART.top];
     plot.svg.append(shape("rect", {class: "drifting", x: left, width: right - left, y: CHART.top, height}),
-      shape("text", {class: "alarm", x: (left + right) / 2, y: CHART.top - 7, "text-anchor": "middle"},
+      shape("text", {class: "alarm", x: middle, y: CHART.top - 7, "text-anchor": "middle"},
         `drift ${formatChange(percentOf(change.estimate))}`));
   }
   let line = "";
@@ -169,7 +164,7 @@ function machinesOf(points) {
  */
 function medianPlot({points, unit}, width) {
   const medians = points.flatMap(({median}) => median === undefined ? [] : [median]);
-  const frame = {width, height: 200, label: "The median of each commit, by machine"};
+  const frame = {width, height: 200};
   const plot = new CommitPlot(points, medians, (value) => formatAmount(value, unit, 4), frame);
   machinesOf(points).forEach((machine, number) => {
     const own = points.flatMap((point, index) =>

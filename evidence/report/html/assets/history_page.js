@@ -1,9 +1,9 @@
-// Puts the history's page together. The address's fragment, as in #workload-3, names the workload that is open.
+// Puts the history's page together.
 
 /** @type {{commits?: string, workloads: Workload[]}} */
 const shownHistory = embedded("history");
 
-/** @type {{drifts: string[][], unchained: Record<string, string>}} */
+/** @type {{drifts: string[][], accepted?: string[][], unchained: Record<string, string>}} */
 const historyWording = embedded("history-wording");
 
 /**
@@ -43,59 +43,37 @@ function medianText({unit}, {median}) {
  * @param {Point} point
  * @returns {string}
  */
-function verdictText({unaffected, verdict}) {
+function verdictText({unaffected, verdict, accepted}) {
+  if (accepted && verdict === "pass") return "accepted";
   return unaffected ? "unaffected" : verdict || "";
 }
 
 /**
  * @param {Workload} workload
  * @param {Point} point
- * @returns {(Node|string)[]}
+ * @returns {string}
  */
-function pointReadout(workload, point) {
+function pointReading(workload, point) {
   const against = point.baseline === undefined ? "" : ` against ${pointLabel(workload.points[point.baseline])}`;
   const facts = [
     point.step ? `Step ${intervalText(point.step)}${against}: ${verdictText(point)}` : "",
     totalText(workload, point),
     point.median === undefined ? "" : `${medianText(workload, point)} on ${point.machine || "an unknown machine"}`,
   ];
-  return [element("code", "", pointLabel(point)), ` ${point.title || ""}`, element("br", ""),
-    facts.filter(Boolean).join(" · ")];
-}
-
-/**
- * @param {[string, string][]} entries a colour and its meaning
- * @returns {HTMLElement}
- */
-function colourKey(entries) {
-  return element("p", "key", ...entries.flatMap(([colour, meaning]) => {
-    const swatch = element("span", "swatch");
-    swatch.style.setProperty("--tint", colour);
-    return [swatch, meaning];
-  }));
+  return `${pointLabel(point)} ${point.title || ""}\n${facts.filter(Boolean).join(" · ")}`;
 }
 
 /**
  * @param {Workload} workload
  * @param {string} title
  * @param {HTMLElement[]} notes
- * @param {CommitPlot} plot
+ * @param {(width: number) => CommitPlot} plot
  * @returns {HTMLElement}
  */
 function plotCard(workload, title, notes, plot) {
-  const readout = element("p", "readout", ...pointReadout(workload, workload.points[workload.points.length - 1]));
-  plot.onPoint((index) => readout.replaceChildren(...pointReadout(workload, workload.points[index])));
-  return element("section", "card", element("h3", "", title), ...notes, plot.svg, readout);
-}
-
-/**
- * @param {string[]} titles
- * @param {HTMLElement} body
- * @returns {HTMLElement}
- */
-function scrollingTable(titles, body) {
-  const head = element("thead", "", element("tr", "", ...titles.map((title) => element("th", "", title))));
-  return element("div", "scroll", element("table", "", head, body));
+  const readingOf = (/** @type {number} */ index) => pointReading(workload, workload.points[index]);
+  const drawing = new FittedDrawing((width) => plot(width).withReadings(readingOf));
+  return element("section", "card", element("h3", "", title), ...notes, readable(drawing, title));
 }
 
 /**
@@ -104,102 +82,93 @@ function scrollingTable(titles, body) {
  * @returns {HTMLElement}
  */
 function commitsCard(workload) {
+  const columns = [["Commit", "code"], ["Measured", "code"], ["Verdict", "verdict"], ["Median", "number"],
+    ["Step", "amount"], ["Total", "amount"], ["", "text"]].map(([title, style]) => ({title, style}));
   const rest = [...workload.points];
   const body = element("tbody", "");
   const more = control("Show earlier commits", () => addRows(100));
   /** @param {number} count */
   const addRows = (count) => {
-    body.append(...rest.splice(-count).reverse().map((point) => element("tr", point.verdict || "",
-      element("td", "code", pointLabel(point)), element("td", "code", (point.measured_at || "").slice(0, 10)),
-      element("td", "verdict", verdictText(point)), element("td", "", medianText(workload, point)),
-      element("td", "", intervalText(point.step)), element("td", "", totalText(workload, point)),
-      element("td", "text", point.title || ""))));
+    for (const point of rest.splice(-count).reverse()) {
+      const row = dataRow(columns, [pointLabel(point), (point.measured_at || "").slice(0, 10), verdictText(point),
+        medianText(workload, point), intervalText(point.step), totalText(workload, point), point.title || ""]);
+      body.appendChild(row).className = point.verdict || "";
+    }
     more.hidden = rest.length === 0;
   };
   addRows(12);
-  more.classList.add("more");
-  return element("section", "card commits", element("h3", "", "Commits"),
-    scrollingTable(["Commit", "Measured", "Verdict", "Median", "Step", "Total", ""], body), more);
-}
-
-/**
- * @param {number} index
- * @param {number} width of a card's content
- * @returns {HTMLElement[]}
- */
-function workloadPage(index, width) {
-  const workload = shownHistory.workloads[index];
-  const cards = [];
-  if (workload.points.some((point) => point.total)) {
-    const findings = historyWording.drifts[index].map((sentence) => element("p", "finding", sentence));
-    const key = colourKey([["var(--measured)", "passed its gate"], ["var(--inconclusive)", "undecided"],
-      ["var(--regression)", "caught by its gate"]]);
-    key.append(". A ring starts a chain at 0%; the band is the interval.");
-    const title = `Chained change in ${workload.metric}; ${workload.higher_is_better ? "higher" : "lower"} is better`;
-    const plot = chainPlot(workload, Boolean(shownHistory.commits), width);
-    cards.push(plotCard(workload, title, [...findings, key], plot));
-  }
-  const machines = machinesOf(workload.points);
-  if (machines.length > 0) {
-    const note = element("p", "note", "These are not paired: they move with the machine and its load.");
-    const key = colourKey(machines.map((name, number) => [MACHINE_COLOURS[number % MACHINE_COLOURS.length], name]));
-    cards.push(plotCard(workload, `Median ${workload.metric}`, [note, key], medianPlot(workload, width)));
-  }
-  return [element("h2", "case-title", element("span", "", workload.name)),
-    element("div", "sections", ...cards, commitsCard(workload))];
+  return element("section", "card commits", element("h3", "", "Commits"), dataTable(columns, body),
+    element("div", "more", more));
 }
 
 /**
  * @param {Workload} workload
- * @param {number} index
- * @returns {HTMLElement}
+ * @returns {string[]} "drift", and "regression" if that is its newest verdict
  */
-function workloadRow(workload, index) {
-  const {name, metric, points, drifts} = workload;
-  const latest = points.filter((point) => point.baseline !== undefined).pop();
-  const link = element("a", "", metric === "wall_time" ? name : `${name} (${metric})`);
-  link.href = `#workload-${index + 1}`;
-  link.title = name;
-  const row = element("tr", drifts.length > 0 ? "regression" : "measured", element("td", "code", link),
-    element("td", "verdict", drifts.length > 0 ? "drift" : ""), element("td", "", String(points.length)),
-    element("td", "plot", trendLine(points, latest)),
-    element("td", "", latest ? intervalText(latest.total) : medianText(workload, points[points.length - 1])));
-  row.addEventListener("click", () => { location.hash = link.hash; });
-  return row;
+function alarmsOf({points, drifts}) {
+  const newest = points.filter((point) => point.verdict).pop();
+  const hasRegressed = newest !== undefined && newest.verdict === "regression";
+  return [...(hasRegressed ? ["regression"] : []), ...(drifts.length > 0 ? ["drift"] : [])];
 }
 
 /**
- * @param {HTMLElement[]} rows
- * @returns {HTMLElement}
+ * @param {Workload} workload
+ * @returns {HTMLElement[]}
  */
-function workloadsCard(rows) {
-  const search = searchBox("Filter workloads", (text) => rows.forEach((row, index) => {
-    row.hidden = !shownHistory.workloads[index].name.toLowerCase().includes(text);
-  }));
-  const titles = ["Workload", "", "Commits", "Trend", "Chained change, or median"];
-  const table = scrollingTable(titles, element("tbody", "", ...rows));
-  ["auto", "70px", "80px", "190px", "250px"].forEach((width, column) => {
-    table.querySelectorAll("th")[column].style.width = width;
-  });
-  return element("section", "card suite", element("div", "toolbar", search), table);
+function workloadPage(workload) {
+  const cards = [];
+  if (workload.points.some((point) => point.total)) {
+    const index = shownHistory.workloads.indexOf(workload);
+    const findings = [...historyWording.drifts[index].map((sentence) => element("p", "finding", sentence)),
+      ...((historyWording.accepted || [])[index] || []).map((sentence) => element("p", "note", sentence))];
+    const key = element("p", "key", swatch("passed its gate", "var(--measured)"),
+      swatch("undecided", "var(--inconclusive)"), swatch("caught by its gate", "var(--regression)"),
+      "A ring starts a chain at 0%; the band is the interval.");
+    const title = `Chained change in ${workload.metric}; ${workload.higher_is_better ? "higher" : "lower"} is better`;
+    const inGitOrder = Boolean(shownHistory.commits);
+    cards.push(plotCard(workload, title, [...findings, key], (width) => chainPlot(workload, inGitOrder, width)));
+  }
+  const machines = machinesOf(workload.points);
+  if (machines.length > 0) {
+    const note = element("p", "note", "These are not paired: they move with the machine and its load.");
+    const key = element("p", "key",
+      ...machines.map((name, number) => swatch(name, MACHINE_COLOURS[number % MACHINE_COLOURS.length])));
+    cards.push(plotCard(workload, `Median ${workload.metric}`, [note, key], (width) => medianPlot(workload, width)));
+  }
+  return [element("div", "sections", ...cards, commitsCard(workload))];
+}
+
+/**
+ * @param {Workload} workload
+ * @returns {Entry}
+ */
+function workloadEntry(workload) {
+  const {name, metric, points} = workload;
+  const latest = points.filter((point) => point.baseline !== undefined).pop();
+  const alarms = alarmsOf(workload);
+  const label = metric === "wall_time" ? name : `${name} (${metric})`;
+  return {
+    name: label,
+    verdict: alarms.length > 0 ? "regression" : "measured",
+    heading: alarms.join(", "),
+    needsAttention: alarms.length > 0,
+    matches: (query) => label.toLowerCase().includes(query) || alarms.includes(query),
+    cells: () => [String(points.length), trendLine(points, latest),
+      latest ? intervalText(latest.total) : medianText(workload, points[points.length - 1])],
+    page: () => workloadPage(workload),
+  };
 }
 
 function showHistory() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-  const rows = shownHistory.workloads.map(workloadRow);
-  const page = element("article", "");
+  const entries = shownHistory.workloads.map(workloadEntry);
+  entries.sort((a, b) => Number(b.needsAttention) - Number(a.needsAttention));
+  const columns = [{title: "Commits", style: "count number"}, {title: "Trend", style: "plot"},
+    {title: "Chained change, or median", style: "total number"}];
+  const listing = new Listing({noun: "workload", entries, columns, legend: ""});
   main.className = "history";
-  if (rows.length > 1) main.append(workloadsCard(rows));
-  main.append(page);
-
-  const openWorkload = () => {
-    const asked = Number(location.hash.replace("#workload-", "")) - 1;
-    const index = rows[asked] ? asked : 0;
-    rows.forEach((row, other) => row.classList.toggle("open", other === index));
-    page.replaceChildren(...workloadPage(index, Math.max(main.clientWidth - 42, 260)));
-  };
-  addEventListener("hashchange", openWorkload);
-  openWorkload();
+  main.append(listing.card, listing.page);
+  listing.start();
 }
 
 offerThemes();

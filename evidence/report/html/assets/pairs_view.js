@@ -6,47 +6,33 @@
  *            tolerance?: number, claimed?: boolean}} PairsSection
  */
 
-const PAIRS = {width: 520, height: 230, left: 46, top: 24, bottom: 208};
+const PAIRS = {height: 212, left: 46, top: 6, bottom: 190};
 
 /**
- * @param {string} classes
- * @param {number} y
+ * @param {PairsSection} section
+ * @returns {HTMLElement}
+ */
+function pairsLegend({arms, tolerance, claimed}) {
+  const entries = arms.map((name, index) => swatch(`${name} first`, `var(--arm-${index})`));
+  if (tolerance !== undefined) entries.push(element("span", "swatch dashed", claimed ? "claimed gain" : "tolerance"));
+  return element("p", "key", ...entries);
+}
+
+/**
+ * @param {PairsSection} section
+ * @param {number} width
  * @returns {SVGElement}
  */
-function levelLine(classes, y) {
-  return shape("line", {class: classes, x1: PAIRS.left, x2: PAIRS.width, y1: y, y2: y});
-}
-
-/**
- * @param {PairsSection} section
- * @returns {SVGElement[]}
- */
-function pairsLegend(section) {
-  const entries = section.arms.map((name, index) => {
-    const x = PAIRS.left + 4 + 130 * index;
-    return shape("g", {class: `arm-${index}`}, shape("circle", {class: "mark", cx: x, cy: 8, r: 3.5}),
-      shape("text", {x: x + 9, y: 12}, `${name} first`));
-  });
-  if (section.tolerance === undefined) return entries;
-  const x = PAIRS.left + 264;
-  const dash = shape("line", {class: "limit", x1: x, x2: x + 18, y1: 8, y2: 8});
-  return [...entries, dash, shape("text", {x: x + 24, y: 12}, section.claimed ? "claimed gain" : "tolerance")];
-}
-
-/**
- * @param {PairsSection} section
- * @returns {Node[]}
- */
-views.pairs = (section) => {
-  const {width, height, left, top, bottom} = PAIRS;
+function pairsPlot(section, width) {
+  const {height, left, top, bottom} = PAIRS;
+  /** @type {(classes: string, level: number) => SVGElement} */
+  const levelLine = (classes, level) => shape("line", {class: classes, x1: left, x2: width, y1: level, y2: level});
   const last = section.points[section.points.length - 1][0];
   const changes = section.points.map((point) => point[1]);
   const [low, high] = paddedRange([0, section.tolerance || 0, section.estimate, ...changes]);
   const x = linearScale(0.5, last + 0.5, left, width);
   const y = linearScale(low, high, bottom, top);
-  const label = `${last} pairs around ${formatChange(section.estimate)}`;
-  const plot = shape("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label});
-  plot.append(...pairsLegend(section));
+  const plot = shape("svg", {viewBox: `0 0 ${width} ${height}`});
 
   for (const value of roundValues(low, high)) {
     plot.append(levelLine(value === 0 ? "zero" : "grid", y(value)),
@@ -63,8 +49,11 @@ views.pairs = (section) => {
   plot.append(levelLine("centre arm-1", y(section.estimate)));
   if (section.tolerance !== undefined) plot.append(levelLine("limit", y(section.tolerance)));
   for (const [number, change, first] of section.points) {
-    plot.append(shape("circle", {class: `mark arm-${first}`, cx: x(number), cy: y(change), r: last > 100 ? 2 : 3.5},
-      shape("title", {}, `Pair ${number}: ${formatChange(change)}`)));
+    plot.append(shape("circle", {class: `mark arm-${first}`, cx: x(number), cy: y(change), r: last > 100 ? 2 : 3.5,
+      "data-reading": `Pair ${number}: ${formatChange(change)}, ${section.arms[first]} first`}));
   }
-  return [plot];
-};
+  return plot;
+}
+
+views.pairs = (section) => [pairsLegend(section),
+  readable(new FittedDrawing((width) => pairsPlot(section, width)), "Each pair's change")];

@@ -1,14 +1,26 @@
-// Puts the page together. The address's fragment, as in #case-3, names the case that is open.
+// Puts the report's page together.
 
 /**
- * @param {Section} section
+ * `sections` and `folded` are the numbers of the embedded sections of its page. `title` tells it from its namesakes,
+ * and `label` is the short form of that. `remark` is a few words, and perhaps a name.
+ * @typedef {{name: string, title?: string, label?: string, verdict: string, heading: string, baseline: string,
+ *            value: string, change: string, interval: string, remark: Name[], gate: ?Gate, sections: number[],
+ *            folded: number[]}} Case
+ * @typedef {Limitation & {bears: boolean, cases: number[]}} SharedLimitation
+ * @typedef {{compares: boolean, cases: Case[], limitations: SharedLimitation[]}} Index
+ */
+
+/**
+ * @param {number} number
  * @returns {HTMLElement}
  */
-function sectionCard(section) {
+function sectionCard(number) {
+  /** @type {Section} */
+  const section = embedded(`section-${number}`);
   const card = element("section", section.half ? "card half" : "card");
   card.dataset.view = section.view;
   if (section.title) card.append(element("h3", "", section.title));
-  if (section.note) card.append(element("p", "note", section.note));
+  if (section.note) card.append(element("p", "note", ...prose(section.note)));
   card.append(...views[section.view](section));
   return card;
 }
@@ -17,42 +29,92 @@ function sectionCard(section) {
  * @param {Case} entry
  * @returns {HTMLElement[]}
  */
-function casePage(entry) {
-  const badge = element("span", "badge", entry.heading);
-  const title = element("h2", `case-title ${entry.verdict}`, element("span", "", entry.name), badge);
-  return [title, element("div", "sections", ...entry.sections.map((id) => sectionCard(embedded(`section-${id}`))))];
+function casePage({sections, folded}) {
+  const provenance = fold("How it was measured, and on what",
+    () => [element("div", "sections", ...folded.map(sectionCard))]);
+  return [element("div", "sections", ...sections.map(sectionCard), provenance)];
 }
 
 /**
- * @param {string} title
- * @param {string[]} names
- * @returns {HTMLElement[]}
+ * @param {Index} report
+ * @returns {Listing} which filters by whole names, verdicts and the codes of limitations
  */
-function unmeasuredCases(title, names) {
-  if (names.length === 0) return [];
-  return [element("p", "unmeasured", element("b", "", `${title}: `), element("code", "", names.join(", ")))];
+function listOfCases({compares, cases, limitations}) {
+  const scale = changeScale([{estimate: 0, tolerance: 0}, ...cases.flatMap((each) => each.gate || [])]);
+  const casesOfCode = new Map(limitations.map((each) => [each.code, new Set(each.cases)]));
+  /** @type {Entry[]} */
+  const entries = cases.map((each, index) => {
+    const {name, title = name, label, verdict, heading, remark, gate} = each;
+    const searched = () => [title, label || "", ...remark.slice(1)].map(searchedName).join("\n");
+    let text = "";
+    return {
+      name: title,
+      label,
+      verdict,
+      heading,
+      needsAttention: verdict !== "pass" && verdict !== "measured",
+      matches: (query) => verdict === query || heading === query || (casesOfCode.get(query) || new Set()).has(index) ||
+        (text = text || searched()).includes(query),
+      remark: () => remark.map((part, at) => (at === 0 ? shortName(part) : element("code", "", shortName(part)))),
+      cells: () => (compares
+        ? [each.baseline, each.value, each.change, each.interval, gate ? intervalTrack(gate, scale) : ""]
+        : [each.value, each.change, each.interval]),
+      page: () => casePage(each),
+    };
+  });
+  const figures = compares ? ["Baseline", "Candidate", "Change"] : ["Median call", "Profiling cost"];
+  const columns = [...figures.map((title) => ({title, style: "number"})), {title: "Interval", style: "number interval"},
+    ...(compares ? [{title: changeTicks(scale), style: "plot"}] : [])];
+  const legend = compares ? "Shaded: what passes. Right is worse." : "";
+  const listing = new Listing({noun: "case", entries, columns, legend});
+  listing.card.classList.toggle("profiles", !compares);
+  return listing;
+}
+
+/**
+ * Each is said once, in the words of the first case that has it.
+ * @param {SharedLimitation[]} limitations
+ * @param {Listing} listing
+ * @returns {HTMLElement}
+ */
+function suiteLimitations(limitations, listing) {
+  const details = fold(`The suite's limitations, each once (${limitations.length})`,
+    () => limitations.map((each) => {
+      const count = each.cases.length > 1 ? `the ${each.cases.length} cases` : "the case";
+      const row = limitationRow(each);
+      row.append(element("p", "", control(`List ${count} that it ${each.bears ? "bears on" : "applies to"}`,
+        () => listing.searchFor(each.code))));
+      return row;
+    }));
+  details.classList.add("card", "shared");
+  return details;
+}
+
+/** The parts that need no script have tooltips, which neither a finger nor a key can reach. */
+function replaceTooltips() {
+  for (const each of document.querySelectorAll("code[title], .chart [title]")) {
+    const part = /** @type {HTMLElement} */ (each);
+    if (part.matches("code")) withWholeName(part, part.title);
+    else part.dataset.reading = part.title;
+    part.removeAttribute("title");
+  }
+  for (const area of document.querySelectorAll(".chart .area")) readable(/** @type {HTMLElement} */ (area), "Chart");
 }
 
 function showReport() {
   /** @type {Index} */
   const report = embedded("report-index");
-  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-  const suite = report.cases.length > 1 ? new SuiteTable(report) : null;
-  const page = element("article", "");
-  if (suite) main.prepend(suite.card);
-  main.append(...unmeasuredCases("Only in the candidate", report.added), ...unmeasuredCases("Removed", report.removed),
-    ...unmeasuredCases("Skipped", report.skipped), ...unmeasuredCases("Left out", report.unmeasured), page);
-
   if (report.cases.length === 0) return;
-  const openCase = () => {
-    const asked = Number(location.hash.replace("#case-", "")) - 1;
-    const index = report.cases[asked] ? asked : 0;
-    page.replaceChildren(...casePage(report.cases[index]));
-    if (suite) suite.markOpen(index);
-  };
-  addEventListener("hashchange", openCase);
-  openCase();
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const listing = listOfCases(report);
+  main.prepend(listing.card);
+  main.append(listing.page);
+  if (report.cases.length > 1 && report.limitations.length > 0) {
+    main.append(suiteLimitations(report.limitations, listing));
+  }
+  listing.start();
 }
 
 offerThemes();
+replaceTooltips();
 showReport();

@@ -30,6 +30,21 @@ function formatAmount(value, unit, digits = 3) {
 }
 
 /**
+ * With three digits, trailing zeros included, as the tables have it.
+ * @param {number} value
+ * @param {string} unit ns, bytes or count
+ * @returns {string}
+ */
+function formatFigure(value, unit) {
+  const steps = UNIT_STEPS[unit];
+  const rounded = Math.abs(Number(value.toPrecision(3)));
+  const [suffix, factor] = steps.filter((step) => rounded >= step[1]).pop() || steps[0];
+  const scaled = Number((value / factor).toPrecision(3));
+  const isWhole = value === 0 || Math.abs(scaled) >= 100 || (unit !== "ns" && factor === 1 && Number.isInteger(value));
+  return `${isWhole ? scaled : scaled.toPrecision(3)}${suffix}`;
+}
+
+/**
  * @param {number} percent
  * @returns {string}
  */
@@ -61,14 +76,15 @@ function paddedRange(values) {
 }
 
 /**
- * About five round values between two others.
+ * Round values between two others.
  * @param {number} low
  * @param {number} high
+ * @param {number} [steps] at most so many lie between the two
  * @returns {number[]}
  */
-function roundValues(low, high) {
-  const magnitude = 10 ** Math.floor(Math.log10((high - low) / 6));
-  const step = magnitude * ([1, 2, 5].find((factor) => (high - low) / (factor * magnitude) <= 6) || 10);
+function roundValues(low, high, steps = 6) {
+  const magnitude = 10 ** Math.floor(Math.log10((high - low) / steps));
+  const step = magnitude * ([1, 2, 5].find((factor) => (high - low) / (factor * magnitude) <= steps) || 10);
   const first = Math.ceil(low / step);
   return Array.from({length: Math.floor(high / step) - first + 1}, (_, index) => (first + index) * step);
 }
@@ -86,6 +102,14 @@ function changeScale(gates) {
     ({estimate, low = 0, high = 0, tolerance}) => [estimate, low, high, tolerance, Math.min(-tolerance, 0)]);
   const position = linearScale(...paddedRange(marks.map(squeeze)), 0, 100);
   return (percent) => position(squeeze(percent));
+}
+
+/**
+ * @param {number} width in pixels
+ * @returns {number} how many labels fit along an axis
+ */
+function labelsAcross(width) {
+  return Math.min(Math.max(width / 75, 3), 8);
 }
 
 /**

@@ -1,7 +1,7 @@
 /**
- * A case's key figures, its interval against the tolerance, and its conclusion.
- * @param {{figures: {label: string, value: string, note: string}[], gate: ?Gate, verdict: string,
- *          conclusion: string, errorOutput: string}} section
+ * A case's finding, its key figures, and its interval against the tolerance.
+ * @param {{finding: string, detail: string, figures: {label: string, value: string, note: string}[], basis: string,
+ *          gate: ?Gate, verdict: string, errorOutput: string}} section
  * @returns {Node[]}
  */
 views.summary = (section) => {
@@ -17,7 +17,9 @@ views.summary = (section) => {
     const caption = element("p", "note", `Shaded: ${shaded}. Right is worse.`);
     figures.append(element("div", "gauge", changeTicks(scale), intervalTrack(section.gate, scale), caption));
   }
-  figures.hidden = section.figures.length === 0;
-  const parts = [figures, element("p", "conclusion", section.conclusion)];
-  return section.errorOutput ? [...parts, element("pre", "", section.errorOutput)] : parts;
+  const parts = [element("p", "lead", section.finding), element("p", "detail", section.detail), figures,
+    element("p", "note", section.basis), element("pre", "", section.errorOutput)];
+  return parts.filter((part) => part.textContent !== "");
 };
+
+views.conclusion = ({text}) => [element("p", "detail", text)];

@@ -1,22 +1,18 @@
 /**
- * A wide table shows its first rows, and the rest on request.
- * @param {Section & {columns: {title: string, style: string}[], rows: string[][]}} section
+ * A table shows its first rows, and the rest on request.
+ * @param {{columns: {title: string, style: string}[], rows: Name[][], shown?: number}} section
  * @returns {Node[]}
  */
-views.table = ({columns, rows, half}) => {
-  const titles = columns.map((column) => element("th", column.style === "number" ? "number" : "", column.title));
-  const head = element("tr", "", ...titles);
-  head.hidden = columns.every((column) => column.title === "");
-  const lines = rows.map((row) => element("tr", "", ...row.map((cell, at) => element("td", columns[at].style, cell))));
-  const body = element("tbody", "", ...lines);
-  const table = element("div", "scroll", element("table", "", element("thead", "", head), body));
-
-  const folded = half ? [] : lines.slice(6);
-  if (folded.length === 0) return [table];
-  for (const line of folded) line.hidden = true;
-  const unfold = control(`Show ${folded.length} more`, () => {
-    for (const line of folded) line.hidden = false;
+views.table = ({columns, rows, shown = Infinity}) => {
+  const lines = rows.map((row) => dataRow(columns,
+    row.map((cell, at) => (columns[at].style.includes("name") && cell ? nameElement(cell) : shortName(cell)))));
+  const body = element("tbody", "", ...lines.slice(0, shown));
+  if (lines.length <= shown) return [dataTable(columns, body)];
+  const unfold = control(`Show ${lines.length - shown} more`, () => {
+    body.append(...lines.slice(shown));
+    lines[shown].tabIndex = -1;
+    lines[shown].focus({preventScroll: true});
     unfold.remove();
   });
-  return [table, element("div", "more", unfold)];
+  return [dataTable(columns, body), element("div", "more", unfold)];
 };

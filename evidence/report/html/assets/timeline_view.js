@@ -9,7 +9,7 @@
  * @typedef {{duration: number, names: string[], lanes: Lane[], memory: MemoryCourse[]}} TimelineSection
  */
 
-const LANES = {width: 1100, left: 120, axis: 22, row: 18, gap: 6, memory: 90, pins: 9, letter: 6.6};
+const LANES = {axis: 22, row: 20, gap: 6, memory: 90, pins: 9, letter: 6.6};
 
 /** @type {Record<string, number>} */
 const PHASE_HUES = {cpu_before: 212, queue_delay: 42, device: 145, cpu_after: 275};
@@ -21,10 +21,22 @@ class TimelinePlot {
     this.whole = Math.max(section.duration, 1);
     this.from = 0;
     this.to = this.whole;
-    this.svg = shape("svg", {class: "lanes", role: "img", "aria-label": "Lanes and memory over time"});
+    this.width = 0;
+    this.left = 0;
+    this.svg = shape("svg", {class: "lanes"});
     this.selection = shape("rect", {class: "selection", y: 0, height: "100%"});
     this.listenForDrags();
+  }
+
+  /**
+   * @param {number} width
+   * @returns {SVGElement}
+   */
+  fit(width) {
+    this.width = width;
+    this.left = width < 600 ? 70 : 120;
     this.draw();
+    return this.svg;
   }
 
   /**
@@ -32,7 +44,7 @@ class TimelinePlot {
    * @returns {number} within the plot, even for a time outside it
    */
   x(time) {
-    return linearScale(this.from, this.to, LANES.left, LANES.width)(Math.min(Math.max(time, this.from), this.to));
+    return linearScale(this.from, this.to, this.left, this.width)(Math.min(Math.max(time, this.from), this.to));
   }
 
   /**
@@ -62,15 +74,17 @@ class TimelinePlot {
     /** @param {PointerEvent} event */
     const timeAt = (event) => {
       const box = this.svg.getBoundingClientRect();
-      const x = Math.max(((event.clientX - box.left) / box.width) * LANES.width, LANES.left);
-      return linearScale(LANES.left, LANES.width, this.from, this.to)(Math.min(x, LANES.width));
+      const x = Math.max(((event.clientX - box.left) / box.width) * this.width, this.left);
+      return linearScale(this.left, this.width, this.from, this.to)(Math.min(x, this.width));
     };
     this.svg.addEventListener("pointerdown", (down) => {
       const anchor = timeAt(down);
       /** @param {PointerEvent} event */
       const rangeTo = (event) => [anchor, timeAt(event)].sort((a, b) => a - b);
-      this.svg.setPointerCapture(down.pointerId);
       this.svg.onpointermove = (event) => {
+        if (event.buttons === 0) return;
+        // Not before it is a drag, or a click would no longer reach the span.
+        if (Math.abs(event.clientX - down.clientX) > 4) this.svg.setPointerCapture(down.pointerId);
         const [from, to] = rangeTo(event);
         this.selection.setAttribute("x", String(this.x(from)));
         this.selection.setAttribute("width", String(this.x(to) - this.x(from)));
@@ -79,7 +93,7 @@ class TimelinePlot {
         const [from, to] = rangeTo(event);
         this.svg.onpointermove = this.svg.onpointerup = this.svg.onpointercancel = null;
         this.selection.setAttribute("width", "0");
-        if (event.type === "pointerup" && this.x(to) - this.x(from) > 4) this.show(from, to - from);
+        if (event.type === "pointerup" && this.x(to) - this.x(from) > 12) this.show(from, to - from);
       };
     });
   }
@@ -90,14 +104,15 @@ class TimelinePlot {
     for (const lane of this.section.lanes) {
       const pins = lane.marks.length > 0 ? LANES.pins : 0;
       const height = Math.max(pins + lane.depth * LANES.row, LANES.row) + LANES.gap;
-      rows.append(this.heading(lane.name, top), this.spans(lane, top + pins + LANES.gap / 2), this.pins(lane, top));
+      rows.append(this.heading(lane.name, top, this.left), this.pins(lane, top),
+        this.spans(lane, top + pins + LANES.gap / 2));
       top += height;
     }
     for (const course of this.section.memory) {
-      rows.append(this.heading(course.name, top), this.memory(course, top + LANES.row));
+      rows.append(this.heading(course.name, top, this.width), this.memory(course, top + LANES.row));
       top += LANES.memory + LANES.row + LANES.gap;
     }
-    this.svg.setAttribute("viewBox", `0 0 ${LANES.width} ${top}`);
+    this.svg.setAttribute("viewBox", `0 0 ${this.width} ${top}`);
     this.svg.replaceChildren(...this.axis(top), rows, this.selection);
   }
 
@@ -107,9 +122,9 @@ class TimelinePlot {
    */
   axis(bottom) {
     const digits = Math.min(Math.ceil(Math.log10(this.to / (this.to - this.from))) + 3, 15);
-    return roundValues(this.from, this.to).flatMap((time) => {
+    return roundValues(this.from, this.to, labelsAcross(this.width - this.left) - 1).flatMap((time) => {
       const x = this.x(time);
-      const anchor = x > LANES.width - 40 ? "end" : "middle";
+      const anchor = x > this.width - 40 ? "end" : "middle";
       return [shape("line", {class: "grid", x1: x, x2: x, y1: LANES.axis - 4, y2: bottom}),
         shape("text", {x, y: 12, "text-anchor": anchor}, formatAmount(time, "ns", digits))];
     });
@@ -118,12 +133,13 @@ class TimelinePlot {
   /**
    * @param {string} name
    * @param {number} top
+   * @param {number} room
    * @returns {SVGElement}
    */
-  heading(name, top) {
-    return shape("g", {}, shape("title", {}, name),
-      shape("line", {class: "grid", x1: 0, x2: LANES.width, y1: top, y2: top}),
-      shape("text", {x: 0, y: top + 16}, fitted(name, LANES.left - 6)));
+  heading(name, top, room) {
+    return shape("g", {},
+      shape("line", {class: "grid", x1: 0, x2: this.width, y1: top, y2: top}),
+      shape("text", {x: 0, y: top + 16, "data-reading": name}, fitted(name, room)));
   }
 
   /**
@@ -143,10 +159,11 @@ class TimelinePlot {
       drawnUpTo[depth] = x + width;
       const name = this.section.names[nameIndex];
       const hint = `${name}: ${formatAmount(duration, "ns")}, from ${formatAmount(start, "ns", 6)}`;
-      const box = shape("rect", {x, y, width, height: LANES.row - 1, class: width > 4 ? "wide" : ""});
+      const box = shape("rect", {x, y, width, height: LANES.row - 1, class: width > 4 ? "wide" : "",
+        "data-reading": hint});
       box.style.fill = spanColour(name, this.section.names[kindIndex]);
-      group.append(shape("g", {class: "stretch"}, shape("title", {}, hint), box,
-        shape("text", {x: x + 4, y: y + 12.5}, fitted(name, width - 6))));
+      group.append(shape("g", {class: "stretch"}, box,
+        shape("text", {x: x + 4, y: y + 13.5}, fitted(name, width - 6))));
     }
     return group;
   }
@@ -162,8 +179,8 @@ class TimelinePlot {
     for (const [time, text] of lane.marks) {
       if (time < this.from || time > this.to || this.x(time) < lastX + 2) continue;
       lastX = this.x(time);
-      group.append(shape("path", {class: "pin", d: `M${lastX - 4.5} ${top + 2}h9l-4.5 9z`},
-        shape("title", {}, `${text} at ${formatAmount(time, "ns", 6)}`)));
+      group.append(shape("path", {class: "pin", d: `M${lastX - 4.5} ${top + 2}h9l-4.5 9z`,
+        "data-reading": `${text} at ${formatAmount(time, "ns", 6)}`}));
     }
     return group;
   }
@@ -182,13 +199,13 @@ class TimelinePlot {
     const outline = `M${this.x(readings[0][0])} ${bottom}${steps.join("")}V${bottom}z`;
     const group = shape("g", {}, shape("path", {class: "resident", d: outline}));
     for (const bytes of [0, peak]) {
-      group.append(shape("text", {x: LANES.left - 8, y: y(bytes) + 4, "text-anchor": "end"},
+      group.append(shape("text", {x: this.left - 8, y: y(bytes) + 4, "text-anchor": "end"},
         formatAmount(bytes, "bytes")));
     }
     const visible = readings.filter(([time]) => time >= this.from && time <= this.to);
     for (const [time, bytes] of visible.length <= 300 ? visible : []) {
-      group.append(shape("circle", {class: "mark arm-1", cx: this.x(time), cy: y(bytes), r: 3},
-        shape("title", {}, `${formatAmount(bytes, "bytes", 5)} at ${formatAmount(time, "ns", 6)}`)));
+      group.append(shape("circle", {class: "mark arm-1", cx: this.x(time), cy: y(bytes), r: 3,
+        "data-reading": `${formatAmount(bytes, "bytes", 5)} at ${formatAmount(time, "ns", 6)}`}));
     }
     return group;
   }
@@ -224,11 +241,8 @@ function spanColour(name, kind) {
  */
 views.timeline = (section) => {
   const plot = new TimelinePlot(section);
-  const legend = element("span", "legend");
-  for (const phase of section.names.includes("queue_delay") ? Object.keys(PHASE_HUES) : []) {
-    const swatch = element("span", "swatch");
-    swatch.style.setProperty("--tint", spanColour(phase, phase));
-    legend.append(swatch, phase);
-  }
-  return [element("div", "lane-controls", ...plot.controls(), legend), element("div", "scroll", plot.svg)];
+  const phases = section.names.includes("queue_delay") ? Object.keys(PHASE_HUES) : [];
+  const legend = element("span", "legend", ...phases.map((phase) => swatch(phase, spanColour(phase, phase))));
+  return [element("div", "toolbar lane-controls", ...plot.controls(), legend),
+    readable(new FittedDrawing((width) => plot.fit(width)), "Lanes and memory over time")];
 };
