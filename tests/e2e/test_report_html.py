@@ -94,7 +94,8 @@ def thousand_cases(tmp_path_factory):
     def case(number):
         slow = number < 20
         name = LONG_CASE.replace("1024", f"{number:04}")
-        return comparison(name, 1.2 - number / 200 if slow else 1, pairs=20, turns=1, stacks=slow and LONG_STACKS)
+        ratio = 1.5 - number / 50 if slow else 1
+        return comparison(name, ratio, pairs=20, turns=1, seed=number, stacks=slow and LONG_STACKS)
 
     return written_page(tmp_path_factory, map(case, range(1000)))
 
