@@ -1,4 +1,6 @@
 """The HTML report in a real browser."""
+import re
+
 import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
@@ -254,7 +256,8 @@ def test_the_source_view_shows_the_edit_with_its_cost(page, long_gate, width):
     assert page.texts(".source .removed .statement") == ["return probe(key);"]
     assert page.texts(".source .added .statement") == [EDITED] and page.all(".source b") == []
     page.tap(page.one(".source .added .heat"))
-    assert "candidate 7.6" in page.readout(), "0.76 of the baseline's 10 µs"
+    cost = re.fullmatch(r"Line 38: candidate (\S+) µs, change \+\1 µs", page.readout())
+    assert float(cost[1]) == pytest.approx(7.6, rel=0.01), "0.26 and 0.5 of the baseline's 10 µs"
     assert width == DESKTOP or page.is_in_sight(page.one(".source .added .statement"))
     page.tap(page.one(".source-title .shortened"))
     assert page.readout() == FIND
@@ -361,7 +364,7 @@ def test_light_and_dark(assay, page):
 
 
 def test_a_thousand_cases_make_a_small_page_that_draws_few_at_first(page, thousand_cases):
-    assert thousand_cases.stat().st_size < 8_000_000
+    assert thousand_cases.stat().st_size < 6_000_000
     page.load(thousand_cases)
     assert len(page.all(".suite tbody tr")) == 10 and page.open_case().endswith("/0000")
     assert page.layout_faults() == {}

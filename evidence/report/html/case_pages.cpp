@@ -7,7 +7,6 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/change_text.hpp"
-#include "evidence/report/change_view.hpp"
 #include "evidence/report/html/html_page.hpp"
 #include "evidence/report/html/html_sections.hpp"
 #include "evidence/report/wording.hpp"
@@ -61,8 +60,9 @@ json::Array remark_on(const Record& record, const CaseView& view, NameList& name
     return {"hottest: ", names.function(view.hottest_function)};
   if (record.verdict == Verdict::inconclusive && !view.bearing.empty())
     return {"limited by ", view.bearing.front().code};
-  if (record.verdict != Verdict::regression && !view.gain) return {};
-  const auto moves = view_change(record, 1, MovesShown::that_stand_out);
+  const auto moves = record.verdict == Verdict::regression || view.gain
+                         ? shown_change(record, 1, MovesShown::that_stand_out)
+                         : std::nullopt;
   if (!moves || !moves->has_culprit) return {};
   const MoveRow& first = moves->rows.front();
   return {fmt::format("{}{} in ", signed_ns(first.change_ns.estimate),
@@ -84,6 +84,7 @@ json::Value case_entry(CasePage page, const std::string& label, bool suite_compa
                      {"remark", remark_on(record, view, page.names)},
                      {"gate", gate_position(record)}};
   if (!view.qualifier.empty()) entry.emplace_back("title", view.title(view.name));
+  if (!view.metric.empty()) entry.emplace_back("metric", view.metric);
   if (label != view.name) entry.emplace_back("label", label);
   add_findings_to(page);
   entry.emplace_back("sections", store.take(page.sections));
@@ -109,18 +110,15 @@ json::Array limitations_of_suite(const Overview& overview) {
 
 std::string cases_data_html(const Report& report, const Overview& overview, const ReportOptions& options) {
   constexpr std::size_t kWidestLabel = 88;
-  std::vector<const CaseView*> views;
-  views.reserve(overview.views.size());
-  for (const CaseView& view : overview.views) views.push_back(&view);
-  const std::vector<std::string> labels = short_titles(views, kWidestLabel);
+  const std::vector<std::string> labels = short_titles(overview.views, kWidestLabel);
   const std::size_t flame_nodes = flame_nodes_of_a_case(overview);
 
   SectionStore store;
   NameList names;
   json::Array cases;
-  for (std::size_t i = 0; i < views.size(); ++i) {
+  for (std::size_t i = 0; i < labels.size(); ++i) {
     cases.push_back(case_entry({.evidence = *overview.cases[i],
-                                .view = *views[i],
+                                .view = overview.views[i],
                                 .annotation = options.annotation,
                                 .names = names,
                                 .most_flame_nodes = flame_nodes,

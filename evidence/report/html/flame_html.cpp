@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "evidence/base/units.hpp"
-#include "evidence/report/change_view.hpp"
 #include "evidence/report/html/flame_tree.hpp"
 #include "evidence/report/html/html_sections.hpp"
 #include "evidence/report/own_frames.hpp"
@@ -63,7 +62,7 @@ void add_arm_to_tree(const Evidence& evidence, Arm arm, const CommonNames& commo
 }
 
 std::string differential_basis(const Record& record, const CpuProfile& profile) {
-  const auto moves = view_change(record, 0, MovesShown::largest);
+  const auto moves = shown_change(record, 0, MovesShown::largest);
   if (!moves) {
     const bool counts_calls =
         std::ranges::any_of(profile.processes, [](const ProcessSamples& each) { return each.calls > 1; });

@@ -56,11 +56,10 @@ void add_distributions(CasePage& page) {
   }
   if (arms.empty()) return;
   const std::string what = metric.kind == MetricKind::wall_time ? "Wall time of a call" : metric.name;
-  page.add(
-      "distribution", "Distributions",
-      what + ", in processes that ran alone. The line marks the median." +
-          (record.comparison ? " They ran at different moments, so the gap is not the paired change." : ""),
-      {{"half", true}, {"unit", std::string(name_of(metric.unit))}, {"arms", std::move(arms)}});
+  page.add("distribution", "Distributions",
+           fmt::format("{}; the line marks the median. {}", what,
+                       record.comparison ? arms_apart_note(record) : "From processes that ran alone."),
+           {{"half", true}, {"unit", std::string(name_of(metric.unit))}, {"arms", std::move(arms)}});
 }
 
 void add_pairs_over_time(CasePage& page) {

@@ -84,12 +84,13 @@ void add_summary(CasePage& page) {
 }
 
 void add_tables_of_findings(CasePage& page) {
-  for (const Table& table : finding_tables(page.evidence.record)) page.add(table);
+  constexpr std::size_t kMostMoves = 6;  // with the rows that sum up the rest, none is folded away
+  for (const Table& table : finding_tables(page.evidence.record, kMostMoves)) page.add(table);
 }
 
 void add_next_step(CasePage& page) {
   const Record& record = page.evidence.record;
-  if (record.verdict == Verdict::pass || record.verdict == Verdict::measured) return;
+  if (!needs_next_step(record)) return;
   json::Object members;
   if (const auto line = line_to_look_at(record)) {
     members.emplace_back("line", json::Object{{"place", fmt::format("{}:{}", line->file, line->line)},

@@ -4,8 +4,8 @@
  * `sections` and `folded` are the numbers of the embedded sections of its page. `title` tells it from its namesakes,
  * and `label` is the short form of that. `remark` is a few words, and perhaps a name.
  * @typedef {{name: string, title?: string, label?: string, verdict: string, heading: string, baseline: string,
- *            value: string, change: string, interval: string, remark: Name[], gate: ?Gate, sections: number[],
- *            folded: number[]}} Case
+ *            value: string, change: string, interval: string, metric?: string, remark: Name[], gate: ?Gate,
+ *            sections: number[], folded: number[]}} Case
  * @typedef {Limitation & {bears: boolean, cases: number[]}} SharedLimitation
  * @typedef {{compares: boolean, cases: Case[], limitations: SharedLimitation[]}} Index
  */
@@ -44,7 +44,7 @@ function listOfCases({compares, cases, limitations}) {
   const casesOfCode = new Map(limitations.map((each) => [each.code, new Set(each.cases)]));
   /** @type {Entry[]} */
   const entries = cases.map((each, index) => {
-    const {name, title = name, label, verdict, heading, remark, gate} = each;
+    const {name, title = name, label, verdict, heading, metric, remark, gate} = each;
     const searched = () => [title, label || "", ...remark.slice(1)].map(searchedName).join("\n");
     let text = "";
     return {
@@ -55,7 +55,8 @@ function listOfCases({compares, cases, limitations}) {
       needsAttention: verdict !== "pass" && verdict !== "measured",
       matches: (query) => verdict === query || heading === query || (casesOfCode.get(query) || new Set()).has(index) ||
         (text = text || searched()).includes(query),
-      remark: () => remark.map((part, at) => (at === 0 ? shortName(part) : element("code", "", shortName(part)))),
+      remark: () => [metric ? `by ${metric}${remark.length > 0 ? "; " : ""}` : "",
+        ...remark.map((part, at) => (at === 0 ? shortName(part) : element("code", "", shortName(part))))],
       cells: () => (compares
         ? [each.baseline, each.value, each.change, each.interval, gate ? intervalTrack(gate, scale) : ""]
         : [each.value, each.change, each.interval]),
