@@ -62,6 +62,14 @@ def page(browser, assay):
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 
+def store_source(profile, body_of_find="return probe(key);"):
+    lines = [""] * 60
+    for frame in profile["frames"]:
+        body = body_of_find if frame["function"] == FIND else "work();"
+        lines[frame["line"] - 2:frame["line"] + 1] = [f"void {frame['function'].split('::')[-1]}() {{", body, "}"]
+    profile["sources"] = [{"path": "${SOURCE}/codec.cpp", "text": "\n".join(lines)}]
+
+
 def written_page(tmp_path_factory, cases):
     assay = Assay(tmp_path_factory.mktemp("page"))
     assay("report", store(assay.out, cases), "--output", assay.folder / "report.html")
@@ -74,6 +82,7 @@ def long_run(tmp_path_factory):
     files = profiled_run(LONG_CASE, stacks=LONG_STACKS)
     samples = files["cpu-profile.json"]["processes"][0]
     samples["cpu_ns"] = samples["cpu_ns"] * 5 // 4
+    store_source(files["cpu-profile.json"])
     return written_page(tmp_path_factory, [files])
 
 
@@ -81,12 +90,8 @@ def long_run(tmp_path_factory):
 def long_gate(tmp_path_factory):
     """All of its change is in FIND, whose text is stored. It has a command of its own."""
     files = comparison(LONG_CASE, 1.5, stacks=LONG_STACKS)
-    for name, statement in ("baseline-cpu-profile.json", "return probe(key);"), ("cpu-profile.json", EDITED):
-        lines = [""] * 60
-        for frame in files[name]["frames"]:
-            body = statement if frame["function"] == FIND else "work();"
-            lines[frame["line"] - 2:frame["line"] + 1] = [f"void {frame['function'].split('::')[-1]}() {{", body, "}"]
-        files[name]["sources"] = [{"path": "${SOURCE}/codec.cpp", "text": "\n".join(lines)}]
+    store_source(files["baseline-cpu-profile.json"])
+    store_source(files["cpu-profile.json"], EDITED)
     files["observations.json"]["identity"]["case_command"] = {"words": ["assay", "compare", "a b"], "environment": {}}
     return written_page(tmp_path_factory, [files, comparison("same", 1.0, stacks=None), failed_run()])
 
@@ -252,7 +257,6 @@ def test_a_plots_marks_are_read_by_touch_and_by_keys(page, long_gate):
 @pytest.mark.parametrize("width", [PHONE, DESKTOP])
 def test_the_source_view_shows_the_edit_with_its_cost(page, long_gate, width):
     page.load(long_gate, width, "#case-2")
-    assert page.texts(".source-choice [aria-pressed=true]")[0].endswith("do_find")
     assert page.texts(".source .removed .statement") == ["return probe(key);"]
     assert page.texts(".source .added .statement") == [EDITED] and page.all(".source b") == []
     page.tap(page.one(".source .added .heat"))
@@ -261,8 +265,16 @@ def test_the_source_view_shows_the_edit_with_its_cost(page, long_gate, width):
     assert width == DESKTOP or page.is_in_sight(page.one(".source .added .statement"))
     page.tap(page.one(".source-title .shortened"))
     assert page.readout() == FIND
-    page.tap(page.button("place_and_shift_up"))
-    assert "void place_and_shift_up() {" in page.texts(".source .statement")
+
+
+def test_the_source_view_has_the_tables_shares_for_the_chosen_function(page, long_run):
+    page.load(long_run, TABLET)
+    assert page.texts(".source-choice [aria-pressed=true]")[0].endswith("place_and_shift_up")
+    page.tap(page.button("do_find"))
+    assert page.texts(".source-title b") == ["26.0% self, 26.0% total"]
+    page.focus(page.one(".source-box"))
+    page.press(Keys.DOWN)
+    assert page.readout() == "Line 38: self 26.00%, total 26.00%"
 
 
 def test_the_flame_graph_zooms_and_searches(assay, page):
