@@ -37,7 +37,7 @@ template <class Key> struct table {
 using Table = dense::maps::v4_8_1::detail::table<std::map<std::string, std::string>>;
 int main(int argc, char** argv) {
   for (int i = 0; i < CASES; ++i) {
-    const std::string name = "fill<std::map<std::string, std::array<unsigned long long, " + std::to_string(i) + ">>>/4096";
+    const std::string name = "fill<std::map<std::string, std::array<unsigned long, " + std::to_string(i) + ">>>/4096";
     assay::add_workload(name, [i](assay::Workload& each) {
       each.measure([i] { Table::find(); if (i < 2) Table::rehash(); });
     });
@@ -68,7 +68,8 @@ def main() -> int:
         folder = Path(name)
         subprocess.run(["cmake", "--install", options.assay.resolve().parents[1], "--prefix", folder / "assay"],
                        check=True, stdout=subprocess.DEVNULL)
-        project = GeneratedProject(folder, options.assay, source(options.cases, 1), LISTS.format(prefix=folder / "assay"))
+        project = GeneratedProject(folder, options.assay, source(options.cases, 1),
+                                   LISTS.format(prefix=folder / "assay"))
         project.write(source(options.cases, 100_000))
         project.make()
 
@@ -76,7 +77,8 @@ def main() -> int:
             return subprocess.run(command, cwd=project.source, text=True, capture_output=True, check=False,
                                   env={**os.environ, "XDG_CACHE_HOME": str(folder / "cache"), **variables}).stdout
 
-        compared = output_of(project.assay, "compare", "--against", "HEAD", "-B", "../build", "--target", "bench", *OPTIONS)
+        compared = output_of(project.assay, "compare", "--against", "HEAD", "-B", "../build", "--target", "bench",
+                             *OPTIONS)
         is_met = fits("assay compare", compared, options.cases)
         is_met &= fits("assay report", output_of(project.assay, "report", "assay-evidence"), options.cases)
         tested = output_of("ctest", "--test-dir", "../build", "-L", "perf", ASSAY_BASELINE="HEAD",

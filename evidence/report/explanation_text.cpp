@@ -44,7 +44,7 @@ std::size_t end_of_shell_word(std::string_view command, std::size_t at) {
 }  // namespace
 
 void add_moves(const Record& record, Detail detail, Sheet& sheet) {
-  const auto change = shown_change(record, by_detail(detail, 3, 4, 15),
+  const auto change = shown_change(record, by_detail(detail, 3, 4, 10),
                                    detail == Detail::full ? MovesShown::largest : MovesShown::that_stand_out);
   if (!change) return;
   sheet.line("where", fmt::format("of {}{}{} a call{}:", signed_ns(change->change_ns()),

@@ -37,7 +37,8 @@ std::string verdict_text(Verdict verdict, std::optional<Gain> gain, std::size_t 
 
 std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, int columns,
                                       const ReportOptions& options) {
-  constexpr int kWidestPlace = 24;
+  constexpr int kUsualPlace = 24;
+  const int place_columns = std::min(std::max(kUsualPlace, columns / 3), columns / 2);
   std::vector<std::string> names;
   std::vector<std::string> places;
   std::size_t widest = 0;
@@ -45,8 +46,7 @@ std::vector<std::string> placed_names(const std::vector<PlacedName>& functions, 
     names.push_back(function.name);
     const std::string place =
         options.whole_names ? function.place.value_or("") : short_source(function.place);
-    places.push_back(
-        short_name(place, options.name_width(std::min(kWidestPlace, columns / 2)), NameKind::other));
+    places.push_back(short_name(place, options.name_width(place_columns), NameKind::other));
     widest = std::max(widest, columns_of(places.back()));
   }
   names = short_names(names, options.name_width(columns - 2 - static_cast<std::ptrdiff_t>(widest)));

@@ -1,4 +1,4 @@
-"""Every format shows the same two times and change, and they agree. The reports are read as a person would read them."""
+"""Every format shows the same two times and change, and they agree. The reports are read as a person would."""
 import json
 import random
 import re

@@ -48,7 +48,7 @@ def test_two_hundred_cases_with_two_regressions_fit_a_screen(assay):
 def test_a_pass_is_one_line_and_its_evidence(assay):
     (assay.folder / "old").write_text("cost 200\n")
     (assay.folder / "new").write_text("cost 201\n")
-    result = assay("compare", *COST, "--name", "decode", "--setup", "true", "grep -o cost.2.. old", "grep -o cost.2.. new")
+    result = assay("compare", *COST, "--name", "decode", "cat old", "cat new")
     first, *others = result.stdout.splitlines()
     assert first.startswith("pass        decode  200 → 201  +0.50% (exact) in output:cost")
     assert {line[:12].strip() for line in others} <= {"limits", "", "evidence"}
@@ -101,7 +101,8 @@ def test_a_report_of_several_runs_says_which_cases_are_of_which_commit(assay):
     rows = csv.DictReader(io.StringIO(report(assay, "csv")))
     assert sorted((row["name"], row["verdict"]) for row in rows) == [("a", "pass"), ("b", "pass"), ("never", "skipped")]
     assert re.findall(r"(\w{12}), measured .* UTC: (\w)", report(assay, "text")) == [("1a2b" * 3, "a"), ("9f" * 6, "b")]
-    assert re.findall(r"- Source of `(\w)`: (\w{12})", report(assay, "markdown")) == [("a", "1a2b" * 3), ("b", "9f" * 6)]
+    markdown = report(assay, "markdown")
+    assert re.findall(r"- Source of `(\w)`: (\w{12})", markdown) == [("a", "1a2b" * 3), ("b", "9f" * 6)]
 
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
