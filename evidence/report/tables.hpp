@@ -29,7 +29,7 @@ std::vector<std::string> shown_cells(const Table& table, std::size_t column, std
 // What the record found beyond its ratio: budgets, where the time goes or moved, and so on. None is empty.
 // The table of moves has `most_moves` functions and up to two more rows; it adds up only if it is shown
 // whole.
-std::vector<Table> finding_tables(const Record& record, std::size_t most_moves = 15);
+std::vector<Table> finding_tables(const Record& record, std::size_t most_moves = 10);
 
 // Each arm's absolute figures. It has no rows if nothing was measured.
 Table arms_table(const Record& record);

@@ -37,7 +37,7 @@ ScaledProfiles profiles_to_show(const Evidence& evidence, const AnnotationOption
   for (const Arm arm : kArms) {
     const auto& profile = evidence.observations.arms[arm].cpu_profile;
     if (!profile || (!time && arm != options.only_arm.value_or(Arm::subject))) continue;
-    ScaledProfile& scaled = profiles[arm].emplace(ScaledProfile{LineProfile(*profile)});
+    ScaledProfile& scaled = profiles[arm].emplace(ScaledProfile{LineProfile(*profile, !time)});
     if (!time) continue;
     const double call_ns = time->baseline_ns * (arm == Arm::subject ? time->ratio.estimate : 1);
     scaled.scale = call_ns / std::max(scaled.lines.whole_weight(), 1.0);

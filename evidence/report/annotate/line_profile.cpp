@@ -18,7 +18,8 @@ void LineWeights::add(const LineWeights& more) {
   for (const auto& [callee, weight] : more.callees) callees[callee] += weight;
 }
 
-LineProfile::LineProfile(const CpuProfile& profile) : profile_(profile) {
+LineProfile::LineProfile(const CpuProfile& profile, bool counts_samples)
+    : profile_(profile), counts_samples_(counts_samples && profile.sampler.event == SampledEvent::cpu_time) {
   check_profile(profile);
   std::map<std::pair<std::string, std::optional<std::string>>, std::size_t> numbers;
   for (const ProfileFrame& frame : profile.frames) {
@@ -27,13 +28,15 @@ LineProfile::LineProfile(const CpuProfile& profile) : profile_(profile) {
     function_by_frame_.push_back(entry->second);
   }
   for (const StackTotal& total : stack_totals(profile)) {
-    add_stack(profile.stacks[total.stack], total.weight);
-    sampled_weight_ += total.weight;
+    const double weight = counts_samples_ ? total.hits : total.weight;
+    add_stack(profile.stacks[total.stack], weight);
+    sampled_weight_ += weight;
     samples_ += total.hits;
   }
   for (const ProcessSamples& process : profile.processes) {
-    const double unsampled = cpu_account(profile, process).unsampled_ns();
-    process_weights_.push_back(std::accumulate(process.weights.begin(), process.weights.end(), unsampled));
+    const double unsampled = counts_samples_ ? 0 : cpu_account(profile, process).unsampled_ns();
+    const auto& weights = counts_samples_ ? process.hits : process.weights;
+    process_weights_.push_back(std::accumulate(weights.begin(), weights.end(), unsampled));
   }
 }
 
@@ -68,19 +71,20 @@ FunctionLines LineProfile::lines_of(const SampledFunction& function) const {
     LineWeights& line = lines[std::max(profile_.frames[*found].line.value_or(0), 0)];
     line.by_process.resize(process_weights_.size());
     line_by_stack[total.stack] = &line;
+    const double weight = counts_samples_ ? total.hits : total.weight;
     const std::size_t depth = found - stack.frames.begin();
-    if (depth == 0 || depth == charged_depth(stack)) line.self += total.weight;
+    if (depth == 0 || depth == charged_depth(stack)) line.self += weight;
     if (depth == 0) continue;
     const ProfileFrame& callee = profile_.frames[stack.frames[depth - 1]];
     // The accessors of the standard library are part of the line, to whoever reads it.
     if (!callee.inlined || is_own_code(profile_, callee) || !profile_.frames[stack.frames[0]].inlined)
-      line.callees[callee.function] += total.weight;
+      line.callees[callee.function] += weight;
   }
   for (std::size_t number = 0; number < profile_.processes.size(); ++number) {
     const ProcessSamples& process = profile_.processes[number];
     for (std::size_t i = 0; i < process.stacks.size(); ++i) {
       if (LineWeights* line = line_by_stack[process.stacks[i]])
-        line->by_process[number] += process.weights[i];
+        line->by_process[number] += (counts_samples_ ? process.hits : process.weights)[i];
     }
   }
   return lines;

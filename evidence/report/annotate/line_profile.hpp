@@ -34,7 +34,8 @@ using FunctionLines = std::map<int, LineWeights>;
 class LineProfile {
  public:
   // `profile` must outlive this. Throws Error if it is malformed.
-  explicit LineProfile(const CpuProfile& profile);
+  // With `counts_samples`, each sample of CPU time weighs the same, as in the table of hotspots.
+  explicit LineProfile(const CpuProfile& profile, bool counts_samples = false);
 
   const CpuProfile& profile() const { return profile_; }
   const std::vector<SampledFunction>& functions() const { return functions_; }
@@ -55,6 +56,7 @@ class LineProfile {
   void add_stack(const ProfileStack& stack, double weight);
 
   const CpuProfile& profile_;
+  bool counts_samples_;
   std::vector<SampledFunction> functions_;
   std::vector<std::size_t> function_by_frame_;
   std::vector<double> process_weights_;
