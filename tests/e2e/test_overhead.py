@@ -11,8 +11,8 @@ def pairings(assay):
 
 
 def run_for_a_moment(assay, *arguments):
-    """The long time makes room for fine pairs on any machine, and the suite's ends the run."""
-    assay("run", "--time", "1h", "--suite-time", "1s", *arguments)
+    """A time for the case itself would rule fine pairs out on a slow machine."""
+    assay("run", "--suite-time", "1s", *arguments)
     return assay.record()
 
 

@@ -8,7 +8,7 @@ import pytest
 from driver import BUILD, records_under
 from git_project import BENCH, WORK, Project, codec, run
 from made_up_evidence import comparison, store
-from sampling import STACKS
+from sampling import PROGRAMS
 from test_verify import digest_of, edit
 from workloads import BENCHMARKS, CALLABLES, COMPLETED, UNPROFILED, line
 
@@ -126,7 +126,7 @@ def test_a_run_is_replayed_too(assay):
 
 
 def test_a_profiled_run_is_judged_by_its_time_and_hotspots(assay):
-    assay("run", "--pairs", 4, "--engine", "timer", "--", STACKS, "split")
+    assay("run", "--pairs", 6, "--warmups", 0, "--rate", 2000, "--", PROGRAMS / "small_linked")
     record = replay(assay, "--build", BUILD, "--tolerance", "1e30%")
     assert (record["replay"]["figure"], record["replay"]["hotspots_outcome"]) == ("time", "reproduced")
     assert record["replay"]["original"] == assay.record()["paired_execution"]["unprofiled"]["per_call"]["median_ns"]
