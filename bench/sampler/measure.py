@@ -108,19 +108,11 @@ def overhead(tools: Samplers) -> None:
 def kinds(tools: Samplers) -> None:
     """Added time in percent at the default rate, for several kinds of code, as `assay run` itself reports it."""
     kernels = [str(tools.build / "bench" / "sampler" / "sampler_kernels")]
-    lockstep = ["--pairing", "lockstep", "--pairs", "40"]
-    examples = tools.build / "bench" / "examples"
-    document = str(Path(__file__).resolve().parents[2] / "schemas" / "evidence-1.schema.json")
-    cases = {name: (kernels, [*lockstep, "--filter", f"^{name}$"]) for name in KERNELS}
-    cases["hash_perf"] = ([str(examples / "hash_perf")], [*lockstep, "--calls", "10000"])
-    cases["json_bench"] = ([str(examples / "json_bench")], [*lockstep, "--gbench"])
-    duet = ["--concurrent", "--pairing", "duet", "--pairs", "60"]
-    cases["zlib_levels"] = ([str(examples / "zlib_levels"), document], duet)
-    for name, (command, options) in cases.items():
-        _, record = tools.assay_run(command, *options)
+    for name in KERNELS:
+        _, record = tools.assay_run(kernels, "--pairing", "lockstep", "--pairs", "40", "--filter", f"^{name}$")
         ratio = record["paired_execution"]["ratio"]
-        estimate, low, high, totals = (100 * (ratio[key] - 1) for key in ("estimate", "low", "high", "of_totals"))
-        print(f"  {name:22}{estimate:.2f} ({low:.2f} to {high:.2f}), {totals:.2f} in total, "
+        estimate, low, high = (100 * (ratio[key] - 1) for key in ("estimate", "low", "high"))
+        print(f"  {name:22}{estimate:.2f} ({low:.2f} to {high:.2f}) "
               f"at {record['profiler']['requested_rate_hz']:.0f} Hz", flush=True)
 
 

@@ -201,7 +201,8 @@ bool Pacer::needs_more_time() const {
   // Unbroken loops fit few pairs into the usual time, and the fewest give only a wide interval.
   constexpr double kUsualTimeOfUnbrokenNs = 45e9;
   const bool is_gate = observations_.comparison || !budgets_.empty();
-  if (is_gate && log_.loops == Loops::unbroken && pairs() < 3 * fewest_pairs_ &&
+  const std::int64_t gated_pairs = has_overhead_pairs() ? pairs_of(Pairing::alternate) : pairs();
+  if (is_gate && log_.loops == Loops::unbroken && gated_pairs < 3 * fewest_pairs_ &&
       log_.duration_ns < kUsualTimeOfUnbrokenNs)
     return true;
   // Where processes differ much, the checks use up the usual time.
