@@ -36,14 +36,17 @@ std::optional<Obstacle> lack_of_room_for_overhead_pairs(const Observations& obse
 
 std::optional<double> time_with_overhead_pairs(const Observations& observations, const Edition& edition) {
   constexpr double kPairOfRestartedLoopsS = 0.1;  // their warm-ups are briefer
+  constexpr double kCheckOfRestartedLoopsS = 1.5;
   const ExperimentLog& log = *observations.experiment();
   if (log.warmups.empty() || !log.warmups.back().complete()) return std::nullopt;
   double pair_s = 0;
   for (const Arm arm : kArms) pair_s += log.warmups.back()[arm]->wall_ns / 1e9;
-  if (log.loops == Loops::restarted) pair_s = std::max(pair_s, kPairOfRestartedLoopsS);
+  const bool restarts = log.loops == Loops::restarted;
+  if (restarts) pair_s = std::max(pair_s, kPairOfRestartedLoopsS);
   // A budget's verdict rests on the solo pairs, so they keep most of the time.
   const int parts = observations.plan.budgets.empty() ? 2 : 4;
-  return parts * stats::fewest_values_for_bound(edition.gate.error_rate / 2) * pair_s;
+  return parts * stats::fewest_values_for_bound(edition.gate.error_rate / 2) * pair_s +
+         (restarts ? kCheckOfRestartedLoopsS : 0);
 }
 
 std::optional<double> relative_margin(const std::optional<Ratio>& overhead, const Edition& edition) {

@@ -55,11 +55,13 @@ TEST(BuildDifferences, IgnoreWhatRegisteringABenchmarkAdds) {
   for (const std::string to_linker : {"-Wl,", "-Xlinker "}) {
     const std::string hooks = fmt::format(
         "{0}--wrap=_ZN9benchmark5State16StartKeepRunningEv {0}--undefined=assay_gbench_hooks "
-        "/opt/lib/assay/libassay_gbench_hooks.a -ldl",
+        "/opt/lib/assay/libassay_gbench_hooks.a -ldl -isystem/opt/include",
         to_linker);
     EXPECT_THAT(differences_of_flags("-O2 -lm", "-O2 " + hooks + " -lm"), IsEmpty());
     EXPECT_THAT(differences_of_flags("-O2", hooks + " -O2 " + to_linker + "--wrap=malloc"),
                 ElementsAre(testing::EndsWith("--wrap=malloc")));
+    EXPECT_THAT(differences_of_flags("-O2", hooks + " -O2 -isystem/srv/include"),
+                ElementsAre(testing::EndsWith("has -isystem/srv/include")));
   }
 }
 

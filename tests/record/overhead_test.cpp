@@ -124,7 +124,7 @@ TEST(WideOverhead, IsStatedWithWhatWouldNarrowIt) {
       remedy(Timing::process, [](ProfiledRun& run) { run.observations.plan.pairs = 14; }),
       "For a narrower interval, add --concurrent if two copies may run at once, and leave out --pairs.");
   EXPECT_THAT(remedy(Timing::turns, [](ProfiledRun& run) { run.observations.plan.time_s = 1.6; }),
-              testing::MatchesRegex("For a narrower interval, allow --time [34]s\\."));
+              testing::MatchesRegex("For a narrower interval, allow --time [5-7]s\\."));
   EXPECT_THAT(remedy(Timing::turns, [](ProfiledRun& run) { run.observations.plan.exclusive = true; }),
               HasSubstr("Four times the pairs"));
 }

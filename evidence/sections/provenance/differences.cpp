@@ -25,28 +25,50 @@ bool belongs_to_assay(std::string_view name) {
          name == "Assay" || name == "assay";
 }
 
-// Registering a target adds these to its link line, so the change that registers it is alone in having them.
-// CMake spells an option for the linker in one of two ways.
-bool is_flag_of_hooks(std::string_view flag) {
-  if (flag.starts_with("-Wl,")) flag.remove_prefix(4);
-  return flag.starts_with("--wrap=_ZN9benchmark") || flag.starts_with("--undefined=assay_") ||
-         flag == "-Xlinker" || flag == "-ldl";
-}
+// What registering a target adds to its lines. The change that registers it is alone in having these.
+class OwnFlags {
+ public:
+  OwnFlags(const BuildFacts& baseline, const BuildFacts& candidate, const Edition& edition)
+      : are_compared_(edition.former.flags_of_hooks_are_compared) {
+    for (const BuildFacts* build : {&baseline, &candidate}) {
+      for (const BuildLine& line : build->lines) {
+        for (const std::string& flag : flag_words(line)) note_installation(flag);
+      }
+    }
+  }
 
-bool is_compared_flag(const std::string& flag, const Edition& edition) {
-  return !leaves_code_unchanged(flag) && !flag.starts_with("-Wl,-rpath") &&
-         !belongs_to_assay(file_name_in(flag)) &&
-         (edition.former.flags_of_hooks_are_compared || !is_flag_of_hooks(flag));
+  // CMake spells an option for the linker in one of two ways.
+  bool has(std::string_view flag) const {
+    if (belongs_to_assay(file_name_in(std::string(flag)))) return true;
+    if (are_compared_) return false;
+    if (flag.starts_with("-Wl,")) flag.remove_prefix(4);
+    return flag.starts_with("--wrap=_ZN9benchmark") || flag.starts_with("--undefined=assay_") ||
+           flag == "-Xlinker" || flag == "-ldl" || includes_.contains(as_if_candidate(flag));
+  }
+
+ private:
+  // Each library of an installed Assay brings the headers beside it.
+  void note_installation(const std::string& flag) {
+    if (const auto end = flag.rfind("/lib/assay/libassay_"); end != std::string::npos)
+      includes_.insert("-isystem" + as_if_candidate(flag.substr(0, end)) + "/include");
+  }
+
+  bool are_compared_;
+  std::set<std::string> includes_;
+};
+
+bool is_compared_flag(const std::string& flag, const OwnFlags& own) {
+  return !leaves_code_unchanged(flag) && !flag.starts_with("-Wl,-rpath") && !own.has(flag);
 }
 
 // For each target and step, its lines. There are several if some sources have flags of their own.
 std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines_by_target(const BuildFacts& build,
-                                                                                  const Edition& edition) {
+                                                                                  const OwnFlags& own) {
   std::map<std::pair<std::string, std::string>, std::set<FlagList>> lines;
   for (const auto& line : build.lines) {
     FlagList flags;
     for (const auto& flag : flag_words(line)) {
-      if (is_compared_flag(flag, edition)) flags.push_back(as_if_candidate(flag));
+      if (is_compared_flag(flag, own)) flags.push_back(as_if_candidate(flag));
     }
     // The arms may get this one in different ways, and so at different places. It means nothing to a linker.
     if (std::erase(flags, kStableLayoutFlag) > 0 && line.step != "link")
@@ -96,8 +118,9 @@ void add_merged(BuildDifference difference, Differences& differences) {
 void add_line_differences(const BuildFacts& baseline, const BuildFacts& candidate, const Edition& edition,
                           Differences& differences) {
   if (!baseline.flags_from || baseline.flags_from != candidate.flags_from) return;
-  const auto before = lines_by_target(baseline, edition);
-  for (const auto& [key, lines] : lines_by_target(candidate, edition)) {
+  const OwnFlags own(baseline, candidate, edition);
+  const auto before = lines_by_target(baseline, own);
+  for (const auto& [key, lines] : lines_by_target(candidate, own)) {
     const auto old_lines = before.find(key);  // a library that only one arm has shows in the link line
     if (old_lines == before.end() || old_lines->second == lines) continue;
     BuildDifference difference{
