@@ -71,12 +71,31 @@ double pairs_to_find_winner(std::size_t count, double step, const NoiseModel& mo
   return stats::median(pairs);
 }
 
+// How often asking only for the winner gives a wrong claim, where there is no winner.
+int wrong_knock_outs(const std::vector<double>& times, const NoiseModel& model, int runs) {
+  int wrong = 0;
+  for (int seed = 0; seed < runs; ++seed) {
+    const auto given = shuffled(times, seed);
+    SimulatedRanking simulation = simulate(given, model, seed);
+    simulation.top = 1;
+    wrong += is_true_to(given, simulation.run(kPairs)) ? 0 : 1;
+  }
+  return wrong;
+}
+
 void print_rates(int runs) {
   const std::array models{NoiseModel{"0.4%", 0.004}, NoiseModel{"1%", 0.01},
                           NoiseModel{"1%, 5% hiccups", 0.01, 0.05}, NoiseModel{"3%", 0.03}};
   fmt::print("Eight alternatives, of {} runs: identical   2% apart\n{:<22}{:>12}{:>10}{:>10}{:>14}{:>13}\n",
              runs, "noise of a process", "told apart", "in order", "no tie", "a wrong claim", "experiments");
   for (const NoiseModel& model : models) print_rates_of_eight(model, runs);
+  fmt::print(
+      "\nWrong claims with --top 1, of {} runs: among eight identical, and where two of four are best\n",
+      runs);
+  for (const NoiseModel& model : models) {
+    fmt::print("{:<22}{:>12}{:>10}\n", model.name, wrong_knock_outs(std::vector<double>(8, 1), model, runs),
+               wrong_knock_outs({1, 1, 1.2, 1.2}, model, runs));
+  }
   fmt::print("\nMedian pairs to show a winner that leads by 5%, among 4 and 40\n");
   for (const NoiseModel& model : models) {
     for (const double step : {0.0, 0.02}) {

@@ -83,6 +83,7 @@ class Bench:
         self.random = random.Random(options.seed)
         self.pairing = [] if options.alternate else ["--concurrent"]
         self.peer_runs: int = options.peer_runs
+        self.top = not options.whole_order
 
     def both(self, runs: int, factors: list[float], *options: str) -> list[tuple[list[float], Outcome, Outcome | None]]:
         results = []
@@ -126,10 +127,11 @@ class Bench:
         def is_found(given: list[float], outcome: Outcome) -> bool:
             return outcome.has_winner and given[outcome.order[0]] == 1
 
+        options = ["--top", "1", "--time", time or "5m"] if self.top else ["--time", time] if time else []
         for rest, step in (("alike", 0.0), ("2% apart", 0.02)):
             few, many = (statistics.median(each.seconds for each in self.row(
                 f"the winner of {count}, the rest {rest}", runs, [1.0] + [1.05 + step * i for i in range(count - 1)],
-                is_found, "--top", "1", "--time", time or "5m")) for count in (4, 40))
+                is_found, *options)) for count in (4, 40))
             print(f"  40 take {many / few:.1f} times as long as 4")
 
 
@@ -142,6 +144,7 @@ def main() -> None:
     parser.add_argument("--milliseconds", type=float, default=25, help="the time of the quickest command")
     parser.add_argument("--time", help="Assay's --time")
     parser.add_argument("--alternate", action="store_true", help="without --concurrent")
+    parser.add_argument("--whole-order", action="store_true", help="seeks the winner without --top 1")
     parser.add_argument("--loaded", action="store_true", help="under bursts of load on every core")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -111,46 +111,35 @@ Finding relay_failed(const Facts& facts) {
   return Limitation("relay_failed", {{"message", *facts.log.relay_failure}});
 }
 
-// How an arm prints its figure. One that loses its trailing zeros shows them in other runs.
-struct PrintedPrecision {
-  double step = 0;   // of its last decimal; whole numbers count as exact
-  double share = 0;  // of the figure
-};
-
-std::optional<PrintedPrecision> printed_precision(const Facts& facts, Arm arm) {
+// What the last decimal of an arm's printed figure is worth, as a share of it. Whole numbers count as exact.
+// A figure that loses its trailing zeros shows them in other runs.
+std::optional<double> share_of_last_decimal(const Facts& facts, Arm arm) {
   const Metric& metric = facts.observations.plan.metric;
   if (!facts.observations.comparison || metric.kind != MetricKind::output) return {};
-  std::optional<PrintedPrecision> finest;
+  std::optional<double> finest;
   for (const Pair& pair : facts.log.pairs) {
     if (!is_usable(pair[arm])) continue;
     const double value = std::abs(metric_value(*pair[arm], metric, pair.pairing).value_or(0));
-    const double step = pair[arm]->output_step.value_or(0);
-    const double share = value > 0 ? step / value : pair[arm]->output_step ? 1 : 0;
-    if (!finest || share < finest->share) finest = {step, share};
+    const auto step = pair[arm]->output_step;
+    const double share = value > 0 ? step.value_or(0) / value : step ? 1 : 0;
+    finest = std::min(finest.value_or(share), share);
   }
   return finest;
 }
 
-// Rounding to the same decimal never turns an order round, however coarse it is.
-Finding rounding_in_ranking(const Facts& facts) {
-  const auto baseline = printed_precision(facts, Arm::reference);
-  const auto candidate = printed_precision(facts, Arm::subject);
-  if (!facts.observations.identity.ranking || !baseline || !candidate || !facts.experiment.ratio) return {};
-  const PairedValues values =
-      paired_values(facts.log.pairs, facts.observations.plan.metric, facts.experiment.pairing);
-  const double gap = std::abs(stats::median(values.subject) - stats::median(values.reference));
-  const double step = std::max(baseline->step, candidate->step);
-  const double share = std::max(baseline->share, candidate->share);
+// Rounding to the same decimal never turns an order round, however coarse it is. So a ranking stands.
+Finding rounded_figures(const Facts& facts) {
+  if (!facts.observations.identity.ranking) return {};
+  const auto share =
+      std::max(share_of_last_decimal(facts, Arm::reference), share_of_last_decimal(facts, Arm::subject));
   if (share <= facts.edition.notable.most_hidden_by_rounding) return {};
-  if (baseline->step != candidate->step && gap > 0 && gap < step / 2)
-    return Limitation("rounding_hides_order", {{"step", step}, {"gap", gap}});
-  return Limitation("rounded_figures", {{"step_percent", std::min(share, 1.0) * 100}});
+  return Limitation("rounded_figures", {{"step_percent", std::min(*share, 1.0) * 100}});
 }
 
 // Rounding alike, the arms would agree exactly.
 Finding coarse_figure(const Facts& facts) {
   const Plan& plan = facts.observations.plan;
-  const auto finest = printed_precision(facts, Arm::subject);
+  const auto finest = share_of_last_decimal(facts, Arm::subject);
   if (!finest || facts.observations.identity.ranking) return {};
   // Rounding may add a whole step to a gain, so the gain must have that much to spare.
   double spare = plan.tolerance();
@@ -159,10 +148,10 @@ Finding coarse_figure(const Facts& facts) {
     const Worsening worsening = worsening_of(facts.experiment);
     spare = worsening.limit - *worsening.value.high;
   }
-  if (finest->share <=
+  if (*finest <=
       spare + most_hidden_beyond_limit(facts.edition.notable.most_hidden_by_rounding, plan, facts.edition))
     return {};
-  return Limitation("coarse_figure", {{"step_percent", std::min(finest->share, 1.0) * 100}});
+  return Limitation("coarse_figure", {{"step_percent", std::min(*finest, 1.0) * 100}});
 }
 
 Finding stalls(const Facts& facts) {
@@ -291,7 +280,7 @@ constexpr std::array kExperimentRules{interrupted,
                                       solo_pairs_undecided,
                                       relay_failed,
                                       coarse_figure,
-                                      rounding_in_ranking,
+                                      rounded_figures,
                                       slow_mode,
                                       stalls,
                                       differing_outputs,

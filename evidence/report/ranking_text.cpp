@@ -199,7 +199,9 @@ std::string ranking_ratio(const Ranking& ranking, const RankingRow& row) {
 
 std::string ranking_interval(const Ranking& ranking, const RankingRow& row) {
   if (ranking.ranking.empty() || row.alternative == ranking.ranking[0].alternative) return "";
-  if (!row.ratio.is_bounded()) return "no interval";
+  if (!row.ratio.low && !row.ratio.high) return "no interval";
+  if (!row.ratio.high) return "above " + ratio_figure(ranking, *row.ratio.low);
+  if (!row.ratio.low) return "below " + ratio_figure(ranking, *row.ratio.high);
   if (*row.ratio.high - *row.ratio.low <= 1e-9 * std::abs(row.ratio.estimate)) return "exact";
   return ratio_figure(ranking, *row.ratio.low) + " to " + ratio_figure(ranking, *row.ratio.high);
 }

@@ -262,8 +262,11 @@ std::vector<std::string> SweepView::cells_of(std::size_t curve, const SweepPoint
                         efficiency_percent(point.efficiency->estimate))};
   }
   const SweepPlace* place = place_of(curve, point.size);
-  const bool trails = place != nullptr && place->ratio && place->ratio->estimate != 1 && !sweep_.of_threads;
-  return {trails ? fmt::format("{} ({})", value, format_factor(place->ratio->estimate)) : value};
+  if (place == nullptr || sweep_.of_threads) return {value};
+  if (place->ratio && place->ratio->estimate != 1)
+    return {fmt::format("{} ({})", value, format_factor(place->ratio->estimate))};
+  const double apart = place->difference.value_or(Estimate{}).estimate;
+  return {apart == 0 ? value : fmt::format("{} ({}{})", value, apart > 0 ? "+" : "", amount(apart))};
 }
 
 std::span<const std::size_t> SweepView::shown() const {

@@ -83,7 +83,7 @@ class VariantPlan {
     }
     builds_.emplace(request);
     for (const SweptCommand& point : points) {
-      for (const AskedVariant& variant : variants_at(arguments, point.parameters)) plan(point, variant);
+      for (const AskedVariant& variant : variants_at(arguments, point)) plan(point, variant);
     }
     if (planned_.size() > kMostAlternatives)
       throw Error("these are {} programs, and a ranking has at most {}", planned_.size(), kMostAlternatives);

@@ -108,22 +108,22 @@ bool workload_uses(const Arguments& arguments, const ParameterValue& parameter) 
 
 // `choices` has a value of each axis.
 AskedVariant variant_of(const Arguments& arguments, const std::vector<VariantAxis>& axes,
-                        const std::vector<std::string>& choices, const ParameterValues& point) {
+                        const std::vector<std::string>& choices, const SweptCommand& swept) {
+  const ParameterValues& point = swept.parameters;
   AskedVariant variant{.parameters = point};
   std::erase_if(variant.parameters, [&](const ParameterValue& each) {
     return !workload_uses(arguments, each) && !names_parameter(join(choices, " "), {each});
   });
   std::vector<std::string> labels;
-  std::vector<std::string> secrets;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const VariantAxis& axis = axes[i];
-    choose(axis, at_point(choices[i], point), variant);
+    choose(axis, at_point(choices[i], swept.point), variant);
     const std::string label = label_of_choice(axis, choices[i]);
-    const bool is_secret =
-        hide_named_secrets(at_point(label, point), TextKind::free_text, &secrets) != at_point(label, point);
+    const std::string shown = hide_named_secrets(at_point(label, point));
     if (axis.values.size() == 1 && !names_parameter(label, point)) continue;
-    if (is_secret) {  // the number tells it from the others
-      labels.push_back(fmt::format("{} (#{})", hide_named_secrets(at_point(label, point)),
+    if (shown != at_point(label, point) ||
+        contains(shown, kHiddenSecret)) {  // the number tells it from the others
+      labels.push_back(fmt::format("{} (#{})", shown,
                                    std::ranges::find(axis.values, choices[i]) - axis.values.begin() + 1));
     } else if (axis.is_sweep() && std::ranges::count(point, axis.cmake_name, &ParameterValue::name) == 0) {
       labels.push_back(label_of_choice(axis, "{" + axis.cmake_name + "}"));
@@ -131,11 +131,6 @@ AskedVariant variant_of(const Arguments& arguments, const std::vector<VariantAxi
     } else {
       labels.push_back(label);
     }
-  }
-  for (ParameterValue& each : variant.parameters) {
-    const auto holds_it = [&](const std::string& secret) { return contains(secret, each.value); };
-    const bool is_part = !is_harmless_value(each.value) && std::ranges::any_of(secrets, holds_it);
-    if (is_part || std::ranges::count(secrets, each.value) > 0) each.value = kHiddenSecret;
   }
   variant.series = join(labels, " ");
   return variant;
@@ -158,7 +153,7 @@ bool asks_for_variants(const Arguments& arguments) {
   return std::ranges::any_of(kVariantOptions, [&](const char* option) { return arguments.has(option); });
 }
 
-std::vector<AskedVariant> variants_at(const Arguments& arguments, const ParameterValues& point) {
+std::vector<AskedVariant> variants_at(const Arguments& arguments, const SweptCommand& swept) {
   const std::vector<VariantAxis> axes = variant_axes_of(arguments);
   std::vector<std::vector<std::string>> combinations(1);
   for (const VariantAxis& axis : axes) {
@@ -170,7 +165,7 @@ std::vector<AskedVariant> variants_at(const Arguments& arguments, const Paramete
   }
   std::vector<AskedVariant> variants;
   variants.reserve(combinations.size());
-  for (const auto& choices : combinations) variants.push_back(variant_of(arguments, axes, choices, point));
+  for (const auto& choices : combinations) variants.push_back(variant_of(arguments, axes, choices, swept));
   return variants;
 }
 

@@ -2,8 +2,7 @@
 
 // The options with which `assay rank` builds a project in several ways.
 
-#include "evidence/observation/parameter.hpp"
-#include "harness/cli/subcommand.hpp"
+#include "harness/cli/sweep_options.hpp"
 #include "harness/project/arms/variant_settings.hpp"
 
 namespace assay {
@@ -24,6 +23,6 @@ struct AskedVariant {
 
 // Every combination of a compiler, flags, a revision and a value for each CMake option, at one point of the
 // grid of parameters. `arguments` still has `{NAME}`. Throws Error if one is malformed, or they are too many.
-std::vector<AskedVariant> variants_at(const Arguments& arguments, const ParameterValues& point);
+std::vector<AskedVariant> variants_at(const Arguments& arguments, const SweptCommand& swept);
 
 }  // namespace assay

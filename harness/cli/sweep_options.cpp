@@ -9,6 +9,7 @@
 #include "evidence/observation/workload.hpp"
 #include "evidence/studies/sweeps/parameter_list.hpp"
 #include "evidence/studies/sweeps/placeholders.hpp"
+#include "harness/cli/secret_parameters.hpp"
 #include "harness/provenance/secrets.hpp"
 
 namespace assay {
@@ -164,18 +165,24 @@ class ParameterGrid {
     return points;
   }
 
-  SweptCommand command_at(const Source& source, const ParameterValues& point) const {
-    SweptCommand command{arguments_, series_name(source.series, point), source.series, point};
+  Arguments arguments_at(const Source& source, const ParameterValues& point) const {
+    Arguments filled = arguments_;
     for (const auto& [option, texts] : options_) {
-      std::vector<std::string>& values = command.arguments.options[option];
+      std::vector<std::string>& values = filled.options[option];
       for (std::size_t i = 0; i < texts.size(); ++i) values[i] = texts[i].filled(point);
     }
     for (const TextTemplate& operand : source.operands) {
       std::string text = operand.filled(point);
       const bool is_emptied = text.empty() && !operand.filled({}).empty() && source.operands.size() > 1;
-      if (!is_emptied) command.arguments.operands.push_back(std::move(text));
+      if (!is_emptied) filled.operands.push_back(std::move(text));
     }
-    return command;
+    return filled;
+  }
+
+  SweptCommand command_at(const Source& source, const ParameterValues& point) const {
+    const ParameterValues shown = without_secret_values(
+        point, [&](const ParameterValues& values) { return arguments_at(source, values); });
+    return {arguments_at(source, point), series_name(source.series, shown), source.series, shown, point};
   }
 
   Arguments arguments_;

@@ -13,7 +13,8 @@ struct SweptCommand {
   Arguments arguments;  // with each {NAME} filled in
   std::string name;     // `series` filled in, and the values that do not show in it
   std::string series;
-  ParameterValues parameters;  // only those that this command uses
+  ParameterValues parameters;  // only those that this command uses, and as they may be stored
+  ParameterValues point;       // the same with their secrets, which are in neither name
 };
 
 // Each operand is a command line, and becomes one command for each combination of the parameters that it or

@@ -211,6 +211,23 @@ TEST(Gains, HeadACaseOnlyIfItPassed) {
   EXPECT_THAT(case_text(over_budget, Detail::screen, {}), StartsWith("regression "));
 }
 
+Record gate_callable_in_suite(std::int64_t suite_size, std::optional<std::int64_t> pairs) {
+  Simulation simulation(Timing::turns);
+  simulation.observations.identity.suite_size = suite_size;
+  simulation.observations.plan.pairs = pairs;
+  simulation.slow_candidate_by(0.9);
+  return simulation.run();
+}
+
+// Each pair at most doubles the evidence, so 13 can pass a case at 1%, but show nothing at 1% in 1,000.
+TEST(Gains, HaveToHoldAmongAllCasesOfTheSuite) {
+  EXPECT_TRUE(gain_of(gate_callable_in_suite(1, 13)));
+  const Record among_many = gate_callable_in_suite(1000, 13);
+  EXPECT_EQ(among_many.verdict, Verdict::pass);
+  EXPECT_FALSE(gain_of(among_many));
+  EXPECT_TRUE(gain_of(gate_callable_in_suite(1000, std::nullopt)));
+}
+
 TEST(Gains, AreListedThoughALargeSuiteIsCutShort) {
   std::vector<Record> records(30, gate_commands(1, [](Plan&) {}));
   records.push_back(gate_commands(0.5, [](Plan&) {}));

@@ -5,10 +5,12 @@ import io
 import pytest
 
 from cmake_project import COST, costed_project, workloads
-from driver import codes
+from driver import BUILD, codes, read_valid
 from git_project import WORK, Project, codec
 from made_up_evidence import comparison, store
+from workloads import line
 
+RIVALS = BUILD / "tests/variants/rivals"
 GATE = "--pairs 4 --profile none --warmups 0"
 
 
@@ -79,6 +81,23 @@ def test_under_ctest_only_a_shown_gain_passes(tmp_path, prefix):
 
     refused = project.write(workloads(a=f"{COST} MIN_SPEEDUP 10% MAX_SLOWDOWN 2%")).configure(check=False)
     assert refused.returncode != 0 and "exclude each other" in " ".join(refused.stdout.split())
+
+
+def test_claims_hold_across_shards_and_within_a_suites_time(assay, tmp_path, prefix):
+    project = costed_project(tmp_path, prefix)
+    project.write(workloads(a=f"{COST} MIN_SPEEDUP 10%", b=f"{COST} MIN_SPEEDUP 30%")).commit()
+    project.configure()
+    (project.source / "cost.txt").write_text("cost 80\n")
+    for shard in ("1/2", "2/2"):
+        project.ctest(options=GATE, ASSAY_BASELINE="HEAD", ASSAY_SHARD=shard)
+    assay("merge", project.evidence, expect=1)
+    rows = read_valid(next(assay.out.rglob("suite.json")))["cases"]
+    assert [(row["name"], row["verdict"], row["min_speedup"], row.get("gain")) for row in rows] == [
+        ("b", "regression", 0.3, None), ("a", "pass", 0.1, "better")]
+
+    for claim, code in ("10%", 0), ("60%", 1):
+        assay("compare", "--gbench", "--metric", "counter:steps", "--filter", "/500$", "--suite-time", "5m",
+              "--min-speedup", claim, "--profile", "none", "--out", claim, line(RIVALS, 2), RIVALS, expect=code)
 
 
 def test_a_new_case_cannot_show_a_gain(assay, tmp_path):

@@ -133,12 +133,23 @@ def test_no_secret_reaches_a_name(assay):
         assert secret[4:20] not in str(path) + (path.read_text() if path.is_file() else "")
 
 
-@pytest.mark.parametrize("command", ["true https://me:{p}@example.invalid/x", "true --token=x{p}",
-                                     "true --password {p}"])
-def test_a_value_that_stands_in_a_secret_is_not_stored(assay, command):
-    assay("rank", "--pairs", 1, "--parameter", "p=hunter1,hunter2", command, expect=4)
+@pytest.mark.parametrize("words", [
+    ["true https://me:{p}@example.invalid/x"],
+    ["true --token=x{p}"],
+    ["--", "true", "--password", "{p}"],
+    ["--setup", "true --password {p}", "true"],
+    ["--environment", "API_TOKEN=a {p}", "true"],
+    ["--environment", "X={p}", "--secret-environment", "X", "true"],
+])
+def test_a_value_that_stands_in_a_secret_is_not_stored(assay, words):
+    assay("rank", "--pairs", 1, "--parameter", "p=hunter1,hunter2", "--name", "as {p}", *words, expect=4)
     for path in assay.out.rglob("*"):
         assert "hunter" not in str(path) + (path.read_text() if path.is_file() else "")
+
+
+def test_a_value_beside_a_secret_is_kept(assay):
+    assay("rank", *PRINTED, "--parameter", "n=1,2", "--name", "size {n}", "echo {n} --token=x1x2 --max-token={n}")
+    assert rows(assay) == [("size 1", 1, 1), ("size 2", 2, 2)]
 
 
 def test_exact_counts_get_the_pairs_that_a_replay_needs(assay):
@@ -151,10 +162,39 @@ def test_a_ranking_away_from_its_records_does_not_verify(assay):
     assert "not in its run's folder" in assay("verify", "ranking.json", expect=2).stderr
 
 
-def test_no_winner_is_named_at_a_size_where_a_value_is_zero(assay):
-    assay("rank", *PRINTED, "--parameter", "n=0,4,16", "echo {n}", "echo 5{n}", "echo 9{n}")
+def test_a_size_where_a_value_is_zero_has_its_winner_too(assay):
+    table = assay("rank", *PRINTED, "--parameter", "n=0,4,16", "echo 5{n}", "echo {n}").stdout
     (sweep,) = ranking(assay)["sweeps"]
-    assert [step["at"] for step in sweep["steps"]] == ["4", "16"]
+    assert [[place["leads"] for place in step["ranking"]] for step in sweep["steps"]] == [[True, False]] * 3
+    assert "50 (+50)" in table and "B (echo {n}) is the best curve throughout" in table
+
+
+@pytest.mark.parametrize("given", [("0.2", "0.1"), ("0.1", "0.2"), ("0.000", "0.125"), ("0.125", "0.000")])
+def test_figures_with_few_decimals_are_put_in_order_either_way(assay, given):
+    assay("rank", "--metric", "output:([0-9.]+)", *(f"echo {figure}" for figure in given))
+    assert [row[:2] for row in rows(assay)] == [(f"echo {min(given)}", 1), (f"echo {max(given)}", 2)]
+    assert "rounded_figures" in codes(ranking(assay))
+
+
+def test_the_time_holds_even_if_some_have_not_run(assay):
+    result = assay("rank", "--time", "0.1s", *["sleep 0.05"] * 5, expect=4)
+    assert (len(ranking(assay)["ranking"]), len(ranking(assay)["unmeasured"])) == (2, 3)
+    assert "--time ran out after 2 of 5" in result.stderr
+    assay("verify", assay.out)
+
+
+def test_a_winner_without_intervals_verifies_and_replays(assay):
+    # The last digits vary, so that the figures are no exact counts.
+    assay("rank", *PRINTED, "--top", 1, *(shell(f"echo $(({size}000000 + $$ % 1000))") for size in (3, 1, 2, 4, 5)))
+    assert [row["place"] for row in ranking(assay)["ranking"]] == [1, 2, 2, 2, 2]
+    assert ranking(assay)["ranking"][-1]["ratio"] == {"estimate": pytest.approx(5, rel=0.01), "low": 1}
+    assay("verify", assay.out)
+    assert "4 of 4 leads shown again" in assay("replay", assay.out, "--yes", "--out", "again").stdout
+
+
+def test_a_shared_output_is_announced_once(assay):
+    result = assay("rank", "--concurrent", "--outputs", "made", "--pairs", 1, *["touch made"] * 3, expect=4)
+    assert result.stderr.count("both arms write") == 1
 
 
 def test_tampering_is_caught(assay):

@@ -91,6 +91,17 @@ def test_catch2_benchmarks_are_ranked_each_by_its_own_calls(assay):
     assert ratios(only_ranking(assay)) == {"generated/same name": 1, "generated/times 30": 10}
 
 
+def test_nanobench_runs_are_ranked(assay):
+    assay("rank", "--nanobench", "--metric", "allocations", "--filter", "sized", "--", library_programs.nanobench_apart())
+    assert ratios(only_ranking(assay)) == {"sized/4": 1, "sized/5": 1.25}
+
+
+def test_callables_are_ranked_by_the_call(assay):
+    assay("rank", "--filter", "^(work|tiny)$", "--pairs", 1, "--", CALLABLES, expect=4)
+    quick, slow = only_ranking(assay)["ranking"]
+    assert (quick["name"], slow["name"]) == ("tiny", "work") and slow["ratio"]["estimate"] > 100
+
+
 def test_several_programs_get_a_ranking_for_each_case_and_a_scoreboard(assay):
     result = assay("rank", *STEPS, "--filter", "/500$", "--name", "three", "--name", "one", line(RIVALS, 3), RIVALS)
     assert [ratios(each) for each in rankings(assay)] == [{"one: once/500": 1, "three: once/500": 3},
@@ -151,6 +162,25 @@ def test_revisions_and_options_are_recorded_and_replay_from_another_clone(assay,
     assert result.stderr.count("Rebuild:") == 4 and "6 of 6 leads shown again" in result.stdout
     assert ratios(only_ranking(assay)) == expected
     assay("verify", assay.out)
+
+
+def test_variants_of_a_multi_config_build_may_differ_in_lto(assay, tmp_path):
+    telling = "int work(void) {\n#ifdef NDEBUG\n  return 100;\n#endif\n  return 700;\n}\n"
+    project = Project(tmp_path / "project", {"CMakeLists.txt": LISTS, "bench.c": BENCH, "codec.c": telling})
+    project.configure(generator="Ninja Multi-Config")
+    assay("rank", "-B", project.build, "--target", "bench", *WORK, "--config", "Debug", "-D",
+          "CMAKE_INTERPROCEDURAL_OPTIMIZATION=OFF,ON")
+    assert [row["value"]["estimate"] for row in only_ranking(assay)["ranking"]] == [700, 700]
+    assert ["-flto" in str(assay.record()[arm]) for arm in ("baseline_build", "build")] == [False, True]
+
+
+def test_the_harness_is_laid_over_each_revision(assay, tmp_path):
+    project = Project(tmp_path / "project")
+    project.commit({"codec.c": codec(150)})
+    project.write({"bench.c": BENCH.replace("work())", "work() + 50)")})
+    project.configure()
+    rank_target(assay, project, "--revision", "HEAD~1,HEAD", "--harness", project.folder / "bench.c")
+    assert [round(row["value"]["estimate"]) for row in only_ranking(assay)["ranking"]] == [150, 200]
 
 
 def test_a_replay_says_when_the_order_has_changed(assay, tmp_path):

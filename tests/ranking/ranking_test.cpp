@@ -115,6 +115,22 @@ TEST(Ranking, OfCountsIsExactAndTakesDifferencesWhereOneIsZero) {
   }
 }
 
+TEST(Ranking, OfEqualCountsHasNoDifferenceEvenBeforeTheyAreExact) {
+  for (const double count : {0.0, -7.0, 1e9}) {
+    SimulatedRanking simulation({count, count, 0}, 7);
+    simulation.plan.parse_gates({"output:([0-9]+)"});
+    simulation.noise = 0;
+    EXPECT_EQ(simulation.run_only({{0, 1}, {1, 2}}, 2).experiments[0].ratio->estimate, 0) << count;
+  }
+}
+
+TEST(Ranking, NarrowsEvenAFarRatioByDefault) {
+  SimulatedRanking simulation({1, 4}, 12);
+  simulation.noise = 0.05;
+  const Estimate far = simulation.run(10'000).ranking[1].ratio;
+  EXPECT_LT(*far.high / *far.low, 1.08 * 1.08);
+}
+
 // Alternative 1 is 5% quicker in nine runs of ten, and 15% slower in all.
 TEST(Ranking, DoesNotPutFirstWhatIsOnlyTypicallyQuicker) {
   int wrong = 0;
@@ -170,10 +186,12 @@ TEST(Ranking, FollowsOnlyFromAllItsRecordsAndItsOwnAlternatives) {
 
 TEST(Ranking, SharesOutNoMoreThanItsErrorRateHoweverManyMeet) {
   for (std::size_t count = 2; count <= kMostAlternatives; ++count) {
-    double shares = 0;
-    for (std::size_t earlier = 0; earlier < count * (count - 1) / 2; ++earlier)
-      shares += 1.0 / suite_size_of_experiment(count, earlier);
-    EXPECT_LE(shares, 1 + 1e-12) << count;
+    for (const std::int64_t top : {1, 2}) {
+      double shares = 0;
+      for (std::size_t earlier = 0; earlier < count * (count - 1) / 2; ++earlier)
+        shares += 1.0 / suite_size_of_experiment(count, top, earlier);
+      EXPECT_LE(shares, (top == 1 && count > 2 ? 0.5 : 1) + 1e-12) << count;
+    }
   }
 }
 

@@ -79,7 +79,7 @@ class SimulatedRanking {
     begun.workload.baseline.command = Command{"baseline"};
     begun.plan = plan;
     begun.plan.precision.reset();
-    begun.identity.suite_size = suite_size_of_experiment(times_.size(), bouts_.size());
+    begun.identity.suite_size = suite_size_of_experiment(times_.size(), top, bouts_.size());
     begun.identity.ranking = {sha256_of_alternatives(alternatives),
                               static_cast<std::int64_t>(two.candidate),
                               static_cast<std::int64_t>(two.baseline),

@@ -142,6 +142,39 @@ TEST(Crossovers, AFailureIsNoChangeOfWinner) {
   EXPECT_THAT(sweep.only().crossovers, testing::IsEmpty());
 }
 
+TEST(Crossovers, AreFoundByDifferencesWhereAValueIsNotPositive) {
+  const Sweep sweep = MadeUpSweep{.sizes = {0, 10, 20}, .band = 0}
+                          .add("a", [](double n) { return 2 * n - 4; })
+                          .add("b", [](double n) { return n; })
+                          .only();
+  EXPECT_THAT(sweep.crossovers,
+              testing::ElementsAre(testing::FieldsAre(0, 1, "0", "10", testing::DoubleNear(4, 1e-9))));
+  EXPECT_EQ(sweep.steps[0].ranking[1].difference->estimate, 4);
+  EXPECT_FALSE(sweep.steps[0].ranking[1].ratio || sweep.steps[0].ranking[1].leads);
+  EXPECT_DOUBLE_EQ(sweep.steps[1].ranking[1].ratio->estimate, 1.6);
+}
+
+TEST(Crossovers, TakeInARivalWithoutTheParameter) {
+  MadeUpSweep made_up{{1, 4, 16}};
+  made_up.add("a", [](double n) { return n; }).add("b", [](double n) { return 2 * n; });
+  made_up.alternatives.push_back({"table", {"table"}, within(8, 0.01)});
+  const Sweep sweep = made_up.only();
+  EXPECT_THAT(sweep.crossovers,
+              testing::ElementsAre(testing::FieldsAre(0, 2, "4", "16", testing::DoubleNear(8, 1e-6))));
+  EXPECT_FALSE(sweep.curves.at(2).growth);
+}
+
+TEST(Grid, RivalsMaySpellOneSizeDifferently) {
+  std::vector<SweepMember> members{{"a {n}", {{"n", "1K"}}},
+                                   {"a {n}", {{"n", "2K"}}},
+                                   {"b {n}", {{"n", "1024"}}},
+                                   {"b {n}", {{"n", "2048"}}}};
+  EXPECT_THAT(contests_of(members),
+              testing::ElementsAre(testing::ElementsAre(0, 2), testing::ElementsAre(1, 3)));
+  members[1].parameters[0].value = "1024";
+  EXPECT_THAT(lay_out_sweeps(members), testing::IsEmpty());
+}
+
 TEST(Crossovers, NoneIsNamedThatIsNotThere) {
   EXPECT_TRUE(rc::check([] {
     MadeUpSweep sweep{.sizes = sizes_from(1, 2, 6), .band = 0.05};

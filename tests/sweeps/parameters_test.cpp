@@ -39,6 +39,7 @@ TEST(ParameterList, HoldsTextsAndRanges) {
   EXPECT_EQ(listed("n=-0.1..0.3:0.1"), "-0.1 0 0.1 0.2 0.3");
   EXPECT_EQ(listed("n=0.001..1:x10"), "0.001 0.01 0.1 1");
   EXPECT_EQ(listed("n=08..10"), "08 09 10");
+  EXPECT_EQ(listed("python=3.1,3.10"), "3.1 3.10");
   EXPECT_EQ(listed("n=64K,../data,main..HEAD,1.2.3,1\\..2,a\\,b,a=b"),
             "64K ../data main..HEAD 1.2.3 1..2 a,b a=b");
   EXPECT_THAT(parse_parameter("flag=,-v", 9).values, ElementsAre("", "-v"));
@@ -46,11 +47,14 @@ TEST(ParameterList, HoldsTextsAndRanges) {
 
 TEST(ParameterList, RefusesWhatIsEmptyEndlessOrDoubtful) {
   const std::map<std::string, std::string> causes{
-      {"n", "NAME=VALUES"},       {"2n=1", "no name"},        {"n=", "no value"},
-      {"n=8..1", "empty"},        {"n=1..", "no range"},      {"n=1...5", "no range"},
-      {"n=1..9:2:3", "no range"}, {"n=1..9:0", "never ends"}, {"n=1..9:x1", "never ends"},
-      {"n=0..9:x2", "above 0"},   {"n=1..257", "256"},        {"n=1..2:1e-90", "256"},
-      {"n=1..1e30:x1e9", "1e15"}, {"n=1..3,2", "twice"},      {"n=1,2,", "empty value"}};
+      {"n", "NAME=VALUES"},        {"2n=1", "no name"},
+      {"n=", "no value"},          {"n=8..1", "empty"},
+      {"n=1..", "no range"},       {"n=1...5", "no range"},
+      {"n=1..9:2:3", "no range"},  {"n=1..9:0", "never ends"},
+      {"n=1..9:x1", "never ends"}, {"n=0..9:x2", "above 0"},
+      {"n=1..257", "256"},         {"n=1..2:1e-90", "256"},
+      {"n=1..1e30:x1e9", "1e15"},  {"n=1..3,2", "twice"},
+      {"n=1,2,", "empty value"},   {"n=1K,2K,1024", "as 1K and as 1024"}};
   for (const auto& each : causes) {
     EXPECT_THAT([&] { listed(each.first); }, ThrowsMessage<Error>(HasSubstr(each.second))) << each.first;
   }

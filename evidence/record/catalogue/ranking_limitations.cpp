@@ -18,22 +18,12 @@ LimitationTopic ranking_limitations() {
                "{percent|.2f}%.",
        .remedy = "Allow more time, or ask for less precision."},
       {.code = "rounded_figures",
-       .meaning = "a printed figure has few decimals; the order holds, but ratios and ties are those of the "
-                  "rounded figures",
+       .meaning = "a printed figure has few decimals, and the ranking is that of the rounded figures",
        .advice = "print more decimals",
-       .text =
-           "The last decimal of a printed figure is worth {step_percent|.0f}% of it. The order holds, but a "
-           "ratio may be off by that much, and a tie may hide as much.",
-       .remedy = "Print more decimals for closer ratios."},
-      {.code = "rounding_hides_order",
-       .traits = {.forbids_pass = true},
-       .meaning = "two alternatives print different numbers of decimals, and lie within the rounding of the "
-                  "coarser one; their experiment then gives no interval",
-       .advice = "print the same number of decimals",
-       .text = "One figure is rounded to {step|g} and the other is not, and they are only {gap|g} apart, so "
-               "either "
-               "may be the larger.",
-       .remedy = "Have all alternatives print the same number of decimals."},
+       .text = "The figures are ranked as printed, and the last decimal of one is worth {step_percent|.0f}% "
+               "of it. "
+               "A ratio may be off by that much, and a tie may hide as much.",
+       .remedy = "For closer ratios, have all alternatives print more decimals."},
       {.code = "experiments_disagree",
        .meaning =
            "in ranking.json: the ratios around a circle of alternatives do not add up, so the intervals "

@@ -7,6 +7,7 @@
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
 #include "evidence/record/suite.hpp"
+#include "evidence/studies/ranking/borrowed_checks.hpp"
 #include "evidence/studies/ranking/ranking_limitations.hpp"
 #include "evidence/studies/sweeps/make_sweeps.hpp"
 
@@ -61,6 +62,8 @@ void require_whole_ranking(const std::vector<AlternativeFacts>& alternatives,
   }
   if (ranked_arms_of(records[0]).alternatives_sha256 != sha256_of_alternatives(alternatives))
     throw Error("the alternatives are not those that the records name");
+  if (is_knock_out(alternatives.size(), ranked_arms_of(records[0]).top))
+    shares_of_error *= kPartsOfErrorInKnockOut;
   if (shares_of_error > 1 + 1e-9)
     throw Error("the records' suite sizes are too small for so many experiments");
 }
@@ -108,6 +111,7 @@ class RankingMaker {
       : records_(std::move(records)), ranking_(ranking), pairs_(ranking.alternatives.size()) {
     list_failures();
     for (const RankedRecord& each : records_) read(each);
+    lend_loop_checks(meetings_);
     standings_.emplace(ranking_.alternatives.size(), meetings_, ranking_.higher_is_better);
     ranking_.scale = standings_->scale();
     order_ = standings_->best_first(largest_group());
@@ -127,6 +131,7 @@ class RankingMaker {
   }
 
   void add_experiments() {
+    auto next_meeting = meetings_.begin();
     for (const RankedRecord& each : records_) {
       const Record& record = *each.record;
       const RankedArms& arms = ranked_arms_of(each);
@@ -138,8 +143,10 @@ class RankingMaker {
       row.verdict = record.comparison->assessment;
       row.pairing = record.comparison->pairing;
       row.pairs = record.comparison->pairs;
-      if (counts(each) && record.comparison->ratio)
-        row.ratio = standings_->ratio_of_gap(standings_->own_gap(meeting_of(arms, *record.comparison)));
+      if (!counts(each)) continue;
+      const Meeting& meeting = *next_meeting++;
+      if (meeting.ratio) row.ratio = standings_->ratio_of_gap(standings_->own_gap(meeting));
+      row.borrowed_check = meeting.borrowed_check;
     }
   }
 
@@ -154,7 +161,8 @@ class RankingMaker {
     };
     Metric metric = parse_metric(ranking_.metric);
     metric.stated_higher_is_better = ranking_.higher_is_better;
-    auto sweeps = make_sweeps(swept, metric, ranking_.scale == Scale::ratio ? paired : PairRatio());
+    auto sweeps = ranking_.scale == Scale::ratio ? make_sweeps(swept, metric, paired)
+                                                 : make_sweeps(swept, metric, {}, paired);
     if (!sweeps.empty()) ranking_.sweeps = std::move(sweeps);
   }
 
@@ -254,6 +262,7 @@ class RankingMaker {
       row.value = {row.value.estimate, value_at(*row.ratio.low), value_at(*row.ratio.high)};
     row.solo_median = solo_median(alternative);
     row.pairs = pairs_[alternative];
+    row.has_interval = standings_->has_won(order_[0]);
     for (std::int64_t index = 0; index < std::ssize(order_); ++index) {
       const std::size_t other = order_[index];
       if (other == alternative) continue;

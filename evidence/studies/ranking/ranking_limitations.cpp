@@ -62,10 +62,15 @@ RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> mee
 }
 
 // An experiment that only placed an alternative roughly matters only if no other has done better.
-bool bears_on_ranking(const RankingExperiment& experiment, const Standings& standings) {
+bool bears_on_ranking(const Ranking& ranking, const RankingExperiment& experiment, const Record& record,
+                      const Standings& standings) {
   if (experiment.verdict == Verdict::failed) return false;
   if (!experiment.baseline || experiment.verdict == Verdict::measured) return true;
-  return experiment.ratio && !standings.gap(*experiment.baseline, experiment.candidate).is_bounded();
+  if (!experiment.ratio || standings.gap(*experiment.baseline, experiment.candidate).is_bounded())
+    return false;
+  const auto& findings = record.comparison->ranked;
+  const bool has_winner = !ranking.ranking.empty() && standings.has_won(ranking.ranking[0].alternative);
+  return !has_winner || (findings && findings->odds_against_candidate > 1);
 }
 
 }  // namespace
@@ -93,7 +98,7 @@ std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
     if (own) wording.word(all.emplace_back(RankingLimitation{*own}));
   }
   for (std::int64_t number = 0; number < std::ssize(records); ++number) {
-    const bool bears = bears_on_ranking(ranking.experiments[number], standings);
+    const bool bears = bears_on_ranking(ranking, ranking.experiments[number], *records[number], standings);
     for (const Limitation& limitation : records[number]->limitations) {
       const LimitationTraits traits = traits_of(limitation.code);
       if (traits.arms_differ || traits.is_about_ratio || !(bears || traits.cuts_short)) continue;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "evidence/gate/edition.hpp"
 #include "evidence/gate/pairing.hpp"
 
 namespace assay {
@@ -13,7 +15,6 @@ constexpr double kLeastGap = 1e-11;
 // A stranger's records may hold any number, and a ranking only finite ones.
 constexpr double kLargestLog = 600;
 constexpr double kLargestDifference = 1e100;
-constexpr double kRoundingOfEstimate = 1e-14;  // equal counts can come out so far apart
 // Times this, an error is so large that its difference only places what no other does.
 constexpr double kDistrust = 1000;
 
@@ -24,12 +25,12 @@ Scale common_scale(std::span<const Meeting> meetings) {
   return has_no_logarithm ? Scale::difference : Scale::ratio;
 }
 
-// `function` is monotonic, in either direction.
-Estimate through(const Estimate& value, auto function) {
-  if (!value.is_bounded()) return {function(value.estimate)};
-  const double one = function(*value.low);
-  const double other = function(*value.high);
-  return {function(value.estimate), std::min(one, other), std::max(one, other)};
+// `function` rises if `sign` is positive, and falls if not.
+Estimate through(const Estimate& value, double sign, auto function) {
+  Estimate result{function(value.estimate)};
+  if (value.low) (sign > 0 ? result.low : result.high) = function(*value.low);
+  if (value.high) (sign > 0 ? result.high : result.low) = function(*value.high);
+  return result;
 }
 
 void reach_to(double value, Estimate& interval) {
@@ -56,7 +57,8 @@ void add_own_values(std::span<const Meeting> meetings, double sign,
 Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
                    std::optional<double> baseline_value) {
   if (!baseline_value && comparison.reference) baseline_value = comparison.reference->metric_median;
-  return {static_cast<std::size_t>(arms.baseline.value()),
+  return {comparison.ranked.value_or(RankedFindings{}),
+          static_cast<std::size_t>(arms.baseline.value()),
           static_cast<std::size_t>(arms.candidate),
           comparison.ratio,
           comparison.pairs,
@@ -69,7 +71,42 @@ Meeting meeting_of(const RankedArms& arms, const Experiment& comparison,
 Standings::Standings(std::size_t alternatives, std::span<const Meeting> meetings, bool higher_is_better)
     : scale_(common_scale(meetings)),
       sign_(higher_is_better ? -1 : 1),
-      fit_(alternatives, differences_of(meetings)) {}
+      fit_(alternatives, differences_of(meetings)),
+      log_odds_against_(alternatives),
+      has_won_(alternatives) {
+  for (const Meeting& each : meetings) {
+    if (alternatives >= kFewestForKnockOut)
+      log_odds_against_[each.candidate] += std::log(each.odds_against_candidate.value_or(1));
+  }
+  if (!contradicted()) find_winners();
+}
+
+// If two are the best alike, the knock-out of either is an error.
+bool Standings::is_knocked_out(std::size_t alternative) const {
+  constexpr double kOdds = 2 * kPartsOfErrorInKnockOut / kNewestEdition.gate.error_rate;
+  return log_odds_against_[alternative] >= std::log(kOdds);
+}
+
+void Standings::find_winners() {
+  std::map<std::size_t, std::vector<std::size_t>> groups;
+  for (std::size_t each = 0; each < has_won_.size(); ++each) groups[fit_.group_of(each)].push_back(each);
+  for (const auto& entry : groups) {
+    const std::vector<std::size_t> order = best_first(entry.second);
+    const auto is_out = [&](std::size_t each) {
+      return is_knocked_out(each) ||
+             std::ranges::any_of(order, [&](std::size_t other) { return is_shown_better(other, each); });
+    };
+    has_won_[order[0]] =
+        order.size() > 1 && !is_out(order[0]) && std::all_of(order.begin() + 1, order.end(), is_out);
+  }
+}
+
+Estimate Standings::gap(std::size_t from, std::size_t to) const {
+  Estimate gap = fit_.between(from, to);
+  if (has_won_[from]) gap.low = std::max(gap.low.value_or(0), 0.0);
+  if (has_won_[to]) gap.high = std::min(gap.high.value_or(0), 0.0);
+  return gap;
+}
 
 Estimate Standings::own_gap(const Meeting& meeting) const {
   const Ratio& ratio = *meeting.ratio;
@@ -77,13 +114,13 @@ Estimate Standings::own_gap(const Meeting& meeting) const {
     if (scale_ == Scale::ratio)
       return sign_ * (value > 0 ? std::clamp(std::log(value), -kLargestLog, kLargestLog) : -kLargestLog);
     const double difference = ratio.scale == Scale::ratio ? (value - 1) * meeting.baseline_value : value;
-    if (std::abs(difference) < kRoundingOfEstimate) return 0.0;
     return sign_ * std::clamp(difference, -kLargestDifference, kLargestDifference);
   };
   if (!meeting.is_borne_out) return {gap_of(ratio.estimate)};
-  Estimate own = through(ratio, gap_of);
+  Estimate own = through(ratio, sign_, gap_of);
   // The interval is for the typical pair. One that leads there, and trails in all, is not the better one.
   reach_to(gap_of(ratio.of_totals.value_or(ratio.estimate)), own);
+  if (meeting.borrowed_check) reach_to(gap_of(meeting.borrowed_check->estimate), own);
   if (!meeting.shows_a_lead) reach_to(0, own);
   return own;
 }
@@ -103,7 +140,7 @@ std::vector<stats::MeasuredDifference> Standings::differences_of(std::span<const
     double error = clip / std::sqrt(std::max<double>(meeting.pairs, 1));
     if (own.is_bounded()) {
       error = std::max(error, (*own.high - *own.low) / kErrorsInInterval);
-    } else if (!meeting.ran_solo || meeting.pairs < kPairsToPlace) {
+    } else if ((!meeting.ran_solo && !meeting.is_checked()) || meeting.pairs < kPairsToPlace) {
       error *= kDistrust;
     }
     differences.push_back({meeting.baseline, meeting.candidate, own, error});
@@ -122,11 +159,11 @@ std::vector<std::size_t> Standings::best_first(std::vector<std::size_t> alternat
 
 bool Standings::is_shown_better(std::size_t one, std::size_t other) const {
   const double size = std::max({1.0, std::abs(fit_.position(one)), std::abs(fit_.position(other))});
-  return gap(one, other).above(kLeastGap * size);
+  return (has_won_[one] && one != other) || gap(one, other).above(kLeastGap * size);
 }
 
 Estimate Standings::ratio_of_gap(const Estimate& gap) const {
-  return through(gap, [&](double value) {
+  return through(gap, sign_, [&](double value) {
     // Adding 0 turns -0 into 0.
     return scale_ == Scale::ratio ? std::exp(std::clamp(sign_ * value, -kLargestLog, kLargestLog))
                                   : sign_ * value + 0.0;

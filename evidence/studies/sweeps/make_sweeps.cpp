@@ -15,7 +15,7 @@ bool measures_speed(const Metric& metric) {
   return metric.unit == Unit::nanoseconds || metric.higher_is_better() || metric.kind == MetricKind::output;
 }
 
-// The curves that have a positive value at one size.
+// The curves that have a value at one size.
 struct Meeting {
   std::string at;
   double size = 0;
@@ -25,8 +25,9 @@ struct Meeting {
 
 class SweepMaker {
  public:
-  SweepMaker(std::span<const SweptAlternative> alternatives, const Metric& metric, const PairRatio& paired)
-      : alternatives_(alternatives), metric_(metric), paired_(paired) {}
+  SweepMaker(std::span<const SweptAlternative> alternatives, const Metric& metric, const PairRatio& paired,
+             const PairRatio& differences)
+      : alternatives_(alternatives), metric_(metric), paired_(paired), differences_(differences) {}
 
   Sweep sweep(SweepLayout layout) const {
     Sweep sweep{layout.parameter, layout.fixed, counts_threads(layout.parameter) && measures_speed(metric_)};
@@ -62,6 +63,15 @@ class SweepMaker {
     return quotient;
   }
 
+  Estimate difference(std::size_t member, std::size_t other) const {
+    if (member == other) return {0, 0, 0};
+    if (const auto known = differences_ ? differences_(member, other) : std::nullopt) return *known;
+    const Estimate& own = value_of(member);
+    const Estimate& less = value_of(other);
+    if (!own.is_bounded() || !less.is_bounded()) return {own.estimate - less.estimate};
+    return {own.estimate - less.estimate, *own.low - *less.high, *own.high - *less.low};
+  }
+
   // How many times as bad the first is.
   Estimate worsening(std::size_t member, std::size_t other) const {
     const Estimate plain = ratio(member, other);
@@ -74,7 +84,7 @@ class SweepMaker {
     for (const PointLayout& point : layout.points) {
       const Estimate& value = value_of(point.member);
       curve.points.push_back({alternatives_[point.member].name, point.at, point.size, value});
-      if (point.size <= 0 || value.estimate <= 0) continue;
+      if (point.size <= 0 || value.estimate <= 0 || layout.is_level()) continue;
       positive.push_back(&point);
       if (!sweep.of_threads) continue;
       const Estimate speedup = worsening(positive[0]->member, point.member);
@@ -98,8 +108,7 @@ class SweepMaker {
     return fit_growth(sizes, values, !metric_.higher_is_better());
   }
 
-  // A value that is not positive has no ratio to the others, and may well be the best. So its size has none.
-  std::vector<Meeting> meetings_of(const SweepLayout& layout) const {
+  static std::vector<Meeting> meetings_of(const SweepLayout& layout) {
     std::map<double, Meeting> by_size;
     for (std::size_t curve = 0; curve < layout.curves.size(); ++curve) {
       for (const PointLayout& point : layout.curves[curve].points) {
@@ -107,20 +116,37 @@ class SweepMaker {
         meeting.members[curve] = point.member;
       }
     }
-    const auto is_positive = [&](const auto& member) { return value_of(member.second).estimate > 0; };
-    std::erase_if(by_size,
-                  [&](const auto& each) { return !std::ranges::all_of(each.second.members, is_positive); });
     std::vector<Meeting> meetings;
     meetings.reserve(by_size.size());
     for (auto& entry : by_size) meetings.push_back(std::move(entry.second));
     return meetings;
   }
 
+  bool has_ratios(const Meeting& meeting) const {
+    return std::ranges::all_of(meeting.members,
+                               [&](const auto& each) { return value_of(each.second).estimate > 0; });
+  }
+
+  // How much worse the first is, as a logarithm or else in the metric's unit.
+  double lag(std::size_t member, std::size_t other, bool by_ratio) const {
+    if (by_ratio) return std::log(worsening(member, other).estimate);
+    return (metric_.higher_is_better() ? -1 : 1) * difference(member, other).estimate;
+  }
+
+  bool is_shown_worse(std::size_t member, std::size_t other) const {
+    constexpr double kRounding = 1e-11;  // equal counts must stay equal through sums
+    const auto [least, most] = std::minmax(value_of(member).estimate, value_of(other).estimate);
+    if (!differences_ && least > 0) return worsening(member, other).above(1);
+    const double rounding = kRounding * std::max(-least, most);
+    const Estimate apart = difference(member, other);
+    return metric_.higher_is_better() ? apart.below(-rounding) : apart.above(rounding);
+  }
+
   SweepStep step_of(const Meeting& meeting) const {
     const std::size_t any = meeting.members.begin()->second;
+    const bool by_ratio = has_ratios(meeting);
     std::vector<std::pair<double, std::size_t>> order;
-    for (const auto& [curve, member] : meeting.members)
-      order.emplace_back(worsening(member, any).estimate, curve);
+    for (const auto& [curve, member] : meeting.members) order.emplace_back(lag(member, any, by_ratio), curve);
     std::sort(order.begin(), order.end());
 
     SweepStep step{meeting.at, meeting.size};
@@ -128,20 +154,16 @@ class SweepMaker {
     for (const auto& entry : order) {
       const std::size_t member = meeting.members.at(entry.second);
       step.ranking.push_back({static_cast<std::int64_t>(entry.second), alternatives_[member].name,
-                              ratio(member, best), std::nullopt, !worsening(member, best).above(1)});
+                              by_ratio ? std::optional(ratio(member, best)) : std::nullopt,
+                              by_ratio ? std::nullopt : std::optional(difference(member, best)),
+                              !is_shown_worse(member, best)});
     }
     return step;
   }
 
-  // Absent unless both curves are there.
-  std::optional<Estimate> lag(const Meeting& meeting, std::size_t curve, std::size_t other) const {
-    if (!meeting.members.contains(curve) || !meeting.members.contains(other)) return std::nullopt;
-    return worsening(meeting.members.at(curve), meeting.members.at(other));
-  }
-
   bool is_best_and_ahead_of(const Meeting& meeting, std::size_t curve) const {
-    const auto behind = lag(meeting, curve, meeting.best);
-    return behind && behind->above(1);
+    return meeting.members.contains(curve) &&
+           is_shown_worse(meeting.members.at(curve), meeting.members.at(meeting.best));
   }
 
   // A lead that is shown on one side alone, or on neither, is no change of winner.
@@ -167,18 +189,21 @@ class SweepMaker {
   // Between the last size before the estimates first cross and the first after they last do.
   double crossing_size(std::span<const Meeting> meetings) const {
     stats::Values sizes;
-    stats::Values logs;  // the first is positive, and the last negative
+    stats::Values lags;  // the first is positive, and the last negative
+    const bool by_ratio =
+        std::ranges::all_of(meetings, [&](const Meeting& each) { return has_ratios(each); });
     for (const Meeting& meeting : meetings) {
-      if (const auto behind = lag(meeting, meetings.back().best, meetings.front().best)) {
-        sizes.push_back(meeting.size);
-        logs.push_back(std::log(behind->estimate));
-      }
+      const auto latter = meeting.members.find(meetings.back().best);
+      const auto former = meeting.members.find(meetings.front().best);
+      if (latter == meeting.members.end() || former == meeting.members.end()) continue;
+      sizes.push_back(meeting.size);
+      lags.push_back(lag(latter->second, former->second, by_ratio));
     }
     std::size_t left = 0;
-    std::size_t right = logs.size() - 1;
-    while (left + 1 < right && logs[left + 1] > 0) ++left;
-    while (left + 1 < right && logs[right - 1] < 0) --right;
-    const double part = logs[left] > 0 && logs[right] < 0 ? logs[left] / (logs[left] - logs[right]) : 0.5;
+    std::size_t right = lags.size() - 1;
+    while (left + 1 < right && lags[left + 1] > 0) ++left;
+    while (left + 1 < right && lags[right - 1] < 0) --right;
+    const double part = lags[left] > 0 && lags[right] < 0 ? lags[left] / (lags[left] - lags[right]) : 0.5;
     if (sizes[left] <= 0) return std::lerp(sizes[left], sizes[right], part);
     return sizes[left] * std::pow(sizes[right] / sizes[left], part);
   }
@@ -186,16 +211,17 @@ class SweepMaker {
   std::span<const SweptAlternative> alternatives_;
   const Metric& metric_;
   const PairRatio& paired_;
+  const PairRatio& differences_;
 };
 
 }  // namespace
 
 std::vector<Sweep> make_sweeps(std::span<const SweptAlternative> alternatives, const Metric& metric,
-                               const PairRatio& paired) {
+                               const PairRatio& paired, const PairRatio& differences) {
   std::vector<SweepMember> members;
   members.reserve(alternatives.size());
   for (const SweptAlternative& alternative : alternatives) members.push_back(alternative.member);
-  const SweepMaker maker(alternatives, metric, paired);
+  const SweepMaker maker(alternatives, metric, paired, differences);
   std::vector<Sweep> sweeps;
   for (SweepLayout& layout : lay_out_sweeps(members)) {
     Sweep sweep = maker.sweep(std::move(layout));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "evidence/base/error.hpp"
@@ -112,8 +113,15 @@ void add_list_item(const ListItem& item, std::size_t most, std::vector<std::stri
 
 void refuse_doubtful_values(const std::vector<std::string>& values) {
   std::set<std::string_view> seen;
+  std::map<double, std::string_view> spellings;
   for (const std::string& value : values) {
     if (!seen.insert(value).second) throw Error("it has the value '{}' twice", printable(value));
+    const auto size = parse_size(value);
+    if (!size) continue;
+    // Versions such as 3.1 and 3.10 are different things.
+    const std::string_view same = spellings.try_emplace(*size, value).first->second;
+    if (same != value && !(contains(same, ".") && contains(value, ".")))
+      throw Error("it has one number twice, as {} and as {}", printable(same), printable(value));
   }
   const auto numbers =
       std::ranges::count_if(values, [](const auto& value) { return parse_size(value).has_value(); });

@@ -1,7 +1,9 @@
 #include "evidence/studies/sweeps/sweep_layout.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "evidence/base/text.hpp"
 #include "evidence/studies/sweeps/placeholders.hpp"
@@ -13,18 +15,20 @@ namespace {
 // The parameters that curves run along, the one with the most values first.
 std::vector<std::string> axes_of(std::span<const SweepMember> members) {
   std::vector<std::string> names;
-  std::map<std::string, std::set<std::string>> values;
+  std::map<std::string, std::set<double>> values;
+  std::set<std::string> labels;  // their values are no numbers, or differ as 3.1 and 3.10 do
+  std::map<std::tuple<std::string, std::string, double>, std::string> spellings;
   for (const SweepMember& member : members) {
     for (const auto& [name, value] : member.parameters) {
       if (!values.contains(name)) names.push_back(name);
-      values[name].insert(value);
+      const auto size = parse_size(value);
+      values[name].insert(size.value_or(0));
+      if (!size || spellings.try_emplace({member.series, name, *size}, value).first->second != value)
+        labels.insert(name);
     }
   }
-  std::erase_if(names, [&](const std::string& name) {
-    std::set<std::optional<double>> sizes;
-    for (const std::string& value : values[name]) sizes.insert(parse_size(value));
-    return sizes.contains(std::nullopt) || sizes.size() < std::max<std::size_t>(values[name].size(), 2);
-  });
+  std::erase_if(names,
+                [&](const std::string& name) { return labels.contains(name) || values[name].size() < 2; });
   std::stable_sort(names.begin(), names.end(),
                    [&](const auto& a, const auto& b) { return values[a].size() > values[b].size(); });
   std::vector<std::string> axes;
@@ -87,14 +91,32 @@ std::vector<SweepLayout> sweeps_along(const std::string& axis, const std::vector
   return sweeps;
 }
 
+void add_level_curves(const std::vector<std::string>& axes, std::span<const SweepMember> members,
+                      SweepLayout& sweep) {
+  std::map<double, std::string> sizes;
+  for (const CurveLayout& curve : sweep.curves) {
+    for (const PointLayout& point : curve.points) sizes.try_emplace(point.size, point.at);
+  }
+  const auto is_axis = [&](const ParameterValue& each) { return std::ranges::count(axes, each.name) > 0; };
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const SweepMember& member = members[index];
+    if (std::ranges::any_of(member.parameters, is_axis)) continue;
+    CurveLayout& level =
+        sweep.curves.emplace_back(CurveLayout{series_name(member.series, member.parameters)});
+    for (const auto& [size, at] : sizes) level.points.push_back({index, at, size});
+  }
+}
+
 }  // namespace
 
 std::vector<SweepLayout> lay_out_sweeps(std::span<const SweepMember> members) {
   const std::vector<std::string> axes = axes_of(members);
   std::vector<SweepLayout> sweeps;
   for (const std::string& axis : axes) {
-    for (SweepLayout& sweep : sweeps_along(axis, entries_along(axis, axes, members)))
+    for (SweepLayout& sweep : sweeps_along(axis, entries_along(axis, axes, members))) {
+      if (sweep.curves.size() > 1) add_level_curves(axes, members, sweep);
       sweeps.push_back(std::move(sweep));
+    }
   }
   return sweeps;
 }

@@ -22,6 +22,9 @@ struct PointLayout {
 struct CurveLayout {
   std::string name;
   std::vector<PointLayout> points;  // by rising size, no two at one
+
+  // Whether it is one member, which lacks the parameter, at every size.
+  bool is_level() const { return points.size() > 1 && points.front().member == points.back().member; }
 };
 
 struct SweepLayout {
@@ -33,7 +36,7 @@ struct SweepLayout {
 // Curves run along the numeric parameter with the most values, and along each other one that has three or
 // counts threads. Members that differ in their series or in another parameter are rivals, with a curve each.
 // In a grid, rivals get a sweep for each setting of the other axes; without rivals, those settings are the
-// curves of one sweep.
+// curves of one sweep. Where several curves compete, a member that is on no axis joins them as a level one.
 std::vector<SweepLayout> lay_out_sweeps(std::span<const SweepMember> members);
 
 // Each set of two members or more that meet at one size of a sweep. In a grid they overlap.

@@ -6,7 +6,6 @@
 #include "evidence/base/text.hpp"
 #include "evidence/studies/ranking/make_ranking.hpp"
 #include "harness/os/interrupt.hpp"
-#include "harness/provenance/secrets.hpp"
 #include "harness/workflow/rank/paired_workload.hpp"
 #include "harness/workflow/rank/ranking_run.hpp"
 
@@ -31,14 +30,6 @@ void check_ranking_request(const RankRequest& request) {
   }
 }
 
-// A value may be a secret only by where it stands, as in `--password {p}` or a URL.
-bool is_hidden_in_command(const std::string& value, const WorkloadFacts& workload,
-                          const Redaction& redaction) {
-  const Redaction without_folders{.secret_values = redaction.secret_values};
-  const std::string line = join(workload.main.command, " ");
-  return contains(line, value) && !contains(redact(line, without_folders), redact(value, without_folders));
-}
-
 // Redacted, and with a number after a name that an earlier one has.
 std::vector<AlternativeFacts> facts_to_store(const RankRequest& request) {
   CaseRequest first = request.shared;
@@ -58,9 +49,7 @@ std::vector<AlternativeFacts> facts_to_store(const RankRequest& request) {
     if (!facts.parameters) continue;
     for (ParameterValue& parameter : *facts.parameters) {
       parameter.name = valid_utf8(record_name(parameter.name, redaction));
-      parameter.value = is_hidden_in_command(parameter.value, each.workload, redaction)
-                            ? std::string(kHiddenSecret)
-                            : valid_utf8(record_name(parameter.value, redaction));
+      parameter.value = valid_utf8(record_name(parameter.value, redaction));
     }
   }
   return stored;

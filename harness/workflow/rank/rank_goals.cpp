@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "evidence/gate/assessment.hpp"
+#include "evidence/gate/ranked_experiment.hpp"
 #include "evidence/gate/ratio.hpp"
+#include "evidence/studies/ranking/borrowed_checks.hpp"
 #include "evidence/studies/ranking/make_ranking.hpp"
 #include "harness/workflow/rank/rounds.hpp"
 
@@ -31,18 +33,23 @@ stats::Values relative_changes(const Observations& so_far, const PairedValues& v
   return changes;
 }
 
-}  // namespace
-
 // Unless there are few alternatives, most pairs of them never meet. Three experiments for each get four
 // fifths of the error rate, and any later ones ever less of the rest.
-std::int64_t suite_size_of_experiment(std::size_t alternatives, std::size_t earlier) {
-  const auto count = static_cast<std::int64_t>(alternatives);
-  const auto number = static_cast<std::int64_t>(earlier);
-  const std::int64_t usual = 3 * count;
+std::int64_t parts_of_intervals_error(std::int64_t alternatives, std::int64_t earlier) {
+  const std::int64_t usual = 3 * alternatives;
   const std::int64_t usual_size = (5 * usual + 3) / 4;
-  if (const std::int64_t all = count * (count - 1) / 2; all <= usual_size)
+  if (const std::int64_t all = alternatives * (alternatives - 1) / 2; all <= usual_size)
     return std::max<std::int64_t>(all, 1);
-  return number < usual ? usual_size : (5 * number * (number + 1) + usual - 1) / usual;
+  return earlier < usual ? usual_size : (5 * earlier * (earlier + 1) + usual - 1) / usual;
+}
+
+}  // namespace
+
+std::int64_t suite_size_of_experiment(std::size_t alternatives, std::optional<std::int64_t> top,
+                                      std::size_t earlier) {
+  return parts_of_intervals_error(static_cast<std::int64_t>(alternatives),
+                                  static_cast<std::int64_t>(earlier)) *
+         (is_knock_out(alternatives, top) ? kPartsOfErrorInKnockOut : 1);
 }
 
 Bout bout_of(const Observations& so_far, bool can_go_on) {
@@ -55,7 +62,25 @@ Bout bout_of(const Observations& so_far, bool can_go_on) {
           Seconds(comparison.duration_s),
           comparison.solo_pairs > 0,
           log.timing == Timing::process,
-          can_go_on};
+          can_go_on,
+          may_borrow_loop_check(so_far, comparison.pairing)};
+}
+
+Restarts restarts_in(Matchup two, std::span<const Bout> bouts) {
+  const auto takes_part = [&](std::size_t each) { return each == two.baseline || each == two.candidate; };
+  const auto refutes = [&](const Bout& each) {
+    return (each.calls_differ.reference && takes_part(each.baseline)) ||
+           (each.calls_differ.subject && takes_part(each.candidate));
+  };
+  if (std::ranges::any_of(bouts, refutes)) return Restarts::refuted;
+  const auto own = std::ranges::find(bouts, two, &Bout::matchup);
+  if (own == bouts.end() || !own->may_borrow_check) return Restarts::unchecked;
+  const auto check = borrow_loop_check(*own, std::vector<Meeting>(bouts.begin(), bouts.end()));
+  if (!check) return Restarts::unchecked;
+  // Its interval has to reach the borrowed ratio, so from then on more pairs would not narrow it.
+  const bool check_sets_bound = own->lacks_only_loop_check &&
+                                (own->ratio->above(check->estimate) || own->ratio->below(check->estimate));
+  return check_sets_bound ? Restarts::unchecked : Restarts::vouched_for;
 }
 
 RankGoals goals_of(const std::vector<AlternativeFacts>& alternatives, const Plan& plan,
@@ -63,6 +88,7 @@ RankGoals goals_of(const std::vector<AlternativeFacts>& alternatives, const Plan
   RankGoals goals{.top = static_cast<std::size_t>(top.value_or(kMostAlternatives)),
                   .higher_is_better = plan.metric.higher_is_better(),
                   .has_fixed_pairs = plan.pairs.has_value(),
+                  .is_knock_out = is_knock_out(alternatives.size(), top),
                   .width_of_tie = plan.time_s ? 0.0025 : 0.01,
                   .width_of_ratio = plan.time_s ? 0.005 : 0.03,
                   .part_of_ratio = plan.time_s ? 0.02 : 0.15};
@@ -75,7 +101,7 @@ RankGoals goals_of(const std::vector<AlternativeFacts>& alternatives, const Plan
   goals.contests = contests_of(members);
   for (const SweepLayout& sweep : lay_out_sweeps(members)) {
     for (const CurveLayout& curve : sweep.curves) {
-      for (std::size_t i = 1; i < curve.points.size(); ++i)
+      for (std::size_t i = 1; i < curve.points.size() && !curve.is_level(); ++i)
         goals.neighbours.push_back({curve.points[i - 1].member, curve.points[i].member});
     }
   }

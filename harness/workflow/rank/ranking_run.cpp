@@ -1,6 +1,7 @@
 #include "harness/workflow/rank/ranking_run.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/base/text.hpp"
 #include "evidence/stats/random.hpp"
@@ -66,7 +67,7 @@ RankingRun::Begun& RankingRun::begin(std::optional<std::size_t> baseline, std::s
     request.workload = paired_workload(request_.alternatives[*baseline].workload, own.workload);
     request.workload.name = alternatives_[candidate].name + " against " + alternatives_[*baseline].name;
     request.ranking->baseline = *baseline;
-    request.suite_size = suite_size_of_experiment(alternatives_.size(), comparisons_++);
+    request.suite_size = suite_size_of_experiment(alternatives_.size(), request_.top, comparisons_++);
   } else {
     request.workload = own.workload;
     request.workload.name = alternatives_[candidate].name;
@@ -121,17 +122,19 @@ void RankingRun::take_further(Matchup matchup) {
     const Plan& plan = request_.shared.plan;
     const Seconds left = plan.time_s && !plan.pairs ? Seconds(*plan.time_s) - spent() : kLongestTime;
     const Seconds length = std::min(length_of_sitting(begun.run), left);
+    const Restarts restarts = plan.pairs ? Restarts::unchecked : restarts_in(matchup, bouts());
     const auto began_at = Clock::now();
-    can_go_on =
-        begun.run.measure_while([&] { return Clock::now() - began_at < length; }, Restarts::unchecked);
+    can_go_on = begun.run.measure_while([&] { return Clock::now() - began_at < length; }, restarts);
   });
-  if (can_go_on && !begun.run.so_far().failure) begun.bout = bout_of(begun.run.so_far(), *can_go_on);
+  if (!can_go_on || begun.run.so_far().failure) return;
+  begun.bout = bout_of(begun.run.so_far(), *can_go_on);
+  begun.bout->calls_differ = begun.run.arms_whose_calls_differ();
 }
 
 Aim RankingRun::aim() const {
   const Plan& plan = request_.shared.plan;
   if (plan.pairs) return Aim::goals;
-  if (plan.time_s) return spent() < Seconds(*plan.time_s) ? Aim::goals : Aim::places;
+  if (plan.time_s) return spent() < Seconds(*plan.time_s) ? Aim::goals : Aim::first_pairs;
   if (spent() < usual_time_of_ranking(plan, alternatives_.size())) return Aim::goals;
   return spent() < kLongestTime ? Aim::intervals : Aim::places;
 }
@@ -160,6 +163,18 @@ void RankingRun::show_progress(std::size_t open_experiments) {
                          counted(std::ssize(alternatives_), "alternative"), spent().count(),
                          counted(pairs, "pair"),
                          counted(static_cast<std::int64_t>(open_experiments), "experiment")));
+}
+
+void RankingRun::announce_left_out() {
+  std::vector<bool> has_run(running_.size());
+  for (const Bout& bout : bouts()) has_run[bout.baseline] = has_run[bout.candidate] = true;
+  const auto reached = std::ranges::count(has_run, true);
+  const auto all = std::ranges::count(running_, true);
+  if (reached == all || reached == 0) return;
+  line_.clear();
+  announce(
+      fmt::format("--time ran out after {} of {} alternatives. A first pair of each needs about {:.0f} s",
+                  reached, all, std::ceil(spent().count() * (all - 1) / (reached - 1))));
 }
 
 // With no one left to meet, it still gets its time.
@@ -191,7 +206,11 @@ void RankingRun::measure() {
       take_further(matchup);
     }
   }
-  if (std::ranges::count(running_, true) == 1) measure_survivor();
+  if (std::ranges::count(running_, true) == 1) {
+    measure_survivor();
+  } else {
+    announce_left_out();
+  }
   ending_ = aim() == Aim::goals ? Ending::decided : Ending::time_up;
 }
 

@@ -40,6 +40,7 @@ class RankingRun {
   void attend(Begun& begun, const std::function<void()>& measure_it);
   void drop_out(std::size_t alternative);
   void measure_survivor();
+  void announce_left_out();
 
   Seconds spent() const { return Seconds(Clock::now() - began_at_) - not_measuring_; }
   Aim aim() const;

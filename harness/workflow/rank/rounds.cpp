@@ -8,30 +8,13 @@
 
 #include "evidence/gate/edition.hpp"
 #include "evidence/stats/descriptive.hpp"
+#include "evidence/studies/ranking/borrowed_checks.hpp"
+#include "harness/workflow/rank/linked_sets.hpp"
 
 namespace assay {
 namespace {
 
 constexpr double kFewestPairs = 16;  // about so many give an interval
-
-// Sets of alternatives that are linked to each other.
-class LinkedSets {
- public:
-  explicit LinkedSets(std::size_t count) : leaders_(count) { std::iota(leaders_.begin(), leaders_.end(), 0); }
-
-  bool are_linked(std::size_t one, std::size_t other) const { return leaders_[one] == leaders_[other]; }
-
-  // False if they were already.
-  bool link(Matchup two) {
-    const std::size_t kept = leaders_[two.baseline];
-    const std::size_t dropped = leaders_[two.candidate];
-    std::replace(leaders_.begin(), leaders_.end(), dropped, kept);
-    return kept != dropped;
-  }
-
- private:
-  std::vector<std::size_t> leaders_;
-};
 
 std::vector<Meeting> meetings_in(std::span<const Bout> bouts) { return {bouts.begin(), bouts.end()}; }
 
@@ -56,11 +39,12 @@ class RoundPlanner {
 
   std::vector<Matchup> plan(Aim aim) {
     place_next(aim);
-    if (!round_.empty() || (aim == Aim::places && !goals_.has_fixed_pairs)) return round_;
+    if (!round_.empty() || (aim <= Aim::places && !goals_.has_fixed_pairs)) return round_;
     for (const Bout* bout : bouts_) {
       // Exact counts have bounds before they have the pairs that a replay needs to be judged.
-      const std::int64_t fewest =
-          bout->is_borne_out ? kNewestEdition.gate.fewest_for_quotient : kPairsToPlace;
+      const std::int64_t fewest = bout->is_borne_out    ? kNewestEdition.gate.fewest_for_quotient
+                                  : goals_.is_knock_out ? 1
+                                                        : kPairsToPlace;
       if (goals_.has_fixed_pairs || bout->pairs < fewest) add(bout->matchup());
     }
     if (!round_.empty() || goals_.has_fixed_pairs) return round_;
@@ -68,6 +52,7 @@ class RoundPlanner {
     // From here on, an experiment that has come far is preferred to one that has not.
     std::stable_sort(bouts_.begin(), bouts_.end(),
                      [](const Bout* a, const Bout* b) { return a->pairs > b->pairs; });
+    if (goals_.is_knock_out && knock_out(aim)) return round_;
     if (aim == Aim::goals) pursue_goals();
     bound_everything();
     return round_;
@@ -109,15 +94,14 @@ class RoundPlanner {
     return bout.ratio && standings_.own_gap(bout).estimate / unit_ < -bout.ratio->clip.value_or(0) / 2;
   }
 
-  // Alternatives that are alike all meet the best of them, so that their noise does not add up. Otherwise
-  // each meets the one before it, which is likely to be its neighbour.
+  // Alternatives that are alike all meet the best of them, so that their noise does not add up. Otherwise,
+  // and unless only the winner matters, each meets the one before it, which is likely to be its neighbour.
   std::size_t first_partner_after(std::size_t previous) const {
     constexpr double kFar = 0.25;
     for (const Bout* bout : bouts_) {
       if (bout->candidate != previous || !bout->ratio) continue;
-      return candidate_stands_out(*bout) || standings_.own_gap(*bout).estimate / unit_ >= kFar
-                 ? previous
-                 : bout->baseline;
+      const bool is_far = !goals_.is_knock_out && standings_.own_gap(*bout).estimate / unit_ >= kFar;
+      return candidate_stands_out(*bout) || is_far ? previous : bout->baseline;
     }
     return previous;
   }
@@ -132,6 +116,7 @@ class RoundPlanner {
           aim == Aim::goals && bout->pairs < kPairsToPlace && candidate_stands_out(*bout);
       if (bout->pairs == 0 || !bout->has_solo_pair || lead_is_new) add(bout->matchup());
     }
+    if (aim == Aim::first_pairs && !bouts_.empty()) return;
     std::optional<std::size_t> previous;
     for (std::size_t each = 0; each < running_.size() && round_.empty(); ++each) {
       if (!running_[each]) continue;
@@ -245,11 +230,9 @@ class RoundPlanner {
     for (std::size_t i = 1; i < contenders.size(); ++i) narrow({contenders[i - 1], contenders[i]});
   }
 
-  // The fewest pairs that give an interval can miss a slow mode of every third process, which would undo a
-  // lead. Where commands are quick, a leader runs as often as a gate's candidate.
-  void look_for_slow_modes() {
-    constexpr std::int64_t kEnoughProcesses = 44;
-    constexpr Seconds kLongestWait{3};
+  // A slow mode would undo a lead, so a leader runs as often as a gate's candidate. Of a knock-out, only the
+  // winner's lead is claimed.
+  void look_for_slow_modes(std::optional<std::size_t> winner = {}) {
     std::vector<std::int64_t> processes(running_.size());
     std::vector<Seconds> spent(running_.size());
     for (const Bout* bout : bouts_) {
@@ -259,11 +242,11 @@ class RoundPlanner {
       }
     }
     for (const Bout* bout : bouts_) {
-      if (!bout->is_borne_out || !bout->times_whole_processes || !bout->ratio->clip) continue;
+      if (!bout->is_checked() || !bout->times_whole_processes || !bout->ratio->clip) continue;
       const double behind = gap(bout->baseline, bout->candidate);
       const std::size_t leader = behind > 0 ? bout->baseline : bout->candidate;
-      if (std::abs(behind) < std::log(2) && processes[leader] < kEnoughProcesses &&
-          spent[leader] < kLongestWait)
+      if (std::abs(behind) < std::log(2) && leader == winner.value_or(leader) &&
+          !has_run_often_enough(processes[leader], spent[leader]))
         add(bout->matchup());
     }
   }
@@ -290,6 +273,7 @@ class RoundPlanner {
   // Only the widest few at a time, so that the experiments that they begin also get their bounds.
   void narrow_ratios() {
     constexpr double kWidthOnCurve = 0.05;
+    constexpr double kWidestOfFarRatio = 0.075;
     constexpr std::size_t kAlternativesForEach = 8;
     std::vector<std::pair<double, Matchup>> too_wide;
     const auto consider = [&](std::size_t better, std::size_t worse, double wanted, bool is_direct) {
@@ -299,7 +283,8 @@ class RoundPlanner {
       if (may_meet(way.baseline, way.candidate)) too_wide.emplace_back(own, way);
     };
     const auto wanted_for = [&](std::size_t better, std::size_t worse) {
-      return std::max(goals_.width_of_ratio, goals_.part_of_ratio * std::abs(gap(better, worse)));
+      return std::max(goals_.width_of_ratio,
+                      std::min(goals_.part_of_ratio * std::abs(gap(better, worse)), kWidestOfFarRatio));
     };
     std::vector<std::size_t> all(goals_.narrows_rows ? running_.size() : 0);
     std::iota(all.begin(), all.end(), 0);
@@ -316,20 +301,62 @@ class RoundPlanner {
     for (const auto& each : too_wide) add(each.second);
   }
 
+  // A begun experiment that it is clearly losing knocks it out sooner than a new one would.
+  const Bout* bout_lost_by(std::size_t contender) const {
+    const auto lost = std::ranges::find_if(bouts_, [&](const Bout* bout) {
+      return bout->candidate == contender && bout->can_go_on && bout->odds_against_candidate &&
+             bout->ratio->clip && standings_.own_gap(*bout).estimate / unit_ > 2 * *bout->ratio->clip;
+    });
+    return lost == bouts_.end() ? nullptr : *lost;
+  }
+
+  // Returns whether some seem to trail, and are not yet shown to.
+  bool put_in_order(const std::vector<std::size_t>& contenders, const stats::FittedDifferences& variance,
+                    bool by_odds = false) {
+    std::vector<bool> has_rival(running_.size());
+    for (std::size_t position = 1; position < contenders.size(); ++position) {
+      const std::size_t own = contenders[position];
+      const Bout* lost = by_odds ? bout_lost_by(own) : nullptr;
+      const std::vector<Rival> rivals = rivals_of(position, contenders, variance);
+      if (lost == nullptr && rivals.empty()) continue;
+      add(lost != nullptr ? lost->matchup() : Matchup{choose_rival(rivals), own});
+      has_rival[own] = true;
+    }
+    narrow_ties(contenders, has_rival);
+    return std::ranges::count(has_rival, true) > 0;
+  }
+
+  // Returns false if intervals have to be pursued too: a knock-out that ends in a tie shows nothing at all.
+  bool knock_out(Aim aim) {
+    std::vector<std::size_t> left = contenders_in(goals_.contests.at(0));
+    if (!left.empty() && standings_.has_won(left[0])) {
+      if (aim == Aim::goals) look_for_slow_modes(left[0]);
+      return true;
+    }
+    const auto out = std::erase_if(left, [&](std::size_t each) { return standings_.is_knocked_out(each); });
+    put_in_order(left, variances(), true);
+
+    constexpr double kTimesTheUsual = 3;
+    double usual_pairs = 0;  // to knock one out
+    for (const Bout* bout : bouts_) {
+      if (out > 0 && standings_.is_knocked_out(bout->candidate))
+        usual_pairs += static_cast<double>(bout->pairs) / out;
+    }
+    const double patience =
+        aim == Aim::goals ? kTimesTheUsual * std::max(usual_pairs, kFewestPairs) : kFewestPairs;
+    const bool has_stalled = round_.empty() || std::ranges::any_of(round_, [&](Matchup two) {
+                               const Bout* begun = bout_between(two.baseline, two.candidate);
+                               return begun != nullptr && begun->pairs > patience;
+                             });
+    if (has_stalled && aim != Aim::goals) round_.clear();
+    return !has_stalled;
+  }
+
   void pursue_goals() {
     const stats::FittedDifferences variance = variances();
     bool has_open_leads = false;
-    for (const std::vector<std::size_t>& contest : goals_.contests) {
-      const std::vector<std::size_t> contenders = contenders_in(contest);
-      std::vector<bool> has_rival(running_.size());
-      for (std::size_t position = 1; position < contenders.size(); ++position) {
-        const std::vector<Rival> rivals = rivals_of(position, contenders, variance);
-        if (rivals.empty()) continue;
-        add({choose_rival(rivals), contenders[position]});
-        has_open_leads = has_rival[contenders[position]] = true;
-      }
-      narrow_ties(contenders, has_rival);
-    }
+    for (const std::vector<std::size_t>& contest : goals_.contests)
+      has_open_leads |= put_in_order(contenders_in(contest), variance);
     if (has_open_leads) return;
     look_for_slow_modes();
     narrow_ratios();
@@ -349,7 +376,11 @@ class RoundPlanner {
 
 std::vector<Matchup> next_round(const RankGoals& goals, Aim aim, const std::vector<bool>& running,
                                 std::span<const Bout> bouts) {
-  return RoundPlanner(goals, running, bouts).plan(aim);
+  std::vector<Meeting> meetings = meetings_in(bouts);
+  lend_loop_checks(meetings);
+  std::vector<Bout> checked(bouts.begin(), bouts.end());
+  for (std::size_t i = 0; i < checked.size(); ++i) static_cast<Meeting&>(checked[i]) = std::move(meetings[i]);
+  return RoundPlanner(goals, running, checked).plan(aim);
 }
 
 }  // namespace assay

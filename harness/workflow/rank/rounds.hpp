@@ -8,12 +8,14 @@
 #include "evidence/observation/observations.hpp"
 #include "evidence/studies/ranking/ranking.hpp"
 #include "evidence/studies/ranking/standings.hpp"
+#include "harness/runner/pacer.hpp"
 
 namespace assay {
 
 // The `suite_size` of a ranking's comparison that begins after `earlier` others. However many there are, the
-// reciprocals add up to at most 1.
-std::int64_t suite_size_of_experiment(std::size_t alternatives, std::size_t earlier);
+// reciprocals add up to at most 1, or to the intervals' part in a knock-out.
+std::int64_t suite_size_of_experiment(std::size_t alternatives, std::optional<std::int64_t> top,
+                                      std::size_t earlier);
 
 struct Matchup {
   std::size_t baseline = 0;
@@ -32,12 +34,17 @@ struct Bout : Meeting {
   bool has_solo_pair = false;
   bool times_whole_processes = false;
   bool can_go_on = true;
+  bool may_borrow_check = false;
+  PerArm<bool> calls_differ;  // so that restarted loops mislead about that case
 
   Matchup matchup() const { return {baseline, candidate}; }
 };
 
 // `so_far` is a ranked comparison's, and has not failed.
 Bout bout_of(const Observations& so_far, bool can_go_on);
+
+// For the next sitting of this experiment, which need not have begun.
+Restarts restarts_in(Matchup two, std::span<const Bout> bouts);
 
 // What a ranking is to find out. Widths are those of an interval on each side of its estimate, as log ratios.
 struct RankGoals {
@@ -46,6 +53,7 @@ struct RankGoals {
   std::size_t top = kMostAlternatives;
   bool higher_is_better = false;
   bool has_fixed_pairs = false;
+  bool is_knock_out = false;
   bool narrows_rows = true;   // their ratios to the best
   double width_of_tie = 0;    // at which two that are not told apart are left alone
   double width_of_ratio = 0;  // at which a ratio is known well enough
@@ -57,8 +65,9 @@ RankGoals goals_of(const std::vector<AlternativeFacts>& alternatives, const Plan
 
 // How much is still attempted, as time runs out.
 enum class Aim {
-  places,     // a pair for each alternative
-  intervals,  // bounds between all of them
+  first_pairs,  // of the experiments that have begun
+  places,       // a pair for each alternative
+  intervals,    // bounds between all of them
   goals
 };
 

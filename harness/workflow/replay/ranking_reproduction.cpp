@@ -72,6 +72,8 @@ RankingReproduction judge_reproduction(const Ranking& original, const Ranking& r
   judge_order(original, replayed, result);
   for (const RankingRow& row : original.ranking)
     result.rows.push_back(repeated_ratio(row, original, replayed, tolerance));
+  // A winner can be shown without any experiment's bounds.
+  if (original.top == 1 && original.verdict == Verdict::measured) result.ratios = Reproduction::reproduced;
   if (!experiments.empty()) result.ratios = std::ranges::max(experiments);
   const bool lacks_bounds =
       !std::ranges::all_of(original.ranking, &RankingRow::has_interval) && !original.top;

@@ -60,6 +60,8 @@ void Replayer::add(const Ranking& original, const std::vector<const CaseAudit*>&
                                        .top = original.top};
     auto& pairs = again.request.plan.pairs;
     if (!request_.pairs && original.scale == Scale::ratio) pairs = pairs_to_show_again(*before.ratio, *pairs);
+    // A knock-out stopped as soon as its odds sufficed.
+    if (!request_.pairs && original.top == 1 && !before.ratio->is_bounded()) *pairs *= 2;
   }
   rankings_.push_back(std::move(planned));
 }
