@@ -2,7 +2,8 @@
 """Growth exponents of linear, n log n and quadratic work, against a fit to its exact numbers of operations.
 
 hyperfine gets the same sizes and the same time. It fits nothing, so its means are fitted here: as they are, and less
-the mean of a run with no work.
+the mean of a run with no work. Operations do not all cost the same, so a command also times its own work, without its
+start; that exponent is the best that a clock can give.
 """
 import argparse
 import json
@@ -17,9 +18,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # From about the time that a process takes to start, or less, to tens of milliseconds.
-SIZES = {"linear": [2**power for power in range(14, 23, 2)],
-         "n_log_n": [2**power for power in range(10, 19, 2)],
-         "quadratic": [2**power for power in range(9, 14)]}
+SIZES = [("linear", [2**power for power in range(14, 23, 2)]),
+         ("n_log_n", [2**power for power in range(10, 19, 2)]),
+         ("quadratic", [2**power for power in range(9, 14)]),
+         ("quadratic", [2**power for power in range(10, 15)])]
 MOST_ERROR = 0.1
 
 
@@ -38,8 +40,17 @@ def slope(sizes: Sequence[float], costs: Sequence[float]) -> float:
     return statistics.linear_regression([x for x, _ in logs], [y for _, y in logs]).slope
 
 
+def operations_and_time(program: Path, kind: str, size: int) -> list[int]:
+    return [int(word) for word in subprocess.check_output([program, kind, str(size)]).split()]
+
+
 def exact_exponent(program: Path, kind: str, sizes: list[int]) -> float:
-    return slope(sizes, [int(subprocess.check_output([program, kind, str(size)])) for size in sizes])
+    return slope(sizes, [operations_and_time(program, kind, size)[0] for size in sizes])
+
+
+def self_timed_exponent(program: Path, kind: str, sizes: list[int]) -> float:
+    rounds = [[operations_and_time(program, kind, size)[1] for size in sizes] for _ in range(15)]
+    return slope(sizes, [statistics.median(times) for times in zip(*rounds)])
 
 
 def assay_fit(build: Path, seconds: float, *words: str) -> Fit:
@@ -74,13 +85,13 @@ def spread(values: Sequence[float]) -> str:
     return f"{min(values):.2f} to {max(values):.2f}"
 
 
-def print_row(title: str, exact: float, fits: list[Fit], peers: list[tuple[float, float]]) -> float:
+def print_row(title: str, exact: float, fits: list[Fit], peers: list[tuple[float, float, float]]) -> float:
     """Returns Assay's worst error."""
     covered = sum(fit.low <= exact <= fit.high for fit in fits)
     width = statistics.median(fit.high - fit.low for fit in fits)
     seconds = statistics.median(fit.seconds for fit in fits)
     cells = [title, f"{exact:.2f}", spread([fit.exponent for fit in fits]), f"{width:.2f}", f"{covered} of {len(fits)}",
-             f"{seconds:.1f} s", *([spread(each) for each in zip(*peers)] or ["", ""])]
+             f"{seconds:.1f} s", *([spread(each) for each in zip(*peers)] or ["", "", ""])]
     print("| " + " | ".join(cells) + " |", flush=True)
     return max(abs(fit.exponent - exact) for fit in fits)
 
@@ -93,17 +104,20 @@ def main() -> int:
     options = parser.parse_args()
     build = options.build.resolve()
     program = build / "bench/sweeps/growth_command"
-    print("| work | exact | Assay | width of its interval | exact within it | time | hyperfine | less an empty run |")
-    print("|---" * 8 + "|")
+    print("| work | exact | Assay | width of its interval | exact within it | time | hyperfine | less an empty run "
+          "| by its own clock |")
+    print("|---" * 9 + "|")
     errors = []
-    for kind, sizes in SIZES.items():
+    for kind, sizes in SIZES:
         command = f"{shlex.quote(str(program))} {kind} {{n}}"
         fits, peers = [], []
         for _ in range(options.runs):
             fits.append(assay_fit(build, options.seconds, "--parameter", "n=" + ",".join(map(str, sizes)), command))
-            peers.append(hyperfine_exponents(command, sizes, fits[-1].seconds))
-        errors.append(print_row(f"{kind}, a command", exact_exponent(program, kind, sizes), fits, peers))
-    for kind in SIZES:
+            peers.append((*hyperfine_exponents(command, sizes, fits[-1].seconds),
+                          self_timed_exponent(program, kind, sizes)))
+        title = f"{kind}, a command, n up to {sizes[-1]}"
+        errors.append(print_row(title, exact_exponent(program, kind, sizes), fits, peers))
+    for kind in dict(SIZES):
         fits = [assay_fit(build, 2 * options.seconds, "--gbench", "--filter", f"^{kind}/", "--",
                           str(build / "bench/sweeps/growth_benchmarks")) for _ in range(options.runs)]
         errors.append(print_row(f"{kind}, a benchmark family", exact_exponent(program, kind, fits[0].sizes), fits, []))

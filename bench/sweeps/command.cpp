@@ -1,5 +1,7 @@
-// growth_command linear|n_log_n|quadratic N: does that work once, and prints its number of operations.
+// growth_command linear|n_log_n|quadratic N: does that work once, and prints its number of operations and
+// the nanoseconds that they took.
 
+#include <chrono>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
@@ -13,5 +15,8 @@ int main(int argc, char** argv) {
   const auto work = kind == "linear"    ? growth::linear
                     : kind == "n_log_n" ? growth::n_log_n
                                         : growth::quadratic;
-  std::printf("%" PRId64 "\n", work(std::atol(argv[2])));
+  const auto began_at = std::chrono::steady_clock::now();
+  const std::int64_t operations = work(std::atol(argv[2]));
+  const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - began_at;
+  std::printf("%" PRId64 " %.0f\n", operations, taken.count());
 }
