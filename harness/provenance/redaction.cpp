@@ -179,15 +179,19 @@ void redact(ReachFacts& reach, const Redaction& redaction) {
 
 void add_secrets_of(const WorkloadFacts& workload, Redaction& redaction) {
   for (const auto& name : workload.secret_environment) {
-    const auto declared = workload.environment.find(name);
-    if (declared != workload.environment.end()) redaction.secret_values.push_back(declared->second);
     if (const auto inherited = environment_variable(name.c_str()))
       redaction.secret_values.push_back(*inherited);
   }
   std::vector<std::string> found;
-  for (const auto& [name, value] : workload.environment) find_in_setting(name, value, found);
-  for (const auto& command : {std::optional(workload.main.command), workload.baseline.command,
-                              workload.profiled.command, workload.setup, workload.cleanup}) {
+  for (const Arm arm : kArms) {
+    for (const auto& [name, value] : workload.environment_of(arm)) {
+      if (std::ranges::count(workload.secret_environment, name) > 0) redaction.secret_values.push_back(value);
+      find_in_setting(name, value, found);
+    }
+  }
+  for (const auto& command :
+       {std::optional(workload.main.command), workload.baseline.command, workload.profiled.command,
+        workload.setup, workload.cleanup, workload.baseline.setup, workload.baseline.cleanup}) {
     if (command) hide_named_secrets(*command, &found);
   }
   for (const Arm arm : kArms) {

@@ -392,8 +392,10 @@ Observations CaseRun::finish(std::optional<Seconds> spare_time) {
   if (const auto& build = observations_.baseline().build; build && request_.baseline)
     observations_.identity.shared_files =
         files_shared_by_case(*request_.baseline, build->libraries, opened_by_baseline_);
-  for (const auto& name : observations_.workload.secret_environment)
+  for (const auto& name : observations_.workload.secret_environment) {
     observations_.workload.environment.erase(name);
+    if (auto& own = observations_.workload.baseline.environment) own->erase(name);
+  }
   redact(observations_, redaction_);
   return std::move(observations_);
 }

@@ -97,7 +97,7 @@ def test_nanobench_runs_are_ranked(assay):
 
 
 def test_callables_are_ranked_by_the_call(assay):
-    assay("rank", "--filter", "^(work|tiny)$", "--pairs", 1, "--", CALLABLES, expect=4)
+    assay("rank", "--filter", "^(work|tiny)$", "--pairs", 1, "--calls", 2000, "--", CALLABLES, expect=4)
     quick, slow = only_ranking(assay)["ranking"]
     assert (quick["name"], slow["name"]) == ("tiny", "work") and slow["ratio"]["estimate"] > 100
 
