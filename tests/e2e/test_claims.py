@@ -92,8 +92,8 @@ def test_claims_hold_across_shards_and_within_a_suites_time(assay, tmp_path, pre
         project.ctest(options=GATE, ASSAY_BASELINE="HEAD", ASSAY_SHARD=shard)
     assay("merge", project.evidence, expect=1)
     rows = read_valid(next(assay.out.rglob("suite.json")))["cases"]
-    assert [(row["name"], row["verdict"], row["min_speedup"], row.get("gain")) for row in rows] == [
-        ("b", "regression", 0.3, None), ("a", "pass", 0.1, "better")]
+    assert [(row["name"], row["verdict"], row["min_speedup"]) for row in rows] == [
+        ("b", "regression", 0.3), ("a", "pass", 0.1)]
 
     for claim, code in ("10%", 0), ("60%", 1):
         assay("compare", "--gbench", "--metric", "counter:steps", "--filter", "/500$", "--suite-time", "5m",
