@@ -1,7 +1,6 @@
 #include "harness/runner/experiment_run.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/text.hpp"
@@ -58,17 +57,11 @@ double typical_call_ns(const std::vector<Pair>& pairs, Arm arm) {
   return times.empty() ? 0 : stats::median(times);
 }
 
-// What both arms' times have in common may be the machine's speed, unless it is gross.
-PerArm<bool> arms_that_restarts_mislead(const ExperimentLog& log) {
-  const LoopThresholds& limits = kNewestEdition.loops;
-  const auto gap_of = [&](Arm arm) {
-    return std::abs(std::log(typical_call_ns(*log.unbroken_checks, arm) / typical_call_ns(log.pairs, arm)));
-  };
-  const auto is_misled = [&](Arm arm) {
-    const double beyond_drift = std::max(std::log1p(limits.most_time_difference), 2 * gap_of(other(arm)));
-    return gap_of(arm) > std::min(std::log1p(limits.far_out_in_time), beyond_drift);
-  };
-  return {is_misled(Arm::reference), is_misled(Arm::subject)};
+// Anything less than a gross difference may be a change in the machine's speed.
+bool restarts_mislead_about(Arm arm, const ExperimentLog& log) {
+  const auto [less, more] =
+      std::minmax({typical_call_ns(*log.unbroken_checks, arm), typical_call_ns(log.pairs, arm)});
+  return more > less * (1 + kNewestEdition.loops.far_out_in_time);
 }
 
 // That of the quickest of the arms; absent if another takes twice as long.
@@ -188,7 +181,7 @@ void ExperimentRun::begin_with(Loops loops) {
 }
 
 void ExperimentRun::abandon_restarts() {
-  calls_differ_ = arms_that_restarts_mislead(log_);
+  for (const Arm each : kArms) calls_differ_[each] = restarts_mislead_about(each, log_);
   const Arm arm = so_far_.main_arm();
   log_.abandoned_restarts = {typical_call_ns(log_.pairs, arm), typical_call_ns(*log_.unbroken_checks, arm)};
   begin_with(Loops::unbroken);

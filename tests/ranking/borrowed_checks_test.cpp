@@ -59,7 +59,7 @@ TEST(BorrowedChecks, DoNotIfTheyDisagreeOrCannotShowTheLeadThemselves) {
 
 TEST(BorrowedChecks, NeedAWholeWayOfChecksWithLittleNoise) {
   for (const Bout& link :
-       {unchecked_bout({2, 1}, 3), checked_bout({2, 1}, 3, 0.1), checked_bout({3, 1}, 3, 0.01)}) {
+       {unchecked_bout({2, 1}, 3), checked_bout({2, 1}, 3, 0.25), checked_bout({3, 1}, 3, 0.01)}) {
     std::vector<Bout> bouts = triangle(2, 2);
     bouts[1] = link;
     EXPECT_FALSE(after_lending(bouts)[2].is_borne_out);
@@ -77,6 +77,29 @@ TEST(BorrowedChecks, ACaseWhoseCallsDifferIsNotRestartedAgain) {
   bouts[0].calls_differ.subject = true;
   EXPECT_EQ(restarts_in({1, 3}, bouts), Restarts::refuted);
   EXPECT_EQ(restarts_in({0, 3}, bouts), Restarts::unchecked);
+}
+
+TEST(BorrowedChecks, NorIsOneThatFailedTwoChecksAndPassedNone) {
+  std::vector<Bout> bouts{unchecked_bout({0, 1}, 2), unchecked_bout({1, 2}, 2)};
+  bouts[0].restarts_held = false;
+  EXPECT_EQ(restarts_in({1, 3}, bouts), Restarts::unchecked);
+  bouts[1].restarts_held = false;
+  EXPECT_EQ(restarts_in({1, 3}, bouts), Restarts::refuted);
+  bouts.push_back(checked_bout({4, 1}, 2, 0.01));
+  bouts.back().restarts_held = true;
+  EXPECT_EQ(restarts_in({1, 3}, bouts), Restarts::unchecked);
+}
+
+TEST(BorrowedChecks, WhereOnlyIntervalsAreOwedTheCheapExperimentGoesOn) {
+  std::vector<Bout> bouts{checked_bout({0, 1}, 2, 0.01), unchecked_bout({1, 2}, 2),
+                          unchecked_bout({0, 2}, 4)};
+  for (Bout& bout : bouts) bout.has_solo_pair = true;
+  for (const auto& [index, pairs, seconds] : {std::tuple(1, 5, 12.0), std::tuple(2, 3, 0.3)}) {
+    bouts[index].lacks_only_loop_check = false;
+    bouts[index].pairs = pairs;
+    bouts[index].spent = Seconds(seconds);
+  }
+  EXPECT_THAT(next_round({}, Aim::intervals, {true, true, true}, bouts), testing::ElementsAre(Matchup{0, 2}));
 }
 
 TEST(BorrowedChecks, ComeFromRecordsThatSayWhatTheirUnbrokenLoopsShowed) {

@@ -9,7 +9,7 @@
 namespace assay {
 namespace {
 
-constexpr double kMostBorrowedDoubt = 0.1;
+constexpr double kMostBorrowedDoubt = 0.25;
 
 // The sum of unbroken log ratios along some checks, whose noises are independent.
 struct CheckedWay {

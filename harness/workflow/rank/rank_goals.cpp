@@ -33,6 +33,25 @@ stats::Values relative_changes(const Observations& so_far, const PairedValues& v
   return changes;
 }
 
+std::optional<bool> have_restarts_held(const ExperimentLog& log, const Experiment& comparison) {
+  if (log.abandoned_restarts) return false;
+  const bool has_agreed =
+      log.loops == Loops::restarted && comparison.ranked && comparison.ranked->unbroken_ratio;
+  return has_agreed ? std::optional(true) : std::nullopt;
+}
+
+// One check that fails may be the partner's fault, or the machine's, and unbroken loops are dear.
+bool restarts_mislead_about(std::size_t alternative, std::span<const Bout> bouts) {
+  int failed = 0;
+  int held = 0;
+  for (const Bout& bout : bouts) {
+    if (bout.baseline != alternative && bout.candidate != alternative) continue;
+    if (bout.calls_differ[bout.baseline == alternative ? Arm::reference : Arm::subject]) return true;
+    if (bout.restarts_held) ++(*bout.restarts_held ? held : failed);
+  }
+  return failed >= 2 && held == 0;
+}
+
 // Unless there are few alternatives, most pairs of them never meet. Three experiments for each get four
 // fifths of the error rate, and any later ones ever less of the rest.
 std::int64_t parts_of_intervals_error(std::int64_t alternatives, std::int64_t earlier) {
@@ -63,16 +82,13 @@ Bout bout_of(const Observations& so_far, bool can_go_on) {
           comparison.solo_pairs > 0,
           log.timing == Timing::process,
           can_go_on,
-          may_borrow_loop_check(so_far, comparison.pairing)};
+          may_borrow_loop_check(so_far, comparison.pairing),
+          have_restarts_held(log, comparison)};
 }
 
 Restarts restarts_in(Matchup two, std::span<const Bout> bouts) {
-  const auto takes_part = [&](std::size_t each) { return each == two.baseline || each == two.candidate; };
-  const auto refutes = [&](const Bout& each) {
-    return (each.calls_differ.reference && takes_part(each.baseline)) ||
-           (each.calls_differ.subject && takes_part(each.candidate));
-  };
-  if (std::ranges::any_of(bouts, refutes)) return Restarts::refuted;
+  if (restarts_mislead_about(two.baseline, bouts) || restarts_mislead_about(two.candidate, bouts))
+    return Restarts::refuted;
   const auto own = std::ranges::find(bouts, two, &Bout::matchup);
   if (own == bouts.end() || !own->may_borrow_check) return Restarts::unchecked;
   const auto check = borrow_loop_check(*own, std::vector<Meeting>(bouts.begin(), bouts.end()));

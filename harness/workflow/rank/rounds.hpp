@@ -35,7 +35,8 @@ struct Bout : Meeting {
   bool times_whole_processes = false;
   bool can_go_on = true;
   bool may_borrow_check = false;
-  PerArm<bool> calls_differ;  // so that restarted loops mislead about that case
+  std::optional<bool> restarts_held;  // once its own checks have agreed or refuted
+  PerArm<bool> calls_differ;          // so grossly that no change in the machine explains it
 
   Matchup matchup() const { return {baseline, candidate}; }
 };
