@@ -61,6 +61,7 @@ function(_assay_define_stand_ins)
     _assay_add_stand_in_library(callables "${headers}" "${sources}/callables.cpp" "${sources}/callables_main.cpp")
     _assay_add_stand_in_library(timeline "${headers}" "${sources}/timeline.cpp" "${shared_sources}/index_pattern.cpp"
                                 "${shared_sources}/sample.cpp")
+    set_target_properties(assay_timeline PROPERTIES UNITY_BUILD ON)
   endif()
 endfunction()
 

@@ -1,96 +1,32 @@
-# Gates each pull request against its merge base, and each push to main against the commit before it.
-# Copy this to .github/workflows/assay.yml, and set the repository variable ASSAY_PACKAGE to the URL of Assay's .deb.
+# Fails a pull request, a merge queue entry or a push that makes a benchmark slower. Require the job `performance`.
+# This is .github/workflows/assay.yml, and Assay's action.yml is in .github/actions/assay/.
 name: Performance
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
 
 permissions:
   contents: read
+  pull-requests: write  # for the comment; a fork's run can only read
 
-defaults:
-  run:
-    shell: bash
-
-env:
-  ASSAY_PACKAGE: ${{ vars.ASSAY_PACKAGE }}
+concurrency:
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
 
 jobs:
-  measure:
+  performance:
     runs-on: ubuntu-latest
-    container: debian:12
-    strategy:
-      fail-fast: false
-      matrix:
-        shard: [1, 2, 3, 4]  # from 1 to any number; [1] for a small suite
     steps:
-      - name: Install
-        run: |
-          apt-get update
-          apt-get install -y build-essential cmake curl git libbenchmark-dev  # and what your project needs
-          curl --fail --location --output /tmp/assay.deb "${ASSAY_PACKAGE:?set it to the URL of the package}"
-          apt-get install -y /tmp/assay.deb
-          git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.head.sha || github.sha }}
-          fetch-depth: 0  # a shallow clone lacks the merge base
-      - name: Build
-        run: |
-          cmake -S . -B build -DCMAKE_BUILD_TYPE=Release
-          cmake --build build --parallel "$(nproc)"
-      - name: Measure
-        env:
-          ASSAY_BASELINE: ${{ github.event.pull_request.base.sha || github.event.before }}...
-          ASSAY_SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-          # The whole suite on main catches what a case reaches only now and then.
-          ASSAY_ONLY_AFFECTED: ${{ github.event_name == 'pull_request' && '1' || '0' }}
-          ASSAY_ALLOW_REMOVED: ${{ (github.event_name == 'push' || contains(github.event.pull_request.labels.*.name, 'removes-benchmarks')) && '1' || '' }}
-        run: ctest --test-dir build -L perf --output-on-failure --no-tests=error
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+          persist-credentials: false
+      - name: Install packages  # add those that your project needs
+        run: sudo apt-get update && sudo apt-get install -y ccache libbenchmark-dev
+      - uses: ./.github/actions/assay
         with:
-          name: assay-shard-${{ matrix.shard }}
-          path: build/assay-evidence
-          overwrite: true
-          retention-days: 7
-
-  # Make this job the required check. It fails if a shard is missing.
-  verdict:
-    needs: measure
-    if: ${{ always() }}  # a required check that is skipped counts as passed
-    runs-on: ubuntu-latest
-    container: debian:12
-    steps:
-      - name: Install
-        run: |
-          apt-get update
-          apt-get install -y curl
-          curl --fail --location --output /tmp/assay.deb "${ASSAY_PACKAGE:?set it to the URL of the package}"
-          apt-get install -y /tmp/assay.deb
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: assay-shard-*
-          path: shards
-      - name: Merge
-        run: assay merge --as-ctest --out evidence shards 2>&1 | tee merge.log
-      - name: Summarise
-        if: ${{ !cancelled() }}
-        run: |
-          if [[ -d evidence ]]; then
-            assay pack evidence --output assay-evidence.zip
-            assay report assay-evidence.zip --output assay-report.html
-            assay report assay-evidence.zip --format markdown >> "$GITHUB_STEP_SUMMARY"
-          else
-            { printf '## No verdict\n\n'; sed 's/^/    /' merge.log; } >> "$GITHUB_STEP_SUMMARY"
-          fi
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
-        with:
-          name: assay-evidence
-          path: |
-            assay-evidence.zip
-            assay-report.html
-          overwrite: true
+          url: URL-OF-THE-ARCHIVE
+          sha256: SHA256-OF-THE-ARCHIVE

@@ -1,64 +1,60 @@
-# Gates each merge request against its merge base, and each push to the default branch against the commit before it.
-# Copy this into your repository, `include:` it from .gitlab-ci.yml, and set the CI/CD variable ASSAY_PACKAGE to the
-# URL of Assay's .deb.
+# Fails a branch, a merge request or a push that makes a benchmark slower. `include:` this from .gitlab-ci.yml.
+# Its jobs have no rules, so they join the pipelines that your project has, and start none of their own.
+# For a comment on the merge request, set the variable ASSAY_CI_TOKEN for the environment assay-comment alone.
 
 .assay:
   stage: test
   image: debian:12
+  variables:
+    ASSAY_URL: URL-OF-THE-ARCHIVE
+    ASSAY_SHA256: SHA256-OF-THE-ARCHIVE
+    ASSAY_PREFIX: /tmp/assay-$CI_PROJECT_ID-$CI_CONCURRENT_ID  # the same in each job, or cached builds are lost
   before_script:
-    - apt-get update
-    - apt-get install -y build-essential cmake curl git libbenchmark-dev  # and what your project needs
-    - curl --fail --location --output /tmp/assay.deb "${ASSAY_PACKAGE:?set it to the URL of the package}"
-    - apt-get install -y /tmp/assay.deb
+    - apt-get update && apt-get install -y ca-certificates curl git $ASSAY_PACKAGES
     - git config --global --add safe.directory "$CI_PROJECT_DIR"
+    - rm -rf "$ASSAY_PREFIX"
+    - mkdir "$ASSAY_PREFIX"
+    - curl --fail --silent --show-error --location --retry 3 --output "$ASSAY_PREFIX/archive" --url "$ASSAY_URL"
+    - echo "$ASSAY_SHA256  $ASSAY_PREFIX/archive" | sha256sum --check --strict
+    - tar -xzf "$ASSAY_PREFIX/archive" -C "$ASSAY_PREFIX" --strip-components=1 --no-same-owner
 
 assay-measure:
   extends: .assay
-  parallel: 4  # any number; leave it out for a small suite
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_MERGE_REQUEST_LABELS =~ /removes-benchmarks/
-      variables:
-        ASSAY_ALLOW_REMOVED: "1"
-        ASSAY_ONLY_AFFECTED: "1"
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-      variables:
-        ASSAY_ONLY_AFFECTED: "1"
-    # The whole suite on the default branch catches what a case reaches only now and then.
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-      variables:
-        ASSAY_ALLOW_REMOVED: "1"
+  # parallel: 4  # for a suite that takes several machines
   variables:
-    GIT_DEPTH: "0"  # a shallow clone lacks the merge base
+    ASSAY_PACKAGES: build-essential ccache cmake libbenchmark-dev  # add those that your project needs
+    GIT_DEPTH: "0"
+  cache:
+    key: $CI_JOB_NAME_SLUG
+    paths: [assay-ci/cache/]
+    when: always
   script:
-    - cmake -S . -B build -DCMAKE_BUILD_TYPE=Release
-    - cmake --build build --parallel "$(nproc)"
-    # A merged-results pipeline checks out the merge with the target branch, whose own changes must not count.
-    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}}
-    - export ASSAY_BASELINE="$base..." ASSAY_SHARD="${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"
-    - ctest --test-dir build -L perf --output-on-failure --no-tests=error --output-junit assay-junit.xml
+    - export ASSAY_SHARD="${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"
+    - $ASSAY_PREFIX/bin/assay ci prepare
+    - $ASSAY_PREFIX/bin/assay ci gate
   artifacts:
     when: always
     expire_in: 1 week
-    paths: [build/assay-evidence/]
+    paths: [assay-ci/shards/]
     reports:
-      junit: build/assay-junit.xml
+      junit: assay-ci/junit.xml
 
-# It fails if a shard is missing.
+# It fails if a shard failed or is missing. It runs none of the project's code, so it alone has the token.
 assay-verdict:
   extends: .assay
   needs: [assay-measure]
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-      when: always
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-      when: always
+  when: always
+  cache: []
+  environment:
+    name: assay-comment
+    action: access
   script:
-    - assay merge --as-ctest --out evidence build/assay-evidence
+    - $ASSAY_PREFIX/bin/assay ci verdict
   after_script:
-    - assay pack evidence --output assay-evidence.zip
-    - assay report assay-evidence.zip --output assay-report.html
-    - assay report assay-evidence.zip --format markdown | tee assay-summary.md
+    - $ASSAY_PREFIX/bin/assay ci comment
   artifacts:
     when: always
     expose_as: Performance
-    paths: [assay-summary.md, assay-report.html, assay-evidence.zip]
+    paths: [assay-ci/result/]
+    reports:
+      codequality: assay-ci/result/code-quality.json

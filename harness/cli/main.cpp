@@ -6,6 +6,7 @@
 #include "evidence/base/text.hpp"
 #include "evidence/gate/verdict.hpp"
 #include "harness/cli/help.hpp"
+#include "harness/cli/preset_option.hpp"
 #include "harness/cli/subcommands.hpp"
 #include "harness/os/installation.hpp"
 #include "harness/os/interrupt.hpp"
@@ -31,8 +32,10 @@ int dispatch(std::vector<std::string> words) {
   for (const auto& subcommand : subcommands()) {
     if (!subcommand.summary.empty()) names.push_back(subcommand.name);
     if (subcommand.name != words[0]) continue;
-    const auto arguments = parse_arguments(subcommand, {words.begin() + 1, words.end()});
-    return arguments ? subcommand.run(*arguments) : 0;
+    auto arguments = parse_arguments(subcommand, {words.begin() + 1, words.end()});
+    if (!arguments) return 0;
+    replace_presets(subcommand, *arguments);
+    return subcommand.run(*arguments);
   }
   throw Error("'{}' is not a command.{} See `assay --help`.", printable(words[0]),
               did_you_mean(words[0], names));

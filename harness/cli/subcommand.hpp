@@ -25,7 +25,8 @@ inline Option with_choices(Option option, std::string choices) {
 struct Arguments {
   std::map<std::string, std::vector<std::string>> options;
   std::vector<std::string> operands;
-  bool has_separator = false;  // `--`
+  bool has_separator = false;              // `--`
+  std::optional<std::string> preset = {};  // that --build stands for
 
   bool has(const std::string& name) const { return options.contains(name); }
   std::optional<std::string> value(const std::string& name) const {
@@ -42,6 +43,7 @@ struct Subcommand {
   std::string operands;  // as the help shows them: "PATH"; empty if there are none
   std::vector<Option> options;
   int (*run)(const Arguments&) = nullptr;  // returns the exit code; an Error that it throws exits with 2
+  bool reads_presets = false;              // if not, --preset is replaced by --build before it runs
 };
 
 // "assay NAME [options] OPERANDS", on several lines if there are several forms.

@@ -1,8 +1,11 @@
 #include "harness/cli/subcommands.hpp"
 
+#include "harness/cli/preset_option.hpp"
+
 namespace assay {
 
 // Each is defined in <name>_command.cpp.
+Subcommand init_command();
 Subcommand run_command();
 Subcommand compare_command();
 Subcommand rank_command();
@@ -14,6 +17,7 @@ Subcommand import_command();
 Subcommand pack_command();
 Subcommand sign_command();
 Subcommand merge_command();
+Subcommand ci_command();
 Subcommand history_command();
 Subcommand validate_command();
 Subcommand doctor_command();
@@ -24,7 +28,8 @@ Subcommand build_step_command();
 
 std::vector<Subcommand> subcommands() {
   // clang-format off
-  return {
+  std::vector<Subcommand> all{
+      init_command(),
       run_command(),
       compare_command(),
       rank_command(),
@@ -36,6 +41,7 @@ std::vector<Subcommand> subcommands() {
       pack_command(),
       sign_command(),
       merge_command(),
+      ci_command(),
       history_command(),
       validate_command(),
       doctor_command(),
@@ -45,6 +51,8 @@ std::vector<Subcommand> subcommands() {
       build_step_command(),
   };
   // clang-format on
+  for (Subcommand& subcommand : all) add_preset_option(subcommand);
+  return all;
 }
 
 }  // namespace assay
