@@ -1,4 +1,5 @@
 """Which baseline `assay ci prepare` takes for each event, from a shallow checkout of a private repository."""
+import base64
 import json
 import os
 
@@ -138,6 +139,27 @@ def test_a_gitlab_fork_is_compared_with_the_original_and_not_its_own_stale_main(
     chosen = prepare.gitlab("topic2", "stranger/codec", CI_COMMIT_BRANCH="main",
                             CI_OPEN_MERGE_REQUESTS=f"{REPOSITORY}!5")
     assert chosen == ("fork", "assumed_target", True)
+
+
+def test_the_baseline_s_submodule_is_fetched_before_the_token_goes(tmp_path, assay, monkeypatch):
+    leave_the_real_service(monkeypatch)
+    library, project = Project(tmp_path / "git/team/library", {"a": "1"}), Project(tmp_path / "git" / REPOSITORY)
+    project.git("submodule", "--quiet", "add", "../library", "library")
+    before = project.commit({})
+    head_of_library = Project(project.folder / "library").commit({"a": "2"})
+    library.git("fetch", "--quiet", project.folder / "library", f"{head_of_library}:refs/heads/new")
+    head = project.commit({})
+    with Service(tmp_path / "git") as service:
+        workspace = shallow_checkout(service, tmp_path / "workspace", head)
+        submodule = shallow_checkout(service, workspace / "library", head_of_library, repository="team/library")
+        run("git", "submodule", "--quiet", "init", cwd=workspace)
+        login = base64.b64encode(f"x-access-token:{READ_TOKEN}".encode()).decode()
+        for folder in workspace, submodule:  # as actions/checkout does before version 6
+            run("git", "config", f"http.{service.url}/.extraheader", f"AUTHORIZATION: basic {login}", cwd=folder)
+        variables = github_variables(service, tmp_path, "push", {"before": before}, head)
+        assay("ci", "prepare", cwd=workspace, env={**os.environ, **variables, "ASSAY_CI_TOKEN": READ_TOKEN})
+    run("git", "cat-file", "-e", library.first, cwd=submodule)
+    assert all(login not in (folder / ".git/config").read_text() for folder in (workspace, submodule))
 
 
 def test_outside_a_job_the_plain_command_is_named(assay, monkeypatch):
