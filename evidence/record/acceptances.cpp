@@ -27,13 +27,14 @@ bool has_obstacle_to_passing(const Record& record) {
 // A gate stops at its verdict, and the next run may read the change somewhat higher. That run must then find
 // its own upper bound below the limit.
 double slowdown_with_room(const Worsening& worsening) {
-  constexpr double kLeastRoom = 0.02;
+  constexpr double kLeastRoom = 0.03;
   constexpr double kRoomAsPart = 0.15;
+  constexpr double kRoomAboveBound = 0.01;
   const Estimate& value = worsening.value;
+  const double slowdown = std::max(value.estimate, worsening.of_totals) - 1;
+  if (value.is_bounded() && value.low == value.high) return slowdown;
   const double high = value.high.value_or(2 * value.estimate - value.low.value_or(value.estimate));
-  const double slowdown = std::max(high, worsening.of_totals) - 1;
-  const bool is_exact = value.is_bounded() && value.low == value.high;
-  return is_exact ? slowdown : slowdown + std::max(kLeastRoom, kRoomAsPart * slowdown);
+  return std::max(high - 1 + kRoomAboveBound, slowdown + std::max(kLeastRoom, kRoomAsPart * slowdown));
 }
 
 double rounded_up_percent(double percent) {
