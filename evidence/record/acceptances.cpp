@@ -132,7 +132,8 @@ std::optional<AcceptedCase> accepted_case_of(const Observations& observations) {
 WayToAccept way_to_accept(const Record& record) {
   const Identity& identity = record.identity;
   if (record.imported || record.replay || identity.ranking) return WayToAccept::none;
-  if (identity.source_commit && identity.baseline_commit) return WayToAccept::trailer;
+  if (identity.source_commit && identity.baseline_commit)
+    return identity.source_commit == identity.baseline_commit ? WayToAccept::option : WayToAccept::trailer;
   return record.workload.is_comparison() ? WayToAccept::option : WayToAccept::none;
 }
 

@@ -43,15 +43,23 @@ struct AcceptedGroup {
   std::vector<std::string> changes;
 };
 
-void add_to_group(const AcceptedCase& accepted, std::optional<double> worsening,
-                  std::vector<AcceptedGroup>& groups) {
+void add_to_group(const AcceptedCase& accepted, std::string change, std::vector<AcceptedGroup>& groups) {
   auto group = std::ranges::find_if(groups, [&](const AcceptedGroup& each) {
     return static_cast<const Acceptance&>(each.first) == static_cast<const Acceptance&>(accepted);
   });
   if (group == groups.end()) group = groups.insert(group, AcceptedGroup{accepted});
   if (std::ranges::count(group->names, accepted.name) > 0) return;
   group->names.push_back(accepted.name);
-  group->changes.push_back(worsening ? format_change(*worsening) : "");
+  group->changes.push_back(std::move(change));
+}
+
+// Where higher is better, the limit is on the inverse of the ratio.
+std::string change_against_limit(const SuiteCase& row) {
+  if (!row.worsening) return "";
+  const std::string change = format_change(row.ratio->estimate);
+  return row.worsening == row.ratio->estimate
+             ? change
+             : fmt::format("{}, which counts as {}", change, format_change(*row.worsening));
 }
 
 ReviewNote accepted_note(const AcceptedGroup& group) {
@@ -75,10 +83,10 @@ ReviewNote accepted_note(const AcceptedGroup& group) {
 std::vector<ReviewNote> accepted_notes(const Suite& suite, const Review& review) {
   std::vector<AcceptedGroup> groups;
   for (const SuiteCase& row : suite.cases) {
-    if (row.accepted) add_to_group(*row.accepted, row.worsening, groups);
+    if (row.accepted) add_to_group(*row.accepted, change_against_limit(row), groups);
   }
   for (const AcceptedCase& each : review.accepted) {
-    if (each.is_of_removal()) add_to_group(each, std::nullopt, groups);
+    if (each.is_of_removal()) add_to_group(each, "", groups);
   }
   std::vector<ReviewNote> notes;
   std::ranges::transform(groups, std::back_inserter(notes), accepted_note);
