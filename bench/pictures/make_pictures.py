@@ -29,14 +29,16 @@ class Study:
     folder: Path
 
     def run(self, *command: object, exit_codes: tuple[int, ...] = (0,)) -> None:
-        environment = {**os.environ, "ASSAY_BASELINE_CACHE": str(self.folder.parent / "cache")}
+        # Assay is found on the PATH, so that the commands on the pages name no folder.
+        environment = {**os.environ, "ASSAY_BASELINE_CACHE": str(self.folder.parent / "cache"),
+                       "PATH": f"{self.build / 'bin'}:{os.environ['PATH']}"}
         done = subprocess.run([str(word) for word in command], cwd=self.folder, env=environment, text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode not in exit_codes:
             sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stdout}")
 
     def assay(self, *words: object, exit_codes: tuple[int, ...] = (0,)) -> None:
-        self.run(self.build / "bin" / "assay", *words, exit_codes=exit_codes)
+        self.run("assay", *words, exit_codes=exit_codes)
 
     def commit(self, subject: str) -> None:
         self.run("git", "-c", "user.name=Example", "-c", "user.email=example@example.invalid", "-c",
@@ -55,7 +57,7 @@ def measure_regression(study: Study) -> None:
     study.start_project(ROOT / "docs" / "example")
     study.run("git", "apply", "check_text.patch")
     study.commit("Reject NUL bytes")
-    study.assay("compare", "--against", "HEAD~1", "-B", "build", "--target", "codec_bench", exit_codes=(1,))
+    study.assay("compare", "--against", "HEAD~1", "-B", "build", "--target", "codec_bench", "--gbench", exit_codes=(1,))
 
 
 def measure_drift(study: Study) -> None:
@@ -70,7 +72,7 @@ def measure_drift(study: Study) -> None:
         source.write_text(patched.replace("packet.size() / 20", f"packet.size() * {percent} / 100"))
         study.commit(f"Check the first {percent}% of each packet twice")
         study.assay("compare", "--against", "HEAD~1", "-B", "build", "--target", "packet_perf", "--profile", "none",
-                    "--warmups", 0, exit_codes=(0, 1, 4))
+                    "--time", "4s", exit_codes=(0, 1, 4))
 
 
 def measure_sweep(study: Study) -> None:
@@ -80,7 +82,7 @@ def measure_sweep(study: Study) -> None:
 
 def measure_causal(study: Study) -> None:
     shutil.copytree(study.build / "lib" / "assay" / "truth", study.folder, dirs_exist_ok=True)
-    study.assay("run", "--profile", "causal", "--time", "30s", "--name", "global-lock", "--", "./assay_truth",
+    study.assay("run", "--profile", "causal", "--time", "20s", "--name", "global-lock", "--", "./assay_truth",
                 "global-lock", "base", 2000)
 
 
