@@ -17,11 +17,11 @@ EXAMPLES = 3
 
 
 def measure(build: Path, options: str) -> dict[str, dict[str, Any]]:
-    """The new records, by workload."""
+    """The new records, by workload. An undecided budget fails ctest, and says nothing about the overhead."""
     evidence = build / "assay-evidence"
     earlier = set(evidence.glob("*/*/record.json"))
     environment = {name: value for name, value in os.environ.items() if name != "ASSAY_BASELINE"}
-    subprocess.run(["ctest", "--test-dir", str(build), "-L", "perf", "--no-tests=error"], check=True,
+    subprocess.run(["ctest", "--test-dir", str(build), "-L", "perf", "--no-tests=error"], check=False,
                    stdout=subprocess.DEVNULL, env={**environment, "ASSAY_OPTIONS": options})
     records = [json.loads(path.read_text()) for path in sorted(set(evidence.glob("*/*/record.json")) - earlier)]
     return {record["workload"]["name"]: record for record in records}
