@@ -65,11 +65,12 @@ class GeneratedProject:
         self._run("cmake", "--build", self.build)
         return self.build / "bench"
 
-    def compare(self, *arguments: str) -> Outcome:
+    def compare(self, *arguments: str, is_benchmark: bool = True) -> Outcome:
         self.runs += 1
         out = self.folder / f"evidence-{self.runs}"
         started = time.monotonic()
-        result = subprocess.run([str(self.assay), "compare", "--gbench", "--out", str(out), *arguments], text=True,
+        kind = ["--gbench"] if is_benchmark else []
+        result = subprocess.run([str(self.assay), "compare", *kind, "--out", str(out), *arguments], text=True,
                                 capture_output=True, env={**os.environ, "XDG_CACHE_HOME": str(self.folder / "cache")})
         seconds = time.monotonic() - started
         if result.returncode not in (0, 1, 4):

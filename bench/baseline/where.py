@@ -1,70 +1,120 @@
 #!/usr/bin/python3
-"""In a project of 20 functions, is the one that slows the whole by 5% ranked first? Target: 9 of 10, in 15 s."""
+"""Among 24 functions, is the one that slows a benchmark by 5%, or a 20 ms command by 10%, named first?
+
+Target: in 9 of 10 runs, within 10 s of the verdict. Half of the functions are inlined, and in every second run the
+slowed one is also renamed.
+"""
 import random
 import sys
 import tempfile
+import time
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from generated_project import GeneratedProject, argument_parser
+from mixed_stages import STEPS, Stage, nanoseconds_per_step, pipeline_of
 
-# Every step costs the same, so a function's time is in proportion to its steps: from 1% to 17% of the whole.
-STEPS = [round(200 * 1.17 ** number) for number in range(20)]
-SLOWDOWN = 0.05
-TIME_LIMIT_S = 15
+CALL_NS = 200e3
+WEIGHTS = [1.13 ** number for number in range(24)]  # from 0.7% to 12% of a call
+TIME_LIMIT_S = 10
 
-FUNCTION = """{attribute} std::uint64_t stage_{number}(std::uint64_t state) {{
-  for (int step = 0; step < {steps}; ++step) state = (state ^ (state >> 29)) * 0xBF58476D1CE4E5B9 + {number};
-  return state;
-}}
+LISTS = """cmake_minimum_required(VERSION 3.22)
+project(subject CXX)
+find_package(benchmark REQUIRED)
+add_executable(benchmark benchmark.cpp stages.cpp)
+target_link_libraries(benchmark PRIVATE benchmark::benchmark_main)
+add_executable(command command.cpp stages.cpp)
 """
-PROGRAM = """#include <benchmark/benchmark.h>
-#include <cstdint>
-{functions}
-static void pipeline(benchmark::State& run) {{
+BENCHMARK = """#include <benchmark/benchmark.h>
+std::uint64_t pipeline(std::uint64_t state);
+static void stages(benchmark::State& run) {
   std::uint64_t state = 1;
-  for (auto _ : run) {{
-{calls}    benchmark::DoNotOptimize(state);
-  }}
-}}
-BENCHMARK(pipeline);
+  for (auto _ : run) benchmark::DoNotOptimize(state = pipeline(state));
+}
+BENCHMARK(stages);
 """
+COMMAND = """#include <cstdint>
+std::uint64_t pipeline(std::uint64_t state);
+int main() {
+  std::uint64_t state = 1;
+  for (int call = 0; call < 97; ++call) state = pipeline(state);  // starting takes the time of the other three
+  return state == 0;
+}
+"""
+SLOWDOWNS = {"benchmark": 0.05, "command": 0.10}
 
 
-def source(steps: list[int]) -> dict[str, str]:
-    attributes = ["[[gnu::noinline]] static", "[[gnu::always_inline]] inline"]
-    functions = "".join(FUNCTION.format(attribute=attributes[number % 2], number=number, steps=count)
-                        for number, count in enumerate(steps))
-    calls = "".join(f"    state = stage_{number}(state);\n" for number in range(len(steps)))
-    return {"pipeline.cpp": PROGRAM.format(functions=functions, calls=calls)}
+@dataclass
+class Finding:
+    is_first: bool = False
+    has_line: bool = False
+    is_accounted_for: bool = False
+    seconds: float = 0
 
 
-def finds_culprit(project: GeneratedProject, culprit: int) -> bool:
-    steps = list(STEPS)
-    steps[culprit] += round(SLOWDOWN * sum(STEPS))
-    project.write(source(steps))
-    outcome = project.gate()
-    where = outcome.records[0].get("change_attribution")
+def slow_one_stage(project: GeneratedProject, target: str, stages: list[Stage], culprit: Stage,
+                   options: list[str]) -> Finding:
+    source = pipeline_of(stages)
+    project.write({"stages.cpp": source})
+    outcome = project.compare("--against", "HEAD", "-B", str(project.build), "--target", target, *options,
+                              is_benchmark=target == "benchmark")
+    record = outcome.records[0]
+    # All that is not measuring counts, even the linking of layouts before the verdict.
+    started = datetime.fromisoformat(record["identity"]["started_at"].replace("Z", "+00:00")).timestamp()
+    seconds = time.time() - started - record["comparison"]["duration_s"]
+    where = record.get("change_attribution")
     if where is None:
-        print(f"stage_{culprit}: no change shown after {outcome.seconds:.1f} s")
-        return False
+        print(f"  {culprit.name}: {record['verdict']}, with no change shown", flush=True)
+        return Finding(seconds=seconds)
+
     first = where["functions"][0]
-    change = {name: 100 * value / where["baseline_ns"] for name, value in first["change_ns"].items()}
-    print(f"stage_{culprit:<2} ({100 * STEPS[culprit] / sum(STEPS):4.1f}% of the call): first is {first['symbol']:8} "
-          f"{change['estimate']:+.1f}% ({change.get('low', 0):+.1f} to {change.get('high', 0):+.1f}), "
-          f"edited {first.get('source_touched')}, {outcome.seconds:.1f} s", flush=True)
-    return bool(first["symbol"] == f"stage_{culprit}") and outcome.seconds <= TIME_LIMIT_S
+    edited_line = source[:source.index(f" {culprit.name}(")].count("\n") + 2
+    line = where.get("look_at", {})
+    finding = Finding(first["symbol"] == culprit.name, (line.get("file"), line.get("line")) == ("stages.cpp", edited_line),
+                      where.get("accounted_for", False), seconds)
+    whole, own = (100 * change["estimate"] / where["baseline_ns"] for change in (where["change_ns"], first["change_ns"]))
+    print(f"  {culprit.name:20} {record['verdict']} {whole:+5.1f}% of {where['baseline_ns'] / 1e6:.2f} ms; first "
+          f"{first['symbol']:20} {own:+5.1f}%, {where['candidate_samples']:5} samples an arm, "
+          f"{where.get('sampling', {}).get('ending')}, {seconds:.1f} s", flush=True)
+    return finding
+
+
+def meets_target(target: str, findings: list[Finding]) -> bool:
+    found = sum(each.is_first and each.seconds <= TIME_LIMIT_S for each in findings)
+    times = sorted(each.seconds for each in findings)
+    print(f"{target}: named first within {TIME_LIMIT_S} s in {found} of {len(findings)} (target: 9 of 10); the edited "
+          f"line in {sum(each.has_line for each in findings)}; accounted for in "
+          f"{sum(each.is_accounted_for for each in findings)}; {times[0]:.1f} to {times[-1]:.1f} s, median "
+          f"{times[len(times) // 2]:.1f} s", flush=True)
+    return found >= 0.9 * len(findings)
 
 
 def main() -> int:
     parser = argument_parser(__doc__)
-    parser.add_argument("--runs", type=int, default=10, choices=range(1, len(STEPS) + 1), metavar="N")
+    parser.add_argument("--runs", type=int, default=10, choices=range(1, len(WEIGHTS) + 1), metavar="N")
+    parser.add_argument("--workload", choices=SLOWDOWNS, help="only this one")
+    parser.add_argument("--engine", choices=("perf", "timer"), help="the sampler's; by default the best that works")
     options = parser.parse_args()
+    engine = ["--engine", options.engine] if options.engine else []
+    met = True
     with tempfile.TemporaryDirectory() as folder:
-        project = GeneratedProject(Path(folder), options.assay, source(STEPS))
-        culprits = random.sample(range(len(STEPS)), options.runs)
-        found = sum(finds_culprit(project, culprit) for culprit in culprits)
-    print(f"ranked first within {TIME_LIMIT_S} s, builds included: {found} of {options.runs} (target: 9 of 10)")
-    return 0 if found >= 0.9 * options.runs else 1
+        step_ns = nanoseconds_per_step(Path(folder))
+        kinds = list(STEPS) * (len(WEIGHTS) // len(STEPS))
+        stages = [Stage(f"{kind}_{number}", kind, round(CALL_NS * weight / sum(WEIGHTS) / step_ns[kind]),
+                        is_inlined=(number + number // len(STEPS)) % 2 == 1)
+                  for number, (kind, weight) in enumerate(zip(kinds, WEIGHTS))]
+        sources = {"stages.cpp": pipeline_of(stages), "benchmark.cpp": BENCHMARK, "command.cpp": COMMAND}
+        project = GeneratedProject(Path(folder), options.assay, sources, LISTS)
+        for target in [options.workload] if options.workload else SLOWDOWNS:
+            findings = []
+            for run, stage in enumerate(random.sample(stages, options.runs)):
+                slowed = replace(stage, steps=stage.steps + round(SLOWDOWNS[target] * CALL_NS / step_ns[stage.kind]),
+                                 name=f"renamed_{run}" if run % 2 else stage.name)
+                edited = [slowed if each is stage else each for each in stages]
+                findings.append(slow_one_stage(project, target, edited, slowed, engine))
+            met &= meets_target(target, findings)
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

@@ -27,17 +27,28 @@ Seconds time_to_explain(const Plan& plan, const Experiment& result) {
   return std::min(is_wanted ? kUsual : kGlance, Seconds(plan.time_s.value_or(kUsual.count())));
 }
 
-// By the rules that the record will apply. Throws Error if a profile cannot be made.
-bool has_explained_change(const Observations& so_far, const PerArm<std::unique_ptr<Profiler>>& profilers) {
+// By the rules that the record will apply. Absent if the samples cannot be turned into times, as when there
+// are none. Throws Error if a profile cannot be made.
+std::optional<bool> has_explained_change(const Observations& so_far,
+                                         const PerArm<std::unique_ptr<Profiler>>& profilers) {
   const auto baseline = profilers.reference->samples_so_far();
   const auto candidate = profilers.subject->samples_so_far();
-  if (!baseline || !candidate) return false;
+  if (!baseline || !candidate) return std::nullopt;
   const Experiment result = assess_experiment(so_far, kNewestEdition);
   const SampledEvent event = candidate->sampler.event;
   const auto time = call_time_of(so_far, result, event, kNewestEdition);
-  const auto change = time ? follow_change(*baseline, *candidate, *time, {}, kNewestEdition) : std::nullopt;
-  return change &&
-         (is_explained(*change, *time) || change_off_cpu_ns(so_far, result, event, *time, kNewestEdition));
+  if (!time) return std::nullopt;
+  const auto change = follow_change(*baseline, *candidate, *time, {}, kNewestEdition);
+  if (!change) return std::nullopt;
+  return is_explained(*change, *time) || change_off_cpu_ns(so_far, result, event, *time, kNewestEdition);
+}
+
+// A suite's deadline is not passed for a pair that is known to take too long.
+Seconds within_spare_time(Seconds wanted, std::optional<Seconds> spare_time, const ExperimentLog& log) {
+  if (!spare_time) return wanted;
+  const Seconds usual_pair(static_cast<double>(log.duration_ns) / 1e9 /
+                           std::max(std::ssize(log.pairs), std::ptrdiff_t{1}));
+  return usual_pair > *spare_time ? Seconds{} : std::min(wanted, *spare_time);
 }
 
 }  // namespace
@@ -127,17 +138,20 @@ void ExperimentRun::sample_change(Pairing pairing, Seconds time) {
   ChangeSampling& sampling = log_.change_sampling.emplace(ChangeSampling{.limit_s = time.count()});
   if (time <= Seconds{} && !plan_.profile) return;
   LookSchedule schedule(time);
+  bool is_hopeless = false;
   const bool ran_to_its_end = profile_afterwards(arms_, pairing, [&](Seconds spent) {
     if (schedule.end_pair(spent)) {
       const auto began_at = working_time();
-      if (has_explained_change(so_far_, profilers_)) sampling.ending = SamplingEnd::accounted_for;
+      const auto is_explained = has_explained_change(so_far_, profilers_);
+      if (is_explained == true) sampling.ending = SamplingEnd::accounted_for;
+      is_hopeless = !is_explained.has_value() && profiles_have_enough();
       spent += working_time() - began_at;
       schedule.end_look(spent);
     }
     sampling.duration_s = spent.count();
-    return sampling.ending == SamplingEnd::accounted_for || !schedule.has_time_for_pair();
+    return sampling.ending == SamplingEnd::accounted_for || is_hopeless || !schedule.has_time_for_pair();
   });
-  if (so_far_.profiling_failure) sampling.ending = SamplingEnd::failed;
+  if (so_far_.profiling_failure || is_hopeless) sampling.ending = SamplingEnd::failed;
   if (!ran_to_its_end) sampling.ending = SamplingEnd::interrupted;
 }
 
@@ -156,14 +170,11 @@ void ExperimentRun::profile_comparison(std::optional<Seconds> spare_time) {
   const Experiment result = assess_experiment(so_far_, kNewestEdition);
   // A sampler's timers would run on while a relay stops it.
   const Pairing pairing = result.pairing == Pairing::relay ? Pairing::alternate : result.pairing;
-  const auto within_spare_time = [&](Seconds wanted) {
-    return std::min(wanted, spare_time.value_or(wanted));
-  };
   const bool shows_change = result.change != Change::none_shown && result.unit == Unit::nanoseconds;
   if (shows_change && plan_.profile != ProfileKind::heap)
-    return sample_change(pairing, within_spare_time(time_to_explain(plan_, result)));
+    return sample_change(pairing, within_spare_time(time_to_explain(plan_, result), spare_time, log_));
   if (!plan_.profile) return;
-  const Seconds limit = within_spare_time(std::min(kTimeForAskedProfile, time));
+  const Seconds limit = within_spare_time(std::min(kTimeForAskedProfile, time), spare_time, log_);
   profile_afterwards(arms_, pairing, [&](Seconds spent) { return spent >= limit; });
 }
 

@@ -42,6 +42,10 @@ ScaledProfiles profiles_to_show(const Evidence& evidence, const AnnotationOption
     const double call_ns = time->baseline_ns * (arm == Arm::subject ? time->ratio.estimate : 1);
     scaled.scale = call_ns / std::max(scaled.lines.whole_weight(), 1.0);
   }
+  if (!time) return profiles;
+  for (const FunctionChange& row : evidence.record.change_attribution->functions) {
+    if (row.former_symbol) profiles.reference->new_names[*row.former_symbol] = row.symbol;
+  }
   return profiles;
 }
 

@@ -54,7 +54,9 @@ std::vector<MatchedFunction> match_functions(const ScaledProfiles& profiles) {
   for (const Arm arm : kArms) {
     if (!profiles[arm]) continue;
     for (const SampledFunction& function : profiles[arm]->lines.functions()) {
-      if (function.total > 0) by_name[function.name][arm].push_back(&function);
+      const auto renamed = profiles[arm]->new_names.find(function.name);
+      const std::string& name = renamed == profiles[arm]->new_names.end() ? function.name : renamed->second;
+      if (function.total > 0) by_name[name][arm].push_back(&function);
     }
   }
   std::vector<MatchedFunction> matched;

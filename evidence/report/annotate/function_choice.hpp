@@ -12,6 +12,7 @@ namespace assay {
 struct ScaledProfile {
   LineProfile lines;
   double scale = 1;
+  std::map<std::string, std::string> new_names;  // of the baseline's functions that the candidate has renamed
 };
 
 // An arm that is not shown has none.
