@@ -71,9 +71,9 @@ def slow_one_stage(project: GeneratedProject, target: str, stages: list[Stage], 
     first = where["functions"][0]
     edited_line = source[:source.index(f" {culprit.name}(")].count("\n") + 2
     line = where.get("look_at", {})
-    finding = Finding(first["symbol"] == culprit.name, (line.get("file"), line.get("line")) == ("stages.cpp", edited_line),
-                      where.get("accounted_for", False), seconds)
-    whole, own = (100 * change["estimate"] / where["baseline_ns"] for change in (where["change_ns"], first["change_ns"]))
+    has_line = (line.get("file"), line.get("line")) == ("stages.cpp", edited_line)
+    finding = Finding(first["symbol"] == culprit.name, has_line, where.get("accounted_for", False), seconds)
+    whole, own = (100 * row["change_ns"]["estimate"] / where["baseline_ns"] for row in (where, first))
     print(f"  {culprit.name:20} {record['verdict']} {whole:+5.1f}% of {where['baseline_ns'] / 1e6:.2f} ms; first "
           f"{first['symbol']:20} {own:+5.1f}%, {where['candidate_samples']:5} samples an arm, "
           f"{where.get('sampling', {}).get('ending')}, {seconds:.1f} s", flush=True)
