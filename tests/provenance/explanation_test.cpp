@@ -123,7 +123,7 @@ TEST(LineToLookAt, PrefersAnEditToTheHottestLine) {
 TEST(LineToLookAt, InAnUneditedFileItIsTheOneThatMovedTheMost) {
   const auto profile = [](std::int64_t hits) {
     CpuProfile made = profile_of_stacks({{{frame_at("work", 12)}, 50'000}, {{frame_at("work", 15)}, hits}});
-    made.sources = {{.path = "${SOURCE}/a.cpp", .sha256 = "same"}};
+    made.sources.emplace().push_back({.path = "${SOURCE}/a.cpp", .sha256 = "same"});
     return made;
   };
   EXPECT_EQ(attribute_change(profile(10'000), profile(22'000), exact_time(60, 1.2), {}, kNewestEdition)

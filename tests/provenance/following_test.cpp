@@ -39,8 +39,8 @@ MovesByName moves_in(const ChangeAttribution& attribution) {
 ChangeAttribution renamed(const std::string& before, const std::string& after,
                           const std::vector<ComparedFunction>& compared = {},
                           const Edition& edition = kNewestEdition) {
-  return attribution_of({below_main({before}, 20), below_main({"other"}, 50)},
-                        {below_main({after}, 90), below_main({"other"}, 50)}, compared, edition);
+  return attribution_of({below_main({before}, 20), below_main({"other"}, 500)},
+                        {below_main({after}, 90), below_main({"other"}, 500)}, compared, edition);
 }
 
 TEST(Following, ANameThatChangesOnlyInPartKeepsItsRow) {
