@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 
 from generated_project import GeneratedProject, argument_parser
@@ -22,9 +21,9 @@ TIME_LIMIT_S = 10
 LISTS = """cmake_minimum_required(VERSION 3.22)
 project(subject CXX)
 find_package(benchmark REQUIRED)
-add_executable(benchmark benchmark.cpp stages.cpp)
+add_executable(benchmark benchmark.cpp stages.cpp stamp.cpp)
 target_link_libraries(benchmark PRIVATE benchmark::benchmark_main)
-add_executable(command command.cpp stages.cpp)
+add_executable(command command.cpp stages.cpp stamp.cpp)
 """
 BENCHMARK = """#include <benchmark/benchmark.h>
 std::uint64_t pipeline(std::uint64_t state);
@@ -42,6 +41,12 @@ int main() {
   return state == 0;
 }
 """
+# The verdict comes after the last process that is not sampled has started.
+STAMP = """#include <utime.h>
+#include <cstdlib>
+static const char* const file = std::getenv("STAMP");
+static const bool stamped = file && !std::getenv("ASSAY_PROBE_TOOL") && utime(file, nullptr) == 0;
+"""
 SLOWDOWNS = {"benchmark": 0.05, "command": 0.10}
 
 
@@ -57,12 +62,12 @@ def slow_one_stage(project: GeneratedProject, target: str, stages: list[Stage], 
                    options: list[str]) -> Finding:
     source = pipeline_of(stages)
     project.write({"stages.cpp": source})
-    outcome = project.compare("--against", "HEAD", "-B", str(project.build), "--target", target, *options,
-                              is_benchmark=target == "benchmark")
+    stamp = project.folder / "stamp"
+    stamp.touch()
+    outcome = project.compare("--against", "HEAD", "-B", str(project.build), "--target", target, "--environment",
+                              f"STAMP={stamp}", *options, is_benchmark=target == "benchmark")
+    seconds = time.time() - stamp.stat().st_mtime
     record = outcome.records[0]
-    # All that is not measuring counts, even the linking of layouts before the verdict.
-    started = datetime.fromisoformat(record["identity"]["started_at"].replace("Z", "+00:00")).timestamp()
-    seconds = time.time() - started - record["comparison"]["duration_s"]
     where = record.get("change_attribution")
     if where is None:
         print(f"  {culprit.name}: {record['verdict']}, with no change shown", flush=True)
@@ -104,7 +109,8 @@ def main() -> int:
         stages = [Stage(f"{kind}_{number}", kind, round(CALL_NS * weight / sum(WEIGHTS) / step_ns[kind]),
                         is_inlined=(number + number // len(STEPS)) % 2 == 1)
                   for number, (kind, weight) in enumerate(zip(kinds, WEIGHTS))]
-        sources = {"stages.cpp": pipeline_of(stages), "benchmark.cpp": BENCHMARK, "command.cpp": COMMAND}
+        sources = {"stages.cpp": pipeline_of(stages), "benchmark.cpp": BENCHMARK, "command.cpp": COMMAND,
+                   "stamp.cpp": STAMP}
         project = GeneratedProject(Path(folder), options.assay, sources, LISTS)
         for target in [options.workload] if options.workload else SLOWDOWNS:
             findings = []

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "evidence/base/units.hpp"
+#include "evidence/sections/change/call_time.hpp"
 
 namespace assay {
 namespace {
@@ -123,7 +123,8 @@ std::optional<ChangeView> view_change(const Record& record, std::size_t most_fun
   const bool is_other_time = usual && record.comparison->is_of_wall_time() == is_cpu_time;
   const double part_in_gap =
       is_other_time && view.change_ns() != 0 ? gap.change_ns.estimate / view.change_ns() : 0;
-  const bool gap_leads = part_in_gap > 0.5;
+  const bool gap_leads = part_in_gap > 0.5 && !keeps_pace(sampled.subject / sampled.reference,
+                                                          view.times_ns.subject / view.times_ns.reference);
   const bool shows_gap = std::abs(part_in_gap) > kNotablePartOffCpu;
 
   ChangeRows moves = moves_to_show(attribution, most_functions, shown);

@@ -18,7 +18,7 @@ struct ChangeView {
   PerArm<double> times_ns;  // of a call; the rows' changes add up to their difference
   std::string basis;        // empty if those are the times that head the case, else such as "CPU time"
   // The moves with the whole, largest first; those against it; time off the CPU, if notable; and the rest.
-  // Time off the CPU comes first where it is most of the change.
+  // Time off the CPU comes first where it is most of the change, and CPU time does not keep pace.
   std::vector<MoveRow> rows;
   bool has_culprit = false;  // whether the first row stands out from the noise
   std::string sampling;      // a sentence on what ended it

@@ -65,6 +65,9 @@ TEST(ChangeView, ShowsWhatACostReplacedInEveryEdition) {
 TEST(ChangeView, WaitingLeadsWhereItIsMostOfTheChange) {
   const auto rows = rows_shown(record_headed_by(350, 1377, replaced_work(kNewestEdition)));
   EXPECT_THAT(rows.front(), testing::Pair("wall time less CPU time", 1000));
+  // On a busy machine, which makes all work take three times as long.
+  EXPECT_THAT(rows_shown(record_headed_by(1050, 1131, replaced_work(kNewestEdition))).front(),
+              testing::Pair("hash", 129));
 }
 
 RC_GTEST_PROP(ChangeView, RowsAddUpToTheHeadline, ()) {

@@ -61,6 +61,10 @@ std::optional<CallTime> call_time_of(const Observations& observations, const Exp
   return time;
 }
 
+bool keeps_pace(double cpu_ratio, double wall_ratio) {
+  return wall_ratio != 1 && (cpu_ratio - 1) / (wall_ratio - 1) >= 0.5;
+}
+
 std::optional<double> change_off_cpu_ns(const Observations& observations, const Experiment& comparison,
                                         SampledEvent event, const CallTime& sampled, const Edition& edition) {
   const bool counts_waiting =
@@ -71,6 +75,8 @@ std::optional<double> change_off_cpu_ns(const Observations& observations, const 
   const double wall_change_ns = wall->baseline_ns * (wall->ratio.estimate - 1);
   const double cpu_change_ns = sampled.baseline_ns * (sampled.ratio.estimate - 1);
   if (wall_change_ns == 0 || cpu_change_ns / wall_change_ns >= 0.5) return std::nullopt;
+  if (!edition.former.changes_go_by_name && keeps_pace(sampled.ratio.estimate, wall->ratio.estimate))
+    return std::nullopt;
   return wall_change_ns;
 }
 

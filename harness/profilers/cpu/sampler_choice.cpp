@@ -105,7 +105,7 @@ double affordable_rate_hz(double sample_cost_ns) {
 // The cost was measured at a low rate, where it is two or three times what it is at these.
 double untimed_rate_hz(double sample_cost_ns) {
   constexpr double kPartOfTime = 0.5;
-  return std::clamp(std::floor(kPartOfTime * 1e9 / sample_cost_ns / 100) * 100, 1000.0, 5000.0);
+  return std::clamp(std::floor(kPartOfTime * 1e9 / sample_cost_ns / 100) * 100, 2000.0, 5000.0);
 }
 
 SamplerFacts choose_sampler(const SamplerRequest& request, bool is_untimed) {

@@ -16,7 +16,7 @@ SamplerFacts choose_sampler(const SamplerRequest& request, bool is_untimed = fal
 // The highest round rate, up to 4 kHz, at which samples of this cost take about 2% of a thread's time.
 double affordable_rate_hz(double sample_cost_ns);
 
-// The same where only shares count: from 1 to 5 kHz, at which they still leave the program most of its time.
+// The same where only shares count: from 2 to 5 kHz, at which they still leave the program most of its time.
 double untimed_rate_hz(double sample_cost_ns);
 
 }  // namespace assay
