@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "evidence/base/error.hpp"
 #include "evidence/base/paths.hpp"
 #include "evidence/base/shell_words.hpp"
 #include "evidence/base/text.hpp"
@@ -65,12 +66,17 @@ std::map<std::string, std::string> secrets_to_ask_for(const Arguments& arguments
   return variables;
 }
 
+bool spells_out_an_arm(const std::string& operand, const WorkloadFacts& workload) try {
+  const Command words = split_shell_words(operand);
+  return words == workload.main.command || words == workload.baseline.command;
+} catch (const Error&) {
+  return false;
+}
+
 Command operands_to_repeat(const Arguments& arguments, const WorkloadFacts& workload) {
   Command operands = arguments.operands;
-  // Each of two commands is one operand, and so may be the only one.
-  const bool are_lines = !arguments.has("--against") && workload.main.command != operands;
   for (std::string& operand : operands) {
-    if (are_lines) operand = line_without_secrets(operand, workload);
+    if (spells_out_an_arm(operand, workload)) operand = line_without_secrets(operand, workload);
   }
   if (arguments.has_separator && !operands.empty()) operands.insert(operands.begin(), "--");
   return operands;
