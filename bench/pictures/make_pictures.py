@@ -2,7 +2,8 @@
 """Measures the project's examples, and makes the manual's pictures from their HTML pages.
 
 It needs a build with the targets assay_package and sort_bench, and the packages of bench/packages/pictures.txt.
-Evidence is kept in --folder, so a second run only draws; delete a picture's folder there to measure it again.
+Run it on an idle machine. Evidence is kept in --folder, so a second run only draws; delete a
+picture's folder there to measure it again.
 """
 import argparse
 import base64
@@ -83,7 +84,7 @@ def measure_sweep(study: Study) -> None:
 def measure_causal(study: Study) -> None:
     shutil.copytree(study.build / "lib" / "assay" / "truth", study.folder, dirs_exist_ok=True)
     study.assay("run", "--profile", "causal", "--time", "20s", "--name", "global-lock", "--", "./assay_truth",
-                "global-lock", "base", 2000)
+                "global-lock", "base", 500)
 
 
 @dataclass(frozen=True)

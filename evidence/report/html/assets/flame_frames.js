@@ -85,7 +85,9 @@ class FlameFrames {
   describe(frame) {
     const [here, everywhere] = [this.figures(frame.weights), this.figures(frame.function.weights)];
     const rest = here === everywhere ? " with its callees" : ` here, with its callees; ${everywhere} from all callers`;
-    return [element("span", "", element("b", "", here), rest, frame.inlined ? ". Inlined." : "."),
-      element("code", "whole", wholeName(frame.function.name))];
+    const whole = element("code", "whole", wholeName(frame.function.name));
+    // The end of a very long name, which says most, is out of sight until the panel is scrolled.
+    if (wholeName(frame.function.name).length > 200) whole.dataset.short = shortName(frame.function.name);
+    return [element("span", "", element("b", "", here), rest, frame.inlined ? ". Inlined." : "."), whole];
   }
 }
