@@ -19,7 +19,8 @@ AcceptRequest accept_request_of(const Arguments& arguments) {
   if (trailers != "0" && trailers != "1")
     throw Error("ASSAY_TRAILERS is '{}'; set it to 1 or 0", abbreviate(printable(trailers), 40));
   AcceptRequest request{arguments.values("--accept"), trailers == "1" && !arguments.has("--no-trailers")};
-  for (std::string& line : split_lines(environment_variable("ASSAY_ACCEPT").value_or(""))) {
+  const std::string lines = replace_all(environment_variable("ASSAY_ACCEPT").value_or(""), "\r", "\n");
+  for (std::string& line : split_lines(lines)) {
     if (!trim(line).empty()) request.options.push_back(std::move(line));
   }
   return request;
