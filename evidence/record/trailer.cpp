@@ -12,6 +12,7 @@ namespace assay {
 namespace {
 
 constexpr std::string_view kBlanks = " \t";
+constexpr std::string_view kNoBreakSpace = "\u00a0";  // what a browser may give for a space
 constexpr std::string_view kRemovalWord = "removed";
 constexpr std::string_view kSpecialInPattern = "\\*?";
 
@@ -101,7 +102,8 @@ std::size_t length_of_character(std::string_view text, std::size_t at) {
 }  // namespace
 
 Acceptance parse_acceptance(std::string_view text) {
-  text = trim(text);
+  const std::string with_plain_spaces = replace_all(text, kNoBreakSpace, " ");
+  text = trim(with_plain_spaces);
   Acceptance acceptance;
   acceptance.pattern = take_pattern(text);
   acceptance.limit = take_limit(text);
@@ -114,7 +116,7 @@ std::string written_pattern(std::string_view pattern) {
   std::string text;
   for (std::size_t at = 0; at < pattern.size(); at += length_of_character(pattern, at)) {
     const std::string_view character = pattern.substr(at, length_of_character(pattern, at));
-    if (printable(character) == character) {
+    if (printable(character) == character && character != kNoBreakSpace) {
       text += character == "\"" ? "\\\"" : character;
     } else {
       for (const char byte : character) text += "\\x" + to_hex({&byte, 1});

@@ -26,23 +26,11 @@ rc::Gen<std::string> texts_of(std::vector<std::string> pieces) {
 }
 
 rc::Gen<std::string> awkward_texts() {
-  return texts_of({"a",        "x41",
-                   "<",        ">",
-                   "*",        "?",
-                   "+",        "(",
-                   ")",        "[",
-                   "]",        ";",
-                   ",",        "/",
-                   " ",        "\t",
-                   "\n",       "\r",
-                   "\\",       "\"",
-                   "'",        "“",
-                   "”",        "‘",
-                   "#",        ":",
-                   "%",        "5%",
-                   "removed",  "ü",
-                   "\xc2\x85", "\x7f",
-                   "\xff",     std::string(1, '\0')});
+  return texts_of({"a",       "x41", "<",      ">",        "*",    "?",    "+",
+                   "(",       ")",   "[",      "]",        ";",    ",",    "/",
+                   " ",       "\t",  "\n",     "\r",       "\\",   "\"",   "'",
+                   "“",       "”",   "‘",      "#",        ":",    "%",    "5%",
+                   "removed", "ü",   "\u00a0", "\xc2\x85", "\x7f", "\xff", std::string(1, '\0')});
 }
 
 std::string suggested_for(const std::string& name) {
@@ -91,7 +79,7 @@ TEST(Trailer, IsReadAsPeopleTypeIt) {
        {R"("sort<int, 8>/*" 2.5% checks  every index)", "'sort<int, 8>/*'\t+2.5 %  checks  every index ",
         "“sort<int, 8>/*” 2.5% checks  every index", R"(sort<int,\ 8>/* 2.5% checks  every index)"})
     EXPECT_EQ(parse_acceptance(text), expected) << text;
-  EXPECT_EQ(parse_acceptance("old Removed unused"), (Acceptance{"old", std::nullopt, "unused"}));
+  EXPECT_EQ(parse_acceptance("\u00a0old\u00a0Removed unused"), (Acceptance{"old", std::nullopt, "unused"}));
   EXPECT_TRUE(pattern_matches(parse_acceptance("a[0]/? 1% x").pattern, "a[0]/ü"));
 }
 
