@@ -68,7 +68,7 @@ class Case:
         self.log = None
         self.facts = {
             "schema": "assay.observations/1",
-            "identity": {"started_at": "2025-01-01T12:00:00.000Z", "suite_size": 1, "assay_version": "0.1.0",
+            "identity": {"started_at": "2025-01-01T12:00:00.000Z", "suite_size": 1, "assay_version": "0.2.0",
                          "case_id": hashlib.sha256(name.encode()).hexdigest()[:16]},
             "workload": {"name": name, "kind": "command", "command": ["app"], "working_directory": "${BUILD}",
                          "inputs": [], "environment": {}, "secret_environment": []},
@@ -125,11 +125,12 @@ class Case:
 
         def process(arm):
             time_ns = around(call_ns * (ratio if arm == SUBJECT else 1), noise)
+            common = {"values": {}, "other_threads_cpu_ns": 0}
             if timing == "process":
-                return {"wall_ns": round(time_ns), "user_ns": round(time_ns), "turns": [], "values": {}}
+                return {"wall_ns": round(time_ns), "user_ns": round(time_ns), "turns": [], **common}
             times = [round(around(time_ns * calls, 0.001 * bool(noise))) for _ in range(turns)]
             waits = 0 if timing == "turns" else None
-            return {"wall_ns": sum(times), "values": {},
+            return {"wall_ns": sum(times), **common,
                     "turns": [{"calls": calls, "wall_ns": time, "cpu_ns": time, "waits": waits} for time in times]}
 
         def pair(pairing, stream, index):
