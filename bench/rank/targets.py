@@ -128,7 +128,7 @@ class Bench:
             return outcome.has_winner and given[outcome.order[0]] == 1
 
         options = ["--top", "1", "--time", time or "5m"] if self.top else ["--time", time] if time else []
-        for rest, step in (("alike", 0.0), ("2% apart", 0.02)):
+        for rest, step in [("alike", 0.0), ("2% apart", 0.02)][:2 if self.top else 1]:
             few, many = (statistics.median(each.seconds for each in self.row(
                 f"the winner of {count}, the rest {rest}", runs, [1.0] + [1.05 + step * i for i in range(count - 1)],
                 is_found, *options)) for count in (4, 40))

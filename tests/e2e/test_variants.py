@@ -92,7 +92,8 @@ def test_catch2_benchmarks_are_ranked_each_by_its_own_calls(assay):
 
 
 def test_nanobench_runs_are_ranked(assay):
-    assay("rank", "--nanobench", "--metric", "allocations", "--filter", "sized", "--", library_programs.nanobench_apart())
+    assay("rank", "--nanobench", "--metric", "allocations", "--filter", "sized", "--",
+          library_programs.nanobench_apart())
     assert ratios(only_ranking(assay)) == {"sized/4": 1, "sized/5": 1.25}
 
 

@@ -94,11 +94,9 @@ TEST(BorrowedChecks, WhereOnlyIntervalsAreOwedTheCheapExperimentGoesOn) {
   std::vector<Bout> bouts{checked_bout({0, 1}, 2, 0.01), unchecked_bout({1, 2}, 2),
                           unchecked_bout({0, 2}, 4)};
   for (Bout& bout : bouts) bout.has_solo_pair = true;
-  for (const auto& [index, pairs, seconds] : {std::tuple(1, 5, 12.0), std::tuple(2, 3, 0.3)}) {
-    bouts[index].lacks_only_loop_check = false;
-    bouts[index].pairs = pairs;
-    bouts[index].spent = Seconds(seconds);
-  }
+  bouts[1].lacks_only_loop_check = bouts[2].lacks_only_loop_check = false;
+  bouts[1].runs_unbroken_loops = true;
+  bouts[2].pairs = 3;
   EXPECT_THAT(next_round({}, Aim::intervals, {true, true, true}, bouts), testing::ElementsAre(Matchup{0, 2}));
 }
 

@@ -82,6 +82,7 @@ Bout bout_of(const Observations& so_far, bool can_go_on) {
           comparison.solo_pairs > 0,
           log.timing == Timing::process,
           can_go_on,
+          log.loops == Loops::unbroken,
           may_borrow_loop_check(so_far, comparison.pairing),
           have_restarts_held(log, comparison)};
 }

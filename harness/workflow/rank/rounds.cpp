@@ -131,14 +131,12 @@ class RoundPlanner {
     for (const Bout* bout : bouts_) {
       if (bout->is_borne_out) bounded.link(bout->matchup());
     }
-    const auto time_to_come = [](const Bout* bout) {
-      return bout->spent / std::max<double>(bout->pairs, 1) * std::max(kFewestPairs - bout->pairs, 1.0);
-    };
-    std::vector<const Bout*> soonest_first = bouts_;
-    std::stable_sort(soonest_first.begin(), soonest_first.end(),
-                     [&](const Bout* a, const Bout* b) { return time_to_come(a) < time_to_come(b); });
-    for (const Bout* bout : soonest_first) {
-      if (bout->can_go_on && bounded.link(bout->matchup())) add(bout->matchup());
+    // Unbroken loops take many times as long, so they are the last resort.
+    for (const bool are_unbroken : {false, true}) {
+      for (const Bout* bout : bouts_) {
+        if (bout->runs_unbroken_loops == are_unbroken && bout->can_go_on && bounded.link(bout->matchup()))
+          add(bout->matchup());
+      }
     }
   }
 

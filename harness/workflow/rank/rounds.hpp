@@ -34,6 +34,7 @@ struct Bout : Meeting {
   bool has_solo_pair = false;
   bool times_whole_processes = false;
   bool can_go_on = true;
+  bool runs_unbroken_loops = false;
   bool may_borrow_check = false;
   std::optional<bool> restarts_held;  // once its own checks have agreed or refuted
   PerArm<bool> calls_differ;          // so grossly that no change in the machine explains it
