@@ -13,6 +13,7 @@ MANUAL = SOURCE / "tests/consumers/manual"
 BRIEF = "--pairs 2 --warmups 0"
 PROGRAMS = ["zipper", "simulation", "solver_perf", "codec_bench"]
 MADE_UP_DIGEST = "1a2b3c4d5e6f"
+TUTORIAL = "tutorial.md"  # it has a project of its own
 
 # What a page's examples take for granted, beyond the programs and assay-evidence.
 GIVEN = {
@@ -104,11 +105,27 @@ def each(language):
     return [pytest.param(example, id=example.place) for page in runnable(language).values() for example in page]
 
 
-@pytest.mark.parametrize("page", runnable("sh"))
+@pytest.mark.parametrize("page", [page for page in runnable("sh") if page != TUTORIAL])
 def test_the_commands_of_a_page_run(manual, page):
     manual.start_page(page)
     for example in runnable("sh")[page]:
         manual.run_example(example)
+
+
+def test_the_tutorial_catches_its_regression_and_accepts_it(manual):
+    first, *steps = [example.text for example in runnable("sh")[TUTORIAL]]
+    project = manual.home / "codec"
+    manual.shell("git config --global user.name Reader; git config --global user.email reader@example.invalid")
+    manual.shell(first, cwd=SOURCE)
+    gate = next(step for step in steps if step.startswith("assay compare"))
+    outputs = [manual.shell(("MEASURE='--filter BM_decode --time 60s' " if step == gate else "") + step, cwd=project)
+               for step in steps]
+
+    comparisons = [record for record in records_under(project / "assay-evidence") if "comparison" in record]
+    caught, accepted = [record for record in comparisons if record["workload"]["name"] == "BM_decode"]
+    assert caught["verdict"] == "regression"
+    assert "Assay-Accept: BM_decode" in outputs[steps.index(gate)]
+    assert accepted["accepted"]["reason"] == "callers need valid text"
 
 
 @pytest.mark.parametrize("example", each("cmake"))
