@@ -118,13 +118,16 @@ def test_the_tutorial_catches_its_regression_and_accepts_it(manual):
     manual.shell("git config --global user.name Reader; git config --global user.email reader@example.invalid")
     manual.shell(first, cwd=SOURCE)
     gate = next(step for step in steps if step.startswith("assay compare"))
-    outputs = [manual.shell(("MEASURE='--filter BM_decode --time 60s' " if step == gate else "") + step, cwd=project)
-               for step in steps]
+    outputs = {}
+    for step in steps:
+        length = "--time 60s" if step == gate else BRIEF
+        only_decode = "" if "--filter" in step else "--filter BM_decode"
+        outputs[step] = manual.shell(f"export MEASURE='{length} {only_decode}'\n{step}", cwd=project)
 
     comparisons = [record for record in records_under(project / "assay-evidence") if "comparison" in record]
     caught, accepted = [record for record in comparisons if record["workload"]["name"] == "BM_decode"]
     assert caught["verdict"] == "regression"
-    assert "Assay-Accept: BM_decode" in outputs[steps.index(gate)]
+    assert "Assay-Accept: BM_decode" in outputs[gate]
     assert accepted["accepted"]["reason"] == "callers need valid text"
 
 

@@ -16,7 +16,7 @@ target_link_libraries(codec_bench PRIVATE benchmark::benchmark)
 if(EXAMPLE_LISTS)
   include("${EXAMPLE_LISTS}")
 else()
-  assay_add_benchmarks(codec_bench ON_INCONCLUSIVE SKIP)
+  assay_add_benchmarks(codec_bench ON_INCONCLUSIVE SKIP LAYOUTS as-built)
   add_test(NAME zipper_runs COMMAND zipper "${CMAKE_CURRENT_SOURCE_DIR}/corpus.txt")
 endif()
 
