@@ -120,7 +120,7 @@ def test_the_tutorial_catches_its_regression_and_accepts_it(manual):
     gate = next(step for step in steps if step.startswith("assay compare"))
     outputs = {}
     for step in steps:
-        length = "--time 60s" if step == gate else BRIEF
+        length = "--time 60s --explain-time 1s" if step == gate else f"{BRIEF} --calls 100"
         only_decode = "" if "--filter" in step else "--filter BM_decode"
         outputs[step] = manual.shell(f"export MEASURE='{length} {only_decode}'\n{step}", cwd=project)
 
