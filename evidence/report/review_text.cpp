@@ -19,7 +19,7 @@ std::string review_as_markdown(const ReviewView& view) {
     text += "\n";
   }
   if (!view.lines_to_paste.empty()) {
-    // No line can close the fence, since each starts with a key or an option.
+    // No line can close the fence, since each starts with a key, an option or our own words.
     text += fmt::format("{}\n\n```text\n{}\n```\n\n", markdown_prose(view.before_lines),
                         join(view.lines_to_paste, "\n"));
   }

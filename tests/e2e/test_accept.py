@@ -39,24 +39,25 @@ def gate(project, baseline, *arguments, **variables):
 
 
 def trailers_in(output):
-    return sorted(set(re.findall(r"^Assay-Accept: .*", output, re.MULTILINE)))
+    return sorted(set(re.findall(r"^Assay-Accept: .*(?:\n  the .*)?", output, re.MULTILINE)))
 
 
 def test_the_printed_trailers_pass_this_change_and_no_later_one(project, assay):
+    old = "old" + "_format" * 9  # too long for a trailer of one line
     kept = {'"sort<int*, 8> [a]"': COST}
-    project.write(workloads(**kept, old=COST)).commit()
+    project.write(workloads(**kept, **{old: COST})).commit()
     project.write(workloads(**kept)).configure()
     commit(project, "Check every index", cost=112)
     failed = gate(project, "HEAD~1")
     pasted = trailers_in(failed.output)
     assert failed.code != 0 and pasted == [r'Assay-Accept: "sort<int\*, 8> [a]" 12% the slowdown is intended',
-                                           "Assay-Accept: old removed the removal is intended"], failed.output
+                                           f"Assay-Accept: {old} removed\n  the removal is intended"]
 
     accepting = commit(project, "Accept it\n\n" + "\n".join(pasted))
     run = gate(project, "HEAD~2")
-    assert (run.code, run.suite["verdict"], run.suite["removed"]) == (0, "pass", ["old"]), run.output
+    assert (run.code, run.suite["verdict"], run.suite["removed"]) == (0, "pass", [old]), run.output
     assert [(each["name"], each.get("limit"), each["commit"]) for each in run.suite["review"]["accepted"]] == [
-        ("old", None, accepting), ("sort<int*, 8> [a]", 0.12, accepting)]
+        (old, None, accepting), ("sort<int*, 8> [a]", 0.12, accepting)]
     assert "the slowdown is intended" in run.output and not trailers_in(run.output)
     folder = project.evidence / run.suite["run_id"]
     for report_format in ("text", "markdown", "html", "csv"):
