@@ -6,9 +6,9 @@ from pathlib import Path
 from elf_files import CARRIED, is_guest, libraries_needed_by, linked_files, readelf
 
 Version = tuple[int, ...]
-GLIBC = {"GLIBC": (2, 28)}
-GCC_8 = {"GLIBCXX": (3, 4, 25), "CXXABI": (1, 3, 11), "GCC": (7, 0, 0)}
-GCC_9 = {**GCC_8, "GLIBCXX": (3, 4, 26), "CXXABI": (1, 3, 12)}
+GLIBC: dict[str, Version] = {"GLIBC": (2, 28)}
+GCC_8: dict[str, Version] = {"GLIBCXX": (3, 4, 25), "CXXABI": (1, 3, 11), "GCC": (7, 0, 0)}
+GCC_9: dict[str, Version] = {**GCC_8, "GLIBCXX": (3, 4, 26), "CXXABI": (1, 3, 12)}
 CXX_RUNTIME = {"libstdc++.so.6", "libgcc_s.so.1"}
 SEARCH_PATH = re.compile(r"\(R(?:UN)?PATH\).*\[(.*)\]")
 SYMBOL = re.compile(r"^ *\d+: \S+ +\S+ \S+ +(\S+) +\S+ +(\S+) ([^@\s]+)(?:@+([A-Z]+)_([\d.]+))?", re.MULTILINE)

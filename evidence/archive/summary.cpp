@@ -126,7 +126,7 @@ std::string describe_standing(const Audit& audit) {
   const auto newer = std::count_if(documents.begin(), documents.end(),
                                    [](const DocumentAudit* document) { return document->findings.is_newer; });
   if (newer == failed) return fmt::format("Not checked: a newer Assay wrote {} of {}.", newer, all);
-  return fmt::format("NOT verified: {} of {} failed the check.", failed - newer, all);
+  return fmt::format("NOT verified: of {}, {} failed the check.", all, failed - newer);
 }
 
 std::vector<std::string> unaccounted_files(const Collection& collection, const Audit& audit) {

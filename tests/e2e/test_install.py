@@ -96,7 +96,7 @@ def test_the_archive_through_fetch_content(user, packages):
     assert archive.name == f"{top}.tar.gz"
     copy = Path(shutil.copy(archive, user.home))
     checksum = (packages / f"{archive.name}.sha256").read_text().split()[0]
-    build = gate_a_regression(user, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", f"-DASSAY_URL={copy.as_uri()}",
+    build = gate_a_regression(user, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", f"-DASSAY_URL={copy}",
                               f"-DASSAY_SHA256={checksum}")
     profile_and_verify(user, build / "_deps/assay-src/bin/assay", build)
     assert not list(build.glob("_deps/assay-build/**/*.o"))

@@ -69,8 +69,8 @@ def test_a_library_is_not_carried_without_what_its_licence_asks(folders, licence
 
 def test_all_that_an_old_machine_would_lack_is_named(folders):
     prefix, libraries, _ = folders
-    compile_c(prefix / "lib/assay/libprobe.so", "int gettid(void), getpid(void); int f() { return gettid() + getpid(); }",
-              "-shared")
+    compile_c(prefix / "lib/assay/libprobe.so",
+              "int gettid(void), getpid(void); int f() { return gettid() + getpid(); }", "-shared")
     # Of GCC 11, and of GCC 3.4.
     compile_c(prefix / "hooks.o", "void _ZSt28__throw_bad_array_new_lengthv(), _ZSt17__throw_bad_allocv();"
               "void f() { _ZSt28__throw_bad_array_new_lengthv(); _ZSt17__throw_bad_allocv(); }", "-c")
