@@ -152,7 +152,9 @@ std::optional<double> limit_to_pass(const Record& record) {
   const bool is_within = worsening.value.at_most(worsening.limit) && worsening.totals_within_limit();
   if (is_within || !seems_beyond_usual) return std::nullopt;
   const double limit = rounded_up_percent(slowdown_with_room(worsening) * 100) / 100;
-  return std::isfinite(limit) && 1 + limit > worsening.limit ? std::optional(limit) : std::nullopt;
+  // No percentage covers a fall to zero where higher is better, though `worsening_of` keeps it finite.
+  constexpr double kLargestLimit = 1e12;
+  return limit < kLargestLimit && 1 + limit > worsening.limit ? std::optional(limit) : std::nullopt;
 }
 
 void settle_review(const std::vector<SuiteCase>& cases, SuiteListing& listing) {

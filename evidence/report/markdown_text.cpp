@@ -40,14 +40,23 @@ bool could_open_block(std::string_view word) {
   return is_numbering || word.find_first_not_of("+-=") == std::string_view::npos;
 }
 
+// The sentence's own comma, stop or bracket is no part of a name.
+std::string code_within_punctuation(std::string_view word) {
+  std::size_t begin = 0;
+  std::size_t end = word.size();
+  auto unopened = std::ranges::count(word, ')') - std::ranges::count(word, '(');
+  if (end > 1 && contains(",.;", word.substr(end - 1))) --end;
+  for (; unopened > 0 && end > 1 && word[end - 1] == ')'; --unopened) --end;
+  for (; unopened < 0 && begin + 1 < end && word[begin] == '('; ++unopened) ++begin;
+  return fmt::format("{}{}{}", word.substr(0, begin), markdown_code(word.substr(begin, end - begin)),
+                     word.substr(end));
+}
+
 void add_words(std::string_view text, std::vector<std::string>& words) {
   for (const auto& word : split(text, ' ')) {
     if (word.empty()) continue;
     const bool stays = is_inert(word) && !(words.empty() && could_open_block(word));
-    // The sentence's own comma or stop is no part of a name.
-    const std::size_t name_length =
-        word.size() - (word.size() > 1 && (word.ends_with(',') || word.ends_with('.')) ? 1 : 0);
-    words.push_back(stays ? word : markdown_code(word.substr(0, name_length)) + word.substr(name_length));
+    words.push_back(stays ? word : code_within_punctuation(word));
   }
 }
 

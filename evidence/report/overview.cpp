@@ -11,6 +11,7 @@
 #include "evidence/record/catalogue/catalogue.hpp"
 #include "evidence/record/suite.hpp"
 #include "evidence/report/review_view.hpp"
+#include "evidence/report/shown_mean.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -166,7 +167,8 @@ Overview overview_of(const Report& report) {
     rows.push_back(suite_case_of(evidence.record, std::to_string(rows.size())));
   const Suite suite = make_suite(report.listing(), std::move(rows));
 
-  Overview overview{.verdict = suite.verdict, .geometric_mean = suite.geometric_mean, .gain = gain_of(suite)};
+  Overview overview{
+      .verdict = suite.verdict, .geometric_mean = shown_geometric_mean(suite), .gain = gain_of(suite)};
   for (const auto& row : suite.cases) {
     overview.cases.push_back(&report.cases[std::stoul(row.folder)]);
     overview.compares |= overview.views.emplace_back(view_of(*overview.cases.back())).compares;

@@ -36,25 +36,26 @@ std::string unaffected_sentence(std::size_t cases) {
 
 std::string doubts_sentence(const ReachSummary& reach) {
   constexpr std::size_t kMostReasons = 3;
-  std::map<std::string, std::int64_t> counts;
+  std::map<std::string, std::vector<std::string_view>> names;
   for (const AffectedCase& each : reach.affected) {
-    if (each.doubt) ++counts[doubt_phrase(*each.doubt)];
+    if (each.doubt) names[doubt_phrase(*each.doubt)].push_back(each.name);
   }
-  if (counts.empty()) return "";
-  std::vector<std::pair<std::string, std::int64_t>> reasons(counts.begin(), counts.end());
+  if (names.empty()) return "";
+  std::vector<std::pair<std::string, std::vector<std::string_view>>> reasons(names.begin(), names.end());
   std::stable_sort(reasons.begin(), reasons.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+                   [](const auto& a, const auto& b) { return a.second.size() > b.second.size(); });
   std::vector<std::string> parts;
-  std::int64_t others = 0;
-  for (const auto& [phrase, count] : reasons) {
+  std::size_t others = 0;
+  for (const auto& [phrase, cases] : reasons) {
     if (parts.size() < kMostReasons) {
-      parts.push_back(fmt::format("{} ({})", counted(count, "case"), phrase));
+      const std::string more = cases.size() > 1 ? fmt::format(" and {} more", cases.size() - 1) : "";
+      parts.push_back(fmt::format("{}{} ({})", abbreviate(cases[0], 80), more, phrase));
     } else {
-      others += count;
+      others += cases.size();
     }
   }
   if (others > 0) parts.push_back(fmt::format("and {} more, as suite.json says", others));
-  return "Not ruled out: " + join(parts, ", ") + ".";
+  return "Chosen to be measured: " + join(parts, ", ") + ".";
 }
 
 std::string unrun_sentence(const ReachSummary& reach) {

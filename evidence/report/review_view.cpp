@@ -36,60 +36,91 @@ ReviewNote weakened_note(const WeakenedGate& gate) {
           fmt::format("{} is {}", trim(keyword + " " + value), gate.before ? "dropped" : "added")};
 }
 
-// An acceptance, with its cases and their changes, the worst first.
-struct AcceptedGroup {
-  AcceptedCase first;
-  std::vector<std::string> names;
-  std::vector<std::string> changes;
-};
-
-void add_to_group(const AcceptedCase& accepted, std::string change, std::vector<AcceptedGroup>& groups) {
-  auto group = std::ranges::find_if(groups, [&](const AcceptedGroup& each) {
-    return static_cast<const Acceptance&>(each.first) == static_cast<const Acceptance&>(accepted);
-  });
-  if (group == groups.end()) group = groups.insert(group, AcceptedGroup{accepted});
-  if (std::ranges::count(group->names, accepted.name) > 0) return;
-  group->names.push_back(accepted.name);
-  group->changes.push_back(std::move(change));
-}
-
 // Where higher is better, the limit is on the inverse of the ratio.
 std::string change_against_limit(const SuiteCase& row) {
   if (!row.worsening) return "";
   const std::string change = format_change(row.ratio->estimate);
-  return row.worsening == row.ratio->estimate
-             ? change
-             : fmt::format("{}, which counts as {}", change, format_change(*row.worsening));
+  if (row.worsening == row.ratio->estimate) return change;
+  if (row.ratio->estimate <= 0) return change + ", a fall that no percentage covers";
+  return fmt::format("{}, which counts as {}", change, format_change(*row.worsening));
+}
+
+bool exceeds_acceptance(const SuiteCase& row) {
+  return row.accepted && row.verdict != Verdict::pass && row.worsening > 1 + row.accepted->limit.value_or(0);
+}
+
+struct CoveredCase {
+  std::string name;
+  std::string change;
+  bool needs_acceptance = true;
+};
+
+// An acceptance, with its cases, the worst first.
+struct AcceptedGroup {
+  AcceptedCase first;
+  std::vector<CoveredCase> cases;
+};
+
+void add_to_group(const AcceptedCase& accepted, CoveredCase covered, std::vector<AcceptedGroup>& groups) {
+  auto group = std::ranges::find_if(groups, [&](const AcceptedGroup& each) {
+    return static_cast<const Acceptance&>(each.first) == static_cast<const Acceptance&>(accepted);
+  });
+  if (group == groups.end()) group = groups.insert(group, AcceptedGroup{accepted});
+  if (std::ranges::count(group->cases, covered.name, &CoveredCase::name) == 0)
+    group->cases.push_back(std::move(covered));
+}
+
+// It counts the cases as a report's headline does, for which one within its usual tolerance has just passed.
+std::string cases_of_group(const AcceptedGroup& group) {
+  constexpr std::int64_t kMostNamed = 5;
+  std::vector<std::string> named;
+  std::int64_t in_need = 0;
+  for (const CoveredCase& each : group.cases) {
+    if (each.needs_acceptance && ++in_need <= kMostNamed)
+      named.emplace_back(trim(each.name + " " + each.change));
+  }
+  const std::int64_t others = std::ssize(group.cases) - in_need;
+  if (in_need == 0) return fmt::format("its {} read within their usual tolerance", counted(others, "case"));
+  return fmt::format("{}: {}{}{}", counted(in_need, "case"), join(named, ", "),
+                     in_need > kMostNamed ? ", …" : "",
+                     others > 0 ? fmt::format("; {} more within the usual tolerance", others) : "");
 }
 
 ReviewNote accepted_note(const AcceptedGroup& group) {
-  constexpr std::size_t kMostNamed = 5;
   const AcceptedCase& first = group.first;
-  if (group.names.size() == 1) {
-    const std::string change = group.changes[0].empty() ? "" : "reads " + group.changes[0] + "; ";
-    const std::string usual = first.usual_max_slowdown
-                                  ? "its tolerance of " + written_limit(first.usual_max_slowdown) + " goes "
-                                  : "";
-    return {first.name, change + usual + acceptance_phrase(first)};
-  }
-  std::vector<std::string> cases;
-  for (std::size_t i = 0; i < std::min(group.names.size(), kMostNamed); ++i)
-    cases.emplace_back(trim(group.names[i] + " " + group.changes[i]));
-  return {written_pattern(first.pattern),
-          fmt::format("{} ({}: {}{})", acceptance_phrase(first), counted(std::ssize(group.names), "case"),
-                      join(cases, ", "), cases.size() < group.names.size() ? ", …" : "")};
+  if (group.cases.size() > 1)
+    return {written_pattern(first.pattern),
+            fmt::format("{} ({})", acceptance_phrase(first), cases_of_group(group))};
+  const std::string change = group.cases[0].change.empty() ? "" : "reads " + group.cases[0].change + "; ";
+  const std::string usual = first.usual_max_slowdown
+                                ? "its tolerance of " + written_limit(first.usual_max_slowdown) + " goes "
+                                : "";
+  return {first.name, change + usual + acceptance_phrase(first)};
 }
 
 std::vector<ReviewNote> accepted_notes(const Suite& suite, const Review& review) {
   std::vector<AcceptedGroup> groups;
   for (const SuiteCase& row : suite.cases) {
-    if (row.accepted) add_to_group(*row.accepted, change_against_limit(row), groups);
+    if (!row.accepted || exceeds_acceptance(row)) continue;
+    const bool is_needed =
+        !row.worsening || *row.worsening > 1 + row.accepted->usual_max_slowdown.value_or(0);
+    add_to_group(*row.accepted, {row.accepted->name, change_against_limit(row), is_needed}, groups);
   }
   for (const AcceptedCase& each : review.accepted) {
-    if (each.is_of_removal()) add_to_group(each, "", groups);
+    if (each.is_of_removal()) add_to_group(each, {each.name}, groups);
   }
   std::vector<ReviewNote> notes;
   std::ranges::transform(groups, std::back_inserter(notes), accepted_note);
+  return notes;
+}
+
+std::vector<ReviewNote> exceeded_notes(const Suite& suite) {
+  std::vector<ReviewNote> notes;
+  for (const SuiteCase& row : suite.cases) {
+    if (!exceeds_acceptance(row)) continue;
+    notes.push_back({row.name, fmt::format("reads {}, but is accepted only {}", change_against_limit(row),
+                                           acceptance_phrase(*row.accepted))});
+  }
   return notes;
 }
 
@@ -120,8 +151,8 @@ ReviewNote ignored_note(const IgnoredTrailer& ignored) {
   constexpr std::array<std::string_view, names_of(IgnoredTrailer::Cause{}).size()> kWhy{
       "is no trailer to git. Spell it Assay-Accept: and put it, unindented, in a last paragraph of its own.",
       "does not count, since trailers are turned off.",
-      "does not count, since the baseline has a commit with the same trailer. A further slowdown needs a "
-      "reason of its own.",
+      "does not count, since the baseline has a commit with the same trailer, or a later commit reverts this "
+      "one. A further slowdown needs a reason of its own.",
       "does not count, since this shallow clone cannot show that the baseline lacks that commit. Fetch the "
       "whole history."};
   return {ignored.line, fmt::format("in {} {}", commit_phrase(ignored.commit),
@@ -223,6 +254,7 @@ ReviewView review_view_of(const Suite& suite, std::size_t most) {
   ReviewView view;
   add_topic({"weakened", "This change weakens the gate", notes_of_rows(review.weakened_gates, weakened_note)},
             most, view);
+  add_topic({"exceeded", "Beyond what is accepted", exceeded_notes(suite)}, most, view);
   add_topic({"accepted", "Accepted for this change", accepted_notes(suite, review)}, most, view);
   auto idle = notes_of_rows(review.unused, [&](const auto& each) { return unused_note(each, suite); });
   std::ranges::transform(review.ignored_trailers, std::back_inserter(idle), ignored_note);

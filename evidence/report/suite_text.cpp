@@ -14,6 +14,7 @@
 #include "evidence/report/names.hpp"
 #include "evidence/report/reach_text.hpp"
 #include "evidence/report/review_text.hpp"
+#include "evidence/report/shown_mean.hpp"
 #include "evidence/report/wording.hpp"
 
 namespace assay {
@@ -122,7 +123,8 @@ class SuiteWriter {
     if (!suite_.removed.empty()) more.push_back(fmt::format("{} removed", suite_.removed.size()));
     if (!suite_.unmeasured.empty()) more.push_back(fmt::format("{} left out", suite_.unmeasured.size()));
     if (!suite_.skipped.empty()) more.push_back(fmt::format("{} more skipped", suite_.skipped.size()));
-    if (suite_.geometric_mean) more.push_back("geometric mean " + format_change(*suite_.geometric_mean));
+    if (const auto mean = shown_geometric_mean(suite_))
+      more.push_back("geometric mean " + format_change(*mean));
 
     const std::string lead = "suite of " + counted(std::ssize(suite_.cases) + unaffected, "case");
     std::string text = verdict_text(suite_.verdict, gain_of(suite_), kMargin - 2, options_) + "  " + lead;

@@ -36,6 +36,7 @@ Environment gate_environment(Environment environment, const ChosenBaseline& base
     if (environment[name].empty()) environment[name] = value;
   };
   environment["ASSAY_BASELINE"] = baseline.commit.value_or("");
+  environment["ASSAY_CTEST_UNFILTERED"] = "1";  // so a case without a test was hidden by the project
   suggest("ASSAY_ONLY_AFFECTED", baseline.only_affected ? "1" : "0");
   suggest("ASSAY_SHARD", "1/1");  // so that a merge can judge it
   suggest("ASSAY_BASELINE_CACHE", work.cache() / "baselines");

@@ -29,7 +29,8 @@ JobChange github_change() {
   if (event.name() == "pull_request") {
     return {.head = required_commit(event.at("pull_request.head.sha")),
             .trial_merge = commit,
-            .target_commit = required_commit(event.at("pull_request.base.sha"))};
+            .target_commit = required_commit(event.at("pull_request.base.sha")),
+            .target_branch = branch_named(event.at("pull_request.base.ref"))};
   }
   if (event.name() == "merge_group")
     return {.head = commit, .target_commit = required_commit(event.at("merge_group.base_sha"))};
@@ -62,6 +63,10 @@ std::optional<std::string> ask_for_target(const std::string& project, const std:
   }
 }
 
+std::string gitlab_remote(const std::string& project) {
+  return fmt::format("{}/{}.git", service_variable("CI_SERVER_URL"), project);
+}
+
 JobChange gitlab_change() {
   JobChange change{.head = required_commit(service_variable("CI_COMMIT_SHA"))};
   if (environment_variable("CI_MERGE_REQUEST_IID")) {
@@ -69,6 +74,12 @@ JobChange gitlab_change() {
     const auto merged_into = environment_variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA");
     change.target_commit =
         required_commit(merged_into ? *merged_into : service_variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
+    if (const auto target = environment_variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")) {
+      change.target_branch = branch_named(*target);
+      const auto project = environment_variable("CI_MERGE_REQUEST_PROJECT_PATH");
+      if (project && project != environment_variable("CI_PROJECT_PATH"))
+        change.target_branch->remote = gitlab_remote(*project);
+    }
     return change;
   }
   const auto branch = environment_variable("CI_COMMIT_BRANCH");
@@ -87,7 +98,7 @@ JobChange gitlab_change() {
   change.is_target_assumed = !target;
   change.target_branch = branch_named(target.value_or(main));
   if (is_in_fork) {
-    change.target_branch->remote = fmt::format("{}/{}.git", service_variable("CI_SERVER_URL"), request[0]);
+    change.target_branch->remote = gitlab_remote(request[0]);
     if (!target) change.target_branch->ref = "HEAD";
   }
   return change;

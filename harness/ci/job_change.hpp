@@ -17,7 +17,7 @@ struct JobChange {
   std::string head;
   std::optional<std::string> trial_merge;
 
-  // A change that is proposed has one of these two.
+  // A change that is proposed has one or both of these. The commit may be an old one of the branch.
   std::optional<std::string> target_commit;
   std::optional<RemoteBranch> target_branch;
   bool is_target_assumed = false;

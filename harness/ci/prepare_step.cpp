@@ -29,15 +29,34 @@ bool has_or_fetches(const Git& git, const std::string& commit) {
   return git.commit_of(commit) || git.run(fetch_words({"origin", commit})).ok();
 }
 
-std::string target_of(const Git& git, const JobChange& change, const std::string& head) {
+std::string base_by_event(const Git& git, const JobChange& change, const std::string& head) {
   // The event may name an older commit of the target than the one that was merged into.
   if (head != change.head) return resolve_revision(git, head + "^1");
-  if (change.target_commit) {
-    if (!git.commit_of(*change.target_commit)) git.output(fetch_words({"origin", *change.target_commit}));
-    return *change.target_commit;
+  if (!git.commit_of(*change.target_commit)) git.output(fetch_words({"origin", *change.target_commit}));
+  return resolve_revision(git, *change.target_commit + "..." + head);
+}
+
+// With a base that is too old, the target's own commits would count as the change's, and their trailers too.
+std::string base_of_proposal(const Git& git, const JobChange& change, const std::string& head) {
+  if (!change.target_branch) return base_by_event(git, change, head);
+  const Git::Words fetch = fetch_words({"--", change.target_branch->remote, change.target_branch->ref});
+  if (!change.target_commit) {
+    git.output(fetch);
+    return resolve_revision(git, "FETCH_HEAD..." + head);
   }
-  git.output(fetch_words({"--", change.target_branch->remote, change.target_branch->ref}));
-  return resolve_revision(git, "FETCH_HEAD");
+  std::string by_event = base_by_event(git, change, head);
+  if (change.target_branch->remote == "origin") {
+    git.output(fetch);
+  } else if (!git.run(fetch).ok()) {  // a fork's token may have no access to the original
+    fmt::print("The target branch cannot be fetched, so the baseline is the one that the service names.\n");
+    return by_event;
+  }
+  const auto by_branch = git.line({"merge-base", "FETCH_HEAD", head});
+  const auto has = [&](const std::string& commit) {
+    return git.run({"merge-base", "--is-ancestor", commit, *by_branch}).ok();
+  };
+  // A job may be run again after the merge, when the target has the change itself.
+  return by_branch && has(by_event) && !has(change.head) ? *by_branch : by_event;
 }
 
 // What the branch held before the push, as far as it still holds that. Absent if that is not known.
@@ -56,7 +75,7 @@ ChosenBaseline choose_baseline(const Git& git, const JobChange& change, const st
     git.output(fetch_words({"origin", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"}));
     chosen.commit = resolve_revision(git, *named);
   } else if (change.is_proposed()) {
-    chosen.commit = resolve_revision(git, target_of(git, change, head) + "..." + head);
+    chosen.commit = base_of_proposal(git, change, head);
     if (change.is_target_assumed) chosen.choice = BaselineChoice::assumed_target;
   } else if (const auto start = start_of_push(git, change)) {
     chosen.commit = start;

@@ -116,7 +116,8 @@ void print_next_steps(const ProjectSurvey& survey, const Proposal& proposal, con
   if (survey.registrations.empty())
     fmt::print("    cmake {} {}\n", printable(quote_shell_words({"-DAssay_DIR=" + package})), build);
   fmt::print(
-      "    cmake --build {0} --config {1}\n    ASSAY_BASELINE=HEAD ctest --test-dir {0} -C {1} -L perf\n",
+      "    cmake --build {0} --config {1}\n    ASSAY_BASELINE=HEAD ctest --test-dir {0} -C {1} -L perf "
+      "--output-on-failure\n",
       build, printable(survey.build_type.empty() ? "Release" : survey.build_type));
   if (!survey.repository) fmt::print("- That, and a gate in CI, need a git repository, which this is not.\n");
   if (proposal.ci_files.empty()) return;

@@ -106,14 +106,19 @@ MessageTrailers in_message(const std::string& message) {
 }
 
 TEST(Message, HasItsTrailerWhereGitOrASquashPutsIt) {
-  for (const char* message : {"S\n\n@\n", "S\r\n\r\nBody\r\n\r\n@\r\n", "S\n\nassay-ACCEPT : a 5% why",
-                              "S\n\nAssay-Accept: a\n  5%\n\twhy\n", "S\n\n@\nSigned-off-by: N\n",
-                              "S\n\n@\n(cherry picked from commit 1a2b)\n", "S\n\n@\n\n# Conflicts:\n#\tf\n",
-                              "S\n\n@\n\nCo-authored-by: N\n",
-                              "S (#1)\n\n* One\n\n@\n\n* Two\n\nBody\n\n---------\n\nCo-authored-by: N\n",
-                              "S (#1)\n\nDescription\n\n@\n\n---------\n\nCo-authored-by: N\n",
-                              "Squashed commit of the following:\n\ncommit 1a\nAuthor: N\n\n    One\n    \n  "
-                              "  @\n\ncommit 2b\nAuthor: N\n\n    Two\n"}) {
+  for (const char* message :
+       {"S\n\n@\n", "S\r\n\r\nBody\r\n\r\n@\r\n", "S\n\nassay-ACCEPT : a 5% why",
+        "S\n\nAssay-Accept: a\n  5%\n\twhy\n", "S\n\n@\nSigned-off-by: N\n",
+        "S\n\n@\n(cherry picked from commit 1a2b)\n", "S\n\n@\n\n# Conflicts:\n#\tf\n",
+        "S\n\n@\n\nCo-authored-by: N\n",
+        "S (#1)\r\n\r\n* One\r\n\r\nAssay-Accept: a 5%\r\n  why\r\n\r\n* Two\r\n",
+        "S (#1)\n\n* One\n\n* Two\n\nAssay-Accept: a 5%\n  why\n\n---------\n\nCo-authored-by: N\n",
+        "Squashed commit of the following:\n\ncommit 1a\n\n    One\n    \n    Assay-Accept: a 5%\n      "
+        "why\n\ncommit 2b\n\n    Two\n",
+        "S (#1)\n\n* One\n\n@\n\n* Two\n\nBody\n\n---------\n\nCo-authored-by: N\n",
+        "S (#1)\n\nDescription\n\n@\n\n---------\n\nCo-authored-by: N\n",
+        "Squashed commit of the following:\n\ncommit 1a\nAuthor: N\n\n    One\n    \n  "
+        "  @\n\ncommit 2b\nAuthor: N\n\n    Two\n"}) {
     EXPECT_THAT(in_message(message).values, ElementsAre("a 5% why")) << message;
     EXPECT_THAT(in_message(message).misplaced, IsEmpty()) << message;
   }
@@ -123,8 +128,10 @@ TEST(Message, ALineThatOnlyLooksLikeOneIsReportedAndCountsForNothing) {
   for (const char* message :
        {"@\n", "S\n@\n", "S. @\n", "S\n\nBody\n@\n", "S\n\n@\nand more words\n", "S\n\n@\n\nMore words.\n",
         "S\n\n    @\n", "S\n\n> @\n", "S\n\n* @\n", "S\n\n```\n@\n```\n", "S\n\n# @\n",
-        "S\n\nAssay-Accepts: a 5% why\n", "S\n\nAssay_Accept: a 5% why\n", "S\n\nAssay-Accept a 5% why\n",
-        "S\n\n**Assay-Accept**: a 5% why\n", "Revert\n\ncommit 1a\nAuthor: N\n\n    One\n    \n    @\n"}) {
+        "S\n\nWe considered\n\n@\n\n* but did not\n", "S\n\n@\n\n---\n\nMore words.\n",
+        "S\n\n* One\n\n```\nT\n\n@\n\n* more\n```\n", "S\n\nAssay-Accepts: a 5% why\n",
+        "S\n\nAssay_Accept: a 5% why\n", "S\n\nAssay-Accept a 5% why\n", "S\n\n**Assay-Accept**: a 5% why\n",
+        "Revert\n\ncommit 1a\nAuthor: N\n\n    One\n    \n    @\n"}) {
     EXPECT_THAT(in_message(message).values, IsEmpty()) << message;
     EXPECT_EQ(in_message(message).misplaced.size(), 1U) << message;
   }
@@ -200,6 +207,36 @@ TEST_F(Commits, AnEmptyCommitThatOutlivesItsSquashIsSpentButOneWrittenLaterIsNot
   const std::string later = commit("Slower again", "a 6% y");
   EXPECT_THAT(read_commit_trailers(git, squashed, false).acceptances,
               ElementsAre(Acceptance{"a", 0.06, "y", later}));
+}
+
+TEST_F(Commits, ARevertedCommitAcceptsNothingUntilItsRevertIsReverted) {
+  write_file_atomically(folder.path() / "file", "slow");
+  commit("Slow", "a 6% y");
+  for (const std::size_t counting : {0U, 1U, 0U}) {
+    run({"revert", "--no-edit", "HEAD"});
+    const Review review = read_commit_trailers(git, start, false);
+    EXPECT_EQ(review.acceptances.size(), counting);
+    EXPECT_EQ(review.ignored_trailers.size(), 1 - counting);
+  }
+}
+
+TEST_F(Commits, ARevertIsKnownAfterARebaseAndUndoesAWholeMerge) {
+  run({"checkout", "-q", "-b", "side"});
+  write_file_atomically(folder.path() / "file", "slow");
+  commit("Slow", "a 6% y");
+  run({"checkout", "-q", "-b", "merged", start});
+  run({"merge", "-q", "--no-ff", "side", "-m", "Merge"});
+  run({"revert", "--no-edit", "-m", "1", "HEAD"});
+  EXPECT_THAT(read_commit_trailers(git, start, false).acceptances, IsEmpty());
+
+  run({"checkout", "-q", "main"});
+  const std::string main = commit("Main");
+  run({"checkout", "-q", "side"});
+  run({"revert", "--no-edit", "HEAD"});
+  run({"rebase", "-q", "main"});
+  const Review review = read_commit_trailers(git, main, false);
+  EXPECT_THAT(review.acceptances, IsEmpty());
+  EXPECT_EQ(review.ignored_trailers.size(), 1U);
 }
 
 TEST_F(Commits, AShallowCloneRevivesNoOldTrailer) {

@@ -78,6 +78,21 @@ def test_a_pull_request_is_compared_without_its_target_s_changes(prepare, head, 
     assert prepare.github("pull_request", prepare.pull_request(base), head, "merge") == (baseline, "of_change", True)
 
 
+@pytest.mark.parametrize("target, baseline", [("release", "release"), ("topic", "root")], ids=["open", "merged"])
+def test_an_old_commit_in_the_event_gives_way_to_the_target_branch(prepare, target, baseline):
+    event = pull_request_event(prepare.service.propose(5, prepare.commits["topic2"], target=target),
+                               prepare.commits["root"])
+    assert prepare.github("pull_request", event, "topic2", "merge")[0] == baseline
+
+
+@pytest.mark.parametrize("repository, original, baseline", [
+    (REPOSITORY, REPOSITORY, "release"), ("stranger/codec", REPOSITORY, "release"), (REPOSITORY, "no/access", "root")])
+def test_so_does_an_old_one_of_gitlab(prepare, repository, original, baseline):
+    chosen = prepare.gitlab("topic2", repository, CI_MERGE_REQUEST_IID="5", CI_MERGE_REQUEST_DIFF_BASE_SHA="root",
+                            CI_MERGE_REQUEST_TARGET_BRANCH_NAME="release", CI_MERGE_REQUEST_PROJECT_PATH=original)
+    assert chosen[0] == baseline
+
+
 def test_a_merge_queue_entry_is_compared_with_the_one_before(prepare):
     event = {"merge_group": {"base_sha": prepare.commits["main2"]}}
     assert prepare.github("merge_group", event, "merge") == ("main2", "of_change", True)

@@ -130,10 +130,41 @@ def test_a_fork_is_gated_without_writing_and_gets_its_comment_from_another_run(g
     assert "No verdict" in comment["body"]
 
 
+def test_the_summary_says_what_is_accepted_and_what_is_beyond_it(github, repository):
+    lists = LISTS.replace("ITEMS a b", "ITEMS a b c") + (
+        'assay_add_workload(NAME h COMMAND cat h.txt INPUTS h.txt METRIC "output:([0-9]+)" PROFILE none '
+        "HIGHER_IS_BETTER)\n")
+    repository.main = repository.commit({"CMakeLists.txt": lists, **{f"{name}.txt": "100" for name in "abch"}})
+    files = {"a.txt": "101", "b.txt": "110", "c.txt": "150", "h.txt": "0"}
+    summary = propose(github, repository, repository.commit(files, "Slow\n\nAssay-Accept: * 20% why")).summary
+    assert "2 cases regressed, 1 passed, 1 accepted" in summary
+    assert "(1 case: b +10.0%; 1 more within the usual tolerance)" in summary
+    assert "`c` reads +50.0%, but is accepted only up to 20%" in summary
+    assert "`h` reads -100.0%, a fall that no percentage covers" in summary
+    assert re.findall(r"^Assay-Accept: \S+", summary, re.M) == ["Assay-Accept: c"] and "Geometric" not in summary
+    assert re.search(r"Chosen to be measured: a \(a file differs: `?[^`)]*a\.txt`?\), b", summary)
+
+
 def test_a_push_measures_every_case(github, repository, service):
     job = github.run(github.workflow("github.yml"), "push", {"before": repository.first}, repository.topic)
     assert not job.succeeded and not service.requests, job.log
     assert ratios_in(github.artifacts() / "assay-evidence") == {"a": 1, "b": 1.1}
+
+
+@pytest.mark.parametrize("hiding", [
+    "set(CTEST_CUSTOM_TESTS_IGNORE b)", "set_tests_properties(b PROPERTIES DISABLED TRUE)",
+    "set_tests_properties(b PROPERTIES FIXTURES_REQUIRED assay_run SKIP_REGULAR_EXPRESSION .)"],
+    ids=["ignored", "disabled", "shown as skipped"])
+def test_a_case_that_is_hidden_from_ctest_keeps_the_check_red(github, repository, hiding):
+    name = "CTestCustom.cmake" if "CUSTOM" in hiding else "hide.cmake"
+    lists = LISTS + f"configure_file({name} {name} COPYONLY)\n"
+    if name == "hide.cmake":  # after Assay's own script, which adds the tests
+        lists += "cmake_language(DEFER CALL set_property DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES hide.cmake)\n"
+    job = propose(github, repository, repository.commit({"CMakeLists.txt": lists, name: hiding}))
+    assert not job.succeeded and job.summary.startswith("**The check failed.**"), job.log
+    is_measured = "SKIP" in hiding
+    assert suite_in(github.artifacts() / "assay-evidence")["unmeasured"] == ([] if is_measured else ["b"])
+    assert is_measured or "ctest left out the tests of: b" in job.log
 
 
 def test_shards_pass_only_if_none_is_lost(github, repository):

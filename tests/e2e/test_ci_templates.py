@@ -36,10 +36,10 @@ exit ${status:-0}
 
 @pytest.fixture
 def repository(tmp_path, prefix, monkeypatch):
-    """`slower` slows b by 10%. Since it branched, main has made a faster."""
+    """`slower` slows b by 10% and `harmless` changes nothing. Since they branched, main has made a faster."""
     monkeypatch.setenv("PATH", f"{prefix / 'bin'}:{os.environ['PATH']}")
     project = Project(tmp_path / "origin", {"CMakeLists.txt": LISTS, **{f"{name}.txt": "100" for name in "abc"}})
-    for branch, files in ("slower", {"b.txt": "110"}), ("main", {"a.txt": "50"}):
+    for branch, files in ("slower", {"b.txt": "110"}), ("harmless", {"README": "text"}), ("main", {"a.txt": "50"}):
         project.git("checkout", "--quiet", "-B", branch, project.first)
         project.commit(files)
     return project
@@ -70,9 +70,9 @@ class GitHub:
         self.summary = folder / "summary.md"
         self.artifacts = folder / "artifacts"
 
-    def pull_request(self, branch):
+    def pull_request(self, branch, only_shards=None):
         shards = self.jobs["measure"]["strategy"]["matrix"]["shard"]
-        for shard in shards:
+        for shard in only_shards or shards:
             self.job("measure", self.folder / f"measure {shard}", {
                 "github.event.pull_request.head.sha": self.repository.git("rev-parse", branch),
                 "github.event.pull_request.base.sha": self.repository.git("rev-parse", "main"),
@@ -125,22 +125,39 @@ def test_github_fails_a_regression_and_still_publishes_the_evidence(repository, 
     assert (github.artifacts / "assay-evidence/assay-report.html").exists()
 
 
-def test_gitlab_passes_a_push_that_is_faster(repository, tmp_path, assay):
+def test_github_passes_a_harmless_change_only_with_every_shard(repository, tmp_path):
+    github = GitHub(repository, tmp_path)
+    assert not github.pull_request("harmless", only_shards=[1, 2, 4])
+    assert "1 shard is missing: 3/4" in github.summary.read_text()
+
+    # The lost job is run again, and then the verdict.
+    github.summary.unlink()
+    for folder in tmp_path / "verdict", github.artifacts / "assay-evidence":
+        shutil.rmtree(folder)
+    assert github.pull_request("harmless", only_shards=[3])
+    assert "Pass: 3 cases passed" in github.summary.read_text()
+
+
+@pytest.mark.parametrize("revision, variable, count, ratios", [
+    ("slower", "CI_MERGE_REQUEST_DIFF_BASE_SHA", 2, {"a": 1, "b": 1.1, "c": 1}),
+    ("main", "CI_COMMIT_BEFORE_SHA", 1, {"a": 0.5, "b": 1, "c": 1}),
+])
+def test_gitlab(repository, tmp_path, assay, revision, variable, count, ratios):
     jobs = yaml.safe_load((COPIED / "gitlab.yml").read_text())
     measure, verdict = jobs["assay-measure"], jobs["assay-verdict"]
-    last = checkout(repository, tmp_path / "verdict", "main")
-    for index in 1, 2:
-        workspace = checkout(repository, tmp_path / f"measure {index}", "main")
-        variables = {"CI_COMMIT_BEFORE_SHA": repository.first, "CI_NODE_INDEX": str(index), "CI_NODE_TOTAL": "2"}
-        bash("\n".join(measure["script"]), workspace, variables)
+    last = checkout(repository, tmp_path / "verdict", revision)
+    for index in range(1, count + 1):
+        workspace = checkout(repository, tmp_path / f"measure {index}", revision)
+        parallel = {"CI_NODE_INDEX": str(index), "CI_NODE_TOTAL": str(count)} if count > 1 else {}
+        bash("\n".join(measure["script"]), workspace, {variable: repository.first, **parallel})
         assert (workspace / measure["artifacts"]["reports"]["junit"]).exists()
         for path in measure["artifacts"]["paths"]:
             shutil.copytree(workspace / path, last / path, dirs_exist_ok=True)
 
     result = bash("\n".join(verdict["script"]), last, {})
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == (1 if max(ratios.values()) > 1 else 0), result.stdout
     assert bash("\n".join(verdict["after_script"]), last, {}).returncode == 0
-    assert ratios_in(last / "evidence") == {"a": 0.5, "b": 1, "c": 1}
+    assert ratios_in(last / "evidence") == ratios
     assert all((last / path).stat().st_size > 0 for path in verdict["artifacts"]["paths"])
     assay("verify", last / "assay-evidence.zip")
 

@@ -62,6 +62,15 @@ def test_a_case_that_only_the_candidate_skips_is_removed(project):
     assert project.ctest(**GATE, ASSAY_ALLOW_REMOVED="1").code == 0
 
 
+def test_under_assay_ci_a_case_may_skip_itself_but_not_lose_its_test(project):
+    scripted(project, a="", b="", c=SKIP).commit()
+    project.configure()
+    run = project.ctest(**GATE, ASSAY_CTEST_UNFILTERED="1")
+    assert (run.code, run.suite["skipped"]) == (0, ["bench/c"]), run.output
+    run = project.ctest("-E", "bench/b", **GATE, ASSAY_CTEST_UNFILTERED="1")
+    assert run.code != 0 and (run.suite["skipped"], run.suite["unmeasured"]) == (["bench/c"], ["bench/b"])
+
+
 def test_deleting_the_last_registration_fails_the_gate(project):
     project.write(workloads(a=COST)).commit()
     project.configure()

@@ -39,16 +39,18 @@ bool seems_to_hold_trailer(const MessageLines& lines) {
   return std::ranges::any_of(lines, [](const std::string& line) { return apparent_value(line).has_value(); });
 }
 
-// A hosting service starts each message with "* ", and puts a rule of dashes before its own trailers.
+// A hosting service starts each message with "* ", and the first right after the subject. Any other list is
+// the author's own.
 std::vector<MessageLines> listed_messages(const MessageLines& lines) {
-  std::vector<MessageLines> messages(1);
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool is_rule = lines[i].starts_with("---") && lines[i].find_first_not_of('-') == std::string::npos;
-    if (i > 0 && is_blank_line(lines[i - 1]) && (is_rule || lines[i].starts_with("* ")))
-      messages.emplace_back();
-    messages.back().push_back(lines[i]);
+  const auto body = std::find_if_not(std::ranges::find_if(lines, is_blank_line), lines.end(), is_blank_line);
+  if (body == lines.end() || !body->starts_with("* ")) return {};
+  std::vector<MessageLines> messages;
+  bool is_fenced = false;
+  for (auto line = body; line != lines.end(); ++line) {
+    if (!is_fenced && line->starts_with("* ") && is_blank_line(*(line - 1))) messages.emplace_back();
+    if (trim(*line).starts_with("```") || trim(*line).starts_with("~~~")) is_fenced = !is_fenced;
+    messages.back().push_back(*line);
   }
-  if (messages.size() == 1) messages.clear();
   return messages;
 }
 
@@ -66,9 +68,17 @@ std::vector<MessageLines> indented_messages(const MessageLines& lines) {
   return messages;
 }
 
+// GitHub puts a rule of dashes before its own trailers, which goes with them.
 void drop_last_paragraph(MessageLines& lines) {
-  while (!lines.empty() && is_blank_line(lines.back())) lines.pop_back();
+  const auto drop_blank_lines = [&] {
+    while (!lines.empty() && is_blank_line(lines.back())) lines.pop_back();
+  };
+  drop_blank_lines();
   while (!lines.empty() && !is_blank_line(lines.back())) lines.pop_back();
+  drop_blank_lines();
+  if (!lines.empty() && lines.back().starts_with("---") &&
+      trim(lines.back()).find_first_not_of('-') == std::string_view::npos)
+    lines.pop_back();
 }
 
 // Tools append their own trailers as a further paragraph, which hides the author's from git.

@@ -7,6 +7,7 @@
 #include "evidence/record/trailer.hpp"
 #include "harness/project/model/revision.hpp"
 #include "harness/workflow/accept/commit_message.hpp"
+#include "harness/workflow/accept/reverted_commits.hpp"
 
 namespace assay {
 namespace {
@@ -21,8 +22,9 @@ class CommitRange {
     Review review{off                        ? Review::Trailers::off
                   : is_cut(head_, baseline_) ? Review::Trailers::partly_read
                                              : Review::Trailers::read};
-    for (const std::string& commit : commits_with_mention(head_, "^" + baseline_))
-      add_commit(commit, off, review);
+    const auto commits = commits_with_mention(head_, "^" + baseline_);
+    if (!commits.empty()) reverted_ = reverted_commits(git_, baseline_, head_);
+    for (const std::string& commit : commits) add_commit(commit, off, review);
     return review;
   }
 
@@ -71,7 +73,8 @@ class CommitRange {
   }
 
   std::optional<Cause> why_ignored(const std::string& commit, const std::string& value) {
-    if (baseline_has_copy(commit, value)) return Cause::in_baseline;
+    // Either way, what the commit did is no difference between the arms.
+    if (reverted_.contains(commit) || baseline_has_copy(commit, value)) return Cause::in_baseline;
     // The commit may lie in the part of the baseline's history that is missing.
     return is_cut(baseline_, commit) ? std::optional(Cause::shallow_clone) : std::nullopt;
   }
@@ -110,6 +113,7 @@ class CommitRange {
   std::string baseline_;
   std::string head_;
   bool is_shallow_;
+  std::set<std::string> reverted_;
   std::map<std::string, MessageTrailers> by_commit_;
 };
 

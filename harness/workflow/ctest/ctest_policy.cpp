@@ -50,6 +50,12 @@ std::string objection_to_undiscovered(const std::vector<std::string>& names) {
   return naming_line("The build was out of date, so ctest has no test for", names) + "Run ctest again.\n";
 }
 
+std::string objection_to_left_out(const std::vector<std::string>& names) {
+  if (names.empty()) return "";
+  return naming_line("ctest left out the tests of", names) +
+         "Look for CTEST_CUSTOM_TESTS_IGNORE, DISABLED or changed LABELS in the project.\n";
+}
+
 std::string objection_to_cases(const Suite& suite, const CtestPolicy& policy) {
   return naming_line("Inconclusive, and not allowed to be",
                      not_tolerated(cases_with(Verdict::inconclusive, suite), policy)) +

@@ -13,6 +13,9 @@ std::string objection_to_run(const Suite& suite, const CtestPolicy& policy);
 // For the cases that a build brought in after CTest had listed its tests.
 std::string objection_to_undiscovered(const std::vector<std::string>& names);
 
+// Why a run fails that was to have every test, and lacked those of these cases.
+std::string objection_to_left_out(const std::vector<std::string>& names);
+
 // The inconclusive and unmeasured cases whose own tests failed.
 std::string objection_to_cases(const Suite& suite, const CtestPolicy& policy);
 

@@ -52,6 +52,7 @@ constexpr std::string_view kUnfinishedNote = ".unfinished";
 constexpr std::string_view kToleratedNote = ".tolerated";
 constexpr std::string_view kAddedNote = ".added";
 constexpr std::string_view kRemovedNote = ".removed";
+constexpr std::string_view kSkippedNote = ".skipped";
 constexpr std::string_view kOpenRunFile = "run.json";
 constexpr std::string_view kBegunFile = "begun";
 
@@ -164,6 +165,24 @@ RunTally tally_of_tests(const OpenRun& run, const fs::path& state, const RecordL
   tally.added = noted_cases(state, kAddedNote);
   tally.removed = noted_cases(state, kRemovedNote);
   return tally;
+}
+
+// Those of this shard that needed their test, and whose test did not run.
+std::vector<std::string> cases_left_out(const OpenRun& run, const RunTally& tally, const fs::path& state) {
+  std::set<std::string> settled;
+  for (const SuiteCase& row : tally.rows) settled.insert(row.name);
+  for (const auto& names : {tally.unmeasured, tally.removed, run.listing.unmeasured, run.listing.removed,
+                            noted_cases(state, kSkippedNote)})
+    settled.insert(names.begin(), names.end());
+  if (run.reach) {
+    const auto unaffected = conclude_reach(*run.reach).unaffected;
+    for (const UnaffectedRow& row : unaffected) settled.insert(row.name);
+  }
+  std::vector<std::string> left_out;
+  for (const auto& name : run.cases) {
+    if (run.is_in_share(name) && !settled.contains(name)) left_out.push_back(name);
+  }
+  return left_out;
 }
 
 bool are_removed_cases_allowed() { return environment_variable("ASSAY_ALLOW_REMOVED").has_value(); }
@@ -289,6 +308,7 @@ CaseOutcome run_ctest_case(Registration registration, const std::string& run_id,
   if (is_tolerated) write_file_atomically(note(kToleratedNote), name);
   if (!tally.added.empty()) write_file_atomically(note(kAddedNote), name);
   if (!tally.removed.empty()) write_file_atomically(note(kRemovedNote), name);
+  if (tally.rows.empty()) write_file_atomically(note(kSkippedNote), name);
   if (interrupt_signal() == 0) fs::remove(note(kUnfinishedNote));
   if (!tally.removed.empty()) return outcome_of_removal(run, name);
   if (tally.rows.empty()) return {.is_tolerated = true};
@@ -305,10 +325,15 @@ std::optional<ClosedRun> close_ctest_run(const std::vector<Registration>& regist
   CtestRun run = read_open_run(state, registrations[0].suite.out);
   if (is_present(state / kBegunFile)) run.reach = noted_reach(state);  // the fixtures alone pass no case
   RunTally tally = tally_of_tests(run, state, on_record);
+  // `assay ci` asks ctest for every test, so one that did not run is nobody's selection.
+  const auto left_out = environment_variable("ASSAY_CTEST_UNFILTERED") ? cases_left_out(run, tally, state)
+                                                                       : std::vector<std::string>{};
+  tally.unmeasured.insert(tally.unmeasured.end(), left_out.begin(), left_out.end());
   const CtestPolicy policy = policy_of_run(registrations, run.listing, state);
   if (run.listing.sharding) run.listing.sharding->ctest = policy;
   Suite suite = close_run(run, std::move(tally), EmptySuite::dropped);
-  std::string objection = objection_to_undiscovered(run.undiscovered) + objection_to_run(suite, policy);
+  std::string objection = objection_to_undiscovered(run.undiscovered) + objection_to_left_out(left_out) +
+                          objection_to_run(suite, policy);
   const bool is_short = run.owes_every_test && suite.skipped.size() > run.listing.skipped.size();
   if (is_short) objection += "The run before was incomplete, and --rerun-failed does not make up for it.\n";
   const fs::path& build_folder = *registrations[0].suite.program.shared.build_folder;
