@@ -177,7 +177,9 @@ void recompute_case(const FileTree& files, CaseAudit& audit, Keep keep) {
     compare_records(*audit.record, make_record(observations, edition, artifacts.artifacts()), audit.findings);
     if (audit.findings.disagreements.empty())
       audit.corrected_faults = corrected_faults_of(*audit.record, observations);
-    if (keep == Keep::observations) audit.observations = std::move(observations);
+    // A ranking looks for stalls in them.
+    if (keep == Keep::observations || audit.record->identity.ranking)
+      audit.observations = std::move(observations);
   } catch (const NewerEvidence& error) {
     audit.findings = {.unreadable = printable(error.what()), .is_newer = true};
   } catch (const std::exception& error) {

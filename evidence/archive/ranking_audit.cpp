@@ -15,8 +15,9 @@ std::vector<RankedRecord> readable_records(const SuiteAudit& audit, const CasesB
   std::vector<RankedRecord> records;
   for (const SuiteCase& row : audit.suite->cases) {
     const auto found = cases.find(audit.record_path(row));
-    if (found != cases.end() && found->second->record)
-      records.push_back({&*found->second->record, row.folder});
+    if (found == cases.end() || !found->second->record) continue;
+    const CaseAudit& own = *found->second;
+    records.push_back({&*own.record, row.folder, own.observations ? &*own.observations : nullptr});
   }
   return records;
 }

@@ -44,7 +44,7 @@ void store_run(const fs::path& out, const fs::path& raw, std::vector<std::string
     if (each.identity.ranking)
       each.identity.ranking->alternatives_sha256 = sha256_of_alternatives(alternatives);
     const Evidence& evidence = stored.emplace_back(store_evidence(std::move(each), out));
-    ranked.push_back({&evidence.record, evidence.folder.filename()});
+    ranked.push_back({&evidence.record, evidence.folder.filename(), &evidence.observations});
     rows.push_back(suite_case_of(evidence.record, evidence.folder.filename()));
     listing.run_id = evidence.record.identity.run_id;
   }

@@ -173,7 +173,8 @@ TEST(Ranking, FollowsOnlyFromAllItsRecordsAndItsOwnAlternatives) {
   std::vector<Record> records(simulation.records().begin(), simulation.records().end());
   const auto derive = [&](const std::vector<AlternativeFacts>& alternatives) {
     std::vector<RankedRecord> ranked;
-    for (const Record& record : records) ranked.insert(ranked.begin(), {&record, record.workload.name});
+    for (std::size_t i = records.size(); i-- > 0;)
+      ranked.push_back({&records[i], records[i].workload.name, &simulation.experiments()[i]});
     return json::write(to_json(make_ranking(alternatives, ranked)));
   };
   EXPECT_EQ(derive(ranking.alternatives), json::write(to_json(ranking)));

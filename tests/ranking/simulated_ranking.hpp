@@ -18,7 +18,7 @@ namespace assay {
 
 class SimulatedRanking {
  public:
-  // Each alternative is called by its index, and takes that many times 50 ms.
+  // Each alternative is called by its index, and takes that many times `process_ns`.
   SimulatedRanking(std::vector<double> times, std::uint64_t seed) : draws(seed), times_(std::move(times)) {
     for (std::size_t each = 0; each < times_.size(); ++each) alternatives.push_back({std::to_string(each)});
     plan.max_slowdown = 0;
@@ -28,12 +28,14 @@ class SimulatedRanking {
   std::vector<AlternativeFacts> alternatives;
   Plan plan;
   std::optional<std::int64_t> top;
+  double process_ns = 50e6;
   double noise = 0.01;  // of one process
   // What a process's time is multiplied by, besides the noise. A metric that is no time reads the product.
   std::function<double(std::size_t own, std::size_t partner)> factor = [](auto, auto) { return 1.0; };
 
   std::int64_t pairs() const { return pairs_; }
   const std::list<Record>& records() const { return records_; }
+  const std::vector<Observations>& experiments() const { return experiments_; }
 
   Ranking run(std::int64_t most_pairs) {
     const RankGoals goals = goals_of(alternatives, plan, top);
@@ -58,7 +60,7 @@ class SimulatedRanking {
  private:
   Process make_process(std::size_t own, std::size_t partner) {
     const double value = times_[own] * factor(own, partner) * std::exp(noise * draws.normal());
-    Process process{.wall_ns = static_cast<std::int64_t>(50e6 * (plan.metric.is_time() ? value : 1)),
+    Process process{.wall_ns = static_cast<std::int64_t>(process_ns * (plan.metric.is_time() ? value : 1)),
                     .exit_code = 0};
     if (!plan.metric.is_time()) process.values[plan.metric.name] = value;
     return process;
@@ -106,7 +108,8 @@ class SimulatedRanking {
     std::vector<RankedRecord> ranked;
     for (Observations& each : experiments_) {
       each.identity.ranking->experiments = std::ssize(experiments_);
-      ranked.push_back({&records_.emplace_back(make_record(each, kNewestEdition, {})), each.workload.name});
+      ranked.push_back(
+          {&records_.emplace_back(make_record(each, kNewestEdition, {})), each.workload.name, &each});
     }
     return make_ranking(alternatives, std::move(ranked));
   }

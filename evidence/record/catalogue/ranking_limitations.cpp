@@ -42,6 +42,14 @@ LimitationTopic ranking_limitations() {
                "{totals|change} in total. Occasional long runs make the difference, and the intervals cover "
                "both.",
        .remedy = "Look for rare slow runs, or allow more time if the machine caused them."},
+      {.code = "rare_slow_mode",
+       .traits = {.is_routine = true},
+       .meaning = "in ranking.json, whenever the first row leads: says how rare a slow mode of it can have "
+                  "been missed",
+       .advice = "more `--pairs`",
+       .text = "{name|cut 40} ran {processes|of time}. A slow mode that under {rarest_percent|.1f}% of its "
+               "processes have need not have been seen, and could undo its lead.",
+       .remedy = "Set the number of pairs to cover the share that matters."},
   };
   return {"Rankings", "ranking.md", kRows};
 }

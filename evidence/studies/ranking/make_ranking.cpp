@@ -202,7 +202,10 @@ class RankingMaker {
     const Record& record = *each.record;
     const Experiment* experiment = record.experiment();
     if (!counts(each) || experiment == nullptr) return;
-    if (record.comparison) meetings_.push_back(meeting_of(ranked_arms_of(each), *experiment));
+    if (record.comparison) {
+      Meeting& meeting = meetings_.emplace_back(meeting_of(ranked_arms_of(each), *experiment));
+      if (each.observations != nullptr) meeting.stalls = stalls_in(*each.observations, experiment->pairing);
+    }
     for (const Arm arm : kArms) {
       const auto alternative = alternative_in(arm, record);
       const auto& summary = arm == Arm::reference ? experiment->reference : experiment->subject;

@@ -8,7 +8,8 @@ namespace assay {
 
 struct RankedRecord {
   const Record* record;
-  std::string folder;  // its name
+  std::string folder;                // its name
+  const Observations* observations;  // that it follows from; null only in evidence that does not verify
 };
 
 // What each record's `identity.ranking` has to name.

@@ -1,8 +1,10 @@
 #include "evidence/studies/ranking/ranking_limitations.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evidence/gate/precision.hpp"
+#include "evidence/gate/slow_mode.hpp"
 #include "evidence/record/catalogue/catalogue.hpp"
 
 namespace assay {
@@ -61,6 +63,34 @@ RankingFinding uneven_times(const Ranking& ranking, std::span<const Meeting> mee
   return {};
 }
 
+// The same between the best row and another, whichever experiments have seen the stalls.
+RankingFinding uneven_rows(const Ranking& ranking, const Standings& standings, const Edition& edition) {
+  if (ranking.scale != Scale::ratio) return {};
+  for (const RankingRow& row : ranking.ranking) {
+    const std::int64_t best = ranking.ranking[0].alternative;
+    const Estimate gap = standings.gap(best, row.alternative);
+    const double totals = standings.gap_of_totals(best, row.alternative);
+    const bool sets_bound = gap.is_bounded() && (totals <= *gap.low || totals >= *gap.high);
+    if (sets_bound && std::abs(totals - gap.estimate) > std::log1p(edition.notable.notable_stalls)) {
+      return Limitation("totals_differ", names_of_arms(ranking, best, row.alternative)
+                                             .add({"typical", row.ratio.estimate})
+                                             .add({"totals", standings.ratio_of_gap({totals}).estimate}));
+    }
+  }
+  return {};
+}
+
+RankingFinding unseen_slow_mode(const Ranking& ranking, const Standings& standings, const Edition& edition) {
+  const std::vector<RankingRow>& rows = ranking.ranking;
+  if (rows.empty() || rows[0].tied_with.size() + 1 == rows.size() ||
+      !can_have_slow_mode(parse_metric(ranking.metric)))
+    return {};
+  const std::int64_t runs = standings.runs_of(rows[0].alternative);
+  return Limitation("rare_slow_mode", {{"name", rows[0].name},
+                                       {"processes", runs},
+                                       {"rarest_percent", 100 * rarest_mode_seen(runs, edition)}});
+}
+
 // An experiment that only placed an alternative roughly matters only if no other has done better.
 bool bears_on_ranking(const Ranking& ranking, const RankingExperiment& experiment, const Record& record,
                       const Standings& standings) {
@@ -92,9 +122,11 @@ std::vector<RankingLimitation> limitations_of_ranking(const Ranking& ranking,
                                                       const Standings& standings, const Edition& edition) {
   std::vector<RankingLimitation> all;
   const Wording wording(edition);
+  const RankingFinding uneven = uneven_times(ranking, meetings, edition);
   for (const RankingFinding& own :
        {rows_without_interval(ranking), precision_missed(ranking), disagreement(ranking, standings),
-        uneven_times(ranking, meetings, edition)}) {
+        uneven ? uneven : uneven_rows(ranking, standings, edition),
+        unseen_slow_mode(ranking, standings, edition)}) {
     if (own) wording.word(all.emplace_back(RankingLimitation{*own}));
   }
   for (std::int64_t number = 0; number < std::ssize(records); ++number) {

@@ -73,18 +73,49 @@ Standings::Standings(std::size_t alternatives, std::span<const Meeting> meetings
       sign_(higher_is_better ? -1 : 1),
       fit_(alternatives, differences_of(meetings)),
       log_odds_against_(alternatives),
+      stalls_(alternatives),
       has_won_(alternatives) {
   for (const Meeting& each : meetings) {
     if (alternatives >= kFewestForKnockOut)
       log_odds_against_[each.candidate] += std::log(each.odds_against_candidate.value_or(1));
+    stalls_[each.baseline].add(each.stalls.reference);
+    stalls_[each.candidate].add(each.stalls.subject);
+  }
+  for (const Stalls& own : stalls_) {
+    const double runs = std::max<double>(own.runs, 1);
+    const double cost = scale_ == Scale::ratio
+                            ? std::max(std::log1p(own.as_fraction.sum / runs), -kLargestLog)
+                            : own.in_unit.sum / runs;
+    cost_of_stalls_.push_back(sign_ * cost);
   }
   if (!contradicted()) find_winners();
 }
 
 // If two are the best alike, the knock-out of either is an error.
-bool Standings::is_knocked_out(std::size_t alternative) const {
+bool Standings::has_long_odds(std::size_t alternative) const {
   constexpr double kOdds = 2 * kPartsOfErrorInKnockOut / kNewestEdition.gate.error_rate;
   return log_odds_against_[alternative] >= std::log(kOdds);
+}
+
+bool Standings::is_knocked_out(std::size_t alternative) const {
+  if (!has_long_odds(alternative)) return false;
+  bool is_first = true;
+  for (std::size_t other = 0; other < has_won_.size(); ++other) {
+    if (!are_connected(other, alternative) || fit_.position(other) >= fit_.position(alternative)) continue;
+    if (gap_of_totals(other, alternative) > 0) return true;
+    is_first = false;
+  }
+  return is_first;
+}
+
+double Standings::doubt_of_total(std::size_t alternative, bool to_the_worse) const {
+  constexpr double kStandardErrors = 3;
+  const Stalls& own = stalls_[alternative];
+  const Excess& excess = scale_ == Scale::ratio ? own.as_fraction : own.in_unit;
+  const double runs = std::max<double>(own.runs, 1);
+  const double doubt =
+      kStandardErrors * std::sqrt(to_the_worse == (sign_ > 0) ? excess.squares_above : excess.squares_below);
+  return scale_ == Scale::ratio ? std::log1p(doubt / (runs + excess.sum)) : doubt / runs;
 }
 
 void Standings::find_winners() {
@@ -103,6 +134,7 @@ void Standings::find_winners() {
 
 Estimate Standings::gap(std::size_t from, std::size_t to) const {
   Estimate gap = fit_.between(from, to);
+  if (gap.is_bounded()) reach_to(gap_of_totals(from, to), gap);
   if (has_won_[from]) gap.low = std::max(gap.low.value_or(0), 0.0);
   if (has_won_[to]) gap.high = std::min(gap.high.value_or(0), 0.0);
   return gap;

@@ -7,6 +7,7 @@
 #include "evidence/observation/ranked_arms.hpp"
 #include "evidence/stats/descriptive.hpp"
 #include "evidence/stats/differences.hpp"
+#include "evidence/studies/ranking/stalls.hpp"
 
 namespace assay {
 
@@ -33,6 +34,7 @@ struct Meeting : RankedFindings {
   bool ran_solo = false;      // so that no check can refute it
   double baseline_value = 1;  // puts a ratio on the scale of differences
   std::optional<Estimate> borrowed_check;
+  PerArm<Stalls> stalls;
 
   // Whether all checks hold, even if it has too few pairs for bounds.
   bool is_checked() const { return is_borne_out || odds_against_candidate > 1; }
@@ -57,17 +59,26 @@ class Standings {
   std::optional<std::pair<std::size_t, std::size_t>> contradicted() const { return fit_.contradicted(); }
 
   // Whether the odds against it, over all its meetings as the candidate, rule it out as the best. Among many
-  // that are alike some are ruled out by chance, so this is no claim until only one is left.
+  // that are alike some are ruled out by chance, so this is no claim until only one is left. It is spared if
+  // stalls put all that are ahead of it behind it in total.
   bool is_knocked_out(std::size_t alternative) const;
   // Whether it is shown to lead all that it is connected with.
   bool has_won(std::size_t alternative) const { return has_won_[alternative]; }
+
+  // Its runs in which a stall would have been seen.
+  std::int64_t runs_of(std::size_t alternative) const { return stalls_[alternative].runs; }
+  // How much worse, or better, its total may be than it seems, if chance has kept the like of its stalls
+  // rare.
+  double doubt_of_total(std::size_t alternative, bool to_the_worse) const;
 
   // These need connected alternatives.
 
   // By their estimates, and in the given order where those are equal.
   std::vector<std::size_t> best_first(std::vector<std::size_t> alternatives) const;
-  // Between a winner and another, it may have no bound but 0.
+  // Its bounds reach to the gap of the totals. Between a winner and another, it may have no bound but 0.
   Estimate gap(std::size_t from, std::size_t to) const;
+  // With the stalls that each has had in any meeting.
+  double gap_of_totals(std::size_t from, std::size_t to) const { return total_of(to) - total_of(from); }
   bool is_shown_better(std::size_t one, std::size_t other) const;
   // The value of `to` over that of `from`, or less it.
   Estimate ratio(std::size_t from, std::size_t to) const { return ratio_of_gap(gap(from, to)); }
@@ -79,12 +90,18 @@ class Standings {
 
  private:
   std::vector<stats::MeasuredDifference> differences_of(std::span<const Meeting> meetings) const;
+  double total_of(std::size_t alternative) const {
+    return fit_.position(alternative) + cost_of_stalls_[alternative];
+  }
+  bool has_long_odds(std::size_t alternative) const;
   void find_winners();
 
   Scale scale_;
   double sign_;
   stats::FittedDifferences fit_;
   stats::Values log_odds_against_;  // by alternative
+  std::vector<Stalls> stalls_;
+  stats::Values cost_of_stalls_;  // as a gap
   std::vector<bool> has_won_;
 };
 

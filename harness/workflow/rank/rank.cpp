@@ -61,7 +61,8 @@ Ranking store_ranking(std::vector<AlternativeFacts> alternatives, const std::vec
                       const fs::path& run_folder) {
   std::vector<RankedRecord> ranked;
   ranked.reserve(records.size());
-  for (const Evidence& each : records) ranked.push_back({&each.record, each.folder.filename()});
+  for (const Evidence& each : records)
+    ranked.push_back({&each.record, each.folder.filename(), &each.observations});
   Ranking ranking = make_ranking(std::move(alternatives), std::move(ranked));
   write_file_atomically(run_folder / kRankingFile, json::write(to_json(ranking)));
   return ranking;
@@ -93,9 +94,7 @@ RankResult run_ranking(Workspace& workspace, const RankRequest& asked) {
   RunTally tally;
   std::vector<Evidence> records;
   experiments.finish([&](const Observations& observations) {
-    Evidence evidence = store_evidence(observations, request.out);
-    tally.add(evidence);
-    records.push_back({std::move(evidence.folder), std::move(evidence.record)});
+    tally.add(records.emplace_back(store_evidence(observations, request.out)));
   });
   result.ranking = store_ranking(alternatives, records, result.folder);
   close_run(run, std::move(tally));

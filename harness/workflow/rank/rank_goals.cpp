@@ -76,11 +76,14 @@ Bout bout_of(const Observations& so_far, bool can_go_on) {
   const Experiment comparison = assess_experiment(so_far, kNewestEdition);
   const PairedValues values = paired_values(log.pairs, so_far.plan.metric, comparison.pairing);
   const bool has_pairs = !values.pairs.empty();
-  return {meeting_of(*so_far.identity.ranking, comparison, has_pairs ? stats::median(values.reference) : 1),
+  Meeting meeting =
+      meeting_of(*so_far.identity.ranking, comparison, has_pairs ? stats::median(values.reference) : 1);
+  meeting.stalls = stalls_in(so_far, comparison.pairing);
+  return {std::move(meeting),
           has_pairs ? scatter_of(relative_changes(so_far, values, comparison.pairing)) : 0,
           Seconds(comparison.duration_s),
           comparison.solo_pairs > 0,
-          log.timing == Timing::process,
+          log.timing == Timing::process && can_have_slow_mode(so_far.plan.metric),
           can_go_on,
           log.loops == Loops::unbroken,
           may_borrow_loop_check(so_far, comparison.pairing),

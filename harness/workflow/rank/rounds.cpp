@@ -234,9 +234,8 @@ class RoundPlanner {
     for (std::size_t i = 1; i < contenders.size(); ++i) narrow({contenders[i - 1], contenders[i]});
   }
 
-  // A slow mode would undo a lead, so a leader runs as often as a gate's candidate. Of a knock-out, only the
-  // winner's lead is claimed.
-  void look_for_slow_modes(std::optional<std::size_t> winner = {}) {
+  // A slow mode would undo any lead, so a contender that leads runs as often as a gate's candidate.
+  void look_for_slow_modes(const std::vector<std::size_t>& contenders) {
     std::vector<std::int64_t> processes(running_.size());
     std::vector<Seconds> spent(running_.size());
     for (const Bout* bout : bouts_) {
@@ -246,12 +245,33 @@ class RoundPlanner {
       }
     }
     for (const Bout* bout : bouts_) {
-      if (!bout->is_checked() || !bout->times_whole_processes || !bout->ratio->clip) continue;
+      if (!bout->is_checked() || !bout->looks_for_slow_modes) continue;
       const double behind = gap(bout->baseline, bout->candidate);
       const std::size_t leader = behind > 0 ? bout->baseline : bout->candidate;
-      if (std::abs(behind) < std::log(2) && leader == winner.value_or(leader) &&
+      if (behind != 0 && std::ranges::count(contenders, leader) > 0 &&
           !has_run_often_enough(processes[leader], spent[leader]))
         add(bout->matchup());
+    }
+  }
+
+  // A few stalls say little about how frequent they are. While a few more would undo a lead, their
+  // alternative goes on.
+  void weigh_stalls(const std::vector<std::size_t>& contenders, const std::vector<std::size_t>& contest) {
+    std::vector<bool> is_in_doubt(running_.size());
+    for (const std::size_t better : contenders) {
+      const double own = standings_.doubt_of_total(better, true);
+      for (const std::size_t worse : contest) {
+        if (!standings_.are_connected(better, worse) || !standings_.is_shown_better(better, worse)) continue;
+        const double other = standings_.doubt_of_total(worse, false);
+        if (std::hypot(own, other) >
+            std::max(standings_.gap_of_totals(better, worse), goals_.width_of_tie * unit_))
+          is_in_doubt[own > other ? better : worse] = true;
+      }
+    }
+    for (const Bout* bout : bouts_) {
+      if (!bout->can_go_on || !bout->looks_for_slow_modes) continue;
+      if (is_in_doubt[bout->baseline] || is_in_doubt[bout->candidate]) add(bout->matchup());
+      is_in_doubt[bout->baseline] = is_in_doubt[bout->candidate] = false;
     }
   }
 
@@ -334,7 +354,9 @@ class RoundPlanner {
   bool knock_out(Aim aim) {
     std::vector<std::size_t> left = contenders_in(goals_.contests.at(0));
     if (!left.empty() && standings_.has_won(left[0])) {
-      if (aim == Aim::goals) look_for_slow_modes(left[0]);
+      if (aim != Aim::goals) return true;
+      look_for_slow_modes({left[0]});
+      weigh_stalls({left[0]}, goals_.contests[0]);
       return true;
     }
     const auto out = std::erase_if(left, [&](std::size_t each) { return standings_.is_knocked_out(each); });
@@ -362,7 +384,11 @@ class RoundPlanner {
     for (const std::vector<std::size_t>& contest : goals_.contests)
       has_open_leads |= put_in_order(contenders_in(contest), variance);
     if (has_open_leads) return;
-    look_for_slow_modes();
+    for (const std::vector<std::size_t>& contest : goals_.contests) {
+      const std::vector<std::size_t> contenders = contenders_in(contest);
+      look_for_slow_modes(contenders);
+      weigh_stalls(contenders, contest);
+    }
     narrow_ratios();
   }
 

@@ -32,7 +32,7 @@ struct Bout : Meeting {
   double scatter = 0;  // of one pair, as a fraction
   Seconds spent{};
   bool has_solo_pair = false;
-  bool times_whole_processes = false;
+  bool looks_for_slow_modes = false;  // since it measures whole processes, and they can have one
   bool can_go_on = true;
   bool runs_unbroken_loops = false;
   bool may_borrow_check = false;
