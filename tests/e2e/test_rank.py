@@ -184,8 +184,9 @@ def test_the_time_holds_even_if_some_have_not_run(assay):
 
 
 def test_a_winner_without_intervals_verifies_and_replays(assay):
-    # The last digits vary, so that the figures are no exact counts.
-    assay("rank", *PRINTED, "--top", 1, *(shell(f"echo $(({size}000000 + $$ % 1000))") for size in (3, 1, 2, 4, 5)))
+    # The last digits vary, so that the figures are no exact counts. Eleven pairs are too few for an interval.
+    commands = [shell(f"echo $(({size}000000 + $$ % 1000))") for size in (1, 3, 2, 4, 5)]
+    assay("rank", *PRINTED, "--top", 1, "--pairs", 11, *commands)
     assert [row["place"] for row in ranking(assay)["ranking"]] == [1, 2, 2, 2, 2]
     assert ranking(assay)["ranking"][-1]["ratio"] == {"estimate": pytest.approx(5, rel=0.01), "low": 1}
     assay("verify", assay.out)

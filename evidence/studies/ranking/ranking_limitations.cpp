@@ -85,7 +85,9 @@ RankingFinding unseen_slow_mode(const Ranking& ranking, const Standings& standin
   if (rows.empty() || rows[0].tied_with.size() + 1 == rows.size() ||
       !can_have_slow_mode(parse_metric(ranking.metric)))
     return {};
-  const std::int64_t runs = standings.runs_of(rows[0].alternative);
+  // Exact counts can lead on fewer pairs than it takes to tell a stall.
+  const std::int64_t telling = standings.runs_of(rows[0].alternative);
+  const std::int64_t runs = telling > 0 ? telling : rows[0].pairs;
   return Limitation("rare_slow_mode", {{"name", rows[0].name},
                                        {"processes", runs},
                                        {"rarest_percent", 100 * rarest_mode_seen(runs, edition)}});
