@@ -22,6 +22,34 @@ struct Figure {
   }
 };
 
+// A comparison's change, within the bounds that its own record gives.
+struct BoundedChange {
+  double estimate = 0;
+  double low = 0;
+  double high = 0;
+  bool is_difference = false;
+  bool is_counted = false;
+
+  void describe(auto& field) {
+    field("estimate", estimate, "Candidate over baseline, or candidate less baseline.");
+    field("low", low, "The lower bound.");
+    field("high", high, "The upper bound.");
+    field("is_difference", is_difference, "Whether these are in the metric's unit, and not ratios.");
+    field("is_counted", is_counted, "Whether they come from counts that agree, without statistics.");
+  }
+};
+
+// What a record concluded.
+struct Concluded {
+  std::optional<bool> regressed;
+  std::optional<BoundedChange> change;
+
+  void describe(auto& field) {
+    field("regressed", regressed, "True for a regression, false for a pass; absent for any other verdict.");
+    field("change", change, "Absent without a baseline, or without both bounds.");
+  }
+};
+
 // The part of a CPU profile that fell in one function itself.
 struct Hotspot {
   std::string function;
@@ -67,6 +95,7 @@ struct ReplayFacts {
   std::optional<Figure> figure;
   Circumstances circumstances;
   std::optional<std::vector<Hotspot>> hotspots;
+  std::optional<Concluded> concluded;
 
   void describe(auto& field) {
     field("original_digest", original_digest, generated_text("The digest of the record that is replayed."));
@@ -76,6 +105,7 @@ struct ReplayFacts {
     field("circumstances", circumstances, "What it was measured on.");
     field("hotspots", hotspots,
           "Its largest self shares, largest first; absent for a comparison, and without enough samples.");
+    field("concluded", concluded, "Its verdict and its change; absent in a ranking, and before paired/2.");
   }
 };
 

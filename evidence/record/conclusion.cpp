@@ -187,7 +187,12 @@ std::string conclude_replay(const Record& record, const Wording& wording) {
         .add({"replayed_percent", worst.replayed_percent.estimate});
   }
   if (!replay.differences.empty()) figures.add({"differences", replay.differences.size()});
-  return wording.say("replay", figures);
+  std::string text = wording.say("replay", figures);
+  if (replay.settled_by)
+    return text + " " + wording.say("replay_ground", figures.add({"ground", *replay.settled_by}));
+  if (record.comparison && replay.same_verdict == true && replay.outcome != Reproduction::reproduced)
+    text += " " + wording.say("replayed_verdict", figures);
+  return text;
 }
 
 std::string describe_timeline(const TimelineSummary& timeline, const Wording& wording) {

@@ -192,9 +192,11 @@ Finding rare_stalls(const Facts& facts) {
     total_ns += own_ns;
     longest_ns = std::max(longest_ns, own_ns);
   }
+  const bool is_cpu_time = traits_of(facts.experiment.pairing).time_basis == TimeBasis::cpu;
   return Limitation("rare_stalls",
                     {{"total_ns", total_ns},
                      {"longest_ns", longest_ns},
+                     {"in_cpu_time", is_cpu_time ? std::optional(true) : std::nullopt},
                      {"processes", pairs.size()},
                      {"rarest_percent", 100 * rarest_mode_seen(std::ssize(pairs), facts.edition)}});
 }

@@ -51,6 +51,18 @@ std::optional<Figure> figure_to_replay(const Observations& observations, const R
   return ratio_or_time(observations, record, record.comparison || edition.former.replays_judge_overhead);
 }
 
+Concluded outcome_to_replay(const Record& record) {
+  Concluded outcome;
+  if (record.verdict == Verdict::pass || record.verdict == Verdict::regression)
+    outcome.regressed = record.verdict == Verdict::regression;
+  if (record.failure || !record.comparison) return outcome;
+  if (const auto& ratio = record.comparison->ratio; ratio && ratio->is_bounded()) {
+    outcome.change = {ratio->estimate, *ratio->low, *ratio->high, ratio->scale == Scale::difference,
+                      ratio->method == "exact/1" || ratio->method == "range/1"};
+  }
+  return outcome;
+}
+
 Circumstances circumstances_of(const Observations& observations) {
   return {observations.host,
           {observations.main().build, observations.workload.main.inputs},

@@ -15,6 +15,8 @@ std::optional<Figure> figure_of(const Observations& observations, const Record& 
 std::optional<Figure> figure_to_replay(const Observations& observations, const Record& record,
                                        const Edition& edition);
 
+Concluded outcome_to_replay(const Record& record);
+
 Circumstances circumstances_of(const Observations& observations);
 
 }  // namespace assay

@@ -178,6 +178,8 @@ Record make_record(const Observations& observations, const Edition& edition,
                                   circumstances_of(observations), edition);
     if (original->hotspots && !observations.failure)
       judge_hotspots(*original->hotspots, observations.arms.subject.cpu_profile, edition, *record.replay);
+    if (original->concluded)
+      judge_conclusions(*original->concluded, outcome_to_replay(record), *record.replay);
   }
 
   if (observations.imported) {

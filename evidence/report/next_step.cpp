@@ -26,27 +26,62 @@ std::optional<ChangeLine> hottest_line_of_first(const ChangeAttribution& attribu
                     .symbol = rows.front()->symbol};
 }
 
-// What redaction put into a word, and how a shell gets it back. One that it cannot know stops the command.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kShellExpansions{{
+constexpr std::string_view kSecretMark = "${SECRET}";
+
+// What else redaction put into a word, and how a shell gets it back. One that it cannot know stops the
+// command.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kShellExpansions{{
     {kStartFolderMark, R"("$PWD")"},
     {"${HOME}", R"("$HOME")"},
     {"${USER}", R"x("$(id -un)")x"},
     {"${HOST}", R"("${HOST:?}")"},
-    {"${SECRET}", R"("${SECRET:?}")"},
     {"${SOURCE}", R"("${SOURCE:?}")"},
     {"${BUILD}", R"("${BUILD:?}")"},
     {"${BASELINE_SOURCE}", R"("${BASELINE_SOURCE:?}")"},
     {"${BASELINE_BUILD}", R"("${BASELINE_BUILD:?}")"},
 }};
 
-std::string word_for_shell(std::string_view word) {
+std::string text_for_shell(std::string_view word) {
   for (const auto& [mark, expansion] : kShellExpansions) {
     const auto at = word.find(mark);
     if (at == std::string_view::npos) continue;
-    const auto piece = [](std::string_view text) { return text.empty() ? "" : word_for_shell(text); };
+    const auto piece = [](std::string_view text) { return text.empty() ? "" : text_for_shell(text); };
     return fmt::format("{}{}{}", piece(word.substr(0, at)), expansion, piece(word.substr(at + mark.size())));
   }
   return quote_shell_words({std::string(word)});
+}
+
+// A record does not tell which secrets are equal, so each place gets a variable of its own.
+class SecretPlaces {
+ public:
+  explicit SecretPlaces(bool are_numbered) : are_numbered_(are_numbered) {}
+
+  int count() const { return count_; }
+
+  std::string word_for_shell(std::string_view word) {
+    std::string text;
+    for (auto at = word.find(kSecretMark); at != std::string_view::npos; at = word.find(kSecretMark)) {
+      if (at > 0) text += text_for_shell(word.substr(0, at));
+      ++count_;
+      text += are_numbered_ ? fmt::format(R"("${{SECRET_{}:?}}")", count_) : R"("${SECRET:?}")";
+      word.remove_prefix(at + kSecretMark.size());
+    }
+    return word.empty() && !text.empty() ? text : text + text_for_shell(word);
+  }
+
+ private:
+  bool are_numbered_;
+  int count_ = 0;
+};
+
+std::string line_for_shell(const CaseCommand& command, SecretPlaces& secrets) {
+  std::vector<std::string> words;
+  words.reserve(command.environment.size() + command.words.size());
+  for (const auto& [name, value] : command.environment)
+    words.push_back(name + "=" +
+                    (value == kSecretMark ? "\"${" + name + ":?}\"" : secrets.word_for_shell(value)));
+  for (const std::string& word : command.words) words.push_back(secrets.word_for_shell(word));
+  return join(words, " ");
 }
 
 bool is_shell_variable_name(std::string_view name) {
@@ -66,14 +101,16 @@ std::optional<ChangeLine> line_to_look_at(const Record& record) {
 std::optional<std::string> command_to_measure_alone(const Record& record) {
   const auto& command = record.identity.case_command;
   if (!command || command->words.empty()) return std::nullopt;
-  std::vector<std::string> words;
   for (const auto& [name, value] : command->environment) {
     if (!is_shell_variable_name(name)) return std::nullopt;
-    words.push_back(name + "=" + (value == "${SECRET}" ? "\"${" + name + ":?}\"" : word_for_shell(value)));
   }
-  for (const std::string& word : command->words) words.push_back(word_for_shell(word));
+  SecretPlaces secrets(command->environment.contains("SECRET"));
+  std::string line = line_for_shell(*command, secrets);
+  if (secrets.count() > 1) {
+    SecretPlaces numbered(true);
+    line = line_for_shell(*command, numbered);
+  }
   // A line break or an escape could be neither shown nor pasted as it is.
-  const std::string line = join(words, " ");
   return printable(line) == line ? std::optional(line) : std::nullopt;
 }
 

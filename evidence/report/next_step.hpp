@@ -10,7 +10,8 @@ namespace assay {
 std::optional<ChangeLine> line_to_look_at(const Record& record);
 
 // One line for a POSIX shell, to be run in the folder from which the run was started. Where a secret stood,
-// it asks for the variable SECRET. Absent for a record of release 0.1, an import, a replay or a ranking.
+// it asks for the variable SECRET, or for SECRET_1, SECRET_2 and so on. Absent for a record of release 0.1,
+// an import, a replay or a ranking.
 std::optional<std::string> command_to_measure_alone(const Record& record);
 
 }  // namespace assay

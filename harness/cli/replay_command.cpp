@@ -112,6 +112,27 @@ void require_consent() {
     throw Error("nothing was run; in a script, agree with --yes");
 }
 
+// Nearly every rebuild changes these.
+bool is_fingerprint_of_build(const ChangedFact& row) {
+  const std::string& fact = row.fact;
+  return (fact.starts_with("build.") || fact.starts_with("baseline_build.")) &&
+         (fact.ends_with("sha256") || fact.ends_with("bytes") || fact.ends_with("build_id"));
+}
+
+void print_differences(const std::vector<ChangedFact>& differences) {
+  const auto shown = [](const std::optional<std::string>& value) {
+    return value ? abbreviate(printable(*value), 70) : "(none)";
+  };
+  for (const auto& row : differences) {
+    if (!is_fingerprint_of_build(row))
+      fmt::print("    {}: {} -> {}\n", printable(row.fact), shown(row.original), shown(row.replayed));
+  }
+  if (const auto count = std::ranges::count_if(differences, is_fingerprint_of_build); count > 0) {
+    fmt::print("    programs and libraries: {} in hash or size, which record.json lists\n",
+               counted(count, "difference"));
+  }
+}
+
 void print_replay(const Evidence& evidence) {
   const Record& record = evidence.record;
   const std::string outcome =
@@ -120,12 +141,7 @@ void print_replay(const Evidence& evidence) {
              printable(record.failure ? record.failure->message : conclude_replay(record, report_wording())));
   for (const auto& line : split_lines(record.failure ? record.failure->stderr_tail : ""))
     fmt::print("  | {}\n", printable(line));
-  const auto shown = [](const std::optional<std::string>& value) {
-    return value ? abbreviate(printable(*value), 70) : "(none)";
-  };
-  for (const auto& row : record.replay->differences) {
-    fmt::print("    {}: {} -> {}\n", printable(row.fact), shown(row.original), shown(row.replayed));
-  }
+  print_differences(record.replay->differences);
   if (!record.failure && record.replay->outcome == Reproduction::inconclusive && record.replay->quotient) {
     fmt::print("  More --pairs narrow the interval, as far as the original's own pairs allow.{}\n",
                record.replay->drift ? " Times of separate runs often need a wider --tolerance." : "");
@@ -133,7 +149,7 @@ void print_replay(const Evidence& evidence) {
   fmt::print("  {}\n", evidence.folder.string());
 }
 
-// Timings can reproduce while a budget, or a rule that has been corrected since, gives another verdict.
+// The new record knows only a decided verdict of its original.
 void print_changed_verdict(const Record& replayed, const Audit& audit) {
   for (const CaseAudit& each : audit.cases) {
     const Record& original = *each.record;

@@ -82,10 +82,33 @@ def test_another_result_is_not_reproduced_and_the_changed_input_is_named(assay, 
     replay(assay, "--tolerance", "30%")
 
 
-def test_a_changed_verdict_is_named_even_if_the_figure_reproduces(assay, original):
+def test_the_opposite_verdict_is_not_reproduced_even_if_the_figure_is(assay, original):
     (assay.folder / "cost.txt").write_text("100")
-    result = assay("replay", assay.out, "--yes", "--out", assay.folder / "again", "--tolerance", "50%")
+    result = assay("replay", assay.out, "--yes", "--out", assay.folder / "again", "--tolerance", "50%", expect=1)
+    assert "within the tolerance of 50%" in result.stdout
     assert "The verdict was regression, and is now pass." in result.stdout
+
+
+@pytest.mark.parametrize("baseline, then, now, outcome", [
+    (100, 110, 110, "reproduced"), (100, 110, 114, "reproduced"), (100, 110, 130, "not_reproduced"),
+    (100, 100, 104, "not_reproduced"), (0, 5, 5, "reproduced"), (0, 5, 9, "not_reproduced"), (0, 0, 0, "reproduced"),
+    (0, 0, 5, "not_reproduced"), (-5, -1, -9, "not_reproduced"), (5, 0, 0, "reproduced")])
+def test_exact_counts_are_compared_directly(assay, baseline, then, now, outcome):
+    (assay.folder / "n").write_text(f"n={then}")
+    assay("compare", "--metric", "output:n=([-0-9]+)", *UNPROFILED, f"echo n={baseline}", "cat n",
+          expect=int(then > baseline))
+    (assay.folder / "n").write_text(f"n={now}")
+    assert replay(assay, expect=int(outcome != "reproduced"))["replay"]["outcome"] == outcome
+
+
+def test_another_projects_cached_checkout_is_not_taken_for_the_source(assay, monkeypatch):
+    other = Project(assay.folder / "other", {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.22)\nproject(P NONE)"})
+    run("cmake", "-S", other.folder, "-B", assay.folder / "cache/entry/build")
+    monkeypatch.setenv("ASSAY_BASELINE_CACHE", str(assay.folder / "cache"))
+    own = Project(assay.folder / "own", {"cost": "cost 100"})
+    assay("compare", *MEASURE, "--out", assay.out, "cat cost", "cat ./cost", cwd=own.folder)
+    assert assay.record()["workload"]["working_directory"] == "${SOURCE}"
+    assert replay(assay, cwd=own.folder)["replay"]["outcome"] == "reproduced"
 
 
 def test_too_few_pairs_are_inconclusive(assay, original):
@@ -106,6 +129,8 @@ def test_programs_are_found_by_hash(assay, original):
     assert not (assay.folder / "ran").exists()
     assert differences(replay(assay, "--search", "kept")) == set()
     assert "baseline_build.executable_sha256" in differences(replay(assay, "--other-programs", expect=1))
+    shown = assay("replay", assay.out, "--yes", "--other-programs", "--out", "again", expect=1).stdout
+    assert "2 differences in hash or size" in shown and "sha256" not in shown
 
 
 def test_a_workload_that_now_fails_exits_with_3(assay, original):
@@ -176,7 +201,8 @@ def measure_project(assay, *options):
     git("commit", "-m", "first")
     (project / "app.c").write_text(program % 80)
     subprocess.run(
-        ["cmake", "-S", project, "-B", project / "build", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_C_FLAGS=-DEXTRA=50"],
+        ["cmake", "-S", project, "-B", project / "build", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_C_FLAGS=-DEXTRA=50",
+         "-DCMAKE_C_COMPILER_LAUNCHER=env"],
         check=True,
         capture_output=True,
     )
@@ -205,7 +231,8 @@ def measure_project(assay, *options):
 def test_the_recorded_commits_are_rebuilt_with_the_stored_patch(assay):
     measure_project(assay, "--store-patch")
     assert "--source DIR" in assay("replay", "e.zip", "--yes", expect=2).stderr
-    assert "80 + EXTRA" in assay("replay", "e.zip", "--source", "clone", input="n\n", expect=2).stderr
+    agenda = assay("replay", "e.zip", "--source", "clone", input="n\n", expect=2).stderr
+    assert "80 + EXTRA" in agenda and "-DEXTRA=50" in agenda and "LAUNCHER" not in agenda
     record = replay(assay, "--source", "clone", path="e.zip")
     assert record["comparison"]["ratio"]["estimate"] == pytest.approx(1.3)
     for key in ("source_commit", "baseline_commit", "diff_sha256"):

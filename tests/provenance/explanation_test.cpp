@@ -160,6 +160,13 @@ TEST(CommandForOneCase, LetsTheShellFillInWhatRedactionTookOut) {
             R"x(KEY="${KEY:?}" assay "$PWD"'/my build' 'a '"$HOME"'/b --token='"${SECRET:?}" '$(x)')x");
 }
 
+TEST(CommandForOneCase, AsksForEachSecretByANameOfItsOwn) {
+  EXPECT_EQ(shell_line_for({{{"OPTIONS", "-k ${SECRET}"}}, {"assay", "${SECRET}:${HOME}:${SECRET}"}}),
+            R"(OPTIONS='-k '"${SECRET_1:?}" assay "${SECRET_2:?}":"$HOME":"${SECRET_3:?}")");
+  EXPECT_EQ(shell_line_for({{{"SECRET", "${SECRET}"}}, {"assay", "${SECRET}"}}),
+            R"(SECRET="${SECRET:?}" assay "${SECRET_1:?}")");
+}
+
 TEST(CommandForOneCase, IsWithheldIfItCouldNotBePastedAsItIsShown) {
   EXPECT_FALSE(shell_line_for({{}, {"assay", "a\nb"}}));
   EXPECT_FALSE(shell_line_for({{{"x;y", "1"}}, {"assay"}}));

@@ -1,8 +1,9 @@
-// What the replay of a run is judged by.
+// What a replay is judged by.
 #include <gmock/gmock.h>
 
 #include "evidence/base/text.hpp"
 #include "evidence/record/figure.hpp"
+#include "evidence/sections/change/call_time.hpp"
 #include "evidence/sections/replay/hotspots.hpp"
 #include "tests/record/simulation.hpp"
 
@@ -97,6 +98,63 @@ TEST(ReplayOfRun, HotspotsNeedSamplesOnBothSides) {
   const Record record = replay_of({.samples = {{"parse", 3}}}, {.samples = {{"hash", 3}}});
   EXPECT_EQ(record.replay->outcome, Reproduction::reproduced);
   EXPECT_FALSE(record.replay->hotspots);
+}
+
+Record compare_noisily(double ratio, std::optional<std::int64_t> pairs, Simulation& simulation) {
+  simulation.noise = 0.12;
+  simulation.observations.plan.pairing = Pairing::alternate;
+  simulation.observations.plan.pairs = pairs;
+  simulation.slow_candidate_by(ratio);
+  return simulation.run();
+}
+
+Record replay_of_slowdown(double then, double now) {
+  Simulation original(Timing::process);
+  const Record record = compare_noisily(then, std::nullopt, original);
+  Simulation replay(Timing::process);
+  replay.observations.replay = {.figure = figure_to_replay(original.observations, record, kNewestEdition),
+                                .concluded = outcome_to_replay(record)};
+  return compare_noisily(now, record.comparison->pairs, replay);
+}
+
+TEST(ReplayOfComparison, NeedNotBeMorePreciseThanTheOriginal) {
+  const Record record = replay_of_slowdown(1.3, 1.33);
+  EXPECT_EQ(record.replay->figure_outcome, Reproduction::inconclusive);
+  EXPECT_EQ(record.replay->outcome, Reproduction::reproduced);
+  EXPECT_THAT(record.conclusion, testing::HasSubstr("only its exact size is open"));
+}
+
+TEST(ReplayOfComparison, TheSameVerdictAloneIsNotEnough) {
+  const Record record = replay_of_slowdown(1.3, 2.5);
+  EXPECT_EQ(record.replay->outcome, Reproduction::not_reproduced);
+  EXPECT_THAT(record.conclusion, testing::HasSubstr("The verdict is reproduced, but the size"));
+}
+
+TEST(ReplayOfComparison, AChangeOutsideTheOriginalsIntervalStaysOpen) {
+  Replay replay{.tolerance = 0.05, .quotient = Estimate{1.08, 0.98, 1.19}};
+  judge_conclusions({true, BoundedChange{1.3, 1.23, 1.38}}, {true, BoundedChange{1.4, 1.3, 1.5}}, replay);
+  EXPECT_EQ(replay.outcome, Reproduction::inconclusive);
+  EXPECT_EQ(replay.same_verdict, true);
+}
+
+// The time that the functions of a 50 ms command share, where it takes as long again off the CPU.
+double time_shared_by_functions(Pairing pairing, bool is_queued) {
+  Simulation simulation(Timing::process);
+  simulation.observations.plan.pairing = pairing;
+  simulation.slow_candidate_by(1.3);
+  simulation.amend = [&](Arm, Pairing, Process& process) {
+    process.queued_ns = is_queued ? process.wall_ns : 0;
+    process.wall_ns *= 2;
+  };
+  const Record record = simulation.run();
+  return call_time_of(simulation.observations, *record.comparison, SampledEvent::cpu_time, kNewestEdition)
+      ->baseline_ns;
+}
+
+TEST(CallTime, IsTheHeadlinesUnlessWaitingWasCompared) {
+  EXPECT_NEAR(time_shared_by_functions(Pairing::duet, false), 100e6, 1e6);
+  EXPECT_NEAR(time_shared_by_functions(Pairing::alternate, true), 100e6, 1e6);
+  EXPECT_NEAR(time_shared_by_functions(Pairing::alternate, false), 50e6, 1e6);
 }
 
 }  // namespace

@@ -130,7 +130,8 @@ LimitationTopic comparison_limitations() {
        .traits = {.is_routine = true},
        .meaning = "always: says how rare a stall, or a slow kind of process, can have been missed",
        .advice = "more `--calls` or `--pairs`",
-       .text = {"The candidate was timed for {total_ns|ns} in all, and at most {longest_ns|ns} in one "
+       .text = {"The candidate was timed for {total_ns|ns} {in_cpu_time?of CPU time }in all, and at most "
+                "{longest_ns|ns} {in_cpu_time?of it }in one "
                 "process. Stalls that are rarer, or come later, would not be seen. Nor need a slow mode that "
                 "under {rarest_percent|.0f}% of processes have, since {processes} ran.",
                 was(1,

@@ -64,6 +64,13 @@ std::span<const SentenceRow> conclusion_sentences() {
        "{figure_outcome=reproduced:within {|say tolerance}|not_reproduced:wholly outside {|say "
        "tolerance}|*:{drift_percent?outside {|say tolerance}, but a machine's own speed can move by "
        "{drift_percent|g}% between two runs|partly outside {|say tolerance}}}"},
+      {"replay_ground",
+       "{ground=exact_changes:Both changes are exact, and they {outcome=reproduced:agree|*:differ}.|"
+       "opposite_verdicts:One passes and the other is a regression.|*:The verdict is the same, and the new "
+       "change lies within the original's interval; only its exact size is open.}"},
+      {"replayed_verdict",
+       "The verdict is reproduced, {outcome=inconclusive:and only the size of the change is open|*:but the "
+       "size of the change is not}."},
       {"replayed_hotspots",
        "{function?{hotspots_outcome=reproduced:The hotspots agree|not_reproduced:The hotspots differ|*:The "
        "hotspots may differ}: {function|name 80} had {original_percent|.0f}% of the samples then and "

@@ -9,7 +9,8 @@
 namespace assay {
 
 // In the kind of time that `event` samples. A workload that neither waits nor runs in parallel has only one
-// kind, and gets the very figures of `comparison`. Absent if the pairs give no such ratio.
+// kind, and gets the very figures of `comparison`. So does one that only queued for a core, or whose pairing
+// compares CPU time. Absent if the pairs give no such ratio.
 std::optional<CallTime> call_time_of(const Observations& observations, const Experiment& comparison,
                                      SampledEvent event, const Edition& edition);
 

@@ -35,6 +35,31 @@ Reproduction outcome_of(const Estimate& quotient, double tolerance, double drift
   return Reproduction::inconclusive;
 }
 
+// Counts that agree end an experiment before it has the pairs for `quotient_of`, and need none.
+void judge_by_own_bounds(const BoundedChange& original, const BoundedChange& replayed, Replay& replay) {
+  const bool are_counted = original.is_counted && replayed.is_counted;
+  if (replay.quotient && original.low > 0 && (are_counted || !replay.quotient->is_bounded())) {
+    const Estimate quotient{replay.quotient->estimate, replayed.low / original.high,
+                            replayed.high / original.low};
+    if (!std::isfinite(*quotient.low) || !std::isfinite(*quotient.high)) return;
+    replay.quotient = quotient;
+    replay.method = "bounds/1";
+    replay.outcome = outcome_of(quotient, replay.tolerance, 0);
+  } else if (!replay.quotient && are_counted) {
+    const double part = original.estimate == 0 ? 0 : replayed.estimate / original.estimate;
+    replay.outcome = original.estimate == replayed.estimate
+                         ? Reproduction::reproduced
+                         : outcome_of({part, part, part}, replay.tolerance, 0);
+    replay.settled_by = ReplayGround::exact_changes;
+  }
+}
+
+void overrule(Reproduction outcome, ReplayGround ground, Replay& replay) {
+  if (replay.quotient && !replay.figure_outcome) replay.figure_outcome = replay.outcome;
+  replay.outcome = outcome;
+  replay.settled_by = ground;
+}
+
 }  // namespace
 
 Replay assess_replay(const ReplayFacts& original, const std::optional<Figure>& figure,
@@ -54,6 +79,23 @@ Replay assess_replay(const ReplayFacts& original, const std::optional<Figure>& f
     replay.drift = edition.gate.replay_drift;
   replay.outcome = outcome_of(*replay.quotient, replay.tolerance, replay.drift.value_or(0));
   return replay;
+}
+
+void judge_conclusions(const Concluded& original, const Concluded& replayed, Replay& replay) {
+  const auto& then = original.change;
+  const auto& now = replayed.change;
+  const bool are_comparable = then && now && then->is_difference == now->is_difference;
+  if (are_comparable) judge_by_own_bounds(*then, *now, replay);
+  if (!original.regressed || !replayed.regressed) return;
+
+  replay.same_verdict = *original.regressed == *replayed.regressed;
+  if (!*replay.same_verdict)
+    return overrule(Reproduction::not_reproduced, ReplayGround::opposite_verdicts, replay);
+  // A gate stops once it has decided, often with bounds wider than the tolerance. It claims no more than
+  // those.
+  const bool is_as_claimed = are_comparable && then->low <= now->estimate && now->estimate <= then->high;
+  if (is_as_claimed && replay.outcome == Reproduction::inconclusive)
+    overrule(Reproduction::reproduced, ReplayGround::original_interval, replay);
 }
 
 }  // namespace assay

@@ -15,6 +15,12 @@ constexpr int exit_code_of(Reproduction outcome) {
   return kCodes[static_cast<std::size_t>(outcome)];
 }
 
+// What settled an outcome, in place of the quotient.
+enum class ReplayGround { exact_changes, opposite_verdicts, original_interval };
+constexpr auto names_of(ReplayGround) {
+  return enum_names("exact_changes", "opposite_verdicts", "original_interval");
+}
+
 struct ChangedFact {
   std::string fact;
   std::optional<std::string> original;
@@ -60,11 +66,13 @@ struct Replay {
   std::optional<Reproduction> figure_outcome;
   std::optional<Reproduction> hotspots_outcome;
   std::optional<std::vector<ReplayedHotspot>> hotspots;
+  std::optional<bool> same_verdict;
+  std::optional<ReplayGround> settled_by;
 
   void describe(auto& field) {
     field("outcome", outcome,
           "Whether the quotient's interval lies within the tolerance, wholly outside it, or neither. Where "
-          "hotspots are judged too, the worse of the two outcomes.");
+          "hotspots are judged too, the worse of the two outcomes. See also `settled_by`.");
     field("original_digest", original_digest,
           "The digest that `assay verify` prints for the replayed record.");
     field("original_run_id", original_run_id, "Its run.");
@@ -80,16 +88,23 @@ struct Replay {
     field("drift", drift,
           "For a time: the fraction by which the machine's own speed may have moved. A quotient within it "
           "refutes nothing.");
-    field("figure_outcome", figure_outcome, "The outcome of the time alone, where hotspots are judged too.");
+    field("figure_outcome", figure_outcome, "The outcome of the quotient alone, where more is judged.");
     field("hotspots_outcome", hotspots_outcome,
           "The worst outcome of a hotspot; inconclusive without a profile.");
     field("hotspots", hotspots, "The hotspots of both records, the worst outcome first.");
+    field("same_verdict", same_verdict, "Whether both pass or both regress; absent unless both are decided.");
+    field("settled_by", settled_by,
+          "What gave the outcome, if not the quotient: exact changes that are no positive ratios, a pass "
+          "against a regression, or the same verdict with a change inside the original's interval.");
   }
 };
 
 // `figure` and `circumstances` are the new measurement's.
 Replay assess_replay(const ReplayFacts& original, const std::optional<Figure>& figure,
                      const Circumstances& circumstances, const Edition& edition);
+
+// Amends the outcome of `assess_replay` by what the two records concluded.
+void judge_conclusions(const Concluded& original, const Concluded& replayed, Replay& replay);
 
 // Every lasting fact in which they differ, sorted. The machine's load and the folders of files are left out.
 std::vector<ChangedFact> changed_facts(const Circumstances& original, const Circumstances& replayed);

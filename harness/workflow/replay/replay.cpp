@@ -146,7 +146,8 @@ Replayer::PlannedCase Replayer::plan(const CaseAudit& original) {
                           request_.tolerance,
                           figure_to_replay(observations, record, kNewestEdition),
                           circumstances_of(observations),
-                          hotspots_to_replay(observations, kNewestEdition)};
+                          hotspots_to_replay(observations, kNewestEdition),
+                          record.identity.ranking ? std::nullopt : std::optional(outcome_to_replay(record))};
   return {std::move(request), facts, std::move(placed.notes)};
 }
 

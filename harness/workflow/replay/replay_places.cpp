@@ -91,8 +91,9 @@ ReplayPlacer::ReplayPlacer(ReplayHints hints, fs::path scratch)
       if (is_present(entry / "CMakeCache.txt")) hints_.builds.push_back(entry);
     }
   }
+  known_builds_ = hints_.builds;
   for (const auto& entry : entries_of(baseline_cache_folder(fs::current_path())))
-    hints_.builds.push_back(entry / "build");
+    known_builds_.push_back(entry / "build");
 }
 
 // A build folder is the recorded one if it holds the recorded program at the recorded place.
@@ -104,8 +105,8 @@ void ReplayPlacer::guess_folders(const std::vector<Program>& programs, const fs:
                                                          : Redaction{.main = {.build = folder}};
       return program.is_built() && program.is_at(restore_paths(program.facts->executable, guess));
     };
-    const auto found = std::find_if(hints_.builds.begin(), hints_.builds.end(), holds_it);
-    if (found != hints_.builds.end())
+    const auto found = std::find_if(known_builds_.begin(), known_builds_.end(), holds_it);
+    if (found != known_builds_.end())
       (program.in_baseline_tree() ? folders.baseline : folders.main).build = *found;
   }
   if (!folders.main.build && !hints_.builds.empty() && source_folder_of(hints_.builds[0]))

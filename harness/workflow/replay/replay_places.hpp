@@ -55,6 +55,7 @@ class ReplayPlacer {
   std::string use_found(const Program& program, const PlacedCase& placed) const;
 
   ReplayHints hints_;
+  std::vector<fs::path> known_builds_;  // the hints', then the baseline cache's, which are of any project
   fs::path scratch_;
   std::list<Rebuild> rebuilds_;
 };

@@ -29,9 +29,16 @@ bool is_varied(const BuildFacts& recorded, const std::string& name) {
          std::ranges::count(split(varied->second, ';'), name) > 0;
 }
 
+// Such as ccache, which this machine may lack, and which leaves the program as it is.
+bool is_launcher(const std::string& name) {
+  return name.starts_with("CMAKE_") &&
+         (name.ends_with("_COMPILER_LAUNCHER") || name.ends_with("_LINKER_LAUNCHER"));
+}
+
 // Absent if it cannot be set. A variant's compiler may lie elsewhere on this machine.
 std::optional<std::string> value_here(const Rebuild& rebuild, const std::string& name,
                                       const std::string& stored) {
+  if (is_launcher(name) && !is_varied(*rebuild.recorded, name)) return std::nullopt;
   const Redaction::Folders own{rebuild.source(), rebuild.build()};
   const std::string value = restore_paths(stored, {.main = own, .baseline = own});
   const bool is_in_rebuild = value.starts_with(rebuild.folder.native());
