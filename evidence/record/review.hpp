@@ -36,9 +36,9 @@ struct UnusedAcceptance : Acceptance {
 };
 
 struct IgnoredTrailer {
-  enum class Cause { misplaced, turned_off, in_baseline, shallow_clone };
+  enum class Cause { misplaced, turned_off, in_baseline, shallow_clone, reverted };
   friend constexpr auto names_of(Cause) {
-    return enum_names("misplaced", "turned_off", "in_baseline", "shallow_clone");
+    return enum_names("misplaced", "turned_off", "in_baseline", "shallow_clone", "reverted");
   }
 
   std::string commit;
@@ -51,8 +51,8 @@ struct IgnoredTrailer {
     field("commit", commit, generated_text("The commit whose message has it."));
     field("line", line, "The line as it stands there.");
     field("cause", cause,
-          "Git sees no such trailer there, trailers are off, the baseline has a copy of the commit, or the "
-          "clone is too shallow to show that it has not.");
+          "Git sees no such trailer there, trailers are off, the baseline has a copy of the commit, the "
+          "clone is too shallow to show that it has not, or a later commit reverts this one.");
   }
 };
 

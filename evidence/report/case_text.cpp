@@ -52,7 +52,7 @@ std::string solo_figures(const Record& record, const ArmSummary& arm) {
 // For an import without samples.
 std::string reported_mean(const ImportedResults& results) {
   if (!results.mean_ns) return "";
-  const std::string mean = format_ns(*results.mean_ns) + " mean";
+  std::string mean = format_ns(*results.mean_ns) + " mean";
   if (!results.spread) return mean;
   return fmt::format("{} of {}, deviation {}", mean, counted(results.spread->samples, "sample"),
                      format_ns(results.spread->deviation_ns));

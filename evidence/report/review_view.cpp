@@ -151,10 +151,12 @@ ReviewNote ignored_note(const IgnoredTrailer& ignored) {
   constexpr std::array<std::string_view, names_of(IgnoredTrailer::Cause{}).size()> kWhy{
       "is no trailer to git. Spell it Assay-Accept: and put it, unindented, in a last paragraph of its own.",
       "does not count, since trailers are turned off.",
-      "does not count, since the baseline has a commit with the same trailer, or a later commit reverts this "
-      "one. A further slowdown needs a reason of its own.",
+      "does not count, since the baseline has a commit with the same trailer. A further slowdown needs a "
+      "reason "
+      "of its own.",
       "does not count, since this shallow clone cannot show that the baseline lacks that commit. Fetch the "
-      "whole history."};
+      "whole history.",
+      "does not count, since a later commit reverts this one."};
   return {ignored.line, fmt::format("in {} {}", commit_phrase(ignored.commit),
                                     kWhy[static_cast<std::size_t>(ignored.cause)])};
 }

@@ -217,6 +217,7 @@ TEST_F(Commits, ARevertedCommitAcceptsNothingUntilItsRevertIsReverted) {
     const Review review = read_commit_trailers(git, start, false);
     EXPECT_EQ(review.acceptances.size(), counting);
     EXPECT_EQ(review.ignored_trailers.size(), 1 - counting);
+    for (const auto& each : review.ignored_trailers) EXPECT_EQ(each.cause, IgnoredTrailer::Cause::reverted);
   }
 }
 

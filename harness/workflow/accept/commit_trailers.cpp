@@ -73,8 +73,8 @@ class CommitRange {
   }
 
   std::optional<Cause> why_ignored(const std::string& commit, const std::string& value) {
-    // Either way, what the commit did is no difference between the arms.
-    if (reverted_.contains(commit) || baseline_has_copy(commit, value)) return Cause::in_baseline;
+    if (reverted_.contains(commit)) return Cause::reverted;
+    if (baseline_has_copy(commit, value)) return Cause::in_baseline;
     // The commit may lie in the part of the baseline's history that is missing.
     return is_cut(baseline_, commit) ? std::optional(Cause::shallow_clone) : std::nullopt;
   }
