@@ -76,7 +76,7 @@ std::vector<std::string> differences_of_tests(ArmTest before, const ArmTest& now
 
 // The path in a word such as /a/b or --in=/a/b, if it is one of the arm's source tree.
 std::optional<fs::path> source_path_in(const std::string& word, const ProjectFolders& folders) {
-  const fs::path path = word.substr(word.starts_with('/') ? 0 : word.find('=') + 1);
+  fs::path path = word.substr(word.starts_with('/') ? 0 : word.find('=') + 1);
   if (!is_within(path, folders.top) || is_within(path, folders.build)) return std::nullopt;
   return path;
 }
