@@ -52,7 +52,7 @@ class Counterparts {
         {{build_, to_.build}, {source_, to_.source}, {top_, to_.top}}};
     for (const auto& [from, to] : folders) {
       if (!is_within(file, from)) continue;
-      const fs::path copy = resolved(to / file.lexically_relative(from));
+      fs::path copy = resolved(to / file.lexically_relative(from));
       if (is_present(copy)) return copy;
       if (build_ != source_) break;
     }

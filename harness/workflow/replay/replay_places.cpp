@@ -121,7 +121,7 @@ void ReplayPlacer::guess_folders(const std::vector<Program>& programs, const fs:
 }
 
 std::optional<fs::path> ReplayPlacer::find_by_hash(const Program& program, const PlacedCase& placed) const {
-  const fs::path recorded = restore_paths(program.facts->executable, placed.folders);
+  fs::path recorded = restore_paths(program.facts->executable, placed.folders);
   if (program.is_at(recorded)) return recorded;
   if (program.is_at(fs::absolute(recorded.filename()))) return fs::absolute(recorded.filename());
   if (auto on_path = find_program(recorded.filename()); on_path && program.is_at(*on_path)) return on_path;

@@ -40,7 +40,7 @@ std::optional<std::string> value_here(const Rebuild& rebuild, const std::string&
                                       const std::string& stored) {
   if (is_launcher(name) && !is_varied(*rebuild.recorded, name)) return std::nullopt;
   const Redaction::Folders own{rebuild.source(), rebuild.build()};
-  const std::string value = restore_paths(stored, {.main = own, .baseline = own});
+  std::string value = restore_paths(stored, {.main = own, .baseline = own});
   const bool is_in_rebuild = value.starts_with(rebuild.folder.native());
   if (is_in_rebuild || can_be_set_here(value)) return value;
   if (!name.ends_with("_COMPILER") || !is_varied(*rebuild.recorded, name)) return std::nullopt;
