@@ -58,6 +58,15 @@ std::int64_t time_since_stop(const protocol::ClockPage& shared, const timespec* 
   return nanoseconds_of(now) > stopped_at_ns ? nanoseconds_of(now) - stopped_at_ns : 0;
 }
 
+// A stop is published a moment after its time was read, and only CLOCK_MONOTONIC is read together with that
+// time. So a thread that runs on after its signal could see a steady clock step back a little.
+timespec never_earlier(clockid_t clock, timespec time) {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local timespec latest[CLOCK_BOOTTIME + 1]{};
+  if (clock != CLOCK_MONOTONIC && clock != CLOCK_MONOTONIC_RAW && clock != CLOCK_BOOTTIME) return time;
+  if (nanoseconds_of(time) > nanoseconds_of(latest[clock])) latest[clock] = time;
+  return latest[clock];
+}
+
 }  // namespace
 
 std::int64_t lag_ns() {
@@ -89,7 +98,7 @@ int read_stopped_clock(clockid_t clock, timespec* time) {
     if (real_clock.get()(fine_twin_of(clock), time) != 0) return -1;
     const std::int64_t since_stop_ns = time_since_stop(shared, clock == CLOCK_MONOTONIC ? time : nullptr);
     if (shared.lag_ns != lag) continue;  // it was stopped in between
-    *time = moved(*time, -lag - since_stop_ns);
+    *time = never_earlier(fine_twin_of(clock), moved(*time, -lag - since_stop_ns));
     return 0;
   }
 }
