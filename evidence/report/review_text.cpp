@@ -4,6 +4,7 @@
 
 #include "evidence/base/text.hpp"
 #include "evidence/report/markdown_text.hpp"
+#include "evidence/report/names.hpp"
 #include "evidence/report/review_view.hpp"
 
 namespace assay {
@@ -19,11 +20,35 @@ std::string review_as_markdown(const ReviewView& view) {
     text += "\n";
   }
   if (!view.lines_to_paste.empty()) {
-    // No line can close the fence, since each starts with a key, an option or our own words.
+    // No line can close the fence, since each starts with a key or an option.
     text += fmt::format("{}\n\n```text\n{}\n```\n\n", markdown_prose(view.before_lines),
                         join(view.lines_to_paste, "\n"));
   }
   return view.after_lines.empty() ? text : text + markdown_prose(view.after_lines) + "\n\n";
+}
+
+// Breaks a line at single spaces after its first, so that it still works when pasted. Git reads an indented
+// line as the rest of a trailer. The text of an option is in apostrophes, which a backslash continues.
+std::string folded(std::string_view line, std::size_t width) {
+  const bool is_option = line.starts_with('-');
+  const std::string_view line_end = is_option ? " '\\" : "";
+  std::string text;
+  std::size_t column = 0;
+  for (std::size_t from = 0, to = line.find(' '); from < line.size(); from = to) {
+    do {
+      to = std::min(line.find(' ', to + 1), line.size());
+    } while (to + 1 < line.size() && (line[to - 1] == ' ' || line[to + 1] == ' '));
+    std::string_view piece = line.substr(from, to - from);
+    if (from > 0 && column + columns_of(piece) + line_end.size() > width) {
+      const std::string_view line_start = is_option ? "'" : "  ";
+      text += fmt::format("{}\n{}", line_end, line_start);
+      column = line_start.size();
+      piece.remove_prefix(1);
+    }
+    text += piece;
+    column += columns_of(piece);
+  }
+  return text + "\n";
 }
 
 }  // namespace
@@ -37,7 +62,7 @@ std::string review_text(const Suite& suite, std::size_t most, const ReportOption
   }
   sheet.paragraph("accept", view.before_lines);
   std::string text = sheet.text();
-  for (const std::string& line : view.lines_to_paste) text += line + "\n";
+  for (const std::string& line : view.lines_to_paste) text += folded(line, options.width);
   Sheet after(options);
   after.paragraph("", view.after_lines);
   return text + after.text();

@@ -39,7 +39,7 @@ ReviewNote weakened_note(const WeakenedGate& gate) {
 // Where higher is better, the limit is on the inverse of the ratio.
 std::string change_against_limit(const SuiteCase& row) {
   if (!row.worsening) return "";
-  const std::string change = format_change(row.ratio->estimate);
+  std::string change = format_change(row.ratio->estimate);
   if (row.worsening == row.ratio->estimate) return change;
   if (row.ratio->estimate <= 0) return change + ", a fall that no percentage covers";
   return fmt::format("{}, which counts as {}", change, format_change(*row.worsening));
@@ -196,26 +196,14 @@ std::vector<Acceptance> acceptances_to_pass(const Suite& suite) {
   return needed;
 }
 
-// Git reads an indented line as the rest of the trailer above it.
-void add_trailer(const Acceptance& acceptance, std::vector<std::string>& lines) {
-  constexpr std::size_t kWidestLine = 100;
-  const std::string whole = fmt::format("{}: {}", kTrailerKey, acceptance_text(acceptance));
-  if (whole.size() <= kWidestLine) return lines.push_back(whole);
-  lines.push_back(fmt::format("{}: {} {}", kTrailerKey, written_pattern(acceptance.pattern),
-                              written_limit(acceptance.limit)));
-  lines.push_back("  " + acceptance.reason);
-}
-
 void add_lines_to_paste(const Suite& suite, const Review& review, std::size_t most, ReviewView& view) {
   const WayToAccept way = way_of_suite(suite, review);
   const std::vector<Acceptance> needed = acceptances_to_pass(suite);
   if (way == WayToAccept::none || needed.empty()) return;
   for (std::size_t i = 0; i < std::min(needed.size(), most); ++i) {
-    if (way == WayToAccept::trailer) {
-      add_trailer(needed[i], view.lines_to_paste);
-    } else {
-      view.lines_to_paste.push_back(quote_shell_words({"--accept", acceptance_text(needed[i])}));
-    }
+    const std::string text = acceptance_text(needed[i]);
+    view.lines_to_paste.push_back(way == WayToAccept::trailer ? fmt::format("{}: {}", kTrailerKey, text)
+                                                              : quote_shell_words({"--accept", text}));
   }
   view.before_lines =
       way == WayToAccept::trailer

@@ -211,9 +211,14 @@ class SuiteWriter {
   }
 
   std::string details() const {
+    constexpr int kHeadedNameColumns = 64;
+    std::vector<std::string> names;
+    for (const CaseView& view : views_) names.push_back(view.name);
+    names = short_names(names, options_.name_width(kHeadedNameColumns), NameKind::other);
     std::string text;
     for (const std::size_t index : cases_in_detail()) {
       CaseView view = views_[index];
+      view.name = names[index];
       view.bearing.clear();  // the suite says them
       const std::string lines = case_text(*summary_.records[index], view, Detail::glance, options_);
       const bool repeats_its_row =

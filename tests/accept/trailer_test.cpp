@@ -113,8 +113,8 @@ TEST(Message, HasItsTrailerWhereGitOrASquashPutsIt) {
         "S\n\n@\n\nCo-authored-by: N\n",
         "S (#1)\r\n\r\n* One\r\n\r\nAssay-Accept: a 5%\r\n  why\r\n\r\n* Two\r\n",
         "S (#1)\n\n* One\n\n* Two\n\nAssay-Accept: a 5%\n  why\n\n---------\n\nCo-authored-by: N\n",
-        "Squashed commit of the following:\n\ncommit 1a\n\n    One\n    \n    Assay-Accept: a 5%\n      "
-        "why\n\ncommit 2b\n\n    Two\n",
+        ("Squashed commit of the following:\n\ncommit 1a\n\n    One\n    \n    Assay-Accept: a 5%\n      "
+         "why\n\ncommit 2b\n\n    Two\n"),
         "S (#1)\n\n* One\n\n@\n\n* Two\n\nBody\n\n---------\n\nCo-authored-by: N\n",
         "S (#1)\n\nDescription\n\n@\n\n---------\n\nCo-authored-by: N\n",
         "Squashed commit of the following:\n\ncommit 1a\nAuthor: N\n\n    One\n    \n  "

@@ -39,7 +39,7 @@ def gate(project, baseline, *arguments, **variables):
 
 
 def trailers_in(output):
-    return sorted(set(re.findall(r"^Assay-Accept: .*(?:\n  the .*)?", output, re.MULTILINE)))
+    return sorted(set(re.findall(r"^Assay-Accept: .*(?:\n  .*intended$)?", output, re.MULTILINE)))
 
 
 def test_the_printed_trailers_pass_this_change_and_no_later_one(project, assay):
@@ -51,7 +51,7 @@ def test_the_printed_trailers_pass_this_change_and_no_later_one(project, assay):
     failed = gate(project, "HEAD~1")
     pasted = trailers_in(failed.output)
     assert failed.code != 0 and pasted == [r'Assay-Accept: "sort<int\*, 8> [a]" 12% the slowdown is intended',
-                                           f"Assay-Accept: {old} removed\n  the removal is intended"]
+                                           f"Assay-Accept: {old} removed the removal\n  is intended"]
 
     accepting = commit(project, "Accept it\n\n" + "\n".join(pasted))
     run = gate(project, "HEAD~2")

@@ -2,6 +2,7 @@
 import csv
 import io
 import re
+import subprocess
 
 import pytest
 
@@ -40,6 +41,10 @@ def test_two_hundred_cases_with_two_regressions_fit_a_screen(assay):
     assert lines[0].startswith("regression  suite of 200 cases: 2 regression, 198 pass")
     assert [line.split()[-1] for line in lines[1:3]] == ["BM_fill‹…198…›/4096", "BM_fill‹…199…›/4096"]
     assert "198 more passed" in lines[3] and text.count("table‹…›::checksum") == 2
+    assert "\nregression  BM_fill‹…199…›/4096\n" in text
+    pasted = "printf '%s\\n' " + re.findall(r"^--accept (?:.*\\\n)+.*", text, re.MULTILINE)[1]
+    assert subprocess.check_output(["sh", "-c", pasted], text=True) == \
+        f'--accept\n"{case_name(199)}" 23% the slowdown is intended\n'
     assert report(assay, "text", "--case", "BM_fill‹…199…›/4096", "--whole-names").startswith(
         f"regression  {case_name(199)}\n")
     assert "could mean 200 cases" in assay("report", assay.out, "--case", "BM_fill‹…›/4096", expect=2).stderr

@@ -41,6 +41,7 @@ bool passes(const std::string& name) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the public header declares it so.
 bool add_workload(std::string name, std::function<void(Workload&)> body, std::string /*description*/) {
   added_workloads().emplace_back(std::move(name), std::move(body));
   return true;
