@@ -11,7 +11,7 @@ if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
   return()
 endif()
 
-project(Assay VERSION 0.1.0 LANGUAGES CXX
+project(Assay VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Benchmarks, performance gates and checkable evidence inside a CMake build")
 
 option(ASSAY_BUILD_TESTS "Build Assay's tests" ON)

@@ -3,6 +3,8 @@ import json
 import re
 import subprocess
 
+import yaml
+
 from driver import ASSAY, SOURCE
 
 
@@ -37,11 +39,16 @@ def fields(schema, path):
 
 def limitation_codes():
     text = (SOURCE / "docs/limitations.md").read_text()
-    return (f"limitation {code}" for code in re.findall(r"^\| `([a-z_]+)`", text, re.MULTILINE))
+    return (f"limitation {code}" for code in re.findall(r"^\| `([a-z0-9_]+)`", text, re.MULTILINE))
+
+
+def action_names():
+    action = yaml.safe_load((SOURCE / "action.yml").read_text())
+    return (f"action {part} {name}" for part in ("inputs", "outputs") for name in action[part])
 
 
 def public_names():
-    names = {*options(), *keywords(), *limitation_codes()}
+    names = {*options(), *keywords(), *limitation_codes(), *action_names()}
     for path in SOURCE.glob("schemas/*.schema.json"):
         names.update(fields(json.loads(path.read_text()), path.name.removesuffix(".schema.json")))
     return names

@@ -13,6 +13,8 @@ from public_names import public_names
 RELEASES = sorted(path.parent for path in SOURCE.glob("tests/released/*/project"))
 BUNDLES = [(release / name, digest) for release in RELEASES
            for name, digest in json.loads((release / "digests.json").read_text()).items()]
+CASES = {"0.1": ["ledger", "digest_bench/digest_page", "digest_calls/page", "digest_calls/word"]}
+CASES["0.2"] = [*CASES["0.1"], "words", "checks/starts"]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 each_bundle = pytest.mark.parametrize("bundle, digest", BUNDLES,
                                       ids=[f"{bundle.parent.name}/{bundle.stem}" for bundle, _ in BUNDLES])
@@ -34,9 +36,16 @@ def test_stored_evidence_verifies_with_its_digest_and_signature(assay, tmp_path,
 
 @each_bundle
 def test_stored_evidence_opens_whole(assay, tmp_path, bundle, digest):
-    records = [read_valid(path) for path in unpacked(bundle, tmp_path / "unpacked").rglob("record.json")]
+    folder = unpacked(bundle, tmp_path / "unpacked")
+    if rankings := list(folder.rglob("ranking.json")):
+        names = [row["name"] for path in rankings for row in read_valid(path)["ranking"]]
+        for form in "csv", "text", "markdown", "html":
+            report = assay("report", bundle, "--format", form).stdout
+            assert names and all(name in report for name in names)
+        return
+    records = [read_valid(path) for path in folder.rglob("record.json")]
     rows = list(csv.DictReader(assay("report", bundle, "--format", "csv").stdout.splitlines()))
-    reported = [(row["name"], row["verdict"]) for row in rows if row["verdict"] != "skipped"]
+    reported = [(row["name"], row["verdict"]) for row in rows if row["verdict"] not in ("skipped", "unaffected")]
     assert records and sorted(reported) == sorted((each["workload"]["name"], each["verdict"]) for each in records)
     for form in "text", "markdown", "html":
         report = assay("report", bundle, "--format", form).stdout
@@ -58,7 +67,7 @@ def test_stored_gates_make_the_same_history(assay, release):
                 for each in history["workloads"]}
 
     stored = steps(read_valid(release / "history.json"))
-    assert all(stored.values()) and len(stored) == 3
+    assert all(stored.values()) and len(stored) == {"0.1": 3, "0.2": 4}[release.name]
     again = assay("history", release / "gate.zip", "--all-commits", "--format", "json")
     assert steps(json.loads(again.stdout)) == stored
 
@@ -75,8 +84,7 @@ def test_every_format_has_a_sample_that_fits_its_schema(tmp_path):
     sampled = {read_valid(path)["schema"] for path in files if "schema" in json.loads(path.read_text())}
     formats = {json.loads(path.read_text())["title"] for path in SOURCE.glob("schemas/*.schema.json")}
     # Signatures follow others' formats and are verified above. The manifests of `validate` come with each release.
-    unreleased = {"assay.ranking/1", "assay.reach/1"}
-    assert sampled == {name for name in formats if name.startswith("assay.")} - {"assay.truth/1"} - unreleased
+    assert sampled == {name for name in formats if name.startswith("assay.")} - {"assay.truth/1"}
     assert {"calls.bin", "source.patch"} <= {path.name for path in tmp_path.rglob("*")}
 
 
@@ -95,8 +103,7 @@ def test_a_project_written_for_it_still_builds_measures_and_replays(assay, tmp_p
     project.make()
     run = project.ctest(options="--pairs 10")
     assert run.code == 0, run.output
-    assert run.cases == dict.fromkeys(["ledger", "digest_bench/digest_page", "digest_calls/page", "digest_calls/word"],
-                                      "passed")
+    assert run.cases == dict.fromkeys(CASES[release.name], "passed")
 
     (tmp_path / "clone").mkdir()
     (tmp_path / "clone/build").symlink_to(project.build)

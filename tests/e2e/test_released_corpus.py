@@ -9,17 +9,37 @@ import os
 import random
 import re
 import zipfile
+from dataclasses import dataclass
 
 import pytest
 
 from driver import SOURCE
 
-RELEASE = SOURCE / "tests/released/0.1"
-CORPUS = RELEASE / "corpus.zip"
-SHA256 = "66510bc92612bc3df5df33c7c93886439e2c9d10fb90b795628fc185b72dffdb"
-RECORDS = 155
-NAMES = (RELEASE / "names.txt").read_text().splitlines()
 
+@dataclass(frozen=True)
+class Release:
+    version: str
+    sha256: str
+    records: int
+
+    @property
+    def folder(self):
+        return SOURCE / "tests/released" / self.version
+
+    @property
+    def corpus(self):
+        return self.folder / "corpus.zip"
+
+    def names(self, prefix):
+        lines = (self.folder / "names.txt").read_text().splitlines()
+        names = {name.removeprefix(prefix) for name in lines if name.startswith(prefix)}
+        assert names
+        return names
+
+
+RELEASES = [Release("0.1", "66510bc92612bc3df5df33c7c93886439e2c9d10fb90b795628fc185b72dffdb", 155),
+            Release("0.2", "1effdf837b1a3460b9cb5e04614d5a864f10f62990a188e55e69d4bebf99a787", 226)]
+VERDICTS = RELEASES[0].names("evidence-1.verdict = ")
 METRICS = {"wall_time", "cpu_time", "peak_rss", "manual_time", "instructions", "zone", "phase", "mark", "counter",
            "output", "allocations", "allocated_bytes", "requested_bytes", "peak_bytes", "added_bytes"}
 TRACES = {"cpu-profile.json", "heap-profile.json", "causal-profile.json", "timeline.json", "baseline-cpu-profile.json",
@@ -27,10 +47,15 @@ TRACES = {"cpu-profile.json", "heap-profile.json", "causal-profile.json", "timel
 SECTIONS = {"sampled_cpu_attribution", "change_attribution", "heap", "causal", "timeline", "baseline_timeline"}
 
 
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda release: release.version)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
+def corpus(tmp_path_factory, release):
     folder = tmp_path_factory.mktemp("corpus")
-    with zipfile.ZipFile(CORPUS) as archive:
+    with zipfile.ZipFile(release.corpus) as archive:
         archive.extractall(folder)
     return folder
 
@@ -38,12 +63,6 @@ def corpus(tmp_path_factory):
 @pytest.fixture(scope="module")
 def records(corpus):
     return {path.parent: json.loads(path.read_bytes()) for path in sorted(corpus.rglob("record.json"))}
-
-
-def released(prefix):
-    names = {name.removeprefix(prefix) for name in NAMES if name.startswith(prefix)}
-    assert names
-    return names
 
 
 def found(records, field):
@@ -56,26 +75,33 @@ def found(records, field):
     return set(values)
 
 
-def test_it_is_what_the_release_wrote(records):
-    assert hashlib.sha256(CORPUS.read_bytes()).hexdigest() == SHA256
-    assert len(records) == RECORDS
+def test_it_is_what_the_release_wrote(release, records):
+    assert hashlib.sha256(release.corpus.read_bytes()).hexdigest() == release.sha256
+    assert len(records) == release.records
 
 
-def test_it_verifies(assay, corpus):
-    for path in CORPUS, corpus:
-        assert f"{RECORDS} records" in assay("verify", path).stdout
+def test_it_verifies(assay, release, corpus):
+    for path in release.corpus, corpus:
+        assert f"{release.records} records" in assay("verify", path).stdout
 
 
-def test_every_limitation_has_a_sample(records):
-    assert found(records, "limitations[].code") == released("limitation ")
+def test_every_limitation_has_a_sample(release, corpus, records):
+    """Those of a survey are in a suite that was really measured."""
+    holders = [*records.values(), *(json.loads(path.read_bytes()) for path in corpus.rglob("ranking.json"))]
+    for bundle in release.folder.glob("*.zip"):
+        with zipfile.ZipFile(bundle) as archive:
+            suites = [json.loads(archive.read(name)) for name in archive.namelist() if name.endswith("suite.json")]
+        holders += [suite["reach"] for suite in suites if "reach" in suite]
+    assert found(dict(enumerate(holders)), "limitations[].code") == release.names("limitation ")
 
 
 @pytest.mark.parametrize("field", [
     "verdict", "failure.kind", "workload.kind", "comparison.pairing", "comparison.change", "comparison.unit",
     "comparison.ratio.scale", "budgets[].unit", "build_differences[].kind", "imported.tool", "replay.outcome",
     "replay.figure", "profiler.engine", "profiler.attachment", "causal.targets[].kind", "timeline.series[].kind"])
-def test_every_value_has_a_sample(records, field):
-    assert found(records, field) == released(f"evidence-1.{field} = ")
+def test_every_value_has_a_sample(release, records, field):
+    only_in_0_1 = {"overhead"} if field == "replay.figure" and release.version != "0.1" else set()
+    assert found(records, field) == release.names(f"evidence-1.{field} = ") - only_in_0_1
 
 
 def test_every_metric_has_a_sample(records):
@@ -133,7 +159,7 @@ EDITS = {
     "purpose": lambda record, rng: reword(record, "purpose", rng),
     "figure": change_a_figure,
     "verdict": lambda record, rng: record.update(
-        verdict=rng.choice(sorted(released("evidence-1.verdict = ") - {record["verdict"]}))),
+        verdict=rng.choice(sorted(VERDICTS - {record["verdict"]}))),
     "added": lambda record, rng: record["limitations"].append({"code": "busy_host", "text": "Busy.", "remedy": "Wait."})
 }
 LIMITATION_EDITS = {
@@ -164,10 +190,11 @@ def test_any_edit_is_caught(assay, tmp_path, records):
     assert set(re.findall(r"([^/\s]+)/record\.json does not verify", result.stdout + result.stderr)) == edited
 
 
-def test_the_table_shows_every_record_with_its_verdict(assay, records):
-    rows = csv.DictReader(assay("report", CORPUS, "--format", "csv").stdout.splitlines())
+def test_the_table_shows_every_record_with_its_verdict(assay, release, records):
+    rows = csv.DictReader(assay("report", release.corpus, "--format", "csv").stdout.splitlines())
     assert {(row["name"], row["verdict"]) for row in rows} >= {
-        (record["workload"]["name"], record["verdict"]) for record in records.values()}
+        (record["workload"]["name"], record["verdict"]) for folder, record in records.items()
+        if not (folder.parent / "ranking.json").exists()}
 
 
 # A profile's format takes only profiles that count the same thing, and Coz's only one.

@@ -76,6 +76,25 @@ def write_evidence(samples):
                     "--metric", "zone:post", "--profile", "none", "--", "{scratch}")
 
 
+def write_changes_and_rankings(samples):
+    project = samples.project
+    source = (project.folder / "digest.cpp").read_text()
+    project.commit({})
+    project.write({"digest.cpp": source.replace("kRounds = 2", "kRounds = 4")})
+    project.git("commit", "--all", "-m", "Mix twice as long",
+                "-m", "Assay-Accept: digest_* 150% two rounds let patterns through", "-m", "Assay-Accept: x 5% unused")
+    project.make()
+    samples.ctest("accepted", "-E", "ledger", ASSAY_BASELINE="HEAD~1", ASSAY_ONLY_AFFECTED="1", ASSAY_STORE_SOURCE="1")
+    project.commit({"digest.cpp": source})
+    project.make()
+    samples.measure("faster", "compare", "--against", "HEAD~1", "--target", "digest_bench", "--gbench",
+                    "--min-speedup", "20%")
+    samples.measure("relay", "compare", "--pairing", "relay", "--concurrent", "--pairs", 12, "--profile", "none",
+                    *["build/ledger {scratch}"] * 2)
+    samples.measure("sweep", "rank", "--time", "5s", "--parameter", "n=20000,80000,320000", "seq {n}", "seq -w {n}")
+    samples.measure("ranked-cases", "rank", "--time", "5s", "--", "build/digest_calls")
+
+
 def write_plain_files(samples):
     build = samples.project.build
     run(build / "ledger", samples.release)
@@ -96,6 +115,7 @@ def main():
         os.environ.update(HOME=home, XDG_CACHE_HOME=f"{home}/cache")  # so that no stored path names this machine
         samples = Samples(release, Path(home))
         write_evidence(samples)
+        write_changes_and_rankings(samples)
         write_plain_files(samples)
     (release / "names.txt").write_text("".join(f"{name}\n" for name in sorted(public_names())))
     (release / "digests.json").write_text(json.dumps(samples.digests, indent=2) + "\n")

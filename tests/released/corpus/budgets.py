@@ -15,10 +15,12 @@ def cases():
     ).set(**memory)
     yield run("command-holds", 14).plan(budgets=["median<60ms"])
     yield run("command-few", 2).plan(budgets=limits("1s"))
-    yield run("turns", 20, timing="turns", noise=0.02).plan(budgets=limits("1ms", "1us", "10us"))
+    yield run("turns", 20, timing="turns", noise=0.02).plan(budgets=limits("1ms", "1us", "10us")).logs(
+        loops="unbroken")
     yield run("turns-few", 2, timing="turns").plan(budgets=limits("1ms"))
-    yield run("single-calls", 16, timing="turns", calls=4, turns=1).batches(1, [9000, 9500, 10_000, 11_500]).add(
-        workload={"kind": "callable", "case": "step"}).plan(budgets=limits("11us")).set(failed_checks=0)
+    yield run("single-calls", 70, timing="turns", calls=4, turns=1).batches(1, [9000, 9500, 10_000, 11_500]).add(
+        workload={"kind": "callable", "case": "step"}).plan(budgets=limits("11us", "1ms", "1us")).set(
+        failed_checks=0).logs(loops="unbroken")
     yield run("counts", 3, timing="library", turns=1).values("counter:hits", [12], [12]).plan(
         budgets=["counter:hits<=12", "counter:hits<12", "counter:hits>=12", "counter:absent<1", "peak_rss<1GiB"])
     for timing in "process", "turns":

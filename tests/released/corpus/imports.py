@@ -39,6 +39,8 @@ def cases():
     yield imported("hyperfine-faster", HYPERFINE, times, [time // 2 for time in times])
     yield imported("hyperfine-failed", HYPERFINE, times, times).add(
         failure=failure("exit_code", "Run 1 exited with code 1.", "candidate"))
+    yield imported("catch2", "catch2", [], mean_ns=1500, spread={
+        "samples": 100, "deviation_ns": 40, "mean_low_ns": 1490, "mean_high_ns": 1512, "level": 0.95})
     yield imported("marks", MARKS, [1]).trace(
         "timeline", timeline(events=1, zones=1, marks=1, time_step_ns=1e5, peak_rss_kb=[2048], rss_change_kb=[512]))
     yield imported("marks-shrinking", MARKS, [1]).trace("timeline", timeline(processes=2, rss_change_kb=[-64]))
