@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 
 #include "evidence/base/error.hpp"
 #include "evidence/base/json/value.hpp"

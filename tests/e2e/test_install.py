@@ -95,6 +95,7 @@ def test_the_archive_through_fetch_content(user, packages):
         (top,) = {name.split("/")[0] for name in content.getnames()}
     assert archive.name == f"{top}.tar.gz"
     copy = Path(shutil.copy(archive, user.home))
+    user.take(copy)
     checksum = (packages / f"{archive.name}.sha256").read_text().split()[0]
     build = gate_a_regression(user, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", f"-DASSAY_URL={copy}",
                               f"-DASSAY_SHA256={checksum}")

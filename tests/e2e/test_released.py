@@ -26,6 +26,11 @@ def unpacked(bundle, folder):
     return folder
 
 
+def heading(record):
+    has_claimed_gain = record["verdict"] == "pass" and "min_speedup" in record.get("comparison", {})
+    return "faster" if has_claimed_gain else record["verdict"]
+
+
 @each_bundle
 def test_stored_evidence_verifies_with_its_digest_and_signature(assay, tmp_path, bundle, digest):
     for path in bundle, unpacked(bundle, tmp_path / "unpacked"):
@@ -49,7 +54,7 @@ def test_stored_evidence_opens_whole(assay, tmp_path, bundle, digest):
     assert records and sorted(reported) == sorted((each["workload"]["name"], each["verdict"]) for each in records)
     for form in "text", "markdown", "html":
         report = assay("report", bundle, "--format", form).stdout
-        assert all(record["verdict"] in report.lower() for record in records)
+        assert all(heading(record) in report.lower() for record in records)
 
 
 @each_release

@@ -9,6 +9,7 @@
 #include "evidence/base/units.hpp"
 #include "evidence/gate/assessment.hpp"
 #include "evidence/record/conclusion.hpp"
+#include "evidence/report/html/html_page.hpp"
 #include "evidence/report/next_step.hpp"
 #include "evidence/report/overview.hpp"
 #include "evidence/report/wording.hpp"
