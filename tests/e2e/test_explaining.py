@@ -101,7 +101,7 @@ def test_the_command_holds_no_secret_and_asks_for_it(assay, tmp_path):
     command = printed_commands(result.stdout)[0]
     shutil.rmtree(assay.out)
     assert paste(command, tmp_path).returncode != 0 and not assay.out.exists()
-    assert paste(command, tmp_path, KEY="another-key", SECRET="xyz").returncode == 1
+    assert paste(command, tmp_path, KEY="another-key", SECRET_1="xyz", SECRET_2="xyz").returncode == 1
     assert assay.record()["verdict"] == "regression"
 
 
