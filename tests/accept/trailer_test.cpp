@@ -117,8 +117,8 @@ TEST(Message, HasItsTrailerWhereGitOrASquashPutsIt) {
          "why\n\ncommit 2b\n\n    Two\n"),
         "S (#1)\n\n* One\n\n@\n\n* Two\n\nBody\n\n---------\n\nCo-authored-by: N\n",
         "S (#1)\n\nDescription\n\n@\n\n---------\n\nCo-authored-by: N\n",
-        "Squashed commit of the following:\n\ncommit 1a\nAuthor: N\n\n    One\n    \n  "
-        "  @\n\ncommit 2b\nAuthor: N\n\n    Two\n"}) {
+        ("Squashed commit of the following:\n\ncommit 1a\nAuthor: N\n\n    One\n    \n  "
+         "  @\n\ncommit 2b\nAuthor: N\n\n    Two\n")}) {
     EXPECT_THAT(in_message(message).values, ElementsAre("a 5% why")) << message;
     EXPECT_THAT(in_message(message).misplaced, IsEmpty()) << message;
   }
